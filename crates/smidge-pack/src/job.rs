@@ -31,7 +31,9 @@ pub enum Launch {
 pub enum Globals<'a> {
     Clean,
     /// It may, in one-letter names (`a-z`, `A-Z`, `_`, `$`) that are not in `avoid`. If too few are left it stays clean.
-    Dirty { avoid: &'a str },
+    Dirty {
+        avoid: &'a str,
+    },
 }
 
 /// The size to minimise.

@@ -19,7 +19,8 @@ impl Plan {
 /// `data` as a raw deflate stream.
 pub fn deflate(data: &[u8], _effort: Effort) -> Vec<u8> {
     let mut stream = Vec::new();
-    zopfli::compress(zopfli::Options::default(), zopfli::Format::Deflate, data, &mut stream).expect("a Vec takes any write");
+    zopfli::compress(zopfli::Options::default(), zopfli::Format::Deflate, data, &mut stream)
+        .expect("a Vec takes any write");
     stream
 }
 

@@ -1,0 +1,80 @@
+//! A browser's process and its throwaway profile.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::HOUSEKEEPING;
+use crate::Error;
+
+const POLL: Duration = Duration::from_millis(20);
+const LOG: &str = "stderr.log";
+
+pub struct Process {
+    child: Child,
+    profile: TempDir,
+}
+
+pub fn new_profile() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("smidge-browser-").tempdir()
+}
+
+impl Process {
+    pub fn spawn(command: &mut Command, profile: TempDir) -> io::Result<Self> {
+        let log = File::create(profile.path().join(LOG))?;
+        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn()?;
+        Ok(Self { child, profile })
+    }
+
+    /// Waits until `read` finds, in the profile, where the browser listens.
+    pub fn endpoint(
+        &mut self,
+        interrupted: &AtomicBool,
+        read: impl Fn(&Path) -> Option<String>,
+    ) -> Result<String, Error> {
+        let deadline = Instant::now() + HOUSEKEEPING;
+        while Instant::now() < deadline {
+            if interrupted.load(Ordering::Relaxed) {
+                return Err(Error::Interrupted);
+            }
+            if let Some(endpoint) = read(self.profile.path()) {
+                return Ok(endpoint);
+            }
+            if let Some(status) = self.child.try_wait()? {
+                let log = fs::read_to_string(self.profile.path().join(LOG)).unwrap_or_default();
+                let last_line = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+                return Err(io::Error::other(format!("it ended with {status}. {last_line}").trim_end()).into());
+            }
+            sleep(POLL);
+        }
+        Err(Error::Timeout)
+    }
+
+    pub fn wait_for_exit(&mut self, patience: Duration) {
+        let deadline = Instant::now() + patience;
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            sleep(POLL);
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Both browsers' other processes end when they lose this one.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        // Until they have, they may still write to the profile.
+        for _ in 0..50 {
+            if fs::remove_dir_all(self.profile.path()).is_ok() || !self.profile.path().exists() {
+                break;
+            }
+            sleep(POLL);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Compares the effects of an artefact with those of its source.
+//!
+//! Runs give one digest a frame. Only when two differ are both played again, up to that frame and with its effects in
+//! words. Those replays also show whether each program agrees with itself.
+
+use std::sync::Arc;
+
+use crate::harness::FRAMES_PER_SECOND;
+use crate::run::{Ending, Plan, Run, play};
+use crate::{Browser, Comparison, Error, Finding, Location, Rule, Site};
+
+/// How many times each side must repeat itself before the build is blamed.
+const REPLAYS: usize = 2;
+
+type Played<'a> = (&'a Arc<dyn Site>, &'a Run);
+
+fn first_difference(a: &Run, b: &Run) -> Option<u32> {
+    a.digests.iter().zip(&b.digests).position(|(a, b)| a != b).map(|frame| frame as u32)
+}
+
+pub fn compare(
+    browser: &mut Browser,
+    (source, original): Played,
+    (artefact, built): Played,
+    plan: Plan,
+) -> Result<(Comparison, Option<Finding>), Error> {
+    let Some(frame) = first_difference(original, built) else {
+        if matches!(original.ending, Ending::Hung | Ending::Crashed) && built.ending == Ending::Played {
+            let message = "the source hangs or crashes where the build does not, so the two were compared only in part";
+            return Ok((Comparison::Incomplete, Some(Finding::new(Rule::Incomplete, message, None))));
+        }
+        let is_whole = [original, built].iter().all(|run| run.ending == Ending::Played && run.lacks().is_none());
+        return Ok((if is_whole { Comparison::Same } else { Comparison::Incomplete }, None));
+    };
+    if original.lacks().is_some() {
+        return Ok((Comparison::Incomplete, None));
+    }
+    let detailed = |frame| Plan { detail_frame: Some(frame), ..plan };
+    let mut replays = Vec::new();
+    for _ in 0..REPLAYS {
+        let again = play(browser, source, detailed(frame))?;
+        if let Some(own_frame) = first_difference(original, &again) {
+            let (one, other) =
+                (play(browser, source, detailed(own_frame))?, play(browser, source, detailed(own_frame))?);
+            return Ok(unstable(own_frame, name_difference(source.as_ref(), &one, &other)));
+        }
+        let built_again = play(browser, artefact, detailed(frame))?;
+        if first_difference(original, &built_again).is_none() {
+            return Ok(unstable(frame, None));
+        }
+        replays.push((again, built_again));
+    }
+    let named = replays.iter().find_map(|(original, built)| name_difference(source.as_ref(), original, built));
+    let mut message = format!("the build differs from its source {}", when(frame));
+    if let Some(Difference { first, second, .. }) = &named {
+        message += &format!(": the source has {first} where the build has {second}");
+    }
+    Ok((Comparison::Different, Some(Finding::new(Rule::Difference, message, named.and_then(|named| named.location)))))
+}
+
+fn unstable(frame: u32, named: Option<Difference>) -> (Comparison, Option<Finding>) {
+    let mut message = format!(
+        "the program differs from itself between two runs {}, so the build cannot be compared with it",
+        when(frame)
+    );
+    if let Some(Difference { first, second, .. }) = &named {
+        message += &format!(": one run has {first} where another has {second}");
+    }
+    (Comparison::Unstable, Some(Finding::new(Rule::Unstable, message, named.and_then(|named| named.location))))
+}
+
+fn when(frame: u32) -> String {
+    match frame {
+        0 => "at start-up".to_owned(),
+        _ => format!("in frame {frame} ({:.2} s)", f64::from(frame) / f64::from(FRAMES_PER_SECOND)),
+    }
+}
+
+struct Difference {
+    first: String,
+    second: String,
+    location: Option<Location>,
+}
+
+/// The first effect in which two detailed runs differ. `first` is a run of `source`.
+fn name_difference(source: &dyn Site, first: &Run, second: &Run) -> Option<Difference> {
+    fn text(run: &Run, index: usize) -> Option<&str> {
+        run.effects.get(index).map(|effect| effect.text.as_str())
+    }
+    let index = (0..first.effects.len().max(second.effects.len())).find(|&at| text(first, at) != text(second, at))?;
+    let (one, other) = (text(first, index), text(second, index));
+    let shared =
+        one.unwrap_or_default().chars().zip(other.unwrap_or_default().chars()).take_while(|(a, b)| a == b).count();
+    let quote =
+        |text: Option<&str>| text.map_or("nothing more".to_owned(), |text| format!("`{}`", around(text, shared)));
+    let location = first.effects.get(index).and_then(|effect| first.locate_text(source, &effect.stack));
+    Some(Difference { first: quote(one), second: quote(other), location })
+}
+
+/// The start of a long text and the part around character `index`.
+fn around(text: &str, index: usize) -> String {
+    let part = |start: usize, length: usize| text.chars().skip(start).take(length).collect::<String>();
+    let (kept, end) = match index {
+        ..120 => (part(0, 160), 160),
+        _ => (format!("{}…{}", part(0, 50), part(index - 30, 100)), index + 70),
+    };
+    if text.chars().count() > end { kept + "…" } else { kept }
+}

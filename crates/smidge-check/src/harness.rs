@@ -1,0 +1,44 @@
+//! Joins the modules in `harness/` into the script that runs ahead of a page's own.
+
+use serde::Serialize;
+
+/// In the order in which their top-level code must run.
+const MODULES: [&str; 11] = [
+    include_str!("harness/natives.js"),
+    include_str!("harness/state.js"),
+    include_str!("harness/clock.js"),
+    include_str!("harness/loads.js"),
+    include_str!("harness/record.js"),
+    include_str!("harness/graphics.js"),
+    include_str!("harness/audio.js"),
+    include_str!("harness/document.js"),
+    include_str!("harness/services.js"),
+    include_str!("harness/input.js"),
+    include_str!("harness/main.js"),
+];
+
+/// The harness's property of `window`, and the start of the errors that it throws on purpose.
+pub const NAME: &str = "smidge harness";
+pub const FRAMES_PER_SECOND: u32 = 60;
+
+/// `Settings` in `state.js`.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    pub first_frame: u32,
+    pub frames: u32,
+    pub recording: bool,
+    pub detail_frame: Option<u32>,
+}
+
+pub fn script(settings: Settings) -> String {
+    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+    let body: Vec<&str> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
+    let body = body.join("\n").replacen(r#"JSON.parse("SETTINGS")"#, &serde_json::json!(settings).to_string(), 1);
+    format!("() => {{\"use strict\";\n{body}\n}}")
+}
+
+/// An expression that plays towards frame `until`. It gives no string while the page is not there yet.
+pub fn step(until: u32) -> String {
+    format!("this[{NAME:?}]?.step({until})")
+}

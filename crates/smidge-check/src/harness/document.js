@@ -1,0 +1,71 @@
+// What the page shows outside its canvases: compared as it is laid out, not as it is written.
+import { waitFor } from "./loads.js";
+import { real, realFrame } from "./natives.js";
+import { describeImage, recordText } from "./record.js";
+import { FRAME_MILLISECONDS, settings, state } from "./state.js";
+
+const TEXT_INTERVAL = 5;
+const LAYOUT_INTERVAL = 60;
+const MAX_COMPARED_ELEMENTS = 1000;
+const COMPARED_STYLES = `color background-color background-image border-top-color border-top-left-radius box-shadow
+  text-shadow opacity visibility transform filter font-size font-weight z-index fill stroke`.split(/\s+/);
+
+/** The speed that the game gave each animation, whose real speed is 0. @type {WeakMap<Animation, number>} */
+const animationRates = new WeakMap();
+let shownText = "";
+
+/** Moves CSS and script animations by one virtual frame. */
+export function advanceAnimations() {
+  let hasFinished = false;
+  for (const animation of document.getAnimations()) {
+    if (animation.playState !== "running" || animation.timeline !== document.timeline) continue;
+    if (!animationRates.has(animation) && animation.playbackRate > 0) animation.currentTime = 0;
+    const rate = animation.playbackRate || (animationRates.get(animation) ?? 0);
+    animationRates.set(animation, rate);
+    const time = Number(animation.currentTime) + rate * FRAME_MILLISECONDS;
+    if (rate > 0 ? time >= Number(animation.effect?.getComputedTiming().endTime) : rate < 0 && time <= 0) {
+      animation.playbackRate = rate;
+      animation.finish();
+      hasFinished = true;
+    } else {
+      animation.playbackRate = 0;
+      animation.currentTime = time;
+    }
+  }
+  if (hasFinished) waitFor(realFrame());
+}
+
+/** A CSS minifier rounds numbers and moves files. @param {string} value */
+const normalStyle = (value) =>
+  value.replace(/url\("(\\.|[^"])*"\)/g, "url()").replace(/-?\d*\.\d+(e-?\d+)?/g, (number) => String(+(+number).toFixed(2)));
+
+/** @param {Element} element */
+function recordElement(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  if (!width && !height) return;
+  const name = `<${element.localName}>`;
+  recordText(`${name} of ${Math.round(width)}x${Math.round(height)} at ${Math.round(x)},${Math.round(y)}`);
+  const style = real.computedStyle(element);
+  for (const property of COMPARED_STYLES) {
+    const value = style.getPropertyValue(property);
+    // Gradients keep their spelling when computed, so only their presence counts.
+    recordText(`${name} with ${property}: ${property === "background-image" ? value.split("(")[0] : normalStyle(value)}`);
+  }
+  if (element.localName === "img") recordText(`${name} with ${describeImage(element)}`);
+  if (/^(input|textarea|select)$/.test(element.localName)) {
+    recordText(`${name} with the value ${JSON.stringify(/** @type {HTMLInputElement} */ (element).value)}`);
+  }
+}
+
+export function recordDocument() {
+  const isLast = state.frame === settings.frames - 1;
+  if (state.frame % TEXT_INTERVAL === 0 || isLast) {
+    const text = document.body?.innerText.replace(/\s+/g, " ").trim() ?? "";
+    if (text !== shownText) recordText(`the text ${JSON.stringify(text)}`);
+    shownText = text;
+  }
+  if ((state.frame + 1) % LAYOUT_INTERVAL === 0 || isLast) {
+    const shown = document.querySelectorAll("body, body :not(script, style, link, meta, title)");
+    Array.from(shown).slice(0, MAX_COMPARED_ELEMENTS).forEach(recordElement);
+  }
+}

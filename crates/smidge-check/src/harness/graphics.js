@@ -1,0 +1,166 @@
+// Canvases. 2D drawing is compared call by call. WebGL is too, but for shaders and the names in them, which are
+// compared by the pixels that they make.
+import { prototypeOf, real, replaceMethods, replaceSetter } from "./natives.js";
+import { digestOfPixels, handleOf, recordCall, recordConstructors, recordInterfaces, recordText } from "./record.js";
+import { notice, settings, state } from "./state.js";
+
+/** Software WebGL is slow, so a target that is redrawn all the time is really drawn once in this many frames. */
+const DRAW_INTERVAL = 60;
+/** A target drawn again within this many frames is being animated. */
+const ANIMATION_GAP = 4;
+const DRAWS = "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements blitFramebuffer";
+
+/**
+ * @typedef {{ frame: number, streak: number, realFrame: number }} Target when a framebuffer was last drawn to
+ * @typedef {object} Surface
+ * @property {WebGL2RenderingContext} gl
+ * @property {Record<string, Function>} natives
+ * @property {boolean} preserves whether the game asked for `preserveDrawingBuffer`
+ * @property {boolean} readsBack whether the game looks at what it drew
+ * @property {object | null} framebuffer
+ * @property {WeakMap<object, Target>} targets
+ * @property {number} comparedFrame
+ */
+
+/** The surface of each WebGL context, and of its instancing extension. @type {WeakMap<object, Surface>} */
+const surfaces = new WeakMap();
+
+/** What a browser does between frames, done at a moment that does not depend on its compositor. @param {Surface} surface */
+function clearDrawingBuffer({ gl, natives }) {
+  /** @param {string} name @param {unknown[]} args */
+  const call = (name, ...args) => Reflect.apply(/** @type {Function} */ (natives[name]), gl, args);
+  if (gl.isContextLost()) return;
+  const [colour, colourMask, depth, depthMask] = [gl.COLOR_CLEAR_VALUE, gl.COLOR_WRITEMASK, gl.DEPTH_CLEAR_VALUE, gl.DEPTH_WRITEMASK]
+    .map((name) => gl.getParameter(name));
+  const scissors = gl.isEnabled(gl.SCISSOR_TEST);
+  call("disable", gl.SCISSOR_TEST);
+  call("clearColor", 0, 0, 0, 0);
+  call("colorMask", true, true, true, true);
+  call("clearDepth", 1);
+  call("depthMask", true);
+  call("clear", gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
+  call("clearColor", ...colour);
+  call("colorMask", ...colourMask);
+  call("clearDepth", depth);
+  call("depthMask", depthMask);
+  if (scissors) call("enable", gl.SCISSOR_TEST);
+}
+
+/** Whether this frame's drawing to the bound framebuffer is carried out. @param {Surface} surface */
+function beginDrawing(surface) {
+  const key = surface.framebuffer ?? surface.gl;
+  const target = surface.targets.get(key) ?? { frame: -Infinity, streak: 0, realFrame: -Infinity };
+  if (target.frame !== state.frame) {
+    surface.targets.set(key, target);
+    target.streak = state.frame - target.frame <= ANIMATION_GAP ? target.streak + 1 : 0;
+    target.frame = state.frame;
+    const isDue = Math.floor(state.frame / DRAW_INTERVAL) > Math.floor(target.realFrame / DRAW_INTERVAL);
+    const isLast = state.frame >= settings.frames - ANIMATION_GAP && target.realFrame < settings.frames - ANIMATION_GAP;
+    if (target.streak < 2 || isDue || isLast || surface.readsBack) {
+      target.realFrame = state.frame;
+      if (!surface.framebuffer && !surface.preserves) clearDrawingBuffer(surface);
+    }
+  }
+  return target.realFrame === state.frame;
+}
+
+/** @param {Surface} surface */
+function recordPicture(surface) {
+  const { gl } = surface;
+  const drawn = surface.targets.get(gl)?.realFrame ?? -Infinity;
+  const isDue = state.frame - surface.comparedFrame >= DRAW_INTERVAL / 2 || state.frame === settings.frames - 1;
+  if (drawn <= surface.comparedFrame || !isDue) return;
+  surface.comparedFrame = state.frame;
+  recordText(`${handleOf(gl)} shows ${digestOfPixels(gl.canvas, gl.canvas.width, gl.canvas.height)}`);
+}
+
+/** @param {string} method @param {any[]} args */
+function webglEssentials(method, args) {
+  if (/^(create|shaderSource|bindAttribLocation|transformFeedbackVaryings|uniformBlockBinding)/.test(method)) return null;
+  // A uniform that the shader does not use has no handle.
+  if (method.startsWith("uniform") && !args[0]) return null;
+  // The linker may number attributes by their names.
+  return /vertexAttrib/i.test(method) ? args.slice(1) : args;
+}
+
+export function installGraphics() {
+  /** @type {import("./natives.js").Replacement} */
+  const draw = (native, self, args) => {
+    const surface = surfaces.get(self);
+    if (!surface || beginDrawing(surface)) Reflect.apply(native, self, args);
+  };
+  /** @type {Map<unknown, Record<string, Function>>} */
+  const nativesOf = new Map();
+  for (const prototype of ["WebGLRenderingContext", "WebGL2RenderingContext"].map(prototypeOf).filter(Boolean)) {
+    const names = ["clear", "clearColor", "clearDepth", "colorMask", "depthMask", "disable", "enable"];
+    nativesOf.set(prototype, Object.fromEntries(names.map((name) => [name, prototype[name]])));
+    replaceMethods(prototype, DRAWS, draw);
+    replaceMethods(prototype, "bindFramebuffer", (native, self, args) => {
+      const surface = surfaces.get(self);
+      if (surface && args[0] !== self.READ_FRAMEBUFFER) surface.framebuffer = args[1];
+      return Reflect.apply(native, self, args);
+    });
+    replaceMethods(prototype, "readPixels beginTransformFeedback beginQuery", (native, self, args) => {
+      const surface = surfaces.get(self);
+      if (surface) surface.readsBack = true;
+      return Reflect.apply(native, self, args);
+    });
+    replaceMethods(prototype, "linkProgram", (native, self, args) => {
+      Reflect.apply(native, self, args);
+      if (self.getProgramParameter(args[0], self.LINK_STATUS) !== false) return;
+      const logs = self.getAttachedShaders(args[0]).map((/** @type {unknown} */ shader) => self.getShaderInfoLog(shader));
+      notice("shader", logs.join("") || self.getProgramInfoLog(args[0]));
+      recordText("a WebGL program that does not link");
+    });
+    replaceMethods(prototype, "getExtension", (native, self, args) => {
+      const extension = Reflect.apply(native, self, args);
+      const surface = surfaces.get(self);
+      if (!surface || !extension?.drawArraysInstancedANGLE || surfaces.has(extension)) return extension;
+      surfaces.set(extension, surface);
+      replaceMethods(Object.getPrototypeOf(extension), "drawArraysInstancedANGLE drawElementsInstancedANGLE", draw);
+      return extension;
+    });
+  }
+
+  for (const prototype of ["HTMLCanvasElement", "OffscreenCanvas"].map(prototypeOf)) {
+    replaceMethods(prototype, "getContext", (native, self, args) => {
+      const [kind, options] = args;
+      if (!/^(experimental-)?webgl2?$/.test(kind)) return Reflect.apply(native, self, args);
+      const preserving = Object.create(Object(options), { preserveDrawingBuffer: { value: true } });
+      const gl = Reflect.apply(native, self, [kind, preserving]);
+      if (!gl) {
+        const standardKind = kind.replace("experimental-", "");
+        if (!Reflect.apply(real.offscreenContext, new OffscreenCanvas(1, 1), [standardKind])) notice("lacks", "WebGL");
+      } else if (!surfaces.has(gl)) {
+        /** @type {Surface} */
+        const surface = {
+          gl,
+          natives: nativesOf.get(Object.getPrototypeOf(gl)) ?? {},
+          preserves: Boolean(options?.preserveDrawingBuffer),
+          readsBack: false,
+          framebuffer: null,
+          targets: new WeakMap(),
+          comparedFrame: -Infinity,
+        };
+        surfaces.set(gl, surface);
+        if (settings.recording) state.afterFrame.push(() => recordPicture(surface));
+      }
+      return gl;
+    });
+    for (const side of settings.recording ? ["width", "height"] : []) {
+      replaceSetter(prototype, side, (native, self, args) => {
+        Reflect.apply(native, self, args);
+        recordCall(self, side, [self[side]], true);
+      });
+    }
+  }
+  replaceMethods(prototypeOf("GPU"), "requestAdapter", async (native, self, args) => {
+    notice("lacks", "WebGPU");
+    return Reflect.apply(native, self, args);
+  });
+
+  if (!settings.recording) return;
+  recordInterfaces("CanvasRenderingContext2D OffscreenCanvasRenderingContext2D CanvasGradient CanvasPattern Path2D");
+  recordConstructors("Path2D");
+  recordInterfaces("WebGLRenderingContext WebGL2RenderingContext", webglEssentials);
+}

@@ -1,0 +1,181 @@
+// Loads finish one frame after they start, in the order in which they started, however long they really take. So a
+// file from the network and the same file inlined arrive at the same moment.
+import { schedule } from "./clock.js";
+import { globals, prototypeOf, real, realDelay, realFrame } from "./natives.js";
+import { replaceConstructors, replaceGetter, replaceMethods, replaceSetter } from "./natives.js";
+import { FRAME_MILLISECONDS, state } from "./state.js";
+
+/** Real time after which the clock goes on without a load: a stream may be waiting for the clock itself. */
+const LOAD_PATIENCE = 10_000;
+/** Real time, over the whole play, for which the clock waits for workers that may never answer. */
+let workerPatience = 3000;
+
+/** Stops the clock until `work` has really ended. @param {Promise<unknown>} work */
+export function waitFor(work, patience = LOAD_PATIENCE) {
+  state.pending.push(Promise.race([work.catch(() => {}), realDelay(patience)]));
+}
+
+/** @template T @param {Promise<T>} work @returns {Promise<T>} the same outcome, on the virtual clock */
+export function hold(work) {
+  waitFor(work);
+  return new Promise((resolve, reject) => schedule(FRAME_MILLISECONDS, () => void work.then(resolve, reject)));
+}
+
+/** @param {EventTarget} target @param {string} types separated by spaces */
+const nextEvent = (target, types) =>
+  new Promise((resolve) => {
+    for (const type of types.split(" ")) target.addEventListener(type, resolve, { once: true, capture: true });
+  });
+
+/** The load that each target is in the middle of. @type {WeakMap<EventTarget, { abandon: () => void }>} */
+const heldTargets = new WeakMap();
+
+/** @param {EventTarget} target */
+export const isLoading = (target) => heldTargets.has(target);
+
+/**
+ * Keeps a target's events from the game until the clock releases them.
+ * @param {EventTarget} target @param {string} early events on the way @param {string} final events that end the load
+ */
+function holdEvents(target, early, final) {
+  heldTargets.get(target)?.abandon();
+  const types = `${early} ${final}`.trim().split(" ");
+  /** @type {Event[]} */
+  let events = [];
+  /** @type {(value?: unknown) => void} */
+  let finish;
+  const finished = new Promise((resolve) => (finish = resolve));
+  const intercept = (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    event.stopImmediatePropagation();
+    events = [...events.filter(({ type }) => type !== event.type), event];
+    if (final.split(" ").includes(event.type)) finish();
+  };
+  const stop = () => {
+    for (const type of types) target.removeEventListener(type, intercept, true);
+    if (heldTargets.get(target) === load) heldTargets.delete(target);
+  };
+  const load = {
+    abandon() {
+      events = [];
+      stop();
+      finish();
+    },
+  };
+  for (const type of types) target.addEventListener(type, intercept, true);
+  heldTargets.set(target, load);
+  waitFor(finished);
+  schedule(FRAME_MILLISECONDS, () => {
+    stop();
+    for (const event of events) target.dispatchEvent(event);
+  });
+}
+
+/** @param {any} element whose `src` was just set */
+function holdElement(element) {
+  if (element.localName === "img" && element.loading !== "lazy") holdEvents(element, "", "load error");
+  else if (/^(audio|video)$/.test(element.localName) && element.preload !== "none") {
+    // Media that is not preloaded in full sends no final event, so this only gives it a moment.
+    waitFor(nextEvent(element, "canplaythrough error"), 1000);
+  }
+}
+
+/** Elements that markup or `append` brings in: their events come between two tasks. @param {any} element */
+function awaitInserted(element) {
+  const loadsScript = element.localName === "script" && element.src && /^$|module|javascript/.test(element.type);
+  const loadsImage = element.localName === "img" && !element.complete && !isLoading(element);
+  const loadsStyle = element.localName === "link" && element.rel === "stylesheet" && !element.sheet;
+  if (loadsScript || loadsImage || loadsStyle) waitFor(nextEvent(element, "load error"), 2000);
+}
+
+/** @param {Worker} worker */
+function awaitAnswer(worker) {
+  if (workerPatience <= 0) return;
+  const start = real.now();
+  const answer = Promise.race([nextEvent(worker, "message error"), realDelay(workerPatience)]);
+  waitFor(answer.then(() => (workerPatience -= real.now() - start)));
+}
+
+export function installLoads() {
+  /** @type {import("./natives.js").Replacement} */
+  const held = (native, self, args) => hold(Reflect.apply(native, self, args));
+  replaceMethods(window, "fetch createImageBitmap", held);
+  replaceMethods(prototypeOf("Response"), "arrayBuffer blob bytes json text", held);
+  replaceMethods(prototypeOf("Blob"), "arrayBuffer bytes text", held);
+  replaceMethods(prototypeOf("HTMLImageElement"), "decode", held);
+  replaceMethods(prototypeOf("OffscreenCanvas"), "convertToBlob", held);
+  replaceMethods(prototypeOf("FontFace"), "load", held);
+  replaceMethods(prototypeOf("FontFaceSet"), "load", held);
+  replaceMethods(prototypeOf("Worklet"), "addModule", held);
+  replaceMethods(prototypeOf("SubtleCrypto"), "digest", held);
+  replaceMethods(globals.WebAssembly, "compile instantiate", held);
+  replaceMethods(globals.WebAssembly, "compileStreaming instantiateStreaming", (native, self, [source, ...rest]) =>
+    // Its argument is usually a held fetch, which the clock must not wait for.
+    Promise.resolve(source).then((response) => held(native, self, [response, ...rest])),
+  );
+  replaceMethods(prototypeOf("OfflineAudioContext"), "startRendering", (native, self, args) => {
+    holdEvents(self, "", "complete");
+    return held(native, self, args);
+  });
+  replaceMethods(prototypeOf("BaseAudioContext"), "decodeAudioData", (native, self, [data, onDone, onError]) => {
+    const decoded = held(native, self, [data]);
+    if (onDone || onError) decoded.then(onDone, onError);
+    return decoded;
+  });
+  replaceMethods(prototypeOf("HTMLCanvasElement"), "toBlob", (native, self, [callback, ...rest]) => {
+    hold(new Promise((resolve) => Reflect.apply(native, self, [resolve, ...rest]))).then(callback);
+  });
+  replaceMethods(prototypeOf("XMLHttpRequest"), "send", (native, self, args) => {
+    Reflect.apply(native, self, args);
+    if (self.readyState !== 4) holdEvents(self, "readystatechange progress load error abort timeout", "loadend");
+  });
+  replaceMethods(prototypeOf("FileReader"), "readAsArrayBuffer readAsDataURL readAsText", (native, self, args) => {
+    Reflect.apply(native, self, args);
+    holdEvents(self, "progress load error abort", "loadend");
+  });
+
+  for (const name of ["HTMLImageElement", "HTMLMediaElement"]) {
+    replaceSetter(prototypeOf(name), "src", (native, self, args) => {
+      Reflect.apply(native, self, args);
+      holdElement(self);
+    });
+  }
+  replaceMethods(prototypeOf("Element"), "setAttribute", (native, self, args) => {
+    Reflect.apply(native, self, args);
+    if (args[0] === "src") holdElement(self);
+  });
+  replaceConstructors("Audio", (create, args) => {
+    const audio = create(args);
+    if (args.length) holdElement(audio);
+    return audio;
+  });
+  replaceGetter(prototypeOf("HTMLImageElement"), "complete", (native, self) => !isLoading(self) && native.call(self));
+  new MutationObserver((changes) => {
+    if (document.readyState !== "complete") return;
+    for (const node of changes.flatMap((change) => Array.from(change.addedNodes))) {
+      const element = /** @type {Element} */ (node);
+      if (node.nodeType === 1) [element, ...element.querySelectorAll("img")].forEach(awaitInserted);
+    }
+  }).observe(document, { childList: true, subtree: true });
+
+  replaceConstructors("Worker", (create, args) => {
+    const worker = create(args);
+    awaitAnswer(worker);
+    return worker;
+  });
+  replaceMethods(prototypeOf("Worker"), "postMessage", (native, self, args) => {
+    Reflect.apply(native, self, args);
+    awaitAnswer(self);
+  });
+  replaceMethods(prototypeOf("IDBFactory"), "open", (native, self, args) => {
+    const request = Reflect.apply(native, self, args);
+    waitFor(nextEvent(request, "success error blocked"));
+    return request;
+  });
+  for (const name of ["ResizeObserver", "IntersectionObserver"]) {
+    replaceMethods(prototypeOf(name), "observe", (native, self, args) => {
+      Reflect.apply(native, self, args);
+      waitFor(realFrame().then(realFrame));
+    });
+  }
+}

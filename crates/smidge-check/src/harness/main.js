@@ -1,0 +1,70 @@
+// Installs the harness, and plays when smidge asks.
+import { installAudio } from "./audio.js";
+import { advanceClock, installClock, runTask } from "./clock.js";
+import { advanceAnimations, recordDocument } from "./document.js";
+import { installGraphics } from "./graphics.js";
+import { sendInput } from "./input.js";
+import { installLoads } from "./loads.js";
+import { real, realDelay, realFrame } from "./natives.js";
+import { installServices } from "./services.js";
+import { HANDLE, settings, state } from "./state.js";
+
+/** Real time after which a step reports back, so that smidge can tell a slow game from one that hangs. */
+const STEP_MILLISECONDS = 500;
+
+/** Real time from the start of navigation to the end of the first frame. @type {number | null} */
+let startupMilliseconds = null;
+let hasLeft = false;
+
+/** @returns {Promise<number>} how long the page took to load */
+async function pageLoaded() {
+  const timing = () => /** @type {PerformanceNavigationTiming | undefined} */ (real.timings("navigation")[0]);
+  // After a late `document.write` the page is "loading" for ever, but the time of its load event stays.
+  while (document.readyState !== "complete" && !timing()?.loadEventStart) await realDelay(5);
+  const loaded = timing()?.loadEventEnd || real.now();
+  await Promise.race([document.fonts.ready, realDelay(1000)]);
+  await realFrame();
+  return loaded;
+}
+
+async function playFrame() {
+  // A game with nothing scheduled may be waiting for what the harness cannot hold, such as an `import()`.
+  if (!state.timers.size && !state.frameRequests.size && state.frame < settings.firstFrame + 30) await realDelay(5);
+  await sendInput();
+  await advanceClock();
+  await runTask(() => {
+    advanceAnimations();
+    for (const hook of state.afterFrame) hook();
+    if (settings.recording) recordDocument();
+  });
+}
+
+/** Plays towards frame `until`. @param {number} until @returns {Promise<string | null>} a `Step` of `run.rs`, as JSON */
+async function step(until) {
+  if (hasLeft) return null;
+  const loadMilliseconds = startupMilliseconds === null ? await pageLoaded() : 0;
+  const start = real.now();
+  const digests = [];
+  do {
+    await playFrame();
+    startupMilliseconds ??= loadMilliseconds + real.now() - start;
+    digests.push(state.digest >>> 0);
+    state.digest = 0;
+    state.frame++;
+  } while (state.frame < until && !state.destination && real.now() - start < STEP_MILLISECONDS);
+  // Lets the last requests go out and the last picture reach the screen.
+  if (state.frame >= settings.frames) await realFrame().then(() => realDelay(50));
+  hasLeft = state.destination !== null;
+  const { effects, notices, destination } = state;
+  const report = { digests, startupMilliseconds, destination, effects: effects.splice(0), notices: notices.splice(0) };
+  return JSON.stringify(report);
+}
+
+if (window !== window.top || location.protocol === "http:") {
+  Object.defineProperty(window, HANDLE, { value: { state, step } });
+  installClock();
+  installLoads();
+  installGraphics();
+  installAudio();
+  installServices();
+}

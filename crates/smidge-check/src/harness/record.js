@@ -1,0 +1,200 @@
+// The record of a game's effects. Each frame is reduced to a digest; one chosen frame is also kept in words.
+// Nothing here depends on spelling: objects are numbered by first use, and images and buffers stand for their contents.
+import { isLoading } from "./loads.js";
+import { interfaceOf, prototypeOf, real, replaceConstructors, replaceMethods, replaceSetter } from "./natives.js";
+import { settings, state } from "./state.js";
+
+const MAX_EFFECTS_IN_WORDS = 50_000;
+const scratchFloat = new Float32Array(1);
+const scratchBits = new Int32Array(scratchFloat.buffer);
+
+/** @param {number} digest @param {number} word */
+function mix(digest, word) {
+  const product = Math.imul(digest ^ word, 0x9e3779b1);
+  return (product ^ (product >>> 15)) + 1;
+}
+
+/** Numbers count at the precision that canvases and audio have. @param {number} digest @param {string | number} token */
+function mixToken(digest, token) {
+  if (typeof token === "number") {
+    scratchFloat[0] = token + 0;
+    return mix(digest, token === token ? (scratchBits[0] ?? 0) : -1);
+  }
+  for (let index = 0; index < token.length; index++) digest = mix(digest, token.charCodeAt(index));
+  return mix(digest, token.length);
+}
+
+/** @param {number} digest */
+const hex = (digest) => (digest >>> 0).toString(16).padStart(8, "0");
+
+/** @param {ArrayBufferView} view */
+export function digestOfBytes({ buffer, byteOffset, byteLength }) {
+  const wordCount = byteOffset % 4 ? 0 : byteLength >> 2;
+  const words = new Int32Array(buffer, wordCount ? byteOffset : 0, wordCount);
+  let digest = byteLength;
+  for (let index = 0; index < wordCount; index++) digest = mix(digest, words[index] ?? 0);
+  for (const byte of new Uint8Array(buffer, byteOffset + wordCount * 4, byteLength - wordCount * 4)) {
+    digest = mix(digest, byte);
+  }
+  return hex(digest);
+}
+
+/** @param {CanvasImageSource} image @param {number} width @param {number} height */
+export function digestOfPixels(image, width, height) {
+  try {
+    /** @type {any} */
+    const context = Reflect.apply(real.offscreenContext, new OffscreenCanvas(width, height), ["2d"]);
+    Reflect.apply(real.drawImage, context, [image, 0, 0]);
+    return `${width}x${height} pixels ${digestOfBytes(context.getImageData(0, 0, width, height).data)}`;
+  } catch {
+    return `${width}x${height} unreadable pixels`;
+  }
+}
+
+/** @type {WeakMap<object, { url: string | undefined, text: string }>} */
+const knownImages = new WeakMap();
+
+/** @param {any} image an `<img>` or an `ImageBitmap` */
+export function describeImage(image) {
+  if (isLoading(image) || image.complete === false) return "an image that is still loading";
+  let known = knownImages.get(image);
+  if (!known || known.url !== image.src) {
+    const pixels = digestOfPixels(image, image.naturalWidth ?? image.width, image.naturalHeight ?? image.height);
+    knownImages.set(image, (known = { url: image.src, text: `image of ${pixels}` }));
+  }
+  return known.text;
+}
+
+/** Such as `WebGLUniformLocation#3`: the third of its kind that the game has used. @param {object} object */
+export function handleOf(object) {
+  let handle = state.handles.get(object);
+  if (!handle) {
+    const kind = interfaceOf(object);
+    const count = (state.handleCounts.get(kind) ?? 0) + 1;
+    state.handleCounts.set(kind, count);
+    state.handles.set(object, (handle = `${kind}#${count}`));
+  }
+  return handle;
+}
+
+/** An argument of a native call. @param {any} value @returns {string | number} */
+function tokenOf(value, depth = 0) {
+  if (typeof value === "number") return value;
+  if (typeof value === "boolean") return +value;
+  if (typeof value === "string") return `"${value}"`;
+  if (typeof value === "function") return "function";
+  if (typeof value !== "object" || value === null) return String(value);
+  const handle = state.handles.get(value);
+  if (handle) return handle;
+  const kind = interfaceOf(value);
+  if (kind === "Array" || ArrayBuffer.isView(value)) {
+    const { length } = /** @type {any} */ (value);
+    if (kind !== "Array" && !(length <= 16)) return `${kind}(${length}) ${digestOfBytes(value)}`;
+    if (depth > 2) return kind;
+    const items = Array.from(value, (item) => tokenOf(item, depth + 1));
+    return length > 16 ? `Array(${length}) ${hex(items.reduce(mixToken, 0))}` : `[${items.map(inWords).join(", ")}]`;
+  }
+  if (kind === "ArrayBuffer") return `${kind} ${value.byteLength && digestOfBytes(new Uint8Array(value))}`;
+  if (kind === "ImageData") return `${kind} ${value.width}x${value.height} ${digestOfBytes(value.data)}`;
+  if (kind === "HTMLImageElement" || kind === "ImageBitmap") return describeImage(value);
+  if (kind.startsWith("DOMMatrix")) return tokenOf(value.toFloat32Array());
+  // A game's own object, of which the browser reads only the names that it knows.
+  if (kind === "Object") return depth > 2 ? kind : `{${dictionaryFields(value, depth)}}`;
+  return handleOf(value);
+}
+
+const DICTIONARY_KEYS = `a b c d e f x y type frequency detune gain Q pan delayTime offset buffer loop playbackRate
+  curve real imag length sampleRate numberOfChannels`.split(/\s+/);
+
+/** @param {object} dictionary @param {number} depth */
+function dictionaryFields(dictionary, depth) {
+  const fields = DICTIONARY_KEYS.map((key) => [key, Object.getOwnPropertyDescriptor(dictionary, key)?.value]);
+  const given = fields.filter(([, value]) => value !== undefined);
+  // One-letter keys are a matrix's or a point's only in an object that holds nothing else; a renamer makes them too.
+  const isPlain = given.length === Object.keys(dictionary).length;
+  const read = given.filter(([key]) => isPlain || key.length > 1);
+  return read.map(([key, value]) => `${key}: ${inWords(tokenOf(value, depth + 1))}`).join(", ");
+}
+
+/** @param {string | number} token */
+const inWords = (token) => (typeof token === "number" ? String(+Math.fround(token).toPrecision(9)) : token);
+
+/** @param {string} text */
+function keepInWords(text) {
+  if (state.effects.length < MAX_EFFECTS_IN_WORDS) state.effects.push({ text, stack: new Error().stack ?? "" });
+}
+
+/** Records an effect that is already in words. @param {string} text */
+export function recordText(text) {
+  if (!settings.recording) return;
+  state.digest = mixToken(state.digest, text);
+  if (state.frame === settings.detailFrame) keepInWords(text);
+}
+
+/** @param {object} self @param {string} name @param {any[]} args @param {boolean} [isAssignment] */
+export function recordCall(self, name, args, isAssignment) {
+  if (!settings.recording || !self) return;
+  const handle = handleOf(self);
+  const tokens = args.map((value) => tokenOf(value));
+  while (!isAssignment && tokens[tokens.length - 1] === "undefined") tokens.pop();
+  state.digest = tokens.reduce(mixToken, mixToken(mixToken(state.digest, handle), name));
+  if (state.frame !== settings.detailFrame) return;
+  const list = tokens.map(inWords).join(", ");
+  keepInWords(isAssignment ? `${handle}.${name} = ${list}` : `${handle}.${name}(${list})`);
+}
+
+/** Methods that only ask. An optimiser may drop or repeat them. */
+const QUERY = /^(constructor$|get|is[A-Z]|check|measure)/;
+
+/**
+ * Records every method and setter of the named interfaces.
+ * @param {string} names separated by spaces
+ * @param {(method: string, args: any[]) => any[] | null} [essentials] the arguments that count, or null if none does
+ */
+export function recordInterfaces(names, essentials = (_method, args) => args) {
+  for (const prototype of names.trim().split(/\s+/).map(prototypeOf).filter(Boolean)) {
+    for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+      if (QUERY.test(name) || name.startsWith("on")) continue;
+      replaceMethods(prototype, name, (native, self, args) => {
+        const counted = essentials(name, args);
+        if (counted) recordCall(self, name, counted);
+        return Reflect.apply(native, self, args);
+      });
+      replaceSetter(prototype, name, (native, self, args) => {
+        Reflect.apply(native, self, args);
+        // Read back, a colour or a font has one spelling.
+        recordCall(self, name, typeof args[0] === "string" && get ? [get.call(self)] : args, true);
+      });
+    }
+  }
+}
+
+/** @param {string} names separated by spaces */
+export function recordConstructors(names) {
+  replaceConstructors(names, (create, args) => {
+    const object = create(args);
+    if (args.length) recordCall(object, "constructor", args);
+    return object;
+  });
+}
+
+/** A logged value. No getter or `toString` of the game's is run. @param {any} value @returns {string} */
+export function describeLogged(value, depth = 0) {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "function") return "function";
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
+  const kind = interfaceOf(value);
+  // The browser's own messages quote variable names.
+  if (kind === "Error") return value.name === "Error" ? `Error: ${value.message}` : value.name;
+  if (kind === "RegExp" || kind === "Date") return String(value);
+  if (ArrayBuffer.isView(value)) return String(tokenOf(value));
+  if (depth > 2) return kind;
+  if (kind === "Map" || kind === "Set") return `${kind} ${describeLogged(Array.from(value), depth)}`;
+  if (kind !== "Object" && kind !== "Array") return kind;
+  const fields = Object.keys(value).slice(0, 100).map((key) => {
+    const text = describeLogged(Object.getOwnPropertyDescriptor(value, key)?.value, depth + 1);
+    return kind === "Array" ? text : `${key}: ${text}`;
+  });
+  return kind === "Array" ? `[${fields.join(", ")}]` : `{${fields.join(", ")}}`;
+}

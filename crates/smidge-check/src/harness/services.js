@@ -1,0 +1,176 @@
+// Storage, the console, the network, navigation, and everything that needs a person at the screen.
+import { schedule } from "./clock.js";
+import { globals, prototypeOf, replaceConstructors, replaceGetter, replaceMethods, replaceSetter } from "./natives.js";
+import { describeLogged, recordText } from "./record.js";
+import { notice, settings, state } from "./state.js";
+
+/** A game that asks this often is waiting for an answer that a script cannot give. */
+const MAX_DIALOGS = 500;
+
+/** @param {string} name @param {unknown[]} args */
+function recordNamed(name, args) {
+  if (settings.recording) recordText(`${name}(${args.map((value) => describeLogged(value)).join(", ")})`);
+}
+
+function watchStorage() {
+  /** The name and the real object behind each proxy. @type {Map<unknown, { area: string, storage: Storage }>} */
+  const areas = new Map();
+  /** @param {string} area @param {string} key @param {string | null} value */
+  const stored = (area, key, value) => {
+    if (area === "localStorage") notice("storage-key", key);
+    recordNamed(`${area}.setItem`, [key, value]);
+  };
+  const { getItem } = Storage.prototype;
+  for (const area of ["localStorage", "sessionStorage"]) {
+    /** @type {Storage | undefined} */
+    let proxy;
+    // Only a proxy sees `localStorage.best = 1`.
+    replaceGetter(window, area, (native) => {
+      if (proxy) return proxy;
+      const storage = native.call(window);
+      proxy = new Proxy(storage, {
+        get: (target, key) => target[key],
+        set(target, key, value) {
+          target[key] = value;
+          if (typeof key === "string") stored(area, key, getItem.call(target, key));
+          return true;
+        },
+        deleteProperty(target, key) {
+          recordNamed(`${area}.removeItem`, [key]);
+          return Reflect.deleteProperty(target, key);
+        },
+      });
+      areas.set(proxy, { area, storage });
+      return proxy;
+    });
+  }
+  replaceMethods(Storage.prototype, "clear getItem key removeItem setItem", (native, self, args) => {
+    const { area, storage } = areas.get(self) ?? { area: "storage", storage: self };
+    const result = Reflect.apply(native, storage, args);
+    if (native.name === "setItem") stored(area, String(args[0]), getItem.call(storage, args[0]));
+    if (native.name === "removeItem" || native.name === "clear") recordNamed(`${area}.${native.name}`, args.map(String));
+    if (native.name === "clear" && area === "localStorage") notice("storage-clear");
+    return result;
+  });
+  for (const name of ["cookie", "title"]) {
+    replaceSetter(Document.prototype, name, (native, self, args) => {
+      recordNamed(`document.${name} = `, args);
+      Reflect.apply(native, self, args);
+    });
+  }
+}
+
+function watchConsole() {
+  replaceMethods(console, "debug dir error info log table warn", (native, self, args) => {
+    recordNamed(`console.${native.name}`, args);
+    // smidge hears of errors from the browser. Passing on the rest would only cost time.
+    if (native.name === "error") Reflect.apply(native, self, args);
+  });
+}
+
+/** The proxy refuses whatever is sent. These calls are noticed here too, as the play may end before they go out. */
+function watchNetwork() {
+  /** @param {unknown} url */
+  const requested = (url) => notice("request", URL.parse(String(url), document.baseURI)?.href ?? "");
+  replaceConstructors("WebSocket WebTransport EventSource", (create, args) => {
+    requested(args[0]);
+    return create(args);
+  });
+  replaceMethods(Navigator.prototype, "sendBeacon", (native, self, args) => {
+    requested(args[0]);
+    return Reflect.apply(native, self, args);
+  });
+  // WebRTC goes around proxies. With relays alone allowed, and no relay, it has nothing to send from.
+  /** @param {RTCConfiguration | undefined} configuration */
+  const withoutServers = (configuration) => {
+    for (const url of (configuration?.iceServers ?? []).flatMap((server) => server.urls)) notice("request", String(url));
+    return { ...configuration, iceServers: [], iceTransportPolicy: "relay" };
+  };
+  replaceMethods(prototypeOf("RTCPeerConnection"), "setConfiguration", (native, self, [configuration]) =>
+    native.call(self, withoutServers(configuration)),
+  );
+  replaceConstructors("RTCPeerConnection webkitRTCPeerConnection", (create, [configuration]) =>
+    create([withoutServers(configuration)]),
+  );
+}
+
+/** A link that the player follows is not a resource of the game. @param {string} url */
+function leaveFor(url) {
+  recordNamed("navigate", [url.replace(location.origin, "")]);
+  if (!state.inputSent) notice("request", url);
+}
+
+function watchNavigation() {
+  globals.navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+    const { url, sameDocument } = event.destination;
+    if (sameDocument || window !== window.top) return;
+    event.preventDefault();
+    if (event.downloadRequest !== null) return;
+    // smidge loads the game's next page itself, once it has this page's record.
+    if (url.startsWith(`${location.origin}/`)) state.destination ??= url;
+    else leaveFor(url);
+  });
+  replaceMethods(window, "open", (_native, _self, [url]) => {
+    leaveFor(URL.parse(url ?? "about:blank", document.baseURI)?.href ?? "");
+    return null;
+  });
+}
+
+/** Scripted input carries no user activation, so what needs it is granted here. */
+function standInForPlayer() {
+  let dialogs = 0;
+  replaceMethods(window, "alert confirm print prompt", (native, _self, args) => {
+    if (++dialogs > MAX_DIALOGS) throw new Error("smidge harness: too many dialogs");
+    recordNamed(native.name, args);
+    if (native.name === "prompt") return String(args[1] || 1);
+    return native.name === "confirm" ? true : undefined;
+  });
+  for (const { request, exit, holder, change } of [
+    { request: "requestPointerLock", exit: "exitPointerLock", holder: "pointerLockElement", change: "pointerlockchange" },
+    { request: "requestFullscreen webkitRequestFullscreen mozRequestFullScreen", exit: "exitFullscreen", holder: "fullscreenElement", change: "fullscreenchange" },
+  ]) {
+    /** @type {Element | null} */
+    let current = null;
+    const grant = async (/** @type {Element | null} */ element) => {
+      if (element === current) return;
+      current = element;
+      schedule(1, () => document.dispatchEvent(new Event(change, { bubbles: true })));
+    };
+    replaceMethods(Element.prototype, request, (_native, self) => grant(self));
+    replaceMethods(Document.prototype, exit, () => grant(null));
+    replaceGetter(Document.prototype, holder, () => current);
+  }
+  replaceMethods(Element.prototype, "setPointerCapture releasePointerCapture", () => {});
+  replaceMethods(Document.prototype, "hasFocus", () => true);
+  replaceMethods(Navigator.prototype, "vibrate", (_native, _self, args) => {
+    recordNamed("vibrate", args);
+    return true;
+  });
+  // A player's own controller would make two runs differ.
+  replaceMethods(Navigator.prototype, "getGamepads", () => []);
+  replaceMethods(prototypeOf("Clipboard"), "write writeText", async (_native, _self, args) => recordNamed("copy", args));
+  // These wait for a permission that nobody is there to give or refuse.
+  const unanswered = () => new Promise(() => {});
+  replaceMethods(Navigator.prototype, "share requestMIDIAccess", unanswered);
+  replaceMethods(prototypeOf("Clipboard"), "read readText", unanswered);
+  replaceMethods(prototypeOf("MediaDevices"), "getUserMedia getDisplayMedia", unanswered);
+  replaceMethods(prototypeOf("ScreenOrientation"), "lock", unanswered);
+  replaceMethods(prototypeOf("Keyboard"), "lock", unanswered);
+  replaceMethods(prototypeOf("WakeLock"), "request", unanswered);
+  replaceMethods(window, "close", () => {});
+  // The window's own events come at moments of the browser's choosing.
+  for (const type of ["blur", "focus", "resize"]) {
+    const ignore = (/** @type {Event} */ event) => {
+      if (event.isTrusted && event.target === window && window === window.top) event.stopImmediatePropagation();
+    };
+    window.addEventListener(type, ignore, true);
+  }
+}
+
+export function installServices() {
+  watchStorage();
+  watchConsole();
+  watchNetwork();
+  watchNavigation();
+  standInForPlayer();
+}

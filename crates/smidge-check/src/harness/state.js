@@ -1,0 +1,73 @@
+import { globals } from "./natives.js";
+
+/**
+ * @typedef {object} Settings
+ * @property {number} firstFrame where the clock starts: past 0 when the game has loaded another page
+ * @property {number} frames the length of the whole play
+ * @property {boolean} recording whether effects are wanted, for a comparison
+ * @property {number | null} detailFrame the frame whose effects are wanted in words
+ *
+ * @typedef {{ id: number, due: number, order: number, run: () => void }} Timer
+ * @typedef {{ text: string, stack: string }} Effect
+ * @typedef {{ kind: string, detail: string, stack: string }} Notice
+ */
+
+/** The non-enumerable property of `window` through which smidge drives the play. */
+export const HANDLE = "smidge harness";
+export const FRAME_MILLISECONDS = 1000 / 60;
+
+/** `harness.rs` fills this in. @type {Settings} */
+export const settings = JSON.parse("SETTINGS");
+
+const freshState = () => ({
+  frame: settings.firstFrame,
+  now: settings.firstFrame * FRAME_MILLISECONDS,
+  /** Time added for code that spins until the clock moves. */
+  skew: 0,
+  clockReads: 0,
+  timerDepth: 0,
+  nextId: 1,
+  nextOrder: 0,
+  randomSeed: 13312 + settings.firstFrame,
+  /** @type {Map<number, Timer>} */
+  timers: new Map(),
+  /** @type {Map<number, FrameRequestCallback>} */
+  frameRequests: new Map(),
+  /** Real work that the clock waits for. @type {Promise<unknown>[]} */
+  pending: [],
+  /** @type {(() => void)[]} */
+  afterFrame: [],
+  digest: 0,
+  /** @type {Effect[]} */
+  effects: [],
+  /** @type {WeakMap<object, string>} */
+  handles: new WeakMap(),
+  /** @type {Map<string, number>} */
+  handleCounts: new Map(),
+  /** @type {Notice[]} */
+  notices: [],
+  /** @type {Set<string>} */
+  noticed: new Set(),
+  inputSent: settings.firstFrame > 0,
+  /** The page that the game asked to load next. @type {string | null} */
+  destination: null,
+});
+
+/** Frames share the page's clock and record. One of another origin cannot, and runs on its own state. */
+function stateOfPage() {
+  try {
+    return globals.top[HANDLE]?.state;
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {ReturnType<typeof freshState>} */
+export const state = stateOfPage() ?? freshState();
+
+/** Tells smidge, once, of something that a rule speaks of. @param {string} kind @param {string} [detail] */
+export function notice(kind, detail = "") {
+  if (state.noticed.size >= 1000 || state.noticed.has(kind + detail)) return;
+  state.noticed.add(kind + detail);
+  state.notices.push({ kind, detail, stack: new Error().stack ?? "" });
+}

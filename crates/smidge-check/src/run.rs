@@ -1,0 +1,237 @@
+//! One play of one site, in a fresh tab.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde::Deserialize;
+
+use crate::browser::{Driver, Event, StackFrame, parse};
+use crate::harness::{self, FRAMES_PER_SECOND, Settings};
+use crate::server::{Unserved, file_of};
+use crate::{Browser, Error, Location, Options, Site};
+
+/// The title screen is photographed at this frame, just before the first input.
+const TITLE_FRAME: u32 = 30;
+/// A game that loads more pages than this is not followed further.
+const MAX_PAGES: usize = 5;
+/// A slow game is played for at most this many timeouts of real time.
+const TIMEOUTS_PER_RUN: u32 = 4;
+const MAX_EVENTS: usize = 1000;
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub options: Options,
+    pub recording: bool,
+    pub screenshots: bool,
+    /// Stop after this frame, and keep its effects in words.
+    pub detail_frame: Option<u32>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Effect {
+    pub text: String,
+    pub stack: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NoticeKind {
+    Request,
+    StorageClear,
+    StorageKey,
+    Shader,
+    /// The game asked for something that this headless browser does not have.
+    Lacks,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Notice {
+    pub kind: NoticeKind,
+    pub detail: String,
+    pub stack: String,
+}
+
+/// What `step` in `main.js` reports.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Step {
+    digests: Vec<u32>,
+    startup_milliseconds: f64,
+    destination: Option<String>,
+    effects: Vec<Effect>,
+    notices: Vec<Notice>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    Played,
+    Hung,
+    Crashed,
+    TooSlow,
+    TooManyPages,
+}
+
+#[derive(Debug, Default)]
+pub struct Run {
+    /// `http://127.0.0.1:port/`.
+    pub origin: String,
+    pub ending: Ending,
+    /// One for each frame played.
+    pub digests: Vec<u32>,
+    pub effects: Vec<Effect>,
+    pub notices: Vec<Notice>,
+    pub events: Vec<Event>,
+    pub unserved: Unserved,
+    pub startup_milliseconds: Option<f64>,
+    /// The last picture that was not blank, or else the last.
+    pub screenshot: Option<Vec<u8>>,
+    pub is_blank: bool,
+}
+
+pub fn play(browser: &mut Browser, site: &Arc<dyn Site>, plan: Plan) -> Result<Run, Error> {
+    let address = browser.server.address();
+    let mut run = Run { origin: format!("http://{address}/"), ..Run::default() };
+    browser.server.switch(Some(site.clone()));
+    let driver = browser.driver()?;
+    driver.open_tab(address)?;
+    driver.connection().events.clear();
+    let outcome = run.play_frames(driver, plan);
+    run.collect_events(driver);
+    run.ending = match outcome {
+        Ok(ending) => ending,
+        Err(Error::Timeout) => Ending::Hung,
+        Err(Error::Crashed) => Ending::Crashed,
+        Err(error) => {
+            browser.stop();
+            return Err(error);
+        }
+    };
+    if matches!(run.ending, Ending::Hung | Ending::Crashed) || driver.close_tab().is_err() {
+        browser.stop();
+    }
+    run.unserved = browser.server.switch(None);
+    Ok(run)
+}
+
+impl Run {
+    fn play_frames(&mut self, driver: &mut dyn Driver, plan: Plan) -> Result<Ending, Error> {
+        let Plan { options, recording, detail_frame, .. } = plan;
+        let frames = options.seconds.saturating_mul(FRAMES_PER_SECOND);
+        let end = detail_frame.map_or(frames, |frame| frame + 1);
+        let start = Instant::now();
+        let mut next_page = Some(format!("{}index.html", self.origin));
+        let mut pages = 0;
+        let mut ending = Ending::Played;
+        while ending == Ending::Played && self.frame() < end {
+            if let Some(url) = next_page.take() {
+                let settings = Settings { first_frame: self.frame(), frames, recording, detail_frame };
+                driver.load(&url, &harness::script(settings), options.timeout)?;
+                pages += 1;
+            }
+            let awaits_title = plan.screenshots && self.frame() < TITLE_FRAME;
+            let step = step(driver, if awaits_title { TITLE_FRAME } else { end }, options.timeout)?;
+            self.digests.extend(step.digests);
+            self.effects.extend(step.effects);
+            self.notices.extend(step.notices);
+            self.startup_milliseconds.get_or_insert(step.startup_milliseconds);
+            self.collect_events(driver);
+            next_page = step.destination;
+            if awaits_title && self.frame() == TITLE_FRAME {
+                self.photograph(driver)?;
+            }
+            if next_page.is_some() && pages == MAX_PAGES {
+                ending = Ending::TooManyPages;
+            } else if self.frame() < end && start.elapsed() > options.timeout.saturating_mul(TIMEOUTS_PER_RUN) {
+                ending = Ending::TooSlow;
+            }
+        }
+        if plan.screenshots {
+            self.photograph(driver)?;
+        }
+        Ok(ending)
+    }
+
+    fn frame(&self) -> u32 {
+        self.digests.len() as u32
+    }
+
+    fn collect_events(&mut self, driver: &mut dyn Driver) {
+        for message in std::mem::take(&mut driver.connection().events) {
+            let Some(event) = driver.read_event(&message) else { continue };
+            let is_new = !self.events.iter().any(|seen| seen.kind == event.kind && seen.text == event.text);
+            let is_inline = event.text.starts_with("data:") || event.text.starts_with("blob:");
+            if is_new && !is_inline && self.events.len() < MAX_EVENTS {
+                self.events.push(event);
+            }
+        }
+    }
+
+    fn photograph(&mut self, driver: &mut dyn Driver) -> Result<(), Error> {
+        let png = BASE64_STANDARD.decode(driver.screenshot()?.as_str().unwrap_or_default()).unwrap_or_default();
+        let is_blank = is_one_colour(&png).unwrap_or(true);
+        if !is_blank || self.screenshot.is_none() || self.is_blank {
+            (self.screenshot, self.is_blank) = (Some(png), is_blank);
+        }
+        Ok(())
+    }
+
+    /// What the game asked for that this browser does not have.
+    pub fn lacks(&self) -> Option<&str> {
+        self.notices.iter().find(|notice| notice.kind == NoticeKind::Lacks).map(|notice| notice.detail.as_str())
+    }
+
+    /// The innermost frame that is in one of the site's files.
+    pub fn locate(&self, site: &dyn Site, stack: &[StackFrame]) -> Option<Location> {
+        stack
+            .iter()
+            .find_map(|frame| site.locate(&file_of(frame.url.strip_prefix(&self.origin)?), frame.line, frame.column))
+    }
+
+    /// The same for an `Error.stack`, whose lines end in `url:line:column`, in Chromium perhaps in brackets.
+    pub fn locate_text(&self, site: &dyn Site, stack: &str) -> Option<Location> {
+        let read = |line: &str| {
+            let mut parts = line[line.find(&self.origin)?..].trim_end_matches(')').rsplitn(3, ':');
+            let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+            Some(StackFrame { url: parts.next()?.to_owned(), line, column })
+        };
+        self.locate(site, &stack.lines().filter_map(read).collect::<Vec<_>>())
+    }
+}
+
+fn step(driver: &mut dyn Driver, until: u32, timeout: Duration) -> Result<Step, Error> {
+    let start = Instant::now();
+    loop {
+        // Until the new page has replaced the old one there is no answer, or a refusal.
+        let failure = match driver.evaluate(&harness::step(until), timeout) {
+            Ok(Some(json)) => {
+                let unreadable =
+                    || Error::Refused { method: "the harness".into(), cause: "its report is unreadable".into() };
+                return parse(&json).ok_or_else(unreadable);
+            }
+            Ok(None) => Error::Timeout,
+            Err(Error::Refused { method, cause }) if method != "the harness" => Error::Refused { method, cause },
+            Err(error) => return Err(error),
+        };
+        if start.elapsed() > timeout {
+            return Err(failure);
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn is_one_colour(png: &[u8]) -> Option<bool> {
+    let mut decoder = png::Decoder::new(std::io::Cursor::new(png));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let mut reader = decoder.read_info().ok()?;
+    let pixel_bytes = reader.output_color_type().0.samples();
+    let mut plain_row = None;
+    while let Some(row) = reader.next_row().ok()? {
+        let row = row.data();
+        if row != plain_row.get_or_insert_with(|| row[..pixel_bytes].repeat(row.len() / pixel_bytes)) {
+            return Some(false);
+        }
+    }
+    Some(true)
+}

@@ -1,0 +1,89 @@
+//! A loopback server that is also the browser's only proxy. It forwards nothing, so a request for any other
+//! origin ends here.
+
+use std::collections::BTreeSet;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+
+use crate::Site;
+
+/// More than this many different faulty requests say nothing new.
+const MAX_LOGGED: usize = 1000;
+
+/// The requests that were not answered with a file.
+#[derive(Debug, Default)]
+pub struct Unserved {
+    pub missing: BTreeSet<String>,
+    /// URLs, or just `host:port` for a tunnel.
+    pub outside: BTreeSet<String>,
+}
+
+struct Shared {
+    address: SocketAddr,
+    site: Option<Arc<dyn Site>>,
+    unserved: Unserved,
+}
+
+pub struct Server {
+    shared: Arc<Mutex<Shared>>,
+    _runtime: tokio::runtime::Runtime,
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Server {
+    /// Starts with no site, refusing everything.
+    pub fn start() -> std::io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let listener = runtime.block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
+        let shared = Shared { address: listener.local_addr()?, site: None, unserved: Unserved::default() };
+        let shared = Arc::new(Mutex::new(shared));
+        let router = axum::Router::new().fallback(answer).with_state(shared.clone());
+        runtime.spawn(axum::serve(listener, router).into_future());
+        Ok(Self { shared, _runtime: runtime })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        lock(&self.shared).address
+    }
+
+    /// Serves `site` from now on, and gives what the previous one left unserved.
+    pub fn switch(&self, site: Option<Arc<dyn Site>>) -> Unserved {
+        let mut shared = lock(&self.shared);
+        shared.site = site;
+        std::mem::take(&mut shared.unserved)
+    }
+}
+
+/// The file that a URL's path names.
+pub fn file_of(url_path: &str) -> String {
+    let path = url_path.split(['?', '#']).next().unwrap_or_default().trim_start_matches('/');
+    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.into_owned() }
+}
+
+async fn answer(State(shared): State<Arc<Mutex<Shared>>>, request: Request) -> Response {
+    let mut shared = lock(&shared);
+    let log = |set: &mut BTreeSet<String>, entry| set.len() < MAX_LOGGED && set.insert(entry);
+    let uri = request.uri();
+    if request.method() == Method::CONNECT || uri.authority().is_some_and(|host| *host != *shared.address.to_string()) {
+        log(&mut shared.unserved.outside, uri.to_string());
+        return StatusCode::FORBIDDEN.into_response();
+    }
+    let path = file_of(uri.path());
+    match shared.site.as_ref().and_then(|site| site.get(&path)) {
+        Some(file) => ([(header::CONTENT_TYPE, file.content_type)], file.bytes).into_response(),
+        // Browsers ask for this one by themselves.
+        None if path == "favicon.ico" => StatusCode::NO_CONTENT.into_response(),
+        None => {
+            log(&mut shared.unserved.missing, path);
+            StatusCode::NOT_FOUND.into_response()
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The outcome of a check. These types are `smidge check --json`, so their fields stay.
+
+use serde::Serialize;
+
+use crate::site::printable;
+use crate::{Engine, Location};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    Size,
+    Index,
+    Hang,
+    MissingFile,
+    OutsideRequest,
+    Exception,
+    ConsoleError,
+    StorageClear,
+    Difference,
+    // From here on, warnings.
+    StorageKey,
+    Shader,
+    Encoding,
+    BlankScreen,
+    Unstable,
+    Incomplete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub location: Option<Location>,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, message: impl AsRef<str>, location: Option<Location>) -> Self {
+        let severity = if rule < Rule::StorageKey { Severity::Error } else { Severity::Warning };
+        let message = message.as_ref().trim().chars().take(600).map(printable).collect();
+        Self { rule, severity, message, location }
+    }
+}
+
+/// How the artefact's effects relate to its source's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Comparison {
+    Same,
+    Different,
+    /// The program differs from itself between runs.
+    Unstable,
+    /// The two could not be played far enough to tell.
+    Incomplete,
+}
+
+/// What one browser saw.
+#[derive(Clone, Debug, Serialize)]
+pub struct Verdict {
+    pub browser: Engine,
+    pub version: String,
+    /// Real time from the start of navigation to the end of the first frame.
+    pub startup_milliseconds: Option<u64>,
+    pub seconds_played: f64,
+    pub comparison: Option<Comparison>,
+    pub findings: Vec<Finding>,
+    /// A PNG.
+    #[serde(skip)]
+    pub screenshot: Option<Vec<u8>>,
+}
+
+impl Verdict {
+    pub fn passed(&self) -> bool {
+        self.findings.iter().all(|finding| finding.severity == Severity::Warning)
+    }
+}

@@ -1,0 +1,203 @@
+//! Planted faults and sound games, in real browsers. Each browser is started once for all of them.
+
+use std::io::ErrorKind;
+use std::net::{TcpListener, UdpSocket};
+use std::sync::Arc;
+use std::time::Duration;
+
+use smidge_check::{Browser, Comparison, Engine, Files, Finding, Options, Rule, Severity, Site, Verdict};
+
+const SOUND: &str = include_str!("pages/sound.html");
+const WEBGL: &str = include_str!("pages/webgl.html");
+const TILE: &str = "<svg xmlns='http://www.w3.org/2000/svg' width='8' height='8'><circle r='6' fill='teal'/></svg>";
+const OPTIONS: Options = Options { seconds: 2, timeout: Duration::from_secs(120) };
+
+#[test]
+fn chromium() {
+    every_case(Engine::Chromium);
+}
+
+#[test]
+fn firefox() {
+    every_case(Engine::Firefox);
+}
+
+fn every_case(engine: Engine) {
+    let program = engine.find().unwrap_or_else(|| panic!("{engine} is not installed"));
+    let browser = &mut Browser::launch(engine, &program, Arc::default()).unwrap();
+    breaches_are_named_at_their_lines(browser);
+    outside_requests_are_reported_and_never_sent(browser);
+    other_spellings_are_the_same(browser);
+    miscompilations_are_named(browser);
+    shaders_count_by_their_pixels(browser);
+    an_unstable_program_is_not_blamed_on_the_build(browser);
+    the_harness_leaves_no_trace(browser);
+    play_goes_on_after_a_reload(browser);
+    a_hanging_page_fails(browser);
+}
+
+fn site(page: &str) -> Arc<dyn Site> {
+    let files = [("index.html", page), ("tile.svg", TILE), ("level.json", "[1, 2]")];
+    Arc::new(Files(files.map(|(name, text)| (name.to_owned(), text.into())).into()))
+}
+
+fn check(browser: &mut Browser, page: &str) -> Verdict {
+    browser.check(&site(page), None, OPTIONS).unwrap()
+}
+
+fn compare(browser: &mut Browser, source: &str, build: &str) -> Verdict {
+    browser.check(&site(build), Some(&site(source)), OPTIONS).unwrap()
+}
+
+#[track_caller]
+fn edited(page: &str, edits: &[(&str, &str)]) -> String {
+    edits.iter().fold(page.to_owned(), |page, (from, to)| {
+        assert!(page.contains(from), "the page has no {from}");
+        page.replace(from, to)
+    })
+}
+
+#[track_caller]
+fn finding<'a>(verdict: &'a Verdict, rule: Rule, words: &str) -> &'a Finding {
+    let found = verdict.findings.iter().find(|finding| finding.rule == rule && finding.message.contains(words));
+    found.unwrap_or_else(|| panic!("no {rule:?} with {words:?} in {:#?}", verdict.findings))
+}
+
+fn breaches_are_named_at_their_lines(browser: &mut Browser) {
+    let verdict = check(browser, include_str!("pages/breaches.html"));
+    assert!(!verdict.passed());
+    for (rule, words, line) in [
+        (Rule::Exception, "inTimer", 2),
+        (Rule::Exception, "inKey", 3),
+        (Rule::Exception, "inClick", 4),
+        (Rule::Exception, "inTouch ", 5),
+        (Rule::Exception, "inTouchProperty", 6),
+        (Rule::Exception, "in a promise", 7),
+        (Rule::ConsoleError, "logged 13", 9),
+        (Rule::StorageClear, "localStorage.clear()", 11),
+        (Rule::StorageKey, "highscore", 12),
+    ] {
+        assert_eq!(finding(&verdict, rule, words).location.as_ref().map(|place| place.line), Some(line), "{words}");
+    }
+    assert!(verdict.findings.iter().any(|finding| finding.message.contains("inWorker")), "{:#?}", verdict.findings);
+    assert_eq!(finding(&verdict, Rule::MissingFile, "art/lost tile.png").severity, Severity::Error);
+    assert_eq!(finding(&verdict, Rule::StorageKey, "").severity, Severity::Warning);
+    assert_eq!(finding(&verdict, Rule::BlankScreen, "").severity, Severity::Warning);
+}
+
+fn outside_requests_are_reported_and_never_sent(browser: &mut Browser) {
+    let (stream, datagrams) = std::iter::repeat_with(|| TcpListener::bind("127.0.0.1:0").unwrap())
+        .find_map(|stream| UdpSocket::bind(stream.local_addr().unwrap()).ok().map(|datagrams| (stream, datagrams)))
+        .unwrap();
+    let outside = stream.local_addr().unwrap().to_string();
+    let verdict = check(browser, &include_str!("pages/outside.html").replace("OUTSIDE", &outside));
+    for url in ["/fetch", "/secure", "/image", "/socket", "/beacon", "stun:", "font.css", "a.png", "worker.invalid"] {
+        assert_eq!(finding(&verdict, Rule::OutsideRequest, url).severity, Severity::Error);
+    }
+    stream.set_nonblocking(true).unwrap();
+    datagrams.set_nonblocking(true).unwrap();
+    assert_eq!(stream.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    assert_eq!(datagrams.recv(&mut [0; 1500]).unwrap_err().kind(), ErrorKind::WouldBlock);
+}
+
+fn other_spellings_are_the_same(browser: &mut Browser) {
+    let inline_tile = format!("\"data:image/svg+xml,{}\"", TILE.replace("teal", "rgb(0,128,128)"));
+    let aliases = "for (const name in context) context[name[0] + name[4] + name.length] = context[name]; const audio =";
+    let build = edited(
+        SOUND,
+        &[
+            ("speed", "s"),
+            ("#ff0000", "red"),
+            ("\"tile.svg\"", &inline_tile),
+            ("level.json", "data:,[1,2]"),
+            ("const audio =", aliases),
+            ("context.fillRect", "context.fR8"),
+        ],
+    );
+    let (markup, script) = build.trim_end().trim_end_matches("</script>").split_once("<script>").unwrap();
+    let quoted = |text: &str| serde_json::to_string(text).unwrap().replace("</", "<\\/");
+    for packed in [
+        format!("{markup}<script>eval({})</script>", quoted(script)),
+        format!("<script>document.write({})</script>", quoted(&build)),
+        format!(
+            "{markup}<script>document.head.appendChild(document.createElement('script')).text = {}</script>",
+            quoted(script)
+        ),
+    ] {
+        let verdict = compare(browser, SOUND, &packed);
+        assert_eq!((&verdict.findings, verdict.comparison), (&vec![], Some(Comparison::Same)));
+        assert!(verdict.startup_milliseconds.is_some() && verdict.seconds_played == 2.0);
+        assert!(verdict.screenshot.unwrap().starts_with(b"\x89PNG"));
+    }
+}
+
+fn miscompilations_are_named(browser: &mut Browser) {
+    for (from, to, words, line) in [
+        ("player.speed", "player.s", r#""moth:x", "NaN""#, "localStorage"),
+        ("= 440", "= 441", "value = 440` where the build has `AudioParam#1.value = 441", "= 440"),
+        ("context.drawImage(tile, tileFrame / 10, time / 100);", "", "drawImage(", "drawImage"),
+    ] {
+        let verdict = compare(browser, SOUND, &edited(SOUND, &[(from, to)]));
+        assert!(!verdict.passed() && verdict.comparison == Some(Comparison::Different));
+        let location = finding(&verdict, Rule::Difference, words).location.as_ref().unwrap();
+        assert!(location.excerpt.contains(line), "{location:?}");
+    }
+    let verdict = compare(browser, "<p>a <b>b</b>", "<p>a<b>b</b>");
+    finding(&verdict, Rule::Difference, r#"the text "ab""#);
+}
+
+fn shaders_count_by_their_pixels(browser: &mut Browser) {
+    let respelled = edited(WEBGL, &[("glow", "g"), ("corner", "c"), ("0.50", ".5"), ("gl.TRIANGLES", "4")]);
+    let verdict = compare(browser, WEBGL, &respelled);
+    if browser.engine() == Engine::Firefox && verdict.comparison == Some(Comparison::Incomplete) {
+        // Headless Firefox on Linux. The page throws for want of a context, which is not its fault.
+        finding(&verdict, Rule::Incomplete, "no WebGL");
+        assert_eq!(verdict.findings.len(), 1);
+        return;
+    }
+    assert_eq!((&verdict.findings, verdict.comparison), (&vec![], Some(Comparison::Same)));
+    finding(&compare(browser, WEBGL, &edited(WEBGL, &[("0.50", "0.51")])), Rule::Difference, "shows 64x64 pixels");
+}
+
+fn an_unstable_program_is_not_blamed_on_the_build(browser: &mut Browser) {
+    let page = "<p>Blobs have random names.<script>console.log(URL.createObjectURL(new Blob([])))</script>";
+    let verdict = compare(browser, page, page);
+    assert!(verdict.passed() && verdict.comparison == Some(Comparison::Unstable));
+    finding(&verdict, Rule::Unstable, "one run has `console.log(\"blob:");
+}
+
+fn the_harness_leaves_no_trace(browser: &mut Browser) {
+    let page = r#"<p>Plain<script>
+        for (const name in window) console.assert(!/smidge/.test(name), name);
+        console.assert(typeof state + typeof real + typeof settings === "undefined".repeat(3), "globals");
+        const { arc } = CanvasRenderingContext2D.prototype;
+        console.assert(arc.name === "arc" && arc.length === 5 && /native code/.test(arc), "wrapped methods");
+        console.assert(new Date() instanceof Date && new Date(5).getTime() === 5 && new Date().constructor === Date, "dates");
+        localStorage.setItem("moth:a", 1);
+        console.assert(localStorage.length === 1 && Object.keys(localStorage) == "moth:a", "storage");
+        fetch("").then((response) => console.assert(response.headers.get("content-type") === "text/html", "charset"));
+    </script>"#;
+    assert_eq!(compare(browser, page, page).findings, []);
+    assert!(check(browser, "<p>Très bien").passed());
+}
+
+fn play_goes_on_after_a_reload(browser: &mut Browser) {
+    let page = r#"<p>Again<script>
+        if (sessionStorage.again) setTimeout(() => afterReload(), 100);
+        else onclick = () => { sessionStorage.again = confirm("Again?"); location.reload(); };
+    </script>"#;
+    let verdict = check(browser, page);
+    finding(&verdict, Rule::Exception, "afterReload");
+    assert_eq!((verdict.findings.len(), verdict.seconds_played), (1, 2.0));
+    finding(
+        &check(browser, "<script>location = 'http://away.invalid/'</script>"),
+        Rule::OutsideRequest,
+        "away.invalid",
+    );
+}
+
+fn a_hanging_page_fails(browser: &mut Browser) {
+    let options = Options { timeout: Duration::from_secs(2), ..OPTIONS };
+    let verdict = browser.check(&site("<script>onkeydown = () => { for (;;); }</script>"), None, options).unwrap();
+    assert_eq!(finding(&verdict, Rule::Hang, "hangs").severity, Severity::Error);
+}
