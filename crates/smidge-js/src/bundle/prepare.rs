@@ -1,0 +1,111 @@
+//! Checks one module, and edits what the bundler would get wrong.
+
+use std::path::Path;
+
+use oxc::allocator::Allocator;
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Argument, Expression, NewExpression, PropertyDefinition};
+use oxc::span::GetSpan;
+
+use super::Platform;
+use super::loader::{Loader, real_path};
+use crate::classic::defines_class_fields;
+use crate::mapped::{Edit, Mapped};
+use crate::source::{extension, is_typescript};
+use crate::syntax::{self, quoted, range, string_value};
+use crate::{Error, ErrorKind, Goal, Script, random};
+
+pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<Mapped, Error> {
+    let allocator = Allocator::default();
+    let is_declarations = path.to_string_lossy().ends_with(".d.ts");
+    let source_type = script.source_type(Goal::Module).with_commonjs(extension(path) == "cjs");
+    syntax::parse_script(&allocator, script, source_type.with_typescript_definition(is_declarations))?;
+
+    let code = Mapped::of_script(script);
+    let tree = syntax::parse(&allocator, &code.text, source_type.with_typescript_definition(is_declarations)).program;
+    let semantic = syntax::analyse(&tree);
+    let mut edits = Vec::new();
+    let mut drops_fields = None;
+    for node in semantic.nodes().iter() {
+        let is_top_level = node.scope_id() == semantic.scoping().root_scope_id();
+        match node.kind() {
+            AstKind::Hashbang(line) => edits.push((range(line.span), String::new())),
+            // Without `declare`, it has values that the bundler can inline, also into other modules.
+            AstKind::TSEnumDeclaration(declaration) if declaration.r#const && declaration.declare && is_top_level => {
+                edits.push((declaration.span.start as usize..declaration.id.span.start as usize, "const enum ".into()));
+            }
+            AstKind::VariableDeclaration(declaration) if is_declarations && !declaration.declare && is_top_level => {
+                let start = declaration.span.start as usize;
+                edits.push((start..start, "declare ".into()));
+            }
+            AstKind::PropertyDefinition(field) if is_typescript(path) && only_gives_a_type(field) => {
+                if *drops_fields.get_or_insert_with(|| !defines_class_fields(path)) {
+                    edits.push((range(field.span), ";".into()));
+                }
+            }
+            AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
+                edits.extend(asset_reference(new, &code, path, loader)?);
+            }
+            AstKind::StaticMemberExpression(member) if random::is_member(member, random::NAME) => {
+                edits.push((range(member.property.span), random::DISGUISE.into()));
+            }
+            AstKind::StaticMemberExpression(member)
+                if matches!(member.object, Expression::ImportMeta(_)) && member.property.name == "glob" =>
+            {
+                let message = "import.meta.glob is not supported: import each file by name";
+                return Err(code.error(ErrorKind::Import, message, member.span.start as usize));
+            }
+            _ => {}
+        }
+    }
+    Ok(code.edited(edits))
+}
+
+/// `speed: number;`
+fn only_gives_a_type(field: &PropertyDefinition<'_>) -> bool {
+    field.value.is_none() && !field.computed && !field.key.is_private_identifier() && field.decorators.is_empty()
+}
+
+/// `new URL("./a.png", import.meta.url)` becomes `new URL("src/a.png", document.baseURI)`.
+fn asset_reference(
+    new: &NewExpression<'_>,
+    code: &Mapped,
+    path: &Path,
+    loader: &Loader,
+) -> Result<Option<Edit>, Error> {
+    let [first, Argument::StaticMemberExpression(base)] = new.arguments.as_slice() else { return Ok(None) };
+    if !new.callee.is_specific_id("URL")
+        || !matches!(base.object, Expression::ImportMeta(_))
+        || base.property.name != "url"
+    {
+        return Ok(None);
+    }
+    let error = |message: String| code.error(ErrorKind::Import, message, first.span().start as usize);
+    let folder = path.parent().unwrap_or(path);
+    let Some(url) = first.as_expression().and_then(string_value) else {
+        // The name is only known at run time, so the base must still be this module's folder.
+        let from_root = crate::source::relative_url(folder, &loader.root);
+        let folder = quoted(&format!("./{from_root}{}", if from_root.is_empty() { "" } else { "/" }));
+        return Ok(Some((range(base.span), format!("new URL({folder}, document.baseURI)"))));
+    };
+    if url.contains(':') || url.starts_with("//") {
+        return Ok(None);
+    }
+    let (name, suffix) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
+    let candidates = if name.starts_with('/') { loader.site_paths(name) } else { vec![folder.join(name)] };
+    let found = candidates.iter().filter_map(|candidate| real_path(candidate).ok()).max_by_key(|path| path.is_file());
+    let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
+    if is_typescript(&file) {
+        return Err(error(format!("\"{url}\" is TypeScript: build it under [outputs], and use that output's name")));
+    }
+    let url = if file.is_file() {
+        loader.asset_url(loader.aliased(&file, None))
+    } else {
+        format!("./{}/", crate::source::relative_url(&file, &loader.root)).replace(".//", "./")
+    };
+    let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
+    Ok(Some((
+        first.span().start as usize..base.span.end as usize,
+        format!("{}{suffix}, document.baseURI", quoted(&url)),
+    )))
+}

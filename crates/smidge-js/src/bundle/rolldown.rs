@@ -1,0 +1,242 @@
+//! Drives rolldown. Its crates keep no semver, so nothing of them leaves this file.
+
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rolldown::{
+    AttachDebugInfo, Bundler, BundlerOptions, CodeSplittingMode, CommentsOptions, ExperimentalOptions,
+    GeneratedCodeOptions, InputItem, ModuleType, OutputFormat, SourceMapType, TreeshakeOptions, TsConfig,
+};
+use rolldown_common::side_effects::HookSideEffects;
+use rolldown_common::{ImportKind, Output, OutputChunk};
+use rolldown_error::{BuildDiagnostic, DiagnosticOptions};
+use rolldown_plugin::{
+    HookLoadArgs, HookLoadOutput, HookLoadReturn, HookResolveIdArgs, HookResolveIdOutput, HookResolveIdReturn,
+    HookUsage, Plugin, PluginContext, PluginContextResolveOptions, SharedLoadPluginContext,
+};
+
+use super::Platform;
+use super::loader::{Language, Loader};
+use crate::lines::Lines;
+use crate::mapped::{Mapped, Place};
+use crate::{Defines, Error, ErrorKind};
+
+/// The module that imports each entry in turn. It exports nothing, so the entries' exports are dropped.
+const START: &str = "\0smidge";
+
+pub(super) fn run(loader: &Arc<Loader>, defines: &Defines) -> Result<Mapped, Error> {
+    // rolldown parses on tokio's threads and links on rayon's. Both need stacks as deep as the code.
+    let stack = loader.room.stack_size();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(stack).build().map_err(Error::internal)?;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.worker_threads(2).thread_stack_size(stack).build().map_err(Error::internal)?;
+
+    let output = pool.install(|| {
+        runtime.block_on(async {
+            Bundler::with_plugins(options(loader, defines), vec![Arc::new(Files(loader.clone()))])?.generate().await
+        })
+    });
+    let output = output.map_err(|problems| first_error(&problems.into_vec(), loader))?;
+    let chunk = output.assets.iter().find_map(|asset| match asset {
+        Output::Chunk(chunk) => Some(chunk),
+        Output::Asset(_) => None,
+    });
+    Ok(chunk.map(|chunk| mapped(chunk, loader)).unwrap_or_default())
+}
+
+fn options(loader: &Loader, defines: &Defines) -> BundlerOptions {
+    BundlerOptions {
+        input: Some(vec![InputItem { name: Some("bundle".into()), import: START.into() }]),
+        cwd: Some(loader.root.clone()),
+        dir: Some(loader.root.display().to_string()),
+        platform: Some(match loader.platform {
+            Platform::Browser => rolldown::Platform::Browser,
+            Platform::Node => rolldown::Platform::Node,
+        }),
+        format: Some(OutputFormat::Esm),
+        sourcemap: Some(SourceMapType::Hidden),
+        code_splitting: Some(CodeSplittingMode::Bool(false)),
+        define: Some(defines.iter().map(|(name, value)| (name.clone(), value.clone())).collect()),
+        tsconfig: Some(TsConfig::Auto(true)),
+        treeshake: TreeshakeOptions::Boolean(!loader.room.is_tall()),
+        minify: Some(rolldown::RawMinifyOptions::Bool(false)),
+        comments: Some(CommentsOptions { legal: false, annotation: true, jsdoc: false }),
+        experimental: Some(ExperimentalOptions {
+            attach_debug_info: Some(AttachDebugInfo::None),
+            ..Default::default()
+        }),
+        // These three choose the smallest helpers for `import()` and `require()`.
+        generated_code: Some(GeneratedCodeOptions { symbols: false }),
+        profiler_names: Some(false),
+        polyfill_require: Some(false),
+        ..BundlerOptions::default()
+    }
+}
+
+#[derive(Debug)]
+struct Files(Arc<Loader>);
+
+impl Plugin for Files {
+    fn name(&self) -> Cow<'static, str> {
+        "smidge".into()
+    }
+
+    fn register_hook_usage(&self) -> HookUsage {
+        HookUsage::ResolveId | HookUsage::Load
+    }
+
+    async fn resolve_id(&self, context: &PluginContext, args: &HookResolveIdArgs<'_>) -> HookResolveIdReturn {
+        let (loader, specifier) = (&self.0, args.specifier);
+        let Some(importer) = args.importer.filter(|importer| *importer != START) else {
+            return Ok(Some(HookResolveIdOutput::from_id(specifier)));
+        };
+        let fail = |cause: &str| Err(loader.fail_import(importer, specifier, cause).into());
+        if specifier.starts_with("data:")
+            || specifier.starts_with("@oxc-project/runtime")
+            || specifier.starts_with('\0')
+        {
+            return Ok(None);
+        }
+        if specifier.contains("://") {
+            return fail("a build cannot load code from the network");
+        }
+        let (name, query) = specifier.split_once('?').unwrap_or((specifier, ""));
+        let external = || HookResolveIdOutput { external: Some(true.into()), ..HookResolveIdOutput::from_id(name) };
+        if name.starts_with("node:") {
+            return match loader.platform {
+                Platform::Node => Ok(Some(external())),
+                Platform::Browser => fail("Node's modules do not exist in a browser"),
+            };
+        }
+        let asks = |wish: &str| query.split('&').any(|part| part == wish);
+        let suffix = match () {
+            () if asks("worker") || asks("sharedworker") => return fail("build the worker under [outputs]"),
+            () if asks("raw") || asks("inline") && name.ends_with(".css") => "?raw",
+            () if asks("url") => "?url",
+            () if name.ends_with(".module.css") => return fail("CSS modules are not supported"),
+            () => "",
+        };
+
+        let site_paths = loader.site_paths(name).into_iter().map(|path| path.display().to_string());
+        let mut cause = None;
+        for candidate in site_paths.chain([name.to_owned(), format!("{name}.d.ts")]) {
+            let options = PluginContextResolveOptions { import_kind: args.kind, ..Default::default() };
+            match context.resolve(&candidate, Some(importer), Some(options)).await? {
+                Ok(resolved) => {
+                    let path = loader.aliased(Path::new(resolved.id.as_str()), Some(importer));
+                    let id = format!("{}{suffix}", path.display());
+                    return Ok(Some(HookResolveIdOutput {
+                        id: id.into(),
+                        ..HookResolveIdOutput::from_resolved_id(resolved)
+                    }));
+                }
+                Err(oxc_resolver::ResolveError::Builtin { .. }) => return Ok(Some(external())),
+                Err(oxc_resolver::ResolveError::NotFound(_)) => {}
+                Err(other) => cause = cause.or(Some(other.to_string())),
+            }
+        }
+        match cause {
+            // Libraries try `require` for what they can do without.
+            None if args.kind == ImportKind::Require && !name.starts_with('.') => Ok(None),
+            None if name.starts_with(['.', '/']) => fail("there is no such file"),
+            None => fail("there is no such package in node_modules, and no such path in tsconfig.json"),
+            Some(cause) => fail(&cause),
+        }
+    }
+
+    async fn load(&self, _: SharedLoadPluginContext, args: &HookLoadArgs<'_>) -> HookLoadReturn {
+        let loader = &self.0;
+        if args.id == START {
+            let code: String =
+                loader.entries.iter().map(|id| format!("import {};", crate::syntax::quoted(id))).collect();
+            return Ok(Some(HookLoadOutput {
+                code: code.into(),
+                module_type: Some(ModuleType::Js),
+                ..Default::default()
+            }));
+        }
+        if !Path::new(args.id).is_absolute() {
+            return Ok(None);
+        }
+        let (code, language) = loader.load(args.id)?;
+        let module_type = match language {
+            Language::JavaScript => ModuleType::Js,
+            Language::TypeScript => ModuleType::Ts,
+            Language::Jsx => ModuleType::Jsx,
+            Language::Tsx => ModuleType::Tsx,
+            Language::Json => ModuleType::Json,
+        };
+        // A package that says it has no side effects does not mean its entry or its stylesheets.
+        let must_run = args.id.ends_with(".css") || loader.entries.iter().any(|entry| entry == args.id);
+        let side_effects = must_run.then_some(HookSideEffects::True);
+        Ok(Some(HookLoadOutput {
+            code: code.text.as_str().into(),
+            module_type: Some(module_type),
+            side_effects,
+            map: None,
+        }))
+    }
+}
+
+/// The chunk's text, mapped through the modules back to their files.
+fn mapped(chunk: &OutputChunk, loader: &Loader) -> Mapped {
+    let mut code = Mapped::generated(chunk.code.clone());
+    let mut marks = Vec::new();
+    if let Some(map) = &chunk.map {
+        let modules: Vec<_> = map
+            .get_sources()
+            .map(|name| {
+                let module = loader.module(&id_of(name, loader))?;
+                Some((code.adopt(module.sources.first()?), Lines::of(&module.text), module))
+            })
+            .collect();
+        let lines = Lines::of(&chunk.code);
+        for token in map.get_tokens() {
+            let place = token.get_source_id().and_then(|index| {
+                let (source, lines, module) = modules.get(index as usize)?.as_ref()?;
+                let place = module.place(lines.offset(token.get_src_line(), token.get_src_col()))?;
+                Some(Place { source: *source, ..place })
+            });
+            marks
+                .push((chunk.code.floor_char_boundary(lines.offset(token.get_dst_line(), token.get_dst_col())), place));
+        }
+    }
+    // rolldown keeps no positions in JSON, so such a module is found by its text and mapped as a whole.
+    for (id, rendered) in chunk.modules.keys.iter().zip(&chunk.modules.values).filter(|(id, _)| id.ends_with(".json")) {
+        let start = rendered.code().and_then(|text| chunk.code.find(text.trim()).filter(|_| !text.trim().is_empty()));
+        if let (Some(start), Some(module)) = (start, loader.module(id)) {
+            marks.push((start, Some(Place { source: code.adopt(&module.sources[0]), offset: 0 })));
+        }
+    }
+    marks.sort_by_key(|&(start, _)| start);
+    marks.into_iter().for_each(|(start, place)| code.mark(start, place));
+    code
+}
+
+/// The id of the module that rolldown calls `name`, which is a path from the root.
+fn id_of(name: &str, loader: &Loader) -> String {
+    let mut path = PathBuf::new();
+    for part in loader.root.join(name).components() {
+        match part {
+            Component::ParentDir => drop(path.pop()),
+            _ => path.push(part),
+        }
+    }
+    path.display().to_string()
+}
+
+fn first_error(problems: &[BuildDiagnostic], loader: &Loader) -> Error {
+    let options = DiagnosticOptions { cwd: loader.root.clone() };
+    let errors = problems.iter().map(|problem| {
+        let message = problem.to_message_with(&options);
+        let located =
+            problem.to_diagnostic_with(&options).get_primary_location().and_then(|(file, line, column, _)| {
+                let module = loader.module(&id_of(&file, loader))?;
+                let offset = Lines::of(&module.text).offset(line as u32 - 1, column as u32);
+                Some(module.error(ErrorKind::Import, &message, offset))
+            });
+        located.unwrap_or_else(|| Error::new(ErrorKind::Import, message))
+    });
+    errors.min_by_key(Error::to_string).unwrap_or_else(|| Error::internal("the bundler failed without a reason"))
+}

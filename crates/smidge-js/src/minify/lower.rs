@@ -1,0 +1,106 @@
+//! Rewrites a bundled module as a classic script, which `eval` can run and which works from `file://`.
+
+use oxc::allocator::Allocator;
+use oxc::ast::AstKind;
+use oxc::ast::ast::{ImportDeclaration, ImportDeclarationSpecifier as Specifier};
+use oxc::codegen::CodegenOptions;
+use oxc::semantic::{AstNode, Semantic};
+
+use super::Surroundings;
+use super::pins::Pins;
+use crate::facts::Reach;
+use crate::mapped::{Edit, Mapped};
+use crate::syntax::{self, quoted, range};
+use crate::{Error, Goal, Platform, Program, strict};
+
+/// What Node gives to a CommonJS file. A module is free to declare these names itself.
+const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__filename", "__dirname"];
+
+pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Result<Mapped, Error> {
+    let renamed = (program.platform == Platform::Node).then(|| without_commonjs_names(&program.code)).transpose()?;
+    let code = renamed.as_ref().unwrap_or(&program.code);
+    let allocator = Allocator::default();
+    let tree = syntax::parse_own(&allocator, code, Goal::Module)?;
+    let semantic = syntax::analyse(&tree);
+
+    let mut script = Mapped::generated(if strict::depends_on_strict_mode(&semantic) { "\"use strict\";" } else { ";" });
+    let facts = Reach::of(&semantic).facts;
+    let pins = Pins::of(&semantic, surroundings, Goal::Module);
+    let scoping = semantic.scoping();
+    // Top-level variables become globals. That is harmless only if they all get fresh names that nothing looks for.
+    let has_kept_name =
+        scoping.iter_bindings_in(scoping.root_scope_id()).any(|symbol| pins.keeps_name(symbol, scoping));
+    let wrapper = match () {
+        () if facts.top_level_await => Some("(async()=>{"),
+        () if facts.dynamic || surroundings.open || has_kept_name => Some("(()=>{"),
+        () => None,
+    };
+    script.push_generated(wrapper.unwrap_or_default());
+
+    let mut edits = Vec::new();
+    for node in semantic.nodes().iter() {
+        match node.kind() {
+            AstKind::ImportDeclaration(import) => {
+                script.push_generated(&require(import));
+                edits.push((range(import.span), ";".to_owned()));
+            }
+            AstKind::ExportNamedDeclaration(export) => edits.push((range(export.span), ";".to_owned())),
+            AstKind::ImportMeta(_) => edits.push(import_meta(node, &semantic, program.platform)),
+            _ => {}
+        }
+    }
+    script.append(&code.edited(edits));
+    script.push_generated(if wrapper.is_some() { "\n})()" } else { "" });
+    Ok(script)
+}
+
+fn without_commonjs_names(code: &Mapped) -> Result<Mapped, Error> {
+    let allocator = Allocator::default();
+    let tree = syntax::parse_own(&allocator, code, Goal::Module)?;
+    let mut scoping = syntax::analyse(&tree).into_scoping();
+    for symbol in scoping.symbol_ids().collect::<Vec<_>>() {
+        if COMMONJS_NAMES.contains(&scoping.symbol_name(symbol)) {
+            let name = format!("{}$own", scoping.symbol_name(symbol));
+            scoping.set_symbol_name(symbol, name.as_str().into());
+        }
+    }
+    Ok(syntax::print(code, &tree, CodegenOptions::default(), Some(scoping)))
+}
+
+/// `import fs, { open as begin } from "fs"` becomes `let fs = require("fs"), { "open": begin } = require("fs");`.
+fn require(import: &ImportDeclaration<'_>) -> String {
+    let module = format!("require({})", quoted(&import.source.value));
+    let (mut patterns, mut members) = (Vec::new(), Vec::new());
+    for specifier in import.specifiers.iter().flatten() {
+        match specifier {
+            Specifier::ImportSpecifier(named) if named.imported.name() != "default" => {
+                members.push(format!("{}:{}", quoted(&named.imported.name()), named.local.name));
+            }
+            _ => patterns.push(specifier.local().name.to_string()),
+        }
+    }
+    patterns.extend((!members.is_empty()).then(|| format!("{{{}}}", members.join(","))));
+    if patterns.is_empty() {
+        return format!("{module};");
+    }
+    patterns.iter().map(|pattern| format!("let {pattern}={module};")).collect()
+}
+
+fn import_meta(node: &AstNode<'_>, semantic: &Semantic<'_>, platform: Platform) -> Edit {
+    let members: &[(&str, &str)] = match platform {
+        Platform::Browser => &[("url", "document.baseURI")],
+        Platform::Node => &[
+            ("url", "require(\"url\").pathToFileURL(__filename).href"),
+            ("filename", "__filename"),
+            ("dirname", "__dirname"),
+            ("main", "(require.main==module)"),
+        ],
+    };
+    if let AstKind::StaticMemberExpression(member) = semantic.nodes().parent_kind(node.id())
+        && let Some((_, value)) = members.iter().find(|(name, _)| member.property.name == *name)
+    {
+        return (range(member.span), (*value).to_owned());
+    }
+    let object: String = members.iter().map(|(name, value)| format!("{name}:{value},")).collect();
+    (range(oxc::span::GetSpan::span(node)), format!("({{{object}}})"))
+}

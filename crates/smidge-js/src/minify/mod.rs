@@ -1,0 +1,91 @@
+//! The optimiser: a pipeline of passes over one syntax tree.
+//!
+//! ```text
+//! lower (a module becomes a script) -> parse -> Pins -> PASSES -> rename -> print -> spell
+//! ```
+//! To add a pass, write a `fn(&mut Unit)` in a file of its own and list it in [`PASSES`]. A pass must respect
+//! [`Pins`], and give each new node the span of the code that it stands for: spans are the way back to the source.
+//! To add a choice, add a line to `choices.rs`.
+
+mod choices;
+mod compress;
+mod declarations;
+mod enums;
+mod function_data;
+mod lower;
+mod pins;
+mod rename;
+mod spell;
+
+use std::collections::BTreeSet;
+
+use oxc::allocator::Allocator;
+use oxc::ast::ast::Program as Tree;
+use oxc::codegen::CodegenOptions;
+use oxc::semantic::{Scoping, SemanticBuilder};
+
+use crate::{Error, Facts, Goal, Program, syntax};
+pub use choices::Choices;
+use pins::Pins;
+pub use spell::fits_inline;
+
+/// The passes that rewrite the tree, in order.
+const PASSES: &[fn(&mut Unit<'_>)] =
+    &[enums::inline, declarations::unify, compress::compress, rename::shorten_labels_and_private_names];
+
+/// What else lives in the global scope of the program that is minified.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Surroundings {
+    /// Top-level names that must stay, and that no renamed variable may take.
+    pub keep: BTreeSet<String>,
+    /// Further names that no renamed top-level variable may take, such as element ids.
+    pub reserved: BTreeSet<String>,
+    /// Other code may reach any global.
+    pub open: bool,
+}
+
+impl Surroundings {
+    /// Adds a handler or a separate script of the same page. Two separately minified programs must not pick the
+    /// same short names: give the later one the facts of the earlier one's minified text.
+    pub fn add(&mut self, other: &Facts) {
+        self.keep.extend(other.free.iter().chain(other.declared.keys()).chain(&other.indirect).cloned());
+        self.open |= other.dynamic;
+    }
+}
+
+/// The program that is being optimised, as a classic script.
+struct Unit<'a> {
+    allocator: &'a Allocator,
+    tree: Tree<'a>,
+    pins: Pins,
+    choices: &'a Choices,
+    /// The tree has a chain so long that a pass must take linear time in it, or do nothing.
+    is_tall: bool,
+}
+
+impl Unit<'_> {
+    /// Resolves names afresh. Ids from before a change to the tree mean nothing after it.
+    fn scoping(&self) -> Scoping {
+        SemanticBuilder::new().build(&self.tree).semantic.into_scoping()
+    }
+}
+
+/// Gives a classic script, also for a module: that gets a scope, `"use strict"` or an async wrapper if it needs one.
+pub fn minify(program: &Program, surroundings: &Surroundings, choices: &Choices) -> Result<Program, Error> {
+    program.depth.run(|| {
+        let lowered = (program.goal() == Goal::Module).then(|| lower::to_script(program, surroundings)).transpose()?;
+        let code = lowered.as_ref().unwrap_or(&program.code);
+
+        let allocator = Allocator::default();
+        let mut tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
+        tree.hashbang = None;
+        let pins = Pins::of(&syntax::analyse(&tree), surroundings, program.goal());
+        let mut unit = Unit { allocator: &allocator, tree, pins, choices, is_tall: program.depth.is_tall() };
+        for pass in PASSES {
+            pass(&mut unit);
+        }
+        let names = rename::variables(&unit);
+        let printed = syntax::print(code, &unit.tree, CodegenOptions::minify(), Some(names));
+        Ok(Program::new(spell::finish(&printed, choices)?, Goal::Classic, program.platform))
+    })
+}

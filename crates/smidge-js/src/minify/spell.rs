@@ -1,0 +1,100 @@
+//! Last touches to the printed text, for which oxc's printer has no option. Parsing it again also proves its syntax.
+
+use oxc::allocator::Allocator;
+use oxc::ast::ast::{Directive, ExpressionStatement, StringLiteral, TaggedTemplateExpression, TemplateLiteral};
+use oxc::ast_visit::{Visit, walk};
+use oxc::span::Span;
+
+use super::Choices;
+use crate::mapped::{Edit, Mapped};
+use crate::{Error, Goal, syntax};
+
+/// Whether `text` can stand between `<script>` and `</script>` as it is. What [`minify`](crate::minify) gives can,
+/// unless a tagged template or a regular expression prevents it.
+pub fn fits_inline(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    // After `<!--` and `<script`, the HTML parser takes the real end tag for part of the script.
+    let hides_end_tag = lower.split_once("<!--").is_some_and(|(_, rest)| rest.contains("<script"));
+    !hides_end_tag && !lower.contains("</script") && !text.contains(['\0', '\r'])
+}
+
+pub(super) fn finish(code: &Mapped, choices: &Choices) -> Result<Mapped, Error> {
+    let allocator = Allocator::default();
+    let tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
+    let mut speller = Speller {
+        text: &code.text,
+        quote: choices.quote.character(),
+        must_escape: !fits_inline(&code.text),
+        edits: Vec::new(),
+    };
+    speller.visit_program(&tree);
+    // After `if (a)` or a label, the last semicolon is a whole statement.
+    let end = code.text.len();
+    if code.text.ends_with(';')
+        && syntax::parse(&allocator, &code.text[..end - 1], tree.source_type).diagnostics.is_empty()
+    {
+        speller.edits.push((end - 1..end, String::new()));
+    }
+    Ok(code.edited(speller.edits))
+}
+
+struct Speller<'t> {
+    text: &'t str,
+    quote: char,
+    must_escape: bool,
+    edits: Vec<Edit>,
+}
+
+impl Speller<'_> {
+    fn requote(&mut self, span: Span) {
+        let (start, end) = (span.start as usize, span.end as usize);
+        if !self.text[start + 1..end - 1].contains([self.quote, '\n']) {
+            self.edits.extend([start, end - 1].map(|at| (at..at + 1, self.quote.to_string())));
+        }
+    }
+
+    /// `<!--` becomes `\x3c!--`, and the same for `</script`.
+    fn escape_markup(&mut self, span: Span) {
+        let text = span.source_text(self.text);
+        for (offset, _) in text.match_indices('<').filter(|_| self.must_escape) {
+            let rest = &text[offset + 1..];
+            if rest.starts_with("!--") || rest.get(..7).is_some_and(|tag| tag.eq_ignore_ascii_case("/script")) {
+                let is_escaped = (offset - text[..offset].trim_end_matches('\\').len()) % 2 == 1;
+                let at = span.start as usize + offset;
+                self.edits.push((at..at + 1, if is_escaped { "x3c" } else { "\\x3c" }.to_owned()));
+            }
+        }
+    }
+}
+
+impl<'a> Visit<'a> for Speller<'_> {
+    fn visit_directive(&mut self, _: &Directive<'a>) {}
+
+    /// In quotes, a string on its own could become a directive.
+    fn visit_expression_statement(&mut self, statement: &ExpressionStatement<'a>) {
+        if syntax::string_value(&statement.expression).is_none() {
+            walk::walk_expression_statement(self, statement);
+        }
+    }
+
+    /// A tag sees the raw text.
+    fn visit_tagged_template_expression(&mut self, tagged: &TaggedTemplateExpression<'a>) {
+        self.visit_expression(&tagged.tag);
+        self.visit_expressions(&tagged.quasi.expressions);
+    }
+
+    fn visit_template_literal(&mut self, template: &TemplateLiteral<'a>) {
+        if template.expressions.is_empty() && self.quote != '`' {
+            self.requote(template.span);
+        }
+        template.quasis.iter().for_each(|piece| self.escape_markup(piece.span));
+        self.visit_expressions(&template.expressions);
+    }
+
+    fn visit_string_literal(&mut self, string: &StringLiteral<'a>) {
+        if self.quote != '`' {
+            self.requote(string.span);
+        }
+        self.escape_markup(string.span);
+    }
+}

@@ -1,0 +1,169 @@
+//! Parsing and printing with oxc, and small questions about its tree.
+
+use std::ops::Range;
+
+use oxc::allocator::Allocator;
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Expression, IdentifierReference, Program as Tree};
+use oxc::codegen::{Codegen, CodegenOptions};
+use oxc::diagnostics::OxcDiagnostic;
+use oxc::parser::{ParseOptions, Parser, ParserReturn};
+use oxc::semantic::{AstNode, Scoping, Semantic, SemanticBuilder, SymbolId};
+use oxc::span::{GetSpan, SourceType, Span};
+
+use crate::depth::{self, Depth};
+use crate::mapped::Mapped;
+use crate::source::check_size;
+use crate::{Error, ErrorKind, Script};
+
+/// The grammar and scoping that a text is meant for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Classic,
+    Module,
+}
+
+impl Goal {
+    pub(crate) fn source_type(self) -> SourceType {
+        match self {
+            Self::Classic => SourceType::mjs().with_script(true),
+            Self::Module => SourceType::mjs(),
+        }
+    }
+}
+
+/// Parses and nothing more, so that bad input fails at once. `bundle` and `classic` do this too.
+pub fn check_syntax(script: &Script, goal: Goal) -> Result<(), Error> {
+    measure(script)?.run(|| parse_script(&Allocator::default(), script, script.source_type(goal)).map(drop))
+}
+
+pub(crate) fn is_module(script: &Script) -> Result<bool, Error> {
+    measure(script)?.run(|| {
+        let allocator = Allocator::default();
+        let unsure = script.source_type(Goal::Module).with_unambiguous(true);
+        if parse(&allocator, script.text(), unsure).module_record.has_module_syntax {
+            return parse_script(&allocator, script, script.source_type(Goal::Module)).map(|_| true);
+        }
+        match parse_script(&allocator, script, script.source_type(Goal::Classic)) {
+            Ok(_) => Ok(false),
+            Err(error) => {
+                parse_script(&allocator, script, script.source_type(Goal::Module)).map(|_| true).or(Err(error))
+            }
+        }
+    })
+}
+
+/// Refuses a script that is too large or too deep to parse.
+pub(crate) fn measure(script: &Script) -> Result<Depth, Error> {
+    check_size(script.range.len() as u64, script.source.path().display())?;
+    Depth::within_limits(script.text()).map_err(|(offset, limit)| script.error(ErrorKind::Limit, limit, offset))
+}
+
+pub(crate) fn parse<'a>(allocator: &'a Allocator, text: &'a str, source_type: SourceType) -> ParserReturn<'a> {
+    let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
+    Parser::new(allocator, text, source_type).with_options(options).parse()
+}
+
+/// Parses a user's code, and finds every error that a browser would find before running it.
+pub(crate) fn parse_script<'a>(
+    allocator: &'a Allocator,
+    script: &'a Script,
+    source_type: SourceType,
+) -> Result<Tree<'a>, Error> {
+    let located = |problem: &OxcDiagnostic| script.error(ErrorKind::Syntax, describe(problem), offset_of(problem));
+    let options = ParseOptions { preserve_parens: false, parse_regular_expression: true, ..ParseOptions::default() };
+    let parsed = Parser::new(allocator, script.text(), source_type).with_options(options).parse();
+    if let Some(problem) = parsed.diagnostics.errors().next() {
+        return Err(located(problem));
+    }
+    if let Some(offset) = depth::excess_without_brackets(&parsed.program) {
+        return Err(script.error(ErrorKind::Limit, depth::TOO_DEEP, offset));
+    }
+    let problems = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program).diagnostics;
+    problems.errors().next().map_or(Ok(parsed.program), |problem| Err(located(problem)))
+}
+
+/// Parses text that an earlier step has checked or written.
+pub(crate) fn parse_own<'a>(allocator: &'a Allocator, code: &'a Mapped, goal: Goal) -> Result<Tree<'a>, Error> {
+    let parsed = parse(allocator, &code.text, goal.source_type());
+    match parsed.diagnostics.errors().next() {
+        Some(problem) => {
+            let message = Error::internal(format!("the compiled code does not parse: {}", problem.message)).message;
+            Err(code.error(ErrorKind::Internal, message, offset_of(problem)))
+        }
+        None => Ok(parsed.program),
+    }
+}
+
+pub(crate) fn describe(problem: &OxcDiagnostic) -> String {
+    format!("syntax error: {}", problem.message)
+}
+
+/// Of two labels, such as a declaration and its repeat, the later is the mistake.
+pub(crate) fn offset_of(problem: &OxcDiagnostic) -> usize {
+    problem.labels.iter().map(|label| label.offset() as usize).max().unwrap_or(0)
+}
+
+/// Resolves names, and lists every node with its parent.
+pub(crate) fn analyse<'a>(tree: &'a Tree<'a>) -> Semantic<'a> {
+    SemanticBuilder::new().with_build_nodes(true).build(tree).semantic
+}
+
+/// Prints `tree`, which was parsed from `code`, with the names in `scoping` if it is given.
+pub(crate) fn print(code: &Mapped, tree: &Tree<'_>, options: CodegenOptions, scoping: Option<Scoping>) -> Mapped {
+    let options = CodegenOptions { source_map_path: Some("program.js".into()), ..options };
+    let printed = Codegen::new().with_options(options).with_scoping(scoping).build(tree);
+    code.printed(printed.code, &printed.map.unwrap_or_default())
+}
+
+pub(crate) fn range(span: Span) -> Range<usize> {
+    span.start as usize..span.end as usize
+}
+
+/// `value` as a JavaScript string literal.
+pub(crate) fn quoted(value: &str) -> String {
+    serde_json::Value::from(value).to_string()
+}
+
+pub(crate) fn symbol_of(reference: &IdentifierReference<'_>, scoping: &Scoping) -> Option<SymbolId> {
+    scoping.get_reference(reference.reference_id.get()?).symbol_id()
+}
+
+/// The value of a string, or of a template without holes.
+pub(crate) fn string_value<'a>(expression: &Expression<'a>) -> Option<&'a str> {
+    match expression {
+        Expression::StringLiteral(string) => Some(string.value.as_str()),
+        Expression::TemplateLiteral(template) => template.single_quasi().map(|text| text.as_str()),
+        _ => None,
+    }
+}
+
+/// The last name of what is called: `f` for both `f()` and `a.f()`.
+pub(crate) fn callee_name<'a>(callee: &Expression<'a>) -> Option<&'a str> {
+    match callee {
+        Expression::Identifier(name) => Some(name.name.as_str()),
+        _ => callee.as_member_expression()?.static_property_name(),
+    }
+}
+
+/// Whether `node` is called where it stands, also through `.call` or `.apply`.
+pub(crate) fn is_called(node: &AstNode<'_>, semantic: &Semantic<'_>) -> bool {
+    let parent = semantic.nodes().parent_node(node.id());
+    match parent.kind() {
+        AstKind::CallExpression(call) => call.callee.span() == node.span(),
+        AstKind::NewExpression(new) => new.callee.span() == node.span(),
+        AstKind::StaticMemberExpression(member) => {
+            matches!(member.property.name.as_str(), "call" | "apply") && is_called(parent, semantic)
+        }
+        _ => false,
+    }
+}
+
+/// The function, class member or program whose `this` and `arguments` are the ones that `node` sees.
+pub(crate) fn this_owner<'s, 'a>(node: &AstNode<'a>, semantic: &'s Semantic<'a>) -> &'s AstNode<'a> {
+    let scoping = semantic.scoping();
+    let mut owners =
+        scoping.scope_ancestors(node.scope_id()).map(|scope| semantic.nodes().get_node(scoping.get_node_id(scope)));
+    let owner = owners.find(|owner| matches!(owner.kind(), AstKind::Function(_) | AstKind::Class(_)));
+    owner.unwrap_or_else(|| semantic.nodes().get_node(scoping.get_node_id(scoping.root_scope_id())))
+}
