@@ -1,0 +1,87 @@
+//! What ships: a zip, or a page or script with its companion files.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use smidge_pack::zip::{self, Entry};
+
+use crate::error::{Error, Result};
+use crate::{output, project};
+
+pub const PAGE_NAME: &str = "index.html";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Zip,
+    Html,
+    Js,
+}
+
+impl Format {
+    pub fn of(output: &Path) -> Result<Self> {
+        match project::extension(output).as_str() {
+            "zip" => Ok(Self::Zip),
+            "html" | "htm" => Ok(Self::Html),
+            "js" => Ok(Self::Js),
+            _ => Err(Error::file("write", output, "its extension picks the format, and must be .zip, .html or .js")),
+        }
+    }
+}
+
+/// One file, both as it is and as a zip would hold it.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub data: Arc<[u8]>,
+    pub entry: Entry,
+}
+
+impl Member {
+    pub fn page(text: &str, deflated: Vec<u8>) -> Self {
+        Self { data: text.as_bytes().into(), entry: Entry::with_deflated(PAGE_NAME, text.as_bytes(), deflated) }
+    }
+}
+
+/// The size of the zip that holds `members`.
+pub fn zip_size<'a>(members: impl IntoIterator<Item = &'a Member>) -> usize {
+    zip::size(&[]) + members.into_iter().map(|member| member.entry.zip_bytes()).sum::<usize>()
+}
+
+#[derive(Clone, Debug)]
+pub struct Artefact {
+    pub format: Format,
+    /// The contents of the output file.
+    pub file: Vec<u8>,
+    /// The size that counts against the budget, also when the output is not a zip.
+    pub zip_bytes: usize,
+    /// The page or script, then the further files.
+    pub members: Vec<Member>,
+}
+
+impl Artefact {
+    pub fn new(format: Format, main: Member, further: Vec<Member>) -> Result<Self> {
+        let members: Vec<Member> = std::iter::once(main).chain(further).collect();
+        let file = match format {
+            Format::Zip => zip::write(&members.iter().map(|member| member.entry.clone()).collect::<Vec<_>>())?,
+            Format::Html | Format::Js => members[0].data.to_vec(),
+        };
+        Ok(Self { format, file, zip_bytes: zip_size(&members), members })
+    }
+
+    /// Writes the output, and beside it the further files unless it is a zip. No input is overwritten.
+    pub fn write(&self, path: &Path, inputs: &BTreeSet<PathBuf>) -> Result<()> {
+        let mut files = Vec::new();
+        for member in self.members.iter().skip(1).filter(|_| self.format != Format::Zip) {
+            let place = path.with_file_name(member.entry.name());
+            if place == path {
+                return Err(Error::file("write", path, "another file of the project has that name"));
+            }
+            if !std::fs::read(&place).is_ok_and(|old| *old == *member.data) {
+                output::probe(&place, inputs)?;
+                files.push((place, &*member.data));
+            }
+        }
+        files.push((path.to_owned(), &self.file));
+        output::write_all(&files)
+    }
+}

@@ -1,0 +1,69 @@
+//! `smidge build`.
+
+use std::path::PathBuf;
+
+use smidge_pack::Effort;
+
+use super::summary::{Summary, size_of_file};
+use crate::artefact::Format;
+use crate::cli::{self, EffortArg, Verdict};
+use crate::config::Target;
+use crate::error::Result;
+use crate::pipeline::{self, Build, Settings};
+use crate::progress::Progress;
+use crate::project::Project;
+use crate::site::Site;
+use crate::{lock, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A project's folder, a page or a script
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The file to write: .zip, .html or .js [default: dist/game.zip in the project]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The rules to build for [default: js13k, or the project's own]
+    #[arg(long, value_enum)]
+    target: Option<Target>,
+    /// How long to search; max saves its findings in smidge.lock
+    #[arg(long, value_enum, default_value = "default")]
+    effort: EffortArg,
+    /// Print the sizes as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let mut project = Project::open(&arguments.path)?;
+    project.config.target = arguments.target.unwrap_or(project.config.target);
+    let budget = project.budget()?;
+    let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("game.zip"));
+    let settings = Settings { format: Format::of(&output)?, ..Settings::zip(&project, arguments.effort.into()) };
+    let saves_lock = settings.effort == Effort::Max;
+
+    project.run_before()?;
+    let site = Site::load(&project)?;
+    output::probe(&output, &site.inputs)?;
+    if saves_lock {
+        output::probe(&project.root.join(lock::FILE_NAME), &site.inputs)?;
+    }
+    let build = watched(&site, &settings)?;
+
+    let previous_bytes = size_of_file(&output);
+    build.artefact.write(&output, &site.inputs)?;
+    if saves_lock {
+        build.lock.write(&project.root)?;
+    }
+    let summary = Summary { output: &output, artefact: &build.artefact, stages: &build.stages, budget, previous_bytes };
+    Ok(summary.print(arguments.json))
+}
+
+/// Builds with a progress bar, and prints the warnings.
+pub fn watched(site: &Site, settings: &Settings) -> Result<Build> {
+    let warn = |warnings: &[String]| warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
+    warn(&site.warnings);
+    let build = pipeline::build(site, settings, &Progress::start())?;
+    warn(&build.warnings);
+    Ok(build)
+}

@@ -1,0 +1,5 @@
+//! The commands that write an artefact.
+
+pub mod build;
+pub mod pack;
+mod summary;

@@ -1,0 +1,147 @@
+//! `smidge pack`: finished text in, and exactly that text comes back out in the browser.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use smidge_js::MAX_SOURCE_BYTES;
+use smidge_pack::{Effort, Globals, Job, Launch, MAX_TEXT_BYTES, Measure};
+
+use super::summary::{Summary, size_of_file};
+use crate::artefact::{Artefact, Format, Member};
+use crate::cli::{self, EffortArg, Verdict};
+use crate::config::Target;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::quote::{self, BYTE_ORDER_MARK, Charset};
+use crate::{output, pipeline};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The script, in UTF-8
+    file: PathBuf,
+    /// The file to write: .zip, .html or .js
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// How to pack
+    #[arg(long, value_enum, default_value = "auto")]
+    packer: Packer,
+    /// Save bytes: let the decoder use one-letter globals, and run the script with a plain eval
+    #[arg(long)]
+    dirty: bool,
+    /// The rules to pack for
+    #[arg(long, value_enum, default_value = "js13k")]
+    target: Target,
+    /// How long to search
+    #[arg(long, value_enum, default_value = "default")]
+    effort: EffortArg,
+    /// Print the sizes as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Packer {
+    /// Whichever gives the smallest zip
+    Auto,
+    /// The context-mixing model
+    Model,
+    #[value(hide = true)]
+    Crush,
+    /// Leave it to the zip's own deflate
+    None,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let Arguments { file, output, .. } = arguments;
+    if arguments.packer == Packer::Crush {
+        return Err(Error::new("this version of smidge has no crush packer; use auto, model or none"));
+    }
+    let budget = arguments.target.budget()?;
+    let format = Format::of(output)?;
+    let text = read_exactly(file)?;
+    let inputs = BTreeSet::from([file.clone()]);
+    output::probe(output, &inputs)?;
+
+    let main = smallest(&text, format, arguments)?;
+    let stages = [("source", text.len()), ("packed", main.data.len())];
+    let artefact = Artefact::new(format, main, Vec::new())?;
+    let previous_bytes = size_of_file(output);
+    artefact.write(output, &inputs)?;
+    Ok(Summary { output, artefact: &artefact, stages: &stages, budget, previous_bytes }.print(arguments.json))
+}
+
+/// Keeps a byte order mark, which the reader of a project's sources drops.
+fn read_exactly(path: &Path) -> Result<String> {
+    let unreadable = |error| Error::file("read", path, error);
+    let too_large = || Error::file("pack", path, "it is past the limit of 32 MiB for a source file");
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > MAX_SOURCE_BYTES {
+        return Err(too_large());
+    }
+    // A pipe has no length to ask for.
+    let mut bytes = Vec::new();
+    if file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > MAX_SOURCE_BYTES {
+        return Err(too_large());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
+        let line = valid.split(|&byte| byte == b'\n').count();
+        Error::new(format!(
+            "{}:{line}: byte 0x{:02x} is not valid UTF-8; save the file as UTF-8",
+            path.display(),
+            rest[0]
+        ))
+    })
+}
+
+fn smallest(text: &str, format: Format, arguments: &Arguments) -> Result<Member> {
+    let effort = Effort::from(arguments.effort);
+    let plain = unpacked(text, format, arguments.dirty);
+    let too_long = text.len() > MAX_TEXT_BYTES && arguments.packer == Packer::Auto;
+    if too_long {
+        cli::tell(format!("warning: {}", pipeline::TOO_LONG_TO_PACK));
+    }
+    if too_long || arguments.packer == Packer::None {
+        return Ok(pipeline::deflated_page(&plain, effort));
+    }
+    let (before, after) = if format == Format::Js { ("", "") } else { ("<script>", "</script>") };
+    let job = Job {
+        text,
+        launch: if arguments.dirty || format == Format::Js { Launch::Eval } else { Launch::Script },
+        globals: if arguments.dirty { Globals::Dirty { avoid: "" } } else { Globals::Clean },
+        measure: Measure::Deflated,
+        before,
+        after,
+    };
+    let packed = smidge_pack::pack(&job, None, effort, &Progress::start())?;
+    let packed = Member::page(&packed.file, packed.deflated);
+    if arguments.packer == Packer::Auto
+        && let Some(plain) = pipeline::deflated_page_within(&plain, packed.entry.body_bytes(), effort)
+    {
+        return Ok(plain);
+    }
+    Ok(packed)
+}
+
+/// The output without a decoder. Text that a browser would change on its way in goes inside a string literal.
+fn unpacked(text: &str, format: Format, dirty: bool) -> String {
+    if format == Format::Js {
+        return if text.is_ascii() {
+            text.to_owned()
+        } else {
+            format!("eval({})", quote::js_string(text, Charset::Ascii))
+        };
+    }
+    let mark = if text.is_ascii() { "" } else { BYTE_ORDER_MARK };
+    if quote::fits_in_script_element(text) {
+        return format!("{mark}<script>{text}</script>");
+    }
+    let literal = quote::js_string(text, Charset::Utf8);
+    if dirty {
+        format!("{mark}<script>eval({literal})</script>")
+    } else {
+        format!("{mark}<script>document.head.appendChild(document.createElement`script`).text={literal}</script>")
+    }
+}

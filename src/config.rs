@@ -1,0 +1,200 @@
+//! `smidge.toml`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use smidge_js::{Defines, Source};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, Result};
+
+pub const FILE_NAME: &str = "smidge.toml";
+const KEYS: [&str; 8] = ["target", "budget", "entry", "include", "before", "outputs", "define", "alias"];
+
+/// The rules to build for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Target {
+    /// A zip of at most 13,312 bytes
+    #[default]
+    Js13k,
+    #[value(hide = true)]
+    Js1k,
+    #[value(hide = true)]
+    Pico8,
+}
+
+impl Target {
+    /// The bytes that the target allows; an error for one that cannot be built.
+    pub fn budget(self) -> Result<usize> {
+        let missing = |name| Error::new(format!("this version of smidge has no {name} target, only js13k"));
+        match self {
+            Self::Js13k => Ok(13_312),
+            Self::Js1k => Err(missing("js1k")),
+            Self::Pico8 => Err(missing("pico8")),
+        }
+    }
+}
+
+/// A path from the project's folder, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub path: String,
+    file: Arc<Source>,
+    offset: usize,
+}
+
+impl Named {
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::at(&self.file, self.offset, message)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub target: Target,
+    pub budget: Option<usize>,
+    pub entry: Vec<Named>,
+    pub include: Vec<Named>,
+    pub before: Option<String>,
+    /// A name in the zip, and the source of the program that it holds.
+    pub outputs: BTreeMap<String, Named>,
+    pub defines: Defines,
+    /// A file, and the one that is used in its place.
+    pub aliases: Vec<(String, Named)>,
+}
+
+type Value<'a> = Spanned<DeValue<'a>>;
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self> {
+        let file = Source::read(path)?;
+        let table = DeTable::parse(file.text())
+            .map_err(|error| Error::at(&file, error.span().map_or(0, |span| span.start), error.message()))?;
+        let reader = Reader { file: &file };
+        let mut config = Self::default();
+        for (key, value) in table.get_ref() {
+            match key.get_ref().as_ref() {
+                "target" => config.target = reader.target(value)?,
+                "budget" => config.budget = Some(reader.budget(value)?),
+                "entry" => config.entry = reader.paths("entry", value)?,
+                "include" => config.include = reader.paths("include", value)?,
+                "before" => config.before = Some(reader.string("before", value)?),
+                "outputs" => config.outputs = reader.outputs(value)?,
+                "alias" => config.aliases = reader.pairs("alias", value)?,
+                "define" => reader.defines("", value, &mut config.defines)?,
+                unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown))),
+            }
+        }
+        Ok(config)
+    }
+}
+
+fn unknown_key(key: &str) -> String {
+    let likeness = |known: &str| strsim::jaro_winkler(&key.to_lowercase(), known);
+    let nearest = KEYS.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    if likeness(nearest) > 0.7 {
+        format!("unknown key `{key}`; did you mean `{nearest}`?")
+    } else {
+        format!("unknown key `{key}`; the keys are {}", KEYS.join(", "))
+    }
+}
+
+struct Reader<'a> {
+    file: &'a Arc<Source>,
+}
+
+impl Reader<'_> {
+    fn error(&self, value: &Value, message: impl Into<String>) -> Error {
+        Error::at(self.file, value.span().start, message)
+    }
+
+    fn string(&self, key: &str, value: &Value) -> Result<String> {
+        let text = value.get_ref().as_str().ok_or_else(|| self.error(value, format!("`{key}` takes a string")))?;
+        Ok(text.to_owned())
+    }
+
+    fn target(&self, value: &Value) -> Result<Target> {
+        let name = self.string("target", value)?;
+        clap::ValueEnum::from_str(&name, true)
+            .map_err(|_| self.error(value, format!("unknown target `{name}`; did you mean `js13k`?")))
+    }
+
+    fn budget(&self, value: &Value) -> Result<usize> {
+        (value.get_ref().as_integer())
+            .and_then(|number| usize::from_str_radix(number.as_str(), number.radix()).ok())
+            .filter(|&bytes| bytes > 0)
+            .ok_or_else(|| self.error(value, "`budget` takes a whole number of bytes above 0, such as 13312"))
+    }
+
+    fn path(&self, key: &str, value: &Value) -> Result<Named> {
+        let path = self.string(key, value)?.replace('\\', "/");
+        Ok(Named { path, file: self.file.clone(), offset: value.span().start })
+    }
+
+    fn paths(&self, key: &str, value: &Value) -> Result<Vec<Named>> {
+        match value.get_ref() {
+            DeValue::Array(items) if items.is_empty() && key == "entry" => Err(self.error(value, "`entry` is empty")),
+            DeValue::Array(items) => items.iter().map(|item| self.path(key, item)).collect(),
+            _ => Ok(vec![self.path(key, value)?]),
+        }
+    }
+
+    fn pairs(&self, key: &str, value: &Value) -> Result<Vec<(String, Named)>> {
+        let wrong =
+            |value| self.error(value, format!("`[{key}]` takes lines like \"a.js\" = \"b.js\", both in quotes"));
+        let table = value.get_ref().as_table().ok_or_else(|| wrong(value))?;
+        let pairs = table.iter().map(|(name, value)| {
+            Ok((name.get_ref().replace('\\', "/"), self.path(key, value).map_err(|_| wrong(value))?))
+        });
+        pairs.collect()
+    }
+
+    fn outputs(&self, value: &Value) -> Result<BTreeMap<String, Named>> {
+        let outputs = self.pairs("outputs", value)?;
+        for (name, source) in &outputs {
+            if name.eq_ignore_ascii_case("index.html") {
+                return Err(source.error("index.html is the page itself, and cannot be one of `[outputs]`"));
+            }
+            if name.contains(':') || name.split('/').any(|part| ["", ".", ".."].contains(&part)) {
+                return Err(source.error(format!("`{name}` is not a plain path inside the zip, such as server.js")));
+            }
+        }
+        Ok(outputs.into_iter().collect())
+    }
+
+    /// `process.env.MODE = 1` without quotes is a nest of tables to TOML, so the dots are put back.
+    fn defines(&self, prefix: &str, value: &Value, defines: &mut Defines) -> Result<()> {
+        let table = value.get_ref().as_table().ok_or_else(|| self.error(value, "`define` is a table: [define]"))?;
+        for (key, value) in table {
+            let name = format!("{prefix}{}", key.get_ref());
+            if value.get_ref().is_table() {
+                self.defines(&format!("{name}."), value, defines)?;
+            } else {
+                defines.insert(name, self.expression(value)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn expression(&self, value: &Value) -> Result<String> {
+        Ok(match value.get_ref() {
+            DeValue::String(text) if is_written_as_code(text) => text.to_string(),
+            DeValue::String(text) => serde_json::Value::from(text.as_ref()).to_string(),
+            DeValue::Boolean(flag) => flag.to_string(),
+            DeValue::Integer(number) => number.to_string(),
+            DeValue::Float(number) => number.as_str().replace("inf", "Infinity").replace("nan", "NaN"),
+            DeValue::Array(items) => {
+                format!("[{}]", items.iter().map(|item| self.expression(item)).collect::<Result<Vec<_>>>()?.join(","))
+            }
+            _ => return Err(self.error(value, "a define is a boolean, a number, a string or a list of those")),
+        })
+    }
+}
+
+/// Other tools take defines as code. `"false"` from such a config must not become a string, which is truthy.
+fn is_written_as_code(text: &str) -> bool {
+    let quoted = |quote| text.len() > 1 && text.starts_with(quote) && text[1..].find(quote) == Some(text.len() - 2);
+    ["true", "false", "null", "undefined"].contains(&text) || quoted('"') || quoted('\'')
+}

@@ -1,0 +1,121 @@
+//! Pages and stylesheets: reading them, and writing them small.
+
+pub mod css;
+mod habits;
+mod parse;
+mod print;
+mod trim;
+
+use std::ops::Range;
+
+pub use habits::Habits;
+pub use parse::{Token, TokenKind, parse};
+pub use print::{Printer, start_tag};
+pub use trim::{starts_body, trim};
+
+use crate::traced::Place;
+
+/// A page as a flat list. No tree is built: the browser builds the same one from the same tags.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Doctype(String),
+    Start(Tag),
+    End {
+        name: String,
+        /// It closes the innermost open element, and nothing else.
+        tidy: bool,
+    },
+    Text {
+        text: String,
+        /// Inside `<pre>` or its kin.
+        preformatted: bool,
+    },
+    /// The contents of an element in which nothing is escaped, such as a data block.
+    Verbatim(String),
+    /// One or more minified rules, inside a `<style>`.
+    Css(Vec<Part>),
+    Comment,
+    /// The element of the site's script with this index.
+    Script(usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tag {
+    pub name: String,
+    pub attributes: Vec<Attribute>,
+    /// An SVG or MathML element.
+    pub foreign: bool,
+    pub self_closing: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: String,
+    /// As written, with character references decoded.
+    pub value: String,
+    /// What is printed in its place, if it names assets or holds CSS.
+    pub rewritten: Option<Vec<Part>>,
+}
+
+/// Text with holes for the URLs of assets, which the tuner chooses later.
+#[derive(Clone, Debug)]
+pub enum Part {
+    Text(String),
+    Url(Link),
+    /// A whole `url()`.
+    CssUrl(Link),
+}
+
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub asset: usize,
+    /// The query or fragment that must stay after the name.
+    pub suffix: String,
+}
+
+/// The contents of an element that holds no markup.
+#[derive(Clone, Debug)]
+pub struct RawElement {
+    pub tag: Tag,
+    pub contents: Range<usize>,
+}
+
+impl Tag {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value.as_str())
+    }
+
+    /// Whether an attribute that is a list of keywords holds this one.
+    pub fn lists(&self, name: &str, keyword: &str) -> bool {
+        self.get(name).is_some_and(|list| list.split_ascii_whitespace().any(|word| word.eq_ignore_ascii_case(keyword)))
+    }
+
+    pub fn without(mut self, names: &[&str]) -> Self {
+        self.attributes.retain(|attribute| !names.contains(&attribute.name.as_str()));
+        self
+    }
+
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.attributes.push(Attribute { name: name.to_owned(), value: value.to_owned(), rewritten: None });
+        self
+    }
+}
+
+/// Whether `name` is in a list of names with spaces between them.
+pub fn is_among(name: &str, names: &str) -> bool {
+    names.split_ascii_whitespace().any(|it| it == name)
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.trim_ascii().is_empty()
+}

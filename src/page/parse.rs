@@ -1,0 +1,169 @@
+//! Cuts a page into tokens, with just enough of the tree builder's state to do so as a browser would.
+
+use std::ops::Range;
+
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, State, Tokenizer};
+use smidge_js::{MAX_NESTING, Source};
+
+use super::{Kind, RawElement, Tag, is_among, is_blank};
+use crate::error::{Error, Result};
+
+const VOID: &str = "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr";
+const OPTIONAL_END: &str = "html head body p li dt dd option optgroup tr td th thead tbody tfoot colgroup rt rp";
+const PREFORMATTED: &str = "pre textarea listing";
+/// What must be closed before a script can follow.
+const SWALLOWING: &str = "svg math template textarea title select";
+
+pub struct Token {
+    pub kind: TokenKind,
+    pub span: Range<usize>,
+}
+
+pub enum TokenKind {
+    Plain(Kind),
+    /// A whole `<script>`, `<style>` or other element whose contents are not markup.
+    Raw {
+        element: RawElement,
+        /// Inside a `<template>`, where scripts do not run.
+        inert: bool,
+    },
+}
+
+enum Event {
+    Start(Tag),
+    End(String),
+    Text(String),
+    Comment,
+    Doctype { is_modern: bool },
+}
+
+pub fn parse(source: &Source) -> Result<Vec<Token>> {
+    let text = source.text();
+    let mut tokenizer = Tokenizer::new_with_emitter(text, CallbackEmitter::new(gather_events()));
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut open = OpenElements::default();
+    while let Some(Ok((event, mut span))) = tokenizer.next() {
+        let kind = match event {
+            Event::Start(mut tag) => {
+                tag.foreign = open.is_foreign() || is_among(&tag.name, "svg math");
+                tag.self_closing &= tag.foreign;
+                if let Some(state) = raw_state(&tag) {
+                    tokenizer.set_state(state);
+                    let end = tokenizer.by_ref().flatten().find(|(event, _)| matches!(event, Event::End(_)));
+                    let Some((_, end)) = end else {
+                        return Err(Error::at(source, span.start, format!("this <{}> is never closed", tag.name)));
+                    };
+                    let contents = span.end..text[..end.end].rfind("</").unwrap_or(span.end).max(span.end);
+                    span.end = end.end;
+                    let kind = TokenKind::Raw { element: RawElement { tag, contents }, inert: open.holds("template") };
+                    tokens.push(Token { kind, span });
+                    continue;
+                }
+                if !tag.foreign && is_among(&tag.name, "textarea title") {
+                    tokenizer.set_state(State::RcData);
+                }
+                if open.push(&tag) > MAX_NESTING {
+                    return Err(Error::at(source, span.start, "elements nest deeper than the limit of 1,000 levels"));
+                }
+                Kind::Start(tag)
+            }
+            Event::End(name) => Kind::End { tidy: open.close(&name), name },
+            Event::Text(text) => Kind::Text { text, preformatted: open.holds(PREFORMATTED) },
+            Event::Comment => Kind::Comment,
+            // After anything else a doctype is ignored, and the page is in quirks mode.
+            Event::Doctype { .. } if !tokens.iter().rev().all(is_ignorable) => continue,
+            Event::Doctype { is_modern: true } => Kind::Doctype("<!doctypehtml>".to_owned()),
+            Event::Doctype { .. } => Kind::Doctype(text[span.clone()].to_owned()),
+        };
+        tokens.push(Token { kind: TokenKind::Plain(kind), span });
+    }
+    for name in open.names.into_iter().rev().filter(|name| is_among(name, SWALLOWING)) {
+        tokens.push(Token { kind: TokenKind::Plain(Kind::End { name, tidy: false }), span: text.len()..text.len() });
+    }
+    Ok(tokens)
+}
+
+fn is_ignorable(token: &Token) -> bool {
+    match &token.kind {
+        TokenKind::Plain(Kind::Comment) => true,
+        TokenKind::Plain(Kind::Text { text, .. }) => is_blank(text),
+        _ => false,
+    }
+}
+
+fn raw_state(tag: &Tag) -> Option<State> {
+    match tag.name.as_str() {
+        _ if tag.self_closing => None,
+        "script" => Some(State::ScriptData),
+        name => is_among(name, "style iframe xmp noembed noframes noscript").then_some(State::RawText),
+    }
+}
+
+/// Joins the tokenizer's events into whole tags. Its own tokens would lose the order of attributes.
+fn gather_events() -> impl FnMut(CallbackEvent<'_>, Span<usize>) -> Option<(Event, Range<usize>)> {
+    let (mut tag, mut tag_start) = (Tag::default(), 0);
+    move |event, span| {
+        let string = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        let event = match event {
+            CallbackEvent::OpenStartTag { name } => {
+                (tag, tag_start) = (Tag::named(&string(name)), span.start);
+                return None;
+            }
+            CallbackEvent::AttributeName { name } => {
+                tag = std::mem::take(&mut tag).with(&string(name), "");
+                return None;
+            }
+            CallbackEvent::AttributeValue { value } => {
+                tag.attributes.last_mut()?.value.push_str(&string(value));
+                return None;
+            }
+            CallbackEvent::CloseStartTag { self_closing } => {
+                return Some((Event::Start(Tag { self_closing, ..std::mem::take(&mut tag) }), tag_start..span.end));
+            }
+            CallbackEvent::EndTag { name } => Event::End(string(name)),
+            CallbackEvent::String { value } => Event::Text(string(value)),
+            CallbackEvent::Comment { .. } | CallbackEvent::ProcessingInstruction { .. } => Event::Comment,
+            CallbackEvent::Doctype { name, public_identifier, system_identifier, force_quirks } => Event::Doctype {
+                is_modern: name == b"html" && public_identifier.or(system_identifier).is_none() && !force_quirks,
+            },
+            CallbackEvent::Error(_) => return None,
+        };
+        Some((event, span.start..span.end))
+    }
+}
+
+#[derive(Default)]
+struct OpenElements {
+    names: Vec<String>,
+}
+
+impl OpenElements {
+    fn holds(&self, names: &str) -> bool {
+        self.names.iter().any(|name| is_among(name, names))
+    }
+
+    fn is_foreign(&self) -> bool {
+        let boundary = self.names.iter().rfind(|name| is_among(name, "svg math foreignobject"));
+        boundary.is_some_and(|name| name != "foreignobject")
+    }
+
+    /// Gives the new depth.
+    fn push(&mut self, tag: &Tag) -> usize {
+        if !tag.self_closing && !is_among(&tag.name, VOID) && !is_among(&tag.name, "html head body") {
+            // `<li>` ends the `<li>` before it, so a long list is not a deep one.
+            let mut endable = self.names.iter().rev().take_while(|name| is_among(name, OPTIONAL_END));
+            if let Some(distance) = endable.position(|name| *name == tag.name) {
+                self.names.truncate(self.names.len() - distance - 1);
+            }
+            self.names.push(tag.name.clone());
+        }
+        self.names.len()
+    }
+
+    /// Gives whether the element was the innermost one.
+    fn close(&mut self, name: &str) -> bool {
+        let Some(index) = self.names.iter().rposition(|open| open == name) else { return false };
+        self.names.drain(index..).count() == 1
+    }
+}

@@ -1,0 +1,80 @@
+//! Writes nodes as markup.
+
+use super::{Attribute, Habits, Kind, Link, Node, Part, Tag};
+use crate::quote;
+use crate::traced::Traced;
+
+pub struct Printer<'a> {
+    /// The URL of each asset.
+    pub urls: &'a [String],
+    pub habits: Habits,
+    /// Gives the whole element of a script.
+    pub script: &'a dyn Fn(usize) -> Traced,
+}
+
+impl Printer<'_> {
+    pub fn print(&self, nodes: &[Node]) -> Traced {
+        let mut markup = Traced::default();
+        for node in nodes {
+            let text = match &node.kind {
+                Kind::Doctype(text) | Kind::Verbatim(text) => text.clone(),
+                Kind::Start(tag) => print_tag(tag, |attribute| self.value(attribute)),
+                Kind::End { name, .. } => format!("</{name}>"),
+                Kind::Text { text, .. } => quote::html_text(text),
+                Kind::Css(parts) => self.fill(parts),
+                Kind::Comment => "<!>".to_owned(),
+                Kind::Script(index) => {
+                    markup.append(&(self.script)(*index));
+                    continue;
+                }
+            };
+            markup.push(&text, node.place.clone());
+        }
+        markup
+    }
+
+    fn value(&self, attribute: &Attribute) -> String {
+        let is_read_back = |parts: &[Part]| self.habits.reads_styles && matches!(parts, [Part::Text(_)]);
+        match &attribute.rewritten {
+            Some(parts) if !is_read_back(parts) => self.fill(parts),
+            _ => attribute.value.clone(),
+        }
+    }
+
+    fn fill(&self, parts: &[Part]) -> String {
+        let url = |link: &Link| format!("{}{}", self.urls[link.asset], link.suffix);
+        let filled = parts.iter().map(|part| match part {
+            Part::Text(text) => text.clone(),
+            Part::Url(link) => url(link),
+            Part::CssUrl(link) => quote::css_url(&url(link)),
+        });
+        filled.collect()
+    }
+}
+
+/// A tag with its attributes' values as they were written.
+pub fn start_tag(tag: &Tag) -> String {
+    print_tag(tag, |attribute| attribute.value.clone())
+}
+
+fn print_tag(tag: &Tag, value_of: impl Fn(&Attribute) -> String) -> String {
+    let mut text = format!("<{}", tag.name);
+    // A bare value would take in the slash of `/>`.
+    let mut ends_bare = false;
+    for attribute in &tag.attributes {
+        let value = value_of(attribute);
+        text.extend([" ", &attribute.name]);
+        ends_bare = false;
+        if !value.is_empty() {
+            let quoted = quote::html_attribute(&value);
+            ends_bare = !quoted.starts_with(['"', '\'']);
+            text.extend(["=", &quoted]);
+        }
+    }
+    text.push_str(match (tag.self_closing, ends_bare) {
+        (true, true) => " />",
+        (true, false) => "/>",
+        (false, _) => ">",
+    });
+    text
+}

@@ -1,0 +1,78 @@
+//! Everything that the tuner decides.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lock::{Hint, Lock};
+
+/// Equivalent ways to build one site. A step that cannot make a choice safely refuses or ignores it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Choices {
+    pub script: smidge_js::Choices,
+    pub page: PageChoices,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PageChoices {
+    pub layout: Layout,
+    /// Puts the main script in a function, so that its `var`s leave their names to the decoder.
+    pub wrapped: bool,
+    /// The assets that become `data:` URLs, by their original names.
+    pub inlined: BTreeSet<String>,
+}
+
+/// What goes through the model packer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    /// Nothing.
+    #[default]
+    Plain,
+    /// The largest script, where it stands in the page.
+    Script,
+    /// The only script, with the markup in a `document.write` at its start.
+    Prelude,
+    /// The whole page but its doctype, for `document.write`.
+    Page,
+}
+
+impl Layout {
+    pub const PACKED: [Self; 3] = [Self::Script, Self::Prelude, Self::Page];
+}
+
+impl Hint for PageChoices {
+    const SECTION: &str = "page";
+    const VERSION: u32 = 1;
+}
+
+impl Hint for smidge_js::Choices {
+    const SECTION: &str = "script";
+    const VERSION: u32 = 1;
+}
+
+impl Choices {
+    /// These choices, with each part replaced that the lock file has a section for.
+    pub fn hinted(&self, lock: &Lock) -> Self {
+        Self {
+            script: lock.get().unwrap_or_else(|| self.script.clone()),
+            page: lock.get().unwrap_or_else(|| self.page.clone()),
+        }
+    }
+
+    pub fn save(&self, lock: &mut Lock) {
+        lock.set(&self.script);
+        lock.set(&self.page);
+    }
+
+    /// A copy with one change.
+    pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
+        let mut changed = self.clone();
+        change(&mut changed);
+        changed
+    }
+
+    pub fn unpacked(&self) -> Self {
+        self.with(|it| (it.page.layout, it.page.wrapped) = (Layout::Plain, false))
+    }
+}

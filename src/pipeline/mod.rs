@@ -1,0 +1,147 @@
+//! From a site to its artefact: pure steps that take a [`Choices`] value, under one tuner that judges by size.
+//!
+//! ```text
+//! site --> assets --> scripts --> draft --> pack --> artefact
+//!            ^-------- Choices -----^         |
+//!            +--------- tuner <---- size -----+
+//! ```
+
+mod assets;
+mod choices;
+mod draft;
+mod globals;
+mod image;
+mod steps;
+mod tuner;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use smidge_js::{Location, Program};
+use smidge_pack::{Effort, MAX_TEXT_BYTES, Monitor, Packed, Plan};
+
+pub use choices::Choices;
+pub use draft::Draft;
+use steps::Steps;
+use tuner::Tuner;
+
+use crate::artefact::{Artefact, Format, Member};
+use crate::error::Result;
+use crate::lock::Lock;
+use crate::progress::Stretch;
+use crate::project::Project;
+use crate::site::Site;
+use crate::traced::Traced;
+
+pub const TOO_LONG_TO_PACK: &str = "the text is past the model packer's limit of 1 MiB, so it is only deflated";
+/// The share of the progress bar that tuning takes, in percent. The packer's own search takes the rest.
+const TUNING_SHARE: usize = 30;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub format: Format,
+    pub effort: Effort,
+    /// The folder of the lock file to start from.
+    pub root: PathBuf,
+}
+
+impl Settings {
+    pub fn zip(project: &Project, effort: Effort) -> Self {
+        Self { format: Format::Zip, effort, root: project.root.clone() }
+    }
+}
+
+pub struct Build {
+    pub artefact: Artefact,
+    /// The steps ahead of the zip, and the size after each.
+    pub stages: Vec<(&'static str, usize)>,
+    pub warnings: Vec<String>,
+    /// The lock file, with this build's findings.
+    pub lock: Lock,
+    /// What the page was made from.
+    pub draft: Arc<Draft>,
+    /// `None` when the page is smaller without a decoder.
+    pub packed: Option<Packed>,
+    /// Each asset that ships, by its index in the site, with its URL: a name in the zip, or a `data:` URL.
+    pub asset_urls: Vec<(usize, String)>,
+    /// The further programs, minified, in the site's order.
+    pub extras: Vec<Arc<Program>>,
+}
+
+impl Build {
+    /// The original of a position that a browser reports in the page: from 1, with columns in UTF-16 units.
+    pub fn locate(&self, line: usize, column: usize) -> Option<Location> {
+        match &self.draft.counted_from {
+            Some(program) => Traced::from(program).locate(line, column),
+            None => self.draft.text.locate(line, column),
+        }
+    }
+}
+
+/// Builds in memory. Nothing is written, and only the lock file is read.
+pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<Build> {
+    let effort = settings.effort;
+    let mut warnings = Vec::new();
+    let mut lock = Lock::read(&settings.root).unwrap_or_else(|error| {
+        warnings.push(format!("{error}; building without it"));
+        Lock::default()
+    });
+    let steps = Steps::new(site, settings)?;
+    warnings.extend(steps.warnings());
+
+    let tuning = Stretch { whole: monitor, from: 0, to: TUNING_SHARE };
+    let (mut choices, plan) = Tuner::new(&steps, effort, &tuning).tune(&lock)?;
+    let plain = steps.plain(&choices)?;
+    let mut draft = steps.draft(&choices)?.unwrap_or(plain.clone());
+    let searching = Stretch { whole: monitor, from: TUNING_SHARE, to: 100 };
+    let mut packed = draft.job().map(|job| smidge_pack::pack(&job, plan.as_ref(), effort, &searching)).transpose()?;
+    let packed_page = packed.as_ref().map(|packed| Member::page(&packed.file, packed.deflated.clone()));
+
+    let page = match packed_page {
+        None => deflated_page(&plain.file(), effort),
+        Some(page) => match deflated_page_within(&plain.file(), page.entry.body_bytes(), effort) {
+            None => page,
+            Some(smaller) => {
+                (draft, packed, choices) = (plain.clone(), None, choices.unpacked());
+                smaller
+            }
+        },
+    };
+    if packed.is_none() && plain.text.text().len() > MAX_TEXT_BYTES {
+        warnings.push(TOO_LONG_TO_PACK.to_owned());
+    }
+    choices.save(&mut lock);
+    if let Some(packed) = &packed {
+        lock.set::<Plan>(&packed.plan);
+    }
+
+    let further = steps.further_files(&choices);
+    let further_bytes: usize = further.iter().map(|member| member.data.len()).sum();
+    let stages = vec![
+        ("source", site.source_bytes),
+        ("minified", plain.file().len() + further_bytes),
+        ("packed", page.data.len() + further_bytes),
+    ];
+    Ok(Build {
+        artefact: Artefact::new(settings.format, page, further)?,
+        stages,
+        warnings,
+        lock,
+        draft,
+        packed,
+        asset_urls: steps.assets.shipped(&choices),
+        extras: steps.extras.into_iter().map(|(program, _)| program).collect(),
+    })
+}
+
+pub fn deflated_page(text: &str, effort: Effort) -> Member {
+    Member::page(text, smidge_pack::deflate(text.as_bytes(), effort))
+}
+
+/// The deflated page, if it takes at most `bytes`. A quick try rules out most, and spares them the slow one.
+pub fn deflated_page_within(text: &str, bytes: usize, effort: Effort) -> Option<Member> {
+    let quick = deflated_page(text, Effort::Fast);
+    let is_close = quick.entry.body_bytes() <= bytes + bytes / 25;
+    let page = if is_close && effort > Effort::Fast { deflated_page(text, effort) } else { quick };
+    (page.entry.body_bytes() <= bytes).then_some(page)
+}

@@ -1,0 +1,175 @@
+//! The steps from a site to a draft. Each is a pure function of the site and the choices, and is cached.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+use smidge_js::{Facts, Program, Surroundings};
+use smidge_pack::zip::Entry;
+
+use super::assets::Assets;
+use super::draft::{Draft, Drafter};
+use super::{Choices, Settings};
+use crate::artefact::{Format, Member};
+use crate::error::{Error, Result};
+use crate::page::{self, Habits, Kind, Node, Part};
+use crate::site::{Extra, Site};
+
+/// A search makes many variants and returns to few of them.
+const CACHED_RESULTS: usize = 64;
+
+struct Cache<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get_or(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<V> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = lock().get(&key) {
+            return Ok(value.clone());
+        }
+        let value = compute()?;
+        let mut results = lock();
+        if results.len() >= CACHED_RESULTS {
+            results.clear();
+        }
+        results.insert(key, value.clone());
+        Ok(value)
+    }
+}
+
+/// One of the page's scripts, minified.
+pub struct Minified {
+    pub program: Arc<Program>,
+    pub facts: Facts,
+}
+
+/// New values for string literals.
+type Rewrites = BTreeMap<String, String>;
+
+pub struct Steps<'a> {
+    pub site: &'a Site,
+    pub format: Format,
+    pub assets: Assets<'a>,
+    pub extras: Vec<(Arc<Program>, Member)>,
+    pub habits: Habits,
+    /// The page without what makes no difference.
+    pub nodes: Vec<Node>,
+    minifier: Minifier<'a>,
+    drafts: Cache<Choices, Option<Arc<Draft>>>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(site: &'a Site, settings: &Settings) -> Result<Self> {
+        let minifier = Minifier::new(site)?;
+        // With comments and dead code gone, the words that are left tell what the code does.
+        let baseline = minifier.minify(&smidge_js::Choices::default(), site.program_urls.clone())?;
+        let texts = baseline.iter().map(|script| script.program.text());
+        let code = texts.chain([site.outside.code.as_str()]).collect::<Vec<_>>().join("\n");
+        let habits = Habits::of(&code, &styles_of(&site.nodes));
+
+        let mut nodes = site.nodes.clone();
+        nodes.retain(|node| match &node.kind {
+            Kind::Script(index) => {
+                !baseline[*index].program.text().is_empty() || !site.scripts[*index].tag.attributes.is_empty()
+            }
+            Kind::Start(tag) if site.page_is_generated && tag.name == "body" => code.contains("document"),
+            _ => true,
+        });
+        let nodes = match settings.format {
+            Format::Js => nodes.into_iter().filter(|node| matches!(node.kind, Kind::Script(_))).collect(),
+            Format::Zip | Format::Html => page::trim(&nodes, habits),
+        };
+        let extras = site.extras.par_iter().map(|extra| minify_extra(extra, settings)).collect::<Result<_>>()?;
+        let assets = Assets::new(site, &code, settings)?;
+        Ok(Self { site, format: settings.format, assets, extras, habits, nodes, minifier, drafts: Cache::new() })
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.assets.warnings.clone();
+        let has_markup = self.site.nodes.iter().any(|node| match &node.kind {
+            Kind::Start(tag) => !page::is_among(&tag.name, "html head body"),
+            _ => false,
+        });
+        if self.format == Format::Js && has_markup {
+            warnings.push("a .js output holds the scripts alone, without the page's markup and styles".to_owned());
+        }
+        warnings
+    }
+
+    /// The text to pack and its surroundings, or `None` if these choices are unsafe or impossible for this site.
+    pub fn draft(&self, choices: &Choices) -> Result<Option<Arc<Draft>>> {
+        self.drafts.get_or(choices.clone(), || {
+            let urls = self.assets.urls(choices);
+            let mut rewrites = self.assets.rewrites(&urls);
+            rewrites.extend(self.site.program_urls.clone());
+            let scripts = self.minifier.minify(&choices.script, rewrites)?;
+            Ok(Drafter { steps: self, scripts: &scripts, urls: &urls }.draft(&choices.page).map(Arc::new))
+        })
+    }
+
+    /// The same page without a decoder, which is always possible.
+    pub fn plain(&self, choices: &Choices) -> Result<Arc<Draft>> {
+        self.draft(&choices.unpacked())?
+            .ok_or_else(|| Error::new("the page has no plain form; this is a bug in smidge"))
+    }
+
+    /// What ships beside the page.
+    pub fn further_files(&self, choices: &Choices) -> Vec<Member> {
+        self.extras.iter().map(|(_, member)| member.clone()).chain(self.assets.members(choices)).collect()
+    }
+}
+
+struct Minifier<'a> {
+    site: &'a Site,
+    /// Of each script but the first, before minifying: what the scripts ahead of it must respect.
+    facts: Vec<Facts>,
+    results: Cache<(smidge_js::Choices, Rewrites), Arc<Vec<Minified>>>,
+}
+
+impl<'a> Minifier<'a> {
+    fn new(site: &'a Site) -> Result<Self> {
+        let facts = site.scripts.iter().skip(1).map(|script| Ok(script.program.facts()?)).collect::<Result<_>>()?;
+        Ok(Self { site, facts, results: Cache::new() })
+    }
+
+    fn minify(&self, choices: &smidge_js::Choices, rewrites: Rewrites) -> Result<Arc<Vec<Minified>>> {
+        self.results.get_or((choices.clone(), rewrites.clone()), || {
+            let outside = &self.site.outside;
+            let mut done: Vec<Minified> = Vec::new();
+            for (index, script) in self.site.scripts.iter().enumerate() {
+                let mut surroundings =
+                    Surroundings { reserved: outside.ids.clone(), open: outside.unknown, ..Default::default() };
+                let others =
+                    done.iter().map(|earlier| &earlier.facts).chain(&self.facts[index..]).chain(&outside.facts);
+                others.for_each(|facts| surroundings.add(facts));
+                let rewritten =
+                    (!rewrites.is_empty()).then(|| script.program.replace_literals(&rewrites)).transpose()?;
+                let program = smidge_js::minify(rewritten.as_ref().unwrap_or(&script.program), &surroundings, choices)?;
+                done.push(Minified { facts: program.facts()?, program: Arc::new(program) });
+            }
+            Ok(Arc::new(done))
+        })
+    }
+}
+
+/// A further program is only deflated: Node gives an `eval` no `require`, and few are long enough to repay a decoder.
+fn minify_extra(extra: &Extra, settings: &Settings) -> Result<(Arc<Program>, Member)> {
+    let surroundings = Surroundings { open: extra.open, ..Default::default() };
+    let program = smidge_js::minify(&extra.program, &surroundings, &smidge_js::Choices::default())?;
+    let mark = if extra.open && !program.text().is_ascii() { crate::quote::BYTE_ORDER_MARK } else { "" };
+    let data = [mark, program.text()].concat().into_bytes();
+    Ok((Arc::new(program), Member { entry: Entry::new(&extra.name, &data, settings.effort), data: data.into() }))
+}
+
+fn styles_of(nodes: &[Node]) -> String {
+    let parts = nodes.iter().flat_map(|node| match &node.kind {
+        Kind::Css(parts) => parts.iter().collect(),
+        Kind::Start(tag) => tag.attributes.iter().flat_map(|attribute| attribute.rewritten.iter().flatten()).collect(),
+        _ => Vec::new(),
+    });
+    parts.filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None }).collect()
+}

@@ -1,0 +1,175 @@
+//! The files that ship with the page, and how freely each may be moved.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use smidge_js::Source;
+
+use super::Loader;
+use super::files::{self, Base, Found, is_local, is_remote, site_path, split_url};
+use crate::artefact::PAGE_NAME;
+use crate::error::Result;
+use crate::page::{Link, is_among};
+use crate::project::{extension, relative};
+
+/// Files that name other files, relative to themselves.
+const LINKING: &str = "html htm css svg json webmanifest gltf js mjs";
+/// Files that lose their origin or their base as a `data:` URL, or that other tools look up by name.
+const IMMOVABLE: &str = "html htm css webmanifest gltf js mjs";
+
+/// What may be done with an asset. Each use of it can only lower this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freedom {
+    /// It keeps its name and format: not every use is known.
+    Fixed,
+    Rename,
+    /// It may also become a `data:` URL.
+    Inline,
+}
+
+#[derive(Clone, Debug)]
+pub struct Asset {
+    pub path: PathBuf,
+    /// Its path in the zip, unless it gets a shorter one.
+    pub name: String,
+    pub data: Vec<u8>,
+    pub freedom: Freedom,
+    /// The string literals that stand for it and can be rewritten, each with the query or fragment that must stay.
+    pub literals: BTreeMap<String, String>,
+    /// One of those is a plain string, not an import, so the code may take the name apart.
+    pub named_by_string: bool,
+    /// It ships even if the code that holds those literals turns out to be dead.
+    pub required: bool,
+    /// How many copies inlining would make.
+    pub uses: usize,
+}
+
+impl Loader<'_> {
+    /// Gives the index of the asset, which is added if it is new.
+    pub(super) fn add_asset(&mut self, found: &Found, freedom: Freedom) -> Result<usize> {
+        let assets = &mut self.site.assets;
+        if let Some(index) = assets.iter().position(|it| it.name == found.name && it.path == found.path) {
+            assets[index].freedom = assets[index].freedom.min(freedom);
+            return Ok(index);
+        }
+        let (index, kind) = (assets.len(), extension(&found.path));
+        let data = self.files.bytes(&found.path)?;
+        let text = is_among(&kind, LINKING).then(|| String::from_utf8_lossy(&data).into_owned());
+        assets.push(Asset {
+            path: found.path.clone(),
+            name: found.name.clone(),
+            data,
+            freedom: if is_among(&kind, IMMOVABLE) { Freedom::Fixed } else { freedom },
+            literals: BTreeMap::new(),
+            named_by_string: false,
+            required: false,
+            uses: 0,
+        });
+        if let Some(text) = text {
+            self.site.outside.unknown |= is_among(&kind, "html htm");
+            if is_among(&kind, "js mjs") {
+                self.add_outside_code(&text);
+            }
+            self.add_mentioned(&text, &Base::of(&found.path, &found.name))?;
+            // A list of images holds paths from the page, whereas an atlas holds them from itself.
+            if kind == "json" {
+                self.add_mentioned(&text, &self.base.clone())?;
+            }
+        }
+        Ok(index)
+    }
+
+    /// Ships a file under its own name, unless the page or a further program has that name.
+    pub(super) fn add_fixed(&mut self, found: &Found) -> Result<()> {
+        if !self.is_built(found) {
+            let index = self.add_asset(found, Freedom::Fixed)?;
+            self.site.assets[index].required = true;
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_built(&self, found: &Found) -> bool {
+        found.name.eq_ignore_ascii_case(PAGE_NAME)
+            || self.project.config.outputs.contains_key(&found.name)
+            || self.site.extras.iter().any(|extra| extra.name == found.name)
+    }
+
+    /// Resolves a URL that the browser will load. One that leads nowhere stays as it is, with a warning.
+    pub(super) fn link(
+        &mut self,
+        url: &str,
+        base: &Base,
+        freedom: Freedom,
+        source: &Source,
+        offset: usize,
+    ) -> Result<Option<Link>> {
+        let Some(found) = self.files.find(url, base) else {
+            if is_remote(url) {
+                self.warn(source, offset, &format!("{url} is an outside resource, which js13k forbids"));
+            } else if is_local(url) && !self.project.config.outputs.contains_key(&base.name_of(url)) {
+                self.warn(source, offset, &format!("cannot find {url}"));
+            }
+            return Ok(None);
+        };
+        if self.is_built(&found) {
+            return Ok(None);
+        }
+        let suffix = lasting_suffix(url);
+        let asset = self.add_asset(&found, if suffix.is_empty() { freedom } else { freedom.min(Freedom::Rename) })?;
+        self.site.assets[asset].required = true;
+        self.site.assets[asset].uses += 1;
+        Ok(Some(Link { asset, suffix }))
+    }
+
+    /// Adds `include`, and what is left of `public/`.
+    pub(super) fn add_listed_files(&mut self) -> Result<()> {
+        let public = self.files.public();
+        for named in &self.project.config.include {
+            let path = crate::project::normalise(&self.project.root.join(&named.path));
+            let paths = if named.path.contains('*') {
+                self.matching(&path)
+            } else if path.is_dir() {
+                files::walk(&path)
+            } else {
+                vec![self.project.existing(named)?]
+            };
+            if paths.is_empty() {
+                return Err(named.error(format!("no file matches {}", named.path)));
+            }
+            for path in paths {
+                let folder = [&public, &self.base.folder]
+                    .into_iter()
+                    .find(|it| path.starts_with(it))
+                    .unwrap_or(&self.project.root);
+                let name = site_path(&relative(folder, &path));
+                self.add_fixed(&Found { path: self.project.aliased(&path), name, aliased: false })?;
+            }
+        }
+        for path in files::walk(&public) {
+            let found = Found { name: relative(&public, &path), path, aliased: false };
+            match self.site.assets.iter_mut().find(|asset| asset.path == found.path) {
+                Some(asset) => asset.required = true,
+                None if self.files.is_read(&found.path) => {}
+                None => self.add_fixed(&found)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The files that match a path with one `*` in its last part.
+    fn matching(&self, pattern: &std::path::Path) -> Vec<PathBuf> {
+        let name = |path: &std::path::Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let last = name(pattern);
+        let Some((start, end)) = last.split_once('*') else { return Vec::new() };
+        let matches =
+            |path: &PathBuf| name(path).strip_prefix(start).is_some_and(|rest| rest.ends_with(end)) && path.is_file();
+        files::list(pattern.parent().unwrap_or(pattern)).into_iter().filter(matches).collect()
+    }
+}
+
+/// A query only defeats caches, except on a page or script, which can read it. A fragment picks a part.
+pub fn lasting_suffix(url: &str) -> String {
+    let (path, suffix) = split_url(url);
+    if is_among(&extension(path), IMMOVABLE) { suffix } else { &suffix[suffix.find('#').unwrap_or(suffix.len())..] }
+        .to_owned()
+}

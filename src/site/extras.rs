@@ -1,0 +1,60 @@
+//! Programs in files of their own: `[outputs]` and workers.
+
+use std::path::Path;
+
+use smidge_js::{ErrorKind, Platform, Program, Script};
+
+use super::files::{Base, Found};
+use super::{Extra, Loader};
+use crate::error::Result;
+use crate::project::extension;
+
+impl Loader<'_> {
+    pub(super) fn compile_outputs(&mut self) -> Result<()> {
+        for (name, source) in &self.project.config.outputs {
+            let path = self.project.aliased(&self.project.existing(source)?);
+            let (program, open) = self.compile_alone(&path)?;
+            self.site.extras.push(Extra { name: name.clone(), program, open });
+        }
+        Ok(())
+    }
+
+    /// Builds a script that the page's code loads by URL, and gives its name in the site.
+    pub(super) fn add_worker(&mut self, found: &Found) -> Result<String> {
+        // Servers give other extensions a type that browsers refuse to run.
+        let name = if extension(&found.name) == "js" { found.name.clone() } else { format!("{}.js", found.name) };
+        if self.site.extras.iter().all(|extra| extra.name != name) {
+            let (program, open) = self.compile_alone(&found.path)?;
+            self.site.extras.push(Extra { name: name.clone(), program: program.clone(), open });
+            if open {
+                self.add_outside_code(program.text());
+            }
+            self.add_mentioned(program.text(), &Base::of(&found.path, &name))?;
+        }
+        Ok(name)
+    }
+
+    /// Gives the program, and whether it is a classic script, whose names other scripts may share.
+    fn compile_alone(&mut self, path: &Path) -> Result<(Program, bool)> {
+        let script = Script::whole(self.files.text(path)?);
+        let bundle = if script.is_module()? {
+            // Only a program that imports Node's own modules fails for the browser and then builds for Node.
+            match self.bundle(std::slice::from_ref(&script), Platform::Browser) {
+                Err(error) if error.kind == ErrorKind::Import => self.bundle(&[script], Platform::Node)?,
+                result => result?,
+            }
+        } else {
+            let program = smidge_js::classic(&script, &self.project.config.defines)?;
+            if !program.facts()?.free.contains("require") {
+                return Ok((program, true));
+            }
+            self.bundle(&[script], Platform::Node)?
+        };
+        bundle.files.iter().try_for_each(|file| self.files.count(file))?;
+        for asset in &bundle.assets {
+            let found = Found { path: asset.path.clone(), name: self.base.name_of(&asset.url), aliased: false };
+            self.add_fixed(&found)?;
+        }
+        Ok((bundle.program, false))
+    }
+}

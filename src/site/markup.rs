@@ -1,0 +1,254 @@
+//! Reads the page: takes in its stylesheets, and notes its scripts, assets, handlers and ids.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+use smidge_js::{Facts, Script};
+
+use super::files::{is_local, is_remote};
+use super::scripts::{ScriptElement, Timing};
+use super::{Freedom, Loader};
+use crate::error::{Error, Result};
+use crate::page::{self, Kind, Node, Part, RawElement, Tag, TokenKind, css, is_among};
+use crate::traced::Place;
+
+/// Attributes that hold a URL which the browser loads, and the elements on which they do.
+const URL_ATTRIBUTES: [(&str, &str); 6] = [
+    ("src", "img audio video source track input embed iframe frame script"),
+    ("href", "link image use feimage"),
+    ("xlink:href", "image use feimage"),
+    ("poster", "video"),
+    ("data", "object"),
+    ("background", "body table td th"),
+];
+const CLASSIC_TYPES: &str = "text/javascript application/javascript text/ecmascript application/ecmascript \
+    application/x-javascript text/x-javascript text/jscript";
+
+/// The page before its scripts are compiled. Its `Script` nodes count into `scripts`.
+#[derive(Default)]
+pub struct Markup {
+    pub nodes: Vec<Node>,
+    pub scripts: Vec<ScriptElement>,
+    /// The index of the `<body>` node, and its offset in the page.
+    pub body: Option<(usize, usize)>,
+    /// How many `<title>` and `<template>` elements are open. What they hold does not start the body.
+    head_depth: usize,
+}
+
+impl Markup {
+    /// Writes out the `<body>` tag where the parser would imply it, so that later steps need not know the rule.
+    pub fn open_body(&mut self, offset: usize) {
+        if self.body.is_none() {
+            self.body = Some((self.nodes.len(), offset));
+            self.nodes.push(Node { kind: Kind::Start(Tag::named("body")), place: None });
+        }
+    }
+
+    fn push(&mut self, node: Node, offset: usize) {
+        match &node.kind {
+            Kind::End { name, .. } if is_among(name, "html head body") => return,
+            Kind::Start(tag) if tag.name == "body" && self.body.is_none() => {
+                self.body = Some((self.nodes.len(), offset))
+            }
+            Kind::Start(tag) if tag.name == "body" && tag.attributes.is_empty() => return,
+            Kind::Start(tag) if is_among(&tag.name, "title template") => self.head_depth += 1,
+            Kind::End { name, .. } if is_among(name, "title template") => {
+                self.head_depth = self.head_depth.saturating_sub(1)
+            }
+            kind if self.head_depth == 0 && page::starts_body(kind) => self.open_body(offset),
+            _ => {}
+        }
+        self.nodes.push(node);
+    }
+}
+
+impl Loader<'_> {
+    pub(super) fn read_markup(&mut self) -> Result<Markup> {
+        let source = self.site.page.clone();
+        let mut markup = Markup::default();
+        for page::Token { kind, span } in page::parse(&source)? {
+            let place = (!self.site.page_is_generated).then(|| Place { source: source.clone(), offset: span.start });
+            let mut nodes = Vec::new();
+            match kind {
+                TokenKind::Plain(Kind::Start(tag)) => self.read_tag(tag, &span, &mut nodes)?,
+                TokenKind::Plain(kind) => nodes.push(Node { kind, place: None }),
+                TokenKind::Raw { element, inert } => {
+                    self.read_raw(element, inert, &span, &mut markup.scripts, &mut nodes)?
+                }
+            }
+            for node in nodes {
+                markup.push(Node { place: node.place.or(place.clone()), kind: node.kind }, span.start);
+            }
+        }
+        Ok(markup)
+    }
+
+    fn read_tag(&mut self, tag: Tag, span: &Range<usize>, nodes: &mut Vec<Node>) -> Result<()> {
+        let page = self.site.page.clone();
+        let href = tag.get("href").unwrap_or_default().to_owned();
+        match tag.name.as_str() {
+            // The output is ASCII or starts with a byte order mark.
+            "meta" if tag.get("charset").is_some() || tag.lists("http-equiv", "content-type") => {}
+            "meta" if tag.lists("http-equiv", "content-security-policy") => {
+                self.warn(
+                    &page,
+                    span.start,
+                    "dropped the Content-Security-Policy, which would block the packed script",
+                );
+            }
+            "base" if !["", ".", "./", "/"].contains(&href.as_str()) => {
+                return Err(Error::at(&page, span.start, "<base href> cannot work in a zip; write the paths in full"));
+            }
+            "base" if !href.is_empty() => nodes.push(Node { kind: Kind::Start(tag.without(&["href"])), place: None }),
+            "link" if tag.lists("rel", "modulepreload") || tag.lists("as", "script") || tag.lists("as", "style") => {
+                self.site.originals.edits.push((span.clone(), String::new()));
+            }
+            "link" if tag.lists("rel", "stylesheet") && is_local(&href) && is_always_applied(&tag) => {
+                let missing = || Error::at(&page, span.start, format!("cannot find the stylesheet {href}"));
+                let found = self.files.find(&href, &self.base).ok_or_else(missing)?;
+                let rules = self.read_sheet_file(&found)?;
+                let tag = Tag {
+                    name: "style".to_owned(),
+                    ..tag.without(&["rel", "href", "type", "crossorigin", "integrity"])
+                };
+                push_element(self.read_attributes(tag, span.start)?, rules, nodes);
+            }
+            _ => nodes.push(Node { kind: Kind::Start(self.read_attributes(tag, span.start)?), place: None }),
+        }
+        Ok(())
+    }
+
+    fn read_raw(
+        &mut self,
+        element: RawElement,
+        inert: bool,
+        span: &Range<usize>,
+        scripts: &mut Vec<ScriptElement>,
+        nodes: &mut Vec<Node>,
+    ) -> Result<()> {
+        let page = self.site.page.clone();
+        let RawElement { tag, contents } = element;
+        let kind = tag.get("type").unwrap_or_default().trim_ascii().to_ascii_lowercase();
+        let is_code = tag.name == "script" && (kind.is_empty() || kind == "module" || is_among(&kind, CLASSIC_TYPES));
+        // Browsers that run modules skip the one, and browsers that run scripts skip the other.
+        if (is_code && kind != "module" && tag.get("nomodule").is_some()) || tag.name == "noscript" {
+            return Ok(());
+        }
+        if tag.name == "style" && !tag.foreign && (kind.is_empty() || kind == "text/css") {
+            let rules = self.read_sheet(&page, contents, &self.base.clone())?;
+            push_element(self.read_attributes(tag.without(&["type"]), span.start)?, rules, nodes);
+            return Ok(());
+        }
+        let is_separate = |url| !is_local(url) || self.project.config.outputs.contains_key(&self.base.name_of(url));
+        if is_code && !tag.foreign && !inert && !tag.get("src").is_some_and(is_separate) {
+            nodes.push(Node { kind: Kind::Script(scripts.len()), place: None });
+            scripts.push(self.read_script(tag, contents, span, kind == "module")?);
+            return Ok(());
+        }
+        self.site.outside.unknown |= is_code || tag.name == "iframe";
+        let text = &page.text()[contents];
+        self.add_mentioned(text, &self.base.clone())?;
+        let text = Node { kind: Kind::Verbatim(text.replace("\r\n", "\n")), place: None };
+        push_element(self.read_attributes(tag, span.start)?, vec![text], nodes);
+        Ok(())
+    }
+
+    fn read_script(
+        &mut self,
+        tag: Tag,
+        contents: Range<usize>,
+        span: &Range<usize>,
+        module: bool,
+    ) -> Result<ScriptElement> {
+        let page = self.site.page.clone();
+        let (script, unchecked) = match tag.get("src") {
+            None => (Script { source: page, range: contents }, false),
+            Some(url) => {
+                let missing = || Error::at(&page, span.start, format!("cannot find the script {url}"));
+                let found = self.files.find(url, &self.base).ok_or_else(missing)?;
+                let is_typescript = crate::project::extension(&found.path).contains("ts");
+                (Script::whole(self.files.text(&found.path)?), found.aliased || is_typescript)
+            }
+        };
+        let has_file = tag.get("src").is_some();
+        // The tag was written for a file that another tool makes out of this one, so it may be a module after all.
+        let timing = if module || (unchecked && script.is_module()?) {
+            Timing::Module
+        } else if has_file && (tag.get("defer").is_some() || tag.get("async").is_some()) {
+            Timing::Deferred
+        } else {
+            Timing::Blocking
+        };
+        let spent =
+            ["src", "type", "defer", "async", "charset", "language", "crossorigin", "integrity", "nomodule", "onerror"];
+        let tag = self.read_attributes(tag.without(&spent), span.start)?;
+        Ok(ScriptElement { script, timing, has_file, tag, span: span.clone() })
+    }
+
+    fn read_attributes(&mut self, mut tag: Tag, offset: usize) -> Result<Tag> {
+        let (page, base) = (self.site.page.clone(), self.base.clone());
+        let is_loaded =
+            tag.name != "link" || !["canonical", "preconnect", "dns-prefetch"].iter().any(|it| tag.lists("rel", it));
+        for attribute in &mut tag.attributes {
+            let (name, value) = (attribute.name.as_str(), attribute.value.as_str());
+            let script_url =
+                value.trim_ascii().split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("javascript"));
+            if name == "id" || (name == "name" && is_among(&tag.name, "form img iframe embed object")) {
+                self.site.outside.ids.insert(value.to_owned());
+            } else if name.starts_with("on") {
+                self.add_handler(value)?;
+            } else if let Some((_, code)) = script_url {
+                self.add_handler(&percent_decode_str(code).decode_utf8_lossy())?;
+            } else if name == "style" {
+                if css::too_deep(value).is_some() {
+                    return Err(Error::at(&page, offset, "brackets nest deeper than the limit of 1,000 levels"));
+                }
+                attribute.rewritten = Some(self.link_css(&css::minify_attribute(value), &base, &page, offset)?);
+            } else if is_loaded && URL_ATTRIBUTES.iter().any(|&(it, tags)| it == name && is_among(&tag.name, tags)) {
+                // These go by the file's type, or refuse a `data:` URL.
+                let freedom =
+                    if is_among(&tag.name, "use object embed iframe frame") { Freedom::Fixed } else { Freedom::Inline };
+                attribute.rewritten =
+                    self.link(value, &base, freedom, &page, offset)?.map(|link| vec![Part::Url(link)]);
+            } else if name == "srcset" && !value.contains("data:") && !is_remote(value) {
+                attribute.rewritten = Some(self.link_srcset(value, offset)?);
+            } else if tag.name != "meta" {
+                self.add_mentioned(&format!("\"{value}\""), &base)?;
+            }
+        }
+        Ok(tag)
+    }
+
+    fn link_srcset(&mut self, list: &str, offset: usize) -> Result<Vec<Part>> {
+        let (page, base) = (self.site.page.clone(), self.base.clone());
+        let mut parts = Vec::new();
+        for candidate in list.split(',').map(str::trim_ascii) {
+            let (url, size) = candidate.split_at(candidate.find([' ', '\t', '\n']).unwrap_or(candidate.len()));
+            let link = self.link(url, &base, Freedom::Rename, &page, offset)?;
+            parts.extend((!parts.is_empty()).then(|| Part::Text(", ".to_owned())));
+            parts.extend([link.map_or_else(|| Part::Text(url.to_owned()), Part::Url), Part::Text(size.to_owned())]);
+        }
+        Ok(parts)
+    }
+
+    fn add_handler(&mut self, code: &str) -> Result<()> {
+        self.add_outside_code(code);
+        self.add_mentioned(code, &self.base.clone())
+    }
+
+    pub(super) fn add_outside_code(&mut self, code: &str) {
+        self.site.outside.facts.push(Facts::of_handler(code));
+        self.site.outside.code.extend([code, "\n"]);
+    }
+}
+
+fn is_always_applied(link: &Tag) -> bool {
+    !link.lists("rel", "alternate") && link.get("disabled").is_none()
+}
+
+pub fn push_element(tag: Tag, contents: Vec<Node>, nodes: &mut Vec<Node>) {
+    let end = Kind::End { name: tag.name.clone(), tidy: false };
+    nodes.push(Node { kind: Kind::Start(tag), place: None });
+    nodes.extend(contents);
+    nodes.push(Node { kind: end, place: None });
+}

@@ -1,0 +1,138 @@
+//! A project read into memory: its page, its programs and its assets, bundled but not yet minified.
+
+mod assets;
+mod entry;
+mod extras;
+mod files;
+mod markup;
+mod mentions;
+mod scripts;
+mod styles;
+mod unoptimised;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use smidge_js::{Facts, Program, Source};
+
+pub use assets::{Asset, Freedom};
+use files::{Base, Files};
+
+use crate::error::Result;
+use crate::page::{Node, Tag};
+use crate::project::Project;
+
+pub struct Site {
+    pub page: Arc<Source>,
+    /// The project has scripts alone, so the page was made for them.
+    pub page_is_generated: bool,
+    /// The page, with each script where it runs: deferred ones come last.
+    pub nodes: Vec<Node>,
+    pub scripts: Vec<PageScript>,
+    pub extras: Vec<Extra>,
+    pub assets: Vec<Asset>,
+    pub outside: Outside,
+    /// String literals that stand for a further program, and the URL that each must become.
+    pub program_urls: BTreeMap<String, String>,
+    /// Every file that was read.
+    pub inputs: BTreeSet<PathBuf>,
+    pub source_bytes: usize,
+    pub warnings: Vec<String>,
+    originals: Originals,
+}
+
+/// One `<script>` element of the built page.
+pub struct PageScript {
+    pub program: Program,
+    /// The element, with only the attributes that still matter.
+    pub tag: Tag,
+    /// It must be loaded from a URL, for its `defer` or its load event.
+    pub external: bool,
+}
+
+/// A program in a file of its own: one of `[outputs]`, or a worker.
+pub struct Extra {
+    pub name: String,
+    pub program: Program,
+    /// Its top-level names may be used by other code.
+    pub open: bool,
+}
+
+/// What shares the global scope with the page's scripts.
+#[derive(Default)]
+pub struct Outside {
+    /// Inline handlers, and scripts that may be loaded later.
+    pub facts: Vec<Facts>,
+    /// The text of those.
+    pub code: String,
+    /// Elements that are globals by their `id` or `name`.
+    pub ids: BTreeSet<String>,
+    /// Code that was not read: a remote script, or another page.
+    pub unknown: bool,
+}
+
+/// What it takes to serve the project as its author wrote it.
+#[derive(Default)]
+struct Originals {
+    /// Replacements in the page's text.
+    edits: Vec<(Range<usize>, String)>,
+    programs: BTreeMap<String, Program>,
+    sheets: BTreeMap<String, Arc<Source>>,
+}
+
+/// Gathers a [`Site`]. Each file of this module adds the part that it is named after.
+struct Loader<'a> {
+    project: &'a Project,
+    files: Files<'a>,
+    /// What the page's own URLs are relative to.
+    base: Base,
+    site: Site,
+}
+
+impl Site {
+    pub fn load(project: &Project) -> Result<Self> {
+        if let Some((_, missing)) = project.config.aliases.iter().find(|(_, to)| !project.root.join(&to.path).is_file())
+        {
+            return Err(missing.error(format!("cannot find {}", missing.path)));
+        }
+        let mut files = Files::new(project);
+        let entry = entry::page(project, &mut files)?;
+        let site = Self {
+            page: entry.page,
+            page_is_generated: entry.is_generated,
+            nodes: Vec::new(),
+            scripts: Vec::new(),
+            extras: Vec::new(),
+            assets: Vec::new(),
+            outside: Outside::default(),
+            program_urls: BTreeMap::new(),
+            inputs: BTreeSet::new(),
+            source_bytes: 0,
+            warnings: Vec::new(),
+            originals: Originals::default(),
+        };
+        let base = Base::of(site.page.path(), "");
+        let mut loader = Loader { project, files, base, site };
+        let markup = loader.read_markup()?;
+        let imported = loader.compile_scripts(markup)?;
+        loader.compile_outputs()?;
+        loader.find_assets(&imported)?;
+        Ok(loader.finish())
+    }
+}
+
+impl Loader<'_> {
+    fn finish(mut self) -> Site {
+        self.site.source_bytes = self.files.total_bytes();
+        self.site.inputs = self.files.into_paths();
+        self.site
+    }
+
+    /// Warns about a place in a file.
+    fn warn(&mut self, source: &Source, offset: usize, message: &str) {
+        let location = source.location(offset);
+        self.site.warnings.push(format!("{}:{}: {message}", location.path.display(), location.line));
+    }
+}

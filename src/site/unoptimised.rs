@@ -1,0 +1,75 @@
+//! The site as its author wrote it, apart from defines, aliases and bundling: what a build must behave like.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use smidge_js::{Location, Program};
+
+use super::Site;
+use crate::artefact::PAGE_NAME;
+use crate::error::Result;
+use crate::quote::{self, BYTE_ORDER_MARK};
+use crate::traced::Traced;
+
+pub struct Unoptimised {
+    /// Each file by its path from the server's root, where the page must be served: its URLs are untouched.
+    pub files: BTreeMap<String, Vec<u8>>,
+    programs: BTreeMap<String, Traced>,
+}
+
+impl Site {
+    pub fn unoptimised(&self) -> Result<Unoptimised> {
+        let mut site = Unoptimised { files: BTreeMap::new(), programs: BTreeMap::new() };
+        for asset in &self.assets {
+            site.files.insert(asset.name.clone(), asset.data.clone());
+        }
+        for (name, sheet) in &self.originals.sheets {
+            site.add_text(name, sheet.text());
+        }
+        let folder = self.page.path().parent().unwrap_or(Path::new(""));
+        for (name, program) in &self.originals.programs {
+            let program = if self.program_urls.is_empty() {
+                program.clone()
+            } else {
+                program.replace_literals(&self.program_urls)?
+            };
+            site.add_program(name, program, folder);
+        }
+        for extra in &self.extras {
+            site.add_program(&extra.name, extra.program.clone(), folder);
+        }
+        site.add_text(PAGE_NAME, &self.edited_page());
+        Ok(site)
+    }
+
+    fn edited_page(&self) -> String {
+        let mut edits: Vec<_> = self.originals.edits.iter().collect();
+        edits.sort_by_key(|(range, _)| (range.start, range.end));
+        let (mut page, mut done) = (String::new(), 0);
+        for (range, replacement) in edits {
+            page.extend([&self.page.text()[done..range.start], replacement]);
+            done = range.end;
+        }
+        page + &self.page.text()[done..]
+    }
+}
+
+impl Unoptimised {
+    /// The original of a position in a served script, as browsers give it: from 1, with columns in UTF-16 units.
+    pub fn locate(&self, path: &str, line: usize, column: usize) -> Option<Location> {
+        self.programs.get(path)?.locate(line, column)
+    }
+
+    fn add_text(&mut self, name: &str, text: &str) {
+        let mark = if text.is_ascii() { "" } else { BYTE_ORDER_MARK };
+        self.files.insert(name.to_owned(), [mark, text].concat().into_bytes());
+    }
+
+    fn add_program(&mut self, name: &str, program: Program, folder: &Path) {
+        let map = quote::url_path(name.rsplit('/').next().unwrap_or(name));
+        self.add_text(name, &format!("{}\n//# sourceMappingURL={map}.map\n", program.text()));
+        self.files.insert(format!("{name}.map"), program.source_map(folder).into_bytes());
+        self.programs.insert(name.to_owned(), Traced::from(&Arc::new(program)));
+    }
+}
