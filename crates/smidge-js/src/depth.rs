@@ -332,7 +332,10 @@ fn nests(kind: AstKind<'_>) -> bool {
         | AstKind::JSXElement(_) => return true,
         AstKind::BinaryExpression(binary) => return binary.operator == BinaryOperator::Exponential,
         AstKind::ArrowFunctionExpression(arrow) => return !matches!(arrow.body, ArrowFunctionBody::FunctionBody(_)),
-        AstKind::ConditionalExpression(choice) => return matches!(choice.consequent, ConditionalExpression(_)),
+        AstKind::ConditionalExpression(choice) => {
+            let continues_chain = matches!(choice.alternate, ConditionalExpression(_));
+            return !continues_chain || matches!(choice.consequent, ConditionalExpression(_));
+        }
         AstKind::IfStatement(statement) if statement.alternate.is_some() => {
             return matches!(statement.consequent, Statement::IfStatement(_));
         }

@@ -68,6 +68,10 @@ pub(crate) struct Reach {
     pub named_in_code: BTreeSet<String>,
     /// It runs code that cannot be read here.
     pub runs_unknown_code: bool,
+    /// It reads properties of the global object whose names cannot be told at all.
+    computes_any_name: bool,
+    /// The known parts of other computed names: `RequestAnimationFrame` in `window[vendor + "RequestAnimationFrame"]`.
+    name_parts: BTreeSet<String>,
 }
 
 impl Reach {
@@ -90,8 +94,13 @@ impl Reach {
             }
         }
         facts.indirect.extend(reach.named_in_code.iter().cloned());
-        facts.dynamic |= reach.runs_unknown_code;
+        facts.dynamic = reach.runs_unknown_code || reach.computes_any_name || !reach.name_parts.is_empty();
         reach
+    }
+
+    /// Whether the program may put `name` together, and look it up on the global object.
+    pub fn may_compute(&self, name: &str) -> bool {
+        self.computes_any_name || self.name_parts.iter().any(|part| name.contains(part))
     }
 }
 
@@ -193,11 +202,13 @@ impl<'a> Finder<'_, 'a> {
                 AstKind::StaticMemberExpression(member) => property = Some(member.property.name.as_str()),
                 AstKind::ComputedMemberExpression(member) if member.object.span() == span => {
                     property = string_value(&member.expression);
-                    self.reach.facts.dynamic |= property.is_none();
+                    let part = known_part(&member.expression);
+                    self.reach.computes_any_name |= property.is_none() && part.is_none();
+                    self.reach.name_parts.extend(part.map(String::from));
                 }
                 AstKind::BinaryExpression(binary) if binary.operator == BinaryOperator::In => {
                     property = string_value(&binary.left);
-                    self.reach.facts.dynamic |= property.is_none();
+                    self.reach.computes_any_name |= property.is_none();
                 }
                 AstKind::ConditionalExpression(_) | AstKind::LogicalExpression(_) | AstKind::SequenceExpression(_) => {
                     pending.push(parent.id());
@@ -207,16 +218,16 @@ impl<'a> Finder<'_, 'a> {
                     BindingPattern::ObjectPattern(pattern) => {
                         let keys: Option<Vec<_>> =
                             pattern.properties.iter().map(|item| item.key.static_name()).collect();
-                        self.reach.facts.dynamic |= keys.is_none() || pattern.rest.is_some();
+                        self.reach.computes_any_name |= keys.is_none() || pattern.rest.is_some();
                         self.reach.facts.indirect.extend(keys.into_iter().flatten().map(String::from));
                     }
-                    _ => self.reach.facts.dynamic = true,
+                    _ => self.reach.computes_any_name = true,
                 },
                 AstKind::AssignmentExpression(assignment) if assignment.right.span() == span => {
                     if let AssignmentTarget::AssignmentTargetIdentifier(name) = &assignment.left {
                         alias = symbol_of(name, scoping);
                     }
-                    self.reach.facts.dynamic |= alias.is_none();
+                    self.reach.computes_any_name |= alias.is_none();
                     pending.push(parent.id());
                 }
                 AstKind::AssignmentExpression(_)
@@ -224,7 +235,7 @@ impl<'a> Finder<'_, 'a> {
                 | AstKind::UnaryExpression(_)
                 | AstKind::IfStatement(_)
                 | AstKind::ExpressionStatement(_) => {}
-                _ => self.reach.facts.dynamic = true,
+                _ => self.reach.computes_any_name = true,
             }
             match property {
                 Some(name) if GLOBAL_OBJECT.contains(&name) => pending.push(parent.id()),
@@ -260,7 +271,7 @@ impl<'a> Finder<'_, 'a> {
                 Some(code) => {
                     let reaches_further =
                         |word: String| GLOBAL_OBJECT.contains(&&*word) || word == "this" || word == "eval";
-                    self.reach.facts.dynamic |= words(code).any(reaches_further);
+                    self.reach.computes_any_name |= words(code).any(reaches_further);
                     self.reach.named_in_code.extend(words(code));
                 }
                 None if is_timer => self.builds_code |= argument.is_some_and(|code| self.may_be_text(code)),
@@ -311,6 +322,20 @@ impl<'a> Finder<'_, 'a> {
 /// `onclick`, `onload` and the like.
 pub(crate) fn is_handler_name(name: &str) -> bool {
     name.len() > 4 && name.starts_with("on") && name.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+/// A part of a computed name that is too long to occur in a name that the minifier gives.
+fn known_part<'a>(key: &Expression<'a>) -> Option<&'a str> {
+    let is_long = |part: &&str| part.len() > 3;
+    match key {
+        Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => {
+            [&sum.left, &sum.right].into_iter().filter_map(string_value).find(is_long)
+        }
+        Expression::TemplateLiteral(template) if !template.expressions.is_empty() => {
+            template.quasis.iter().filter_map(|piece| Some(piece.value.cooked?.as_str())).find(is_long)
+        }
+        _ => None,
+    }
 }
 
 fn text_of<'a>(kind: AstKind<'a>) -> Option<&'a str> {

@@ -2,7 +2,7 @@
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{ImportDeclaration, ImportDeclarationSpecifier as Specifier};
+use oxc::ast::ast::{Expression, ImportDeclaration, ImportDeclarationSpecifier as Specifier, VariableDeclarator};
 use oxc::codegen::CodegenOptions;
 use oxc::semantic::{AstNode, Semantic};
 
@@ -45,6 +45,9 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
                 edits.push((range(import.span), ";".to_owned()));
             }
             AstKind::ExportNamedDeclaration(export) => edits.push((range(export.span), ";".to_owned())),
+            AstKind::VariableDeclarator(variable) if pins.reads_function_names => {
+                edits.extend(restore_class_name(variable, code));
+            }
             AstKind::ImportMeta(_) => edits.push(import_meta(node, &semantic, program.platform)),
             _ => {}
         }
@@ -52,6 +55,19 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
     script.append(&code.edited(edits));
     script.push_generated(if wrapper.is_some() { "\n})()" } else { "" });
     Ok(script)
+}
+
+/// Where two modules have a class `Orc`, the bundler calls one `Orc$1`. `var Orc$1 = class Orc {}` keeps its `name`.
+fn restore_class_name(variable: &VariableDeclarator<'_>, code: &Mapped) -> Option<Edit> {
+    let Some(Expression::ClassExpression(class)) = &variable.init else { return None };
+    let (name, _) = variable.id.get_identifier_name()?.as_str().rsplit_once('$')?;
+    let origin = code.resolve(code.place(variable.span.start as usize)?);
+    let words = |text| str::split(text, |c| !oxc::syntax::identifier::is_identifier_part(c));
+    let was_renamed = words(origin.source.text().get(origin.offset..)?).next() == Some(name);
+    // Inside the class, the name must not already mean the other one.
+    let is_free = !words(class.span.source_text(&code.text)).any(|word| word == name);
+    let after_keyword = class.span.start as usize + "class".len();
+    (class.id.is_none() && was_renamed && is_free).then(|| (after_keyword..after_keyword, format!(" {name}")))
 }
 
 fn without_commonjs_names(code: &Mapped) -> Result<Mapped, Error> {

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::IdentifierReference;
+use oxc::ast::ast::{Argument, Expression, IdentifierReference};
 use oxc::semantic::{AstNode, Scoping, Semantic, SymbolFlags, SymbolId};
 use oxc::span::GetSpan;
 
@@ -180,7 +180,7 @@ fn is_shared(symbol: SymbolId, semantic: &Semantic<'_>, reach: &Reach, surroundi
     if kind == Declaration::Lexical {
         return false;
     }
-    reach.facts.dynamic
+    reach.may_compute(name)
         || reach.facts.indirect.contains(name)
         || is_handler_name(name)
         || kind == Declaration::Var
@@ -194,6 +194,14 @@ fn may_read_existing_value(symbol: SymbolId, semantic: &Semantic<'_>) -> bool {
     let (scoping, declaration) = (semantic.scoping(), semantic.symbol_declaration(symbol));
     let AstKind::VariableDeclarator(variable) = declaration.kind() else { return false };
     let mut references = scoping.get_resolved_references(symbol);
+    // What TypeScript makes of an enum: `var E = function (E) { .. }(E || {})`.
+    if let Some(Expression::CallExpression(call)) = &variable.init
+        && let [Argument::LogicalExpression(start)] = call.arguments.as_slice()
+        && call.callee.is_function()
+        && matches!(start.right, Expression::ObjectExpression(_))
+    {
+        return false;
+    }
     if variable.init.is_none() {
         let statement = semantic.nodes().parent_id(declaration.id());
         let is_loop_variable =

@@ -1,0 +1,8 @@
+//! Tests of the crate from outside. Node is the oracle: compiled code must log and throw what its source does.
+
+mod bundling;
+mod errors;
+mod minifying;
+mod oracle;
+mod positions;
+mod scripts;

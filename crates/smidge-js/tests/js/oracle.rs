@@ -1,0 +1,52 @@
+//! Runs scripts in Node, and sets up what the tests compile.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use smidge_js::*;
+use tempfile::TempDir;
+
+/// What each page, a list of classic scripts, logs and throws.
+pub fn run_pages(pages: &[Vec<String>]) -> Vec<String> {
+    let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/js/page.cjs");
+    let mut node = Command::new("node").arg(runner).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    node.stdin.take().unwrap().write_all(&serde_json::to_vec(pages).unwrap()).unwrap();
+    serde_json::from_slice(&node.wait_with_output().unwrap().stdout).unwrap()
+}
+
+pub fn run(script: &str) -> String {
+    run_pages(&[vec![script.to_owned()]]).remove(0)
+}
+
+pub fn script(code: &str) -> Script {
+    Script::whole(Source::new("game.js", code))
+}
+
+pub fn program(code: &str) -> Program {
+    classic(&script(code), &Defines::new()).unwrap()
+}
+
+pub fn minified(program: &Program) -> String {
+    minify(program, &Surroundings::default(), &Choices::default()).unwrap().text().to_owned()
+}
+
+pub fn project(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// Bundles a project whose first file is its entry.
+pub fn bundled_with(files: &[(&str, &str)], options: BundleOptions) -> Result<Bundle, Error> {
+    let folder = project(files);
+    let entry = Script::whole(Source::read(&folder.path().join(files[0].0))?);
+    bundle(&[entry], &BundleOptions { root: folder.path().to_owned(), ..options })
+}
+
+pub fn bundled(files: &[(&str, &str)]) -> Result<Bundle, Error> {
+    bundled_with(files, BundleOptions::default())
+}

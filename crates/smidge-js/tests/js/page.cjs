@@ -1,0 +1,27 @@
+// Reads pages, each a list of classic scripts, as JSON from standard input. Runs each page in a fresh global scope,
+// and prints what each logged and threw.
+const fs = require("node:fs");
+const vm = require("node:vm");
+
+/** @param {string[]} scripts */
+async function run(scripts) {
+  /** @type {string[]} */
+  const lines = [];
+  /** @param {unknown[]} values */
+  const log = (...values) => lines.push(JSON.stringify(values.map(String)));
+  const context = vm.createContext({ console: { log }, TextDecoder, URL, document: { baseURI: "http://game.test/" } });
+  vm.runInContext("window = self = globalThis; { let seed = 0; Math.random = () => ++seed / 1000; }", context);
+  for (const script of scripts) {
+    try {
+      vm.runInContext(script, context);
+    } catch (error) {
+      lines.push(`threw ${/** @type {Error} */ (error).name}`);
+    }
+    await new Promise(setImmediate);
+  }
+  return lines.join("\n");
+}
+
+/** @type {string[][]} */
+const pages = JSON.parse(fs.readFileSync(0, "utf8"));
+Promise.all(pages.map(run)).then((logs) => console.log(JSON.stringify(logs)));

@@ -1,0 +1,87 @@
+//! Classic scripts: preparing them, joining them, and what can be asked about them.
+
+use smidge_js::*;
+
+use crate::oracle::*;
+
+#[test]
+fn joining_changes_nothing() {
+    let cases: [(&[&str], usize); 14] = [
+        (&["let a = 1 // no line end", "(console.log)(a)"], 1),
+        (&["'use strict'; function f() { return later }", "'use strict'; const later = 1; console.log(f())"], 1),
+        (&["'use strict'; let a = 1", "b = 2; console.log(a, b)"], 1),
+        (&["onkeydown = () => score = 1", "#!shebang\nlet score = 0; onkeydown(); console.log(score)"], 1),
+        (&["var a = 1", "var a; console.log(a)"], 1),
+        (&["'use strict'; console.log(function () { return typeof this }())", "b = 2"], 2),
+        (&["b = 2", "'use strict'; console.log(function () { return typeof this }())"], 2),
+        (&["function f() { return 1 } console.log(f())", "function f() { return 2 }"], 2),
+        (&["let a = 1; console.log(a)", "let a = 2"], 2),
+        (&["console.log(typeof later)", "function later() {}"], 2),
+        (&["function f() { index = 1 } f()", "let index = 2; console.log(index)"], 2),
+        (&["throw Error()", "console.log(1)"], 2),
+        (&["Promise.resolve().then(() => console.log(1))", "console.log(2)"], 2),
+        (&["console.log(document.currentScript)", "console.log(2)"], 2),
+    ];
+    let mut pages = Vec::new();
+    for (scripts, count) in cases {
+        let joined = join(&scripts.iter().map(|code| program(code)).collect::<Vec<_>>()).unwrap();
+        assert_eq!(joined.len(), count, "{scripts:?}");
+        pages.push(scripts.iter().map(|code| code.to_string()).collect());
+        pages.push(joined.iter().map(|joined| joined.program.text().to_owned()).collect());
+    }
+    for (logs, case) in run_pages(&pages).chunks(2).zip(cases) {
+        assert_eq!(logs[0], logs[1], "{case:?}");
+    }
+}
+
+#[test]
+fn typescript_and_defines_work_without_modules() {
+    let code =
+        "const enum Side { Left = 2 } let size: number = Side.Left + Gl.LINES; if (DEBUG) size = 0; console.log(size)";
+    let folder = project(&[("game.ts", code), ("gl.d.ts", "declare const enum Gl { POINTS, LINES }")]);
+    let script = Script::whole(Source::read(&folder.path().join("game.ts")).unwrap());
+    assert!(!script.is_module().unwrap());
+    let output = minified(&classic(&script, &[("DEBUG".into(), "false".into())].into()).unwrap());
+    assert_eq!(run(&output), r#"["3"]"#);
+    assert!(!output.contains("Left"), "{output}");
+}
+
+#[test]
+fn modules_are_told_from_scripts() {
+    for code in ["import 'a'", "export let a", "import.meta.url", "await fetch('a')", "for await (let a of b);"] {
+        assert!(script(code).is_module().unwrap(), "{code}");
+    }
+    for code in ["", "with (a) b", "import('a')", "async () => await 1", "var await = 1"] {
+        assert!(!script(code).is_module().unwrap(), "{code}");
+    }
+}
+
+#[test]
+fn facts_describe_the_globals() {
+    let facts =
+        program("var a; function b() { let own; return c } let d; window.e; setTimeout('f()')").facts().unwrap();
+    assert_eq!(Vec::from_iter(&facts.free), ["c", "setTimeout", "window"]);
+    assert_eq!(
+        Vec::from_iter(facts.declared.into_values()),
+        [Declaration::Var, Declaration::Function, Declaration::Lexical]
+    );
+    assert_eq!(Vec::from_iter(&facts.indirect), ["e", "f"]);
+    assert!(!facts.dynamic && !facts.needs_parser);
+    assert!(program("window[key]").facts().unwrap().dynamic);
+    assert!(program("document.write(1)").facts().unwrap().needs_parser);
+
+    let handler = Facts::of_handler("buy(this, event); return false // done");
+    assert_eq!(handler, Facts { free: ["buy".into()].into(), ..Facts::default() });
+    assert_eq!(Facts::of_handler("buy("), Facts::default());
+}
+
+#[test]
+fn literals_are_replaced_unless_they_are_keys() {
+    let original = program("console.log('a', `a`, `a${1}a`, 'a' + 1, { 'a': 2 }['a'], String.raw`a`)");
+    let roles: Vec<_> = original.literals().unwrap().iter().map(|literal| literal.role).collect();
+    assert_eq!(roles, [Role::Whole, Role::Whole, Role::Piece, Role::Piece, Role::Piece, Role::Key, Role::Key]);
+    let new = "`${\"\\\n";
+    let replaced = original.replace_literals(&[("a".into(), new.into())].into()).unwrap();
+    let expected = [new, new, &format!("{new}1{new}"), &format!("{new}1"), "2", "a"];
+    assert_eq!(run(replaced.text()), serde_json::to_string(&expected).unwrap());
+}
