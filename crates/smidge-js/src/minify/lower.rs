@@ -46,7 +46,7 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
             }
             AstKind::ExportNamedDeclaration(export) => edits.push((range(export.span), ";".to_owned())),
             AstKind::VariableDeclarator(variable) if pins.reads_function_names => {
-                edits.extend(restore_class_name(variable, code));
+                edits.extend(restore_class_name(variable, code, &semantic).into_iter().flatten());
             }
             AstKind::ImportMeta(_) => edits.push(import_meta(node, &semantic, program.platform)),
             _ => {}
@@ -58,16 +58,24 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
 }
 
 /// Where two modules have a class `Orc`, the bundler calls one `Orc$1`. `var Orc$1 = class Orc {}` keeps its `name`.
-fn restore_class_name(variable: &VariableDeclarator<'_>, code: &Mapped) -> Option<Edit> {
+fn restore_class_name(variable: &VariableDeclarator<'_>, code: &Mapped, semantic: &Semantic<'_>) -> Option<Vec<Edit>> {
     let Some(Expression::ClassExpression(class)) = &variable.init else { return None };
-    let (name, _) = variable.id.get_identifier_name()?.as_str().rsplit_once('$')?;
+    let bundled_name = variable.id.get_identifier_name()?;
+    let (name, _) = bundled_name.as_str().rsplit_once('$')?;
     let origin = code.resolve(code.place(variable.span.start as usize)?);
     let words = |text| str::split(text, |c| !oxc::syntax::identifier::is_identifier_part(c));
     let was_renamed = words(origin.source.text().get(origin.offset..)?).next() == Some(name);
     // Inside the class, the name must not already mean the other one.
     let is_free = !words(class.span.source_text(&code.text)).any(|word| word == name);
-    let after_keyword = class.span.start as usize + "class".len();
-    (class.id.is_none() && was_renamed && is_free).then(|| (after_keyword..after_keyword, format!(" {name}")))
+    if !was_renamed || !is_free {
+        return None;
+    }
+    let Some(id) = &class.id else {
+        let after_keyword = class.span.start as usize + "class".len();
+        return Some(vec![(after_keyword..after_keyword, format!(" {name}"))]);
+    };
+    let uses = semantic.symbol_references(id.symbol_id()).map(|reference| semantic.reference_span(reference));
+    (id.name == bundled_name).then(|| uses.chain([id.span]).map(|span| (range(span), name.to_owned())).collect())
 }
 
 fn without_commonjs_names(code: &Mapped) -> Result<Mapped, Error> {
