@@ -9,6 +9,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use smidge_pack::Effort;
 
 use crate::commands::{build, pack};
+use crate::{check, dev};
 
 /// Readable source in, the smallest working js13k zip out.
 #[derive(Parser)]
@@ -26,6 +27,10 @@ enum Command {
     Build(build::Arguments),
     /// Pack a finished script, without editing it
     Pack(pack::Arguments),
+    /// Play a project or a zip in real browsers, against the rules and against its source
+    Check(check::Arguments),
+    /// Serve a project, reload it on save, and show the zip's size
+    Dev(dev::Arguments),
 }
 
 /// How a command that ran to its end turned out.
@@ -67,6 +72,8 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let verdict = match command {
         Command::Build(arguments) => build::run(&arguments),
         Command::Pack(arguments) => pack::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Dev(arguments) => dev::run(&arguments),
     };
     match verdict {
         Ok(Verdict::Pass) => 0,

@@ -3,9 +3,11 @@
 //! The interface of smidge is its command line, which [`run`] offers to other Rust programs.
 
 mod artefact;
+mod check;
 mod cli;
 mod commands;
 mod config;
+mod dev;
 mod error;
 mod lock;
 mod output;

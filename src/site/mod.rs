@@ -19,6 +19,7 @@ use smidge_js::{Facts, Program, Source};
 
 pub use assets::{Asset, Freedom};
 use files::{Base, Files};
+pub use unoptimised::Unoptimised;
 
 use crate::error::Result;
 use crate::page::{Node, Tag};

@@ -92,6 +92,7 @@ impl Drop for Running {
 }
 
 /// A headless browser with a profile of its own. Dropping it ends its processes and deletes the profile.
+/// It must not outlive the thread that uses it.
 pub struct Browser {
     engine: Engine,
     program: PathBuf,

@@ -184,9 +184,13 @@ impl Run {
 
     /// The innermost frame that is in one of the site's files.
     pub fn locate(&self, site: &dyn Site, stack: &[StackFrame]) -> Option<Location> {
-        stack
-            .iter()
-            .find_map(|frame| site.locate(&file_of(frame.url.strip_prefix(&self.origin)?), frame.line, frame.column))
+        stack.iter().find_map(|StackFrame { url, line, column }| {
+            // Chromium gives such code no URL, and Firefox one like "index.html line 1 > eval".
+            if url.is_empty() || url.starts_with(&self.origin) && url.contains(" > ") {
+                return site.locate_unpacked(*line, *column);
+            }
+            site.locate(&file_of(url.strip_prefix(&self.origin)?), *line, *column)
+        })
     }
 
     /// The same for an `Error.stack`, whose lines end in `url:line:column`, in Chromium perhaps in brackets.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 
 use crate::Site;
 
@@ -83,7 +83,8 @@ async fn answer(State(shared): State<Arc<Mutex<Shared>>>, request: Request) -> R
         None if path == "favicon.ico" => StatusCode::NO_CONTENT.into_response(),
         None => {
             log(&mut shared.unserved.missing, path);
-            StatusCode::NOT_FOUND.into_response()
+            // Without a body a browser shows its own error page, where the harness does not run.
+            (StatusCode::NOT_FOUND, Html("Not found")).into_response()
         }
     }
 }

@@ -18,6 +18,11 @@ pub trait Site: Send + Sync {
     fn locate(&self, path: &str, line: usize, column: usize) -> Option<Location> {
         Location::in_text(path, &String::from_utf8_lossy(&self.get(path)?.bytes), line, column)
     }
+
+    /// The same for code that the page unpacked and ran, which has no file.
+    fn locate_unpacked(&self, _line: usize, _column: usize) -> Option<Location> {
+        None
+    }
 }
 
 /// Files served as a plain web server would, with no charset.

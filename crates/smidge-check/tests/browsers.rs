@@ -189,6 +189,8 @@ fn play_goes_on_after_a_reload(browser: &mut Browser) {
     let verdict = check(browser, page);
     finding(&verdict, Rule::Exception, "afterReload");
     assert_eq!((verdict.findings.len(), verdict.seconds_played), (1, 2.0));
+    let verdict = check(browser, "<script>location = 'level2.html'</script>");
+    assert_eq!(verdict.findings, [finding(&verdict, Rule::MissingFile, "level2.html").clone()]);
     finding(
         &check(browser, "<script>location = 'http://away.invalid/'</script>"),
         Rule::OutsideRequest,

@@ -127,7 +127,7 @@ impl Driver for Chromium {
         if let Some(previous) = self.preload.take() {
             self.ask_tab("Page.removeScriptToEvaluateOnNewDocument", previous)?;
         }
-        let script = json!({ "source": format!("({preload})()") });
+        let script = json!({ "source": format!("({preload})()\n//# sourceURL=harness") });
         self.preload = Some(self.ask_tab("Page.addScriptToEvaluateOnNewDocument", script)?);
         self.connection.call(Some(&self.session), "Page.navigate", json!({ "url": url }), timeout).map(drop)
     }
@@ -158,7 +158,8 @@ impl Driver for Chromium {
             "Runtime.exceptionThrown" => {
                 let details = &params["exceptionDetails"];
                 let mut stack = read_stack(&details["stackTrace"]);
-                stack.extend(read_frame(details));
+                // A syntax error has a place and no stack. A rejection by the browser has neither, and says 1:1.
+                stack.extend(read_frame(details).filter(|frame| (frame.line, frame.column) != (1, 1)));
                 let thrown = details.get("exception").map_or_else(|| text(&details["text"]), describe);
                 (EventKind::Exception, thrown, stack)
             }

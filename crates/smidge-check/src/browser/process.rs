@@ -25,9 +25,25 @@ pub fn new_profile() -> io::Result<TempDir> {
     tempfile::Builder::new().prefix("smidge-browser-").tempdir()
 }
 
+/// Covers what no destructor can: smidge being killed, as by a CI job's timeout.
+#[cfg(target_os = "linux")]
+fn end_with_this_thread(command: &mut Command) {
+    // SAFETY: `prctl` is a plain system call, which may be made between fork and exec.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            Ok(())
+        });
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn end_with_this_thread(_command: &mut Command) {}
+
 impl Process {
     pub fn spawn(command: &mut Command, profile: TempDir) -> io::Result<Self> {
         let log = File::create(profile.path().join(LOG))?;
+        end_with_this_thread(command);
         let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn()?;
         Ok(Self { child, profile })
     }

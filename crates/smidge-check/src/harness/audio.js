@@ -64,7 +64,11 @@ export function installAudio() {
       schedule(0, () => self.dispatchEvent(new Event("statechange")));
     });
   }
-  replaceGetter(prototypeOf("BaseAudioContext"), "state", (native, self) => audioClocks.get(self)?.state ?? native.call(self));
+  replaceGetter(
+    prototypeOf("BaseAudioContext"),
+    "state",
+    (native, self) => audioClocks.get(self)?.state ?? native.call(self),
+  );
   replaceGetter(prototypeOf("BaseAudioContext"), "currentTime", (native, self) => {
     const clock = audioClocks.get(self);
     return clock ? secondsOn(clock) : native.call(self);

@@ -69,6 +69,8 @@ export async function runTask(run) {
     queuedTasks.push(begin, () => resolve(undefined));
     taskChannel.port2.postMessage(0);
   });
+  // This brings styles up to date. Which transitions start must not depend on when the browser happens to render.
+  document.getAnimations();
 }
 
 /** Runs the timers that fall in the current frame, then its animation callbacks. */

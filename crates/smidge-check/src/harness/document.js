@@ -10,22 +10,37 @@ const MAX_COMPARED_ELEMENTS = 1000;
 const COMPARED_STYLES = `color background-color background-image border-top-color border-top-left-radius box-shadow
   text-shadow opacity visibility transform filter font-size font-weight z-index fill stroke`.split(/\s+/);
 
-/** The speed that the game gave each animation, whose real speed is 0. @type {WeakMap<Animation, number>} */
-const animationRates = new WeakMap();
+/**
+ * The animations under way, with the speed that the game gave them. Their real speed is 0, and the browser does not
+ * list those that stand still in their delay.
+ * @type {Map<Animation, { rate: number, time: number }>}
+ */
+const animations = new Map();
 let shownText = "";
 
 /** Moves CSS and script animations by one virtual frame. */
 export function advanceAnimations() {
-  let hasFinished = false;
   for (const animation of document.getAnimations()) {
-    if (animation.playState !== "running" || animation.timeline !== document.timeline) continue;
-    if (!animationRates.has(animation) && animation.playbackRate > 0) animation.currentTime = 0;
-    const rate = animation.playbackRate || (animationRates.get(animation) ?? 0);
-    animationRates.set(animation, rate);
-    const time = Number(animation.currentTime) + rate * FRAME_MILLISECONDS;
-    if (rate > 0 ? time >= Number(animation.effect?.getComputedTiming().endTime) : rate < 0 && time <= 0) {
-      animation.playbackRate = rate;
+    if (animations.has(animation) || animation.playState !== "running") continue;
+    if (animation.timeline !== document.timeline) continue;
+    const rate = animation.playbackRate;
+    animations.set(animation, { rate, time: rate > 0 ? 0 : Number(animation.currentTime) });
+  }
+  let hasFinished = false;
+  for (const [animation, progress] of animations) {
+    progress.rate = animation.playbackRate || progress.rate;
+    if (animation.playState === "idle" || animation.playState === "finished") {
+      animation.playbackRate = progress.rate;
+      animations.delete(animation);
+    }
+    if (animation.playState !== "running") continue;
+    const time = (progress.time += progress.rate * FRAME_MILLISECONDS);
+    if (
+      progress.rate < 0 ? time <= 0 : progress.rate > 0 && time >= Number(animation.effect?.getComputedTiming().endTime)
+    ) {
+      animation.playbackRate = progress.rate;
       animation.finish();
+      animations.delete(animation);
       hasFinished = true;
     } else {
       animation.playbackRate = 0;
@@ -37,7 +52,9 @@ export function advanceAnimations() {
 
 /** A CSS minifier rounds numbers and moves files. @param {string} value */
 const normalStyle = (value) =>
-  value.replace(/url\("(\\.|[^"])*"\)/g, "url()").replace(/-?\d*\.\d+(e-?\d+)?/g, (number) => String(+(+number).toFixed(2)));
+  value
+    .replace(/url\("(\\.|[^"])*"\)/g, "url()")
+    .replace(/-?\d*\.\d+(e-?\d+)?/g, (number) => String(+(+number).toFixed(2)));
 
 /** @param {Element} element */
 function recordElement(element) {
@@ -49,7 +66,9 @@ function recordElement(element) {
   for (const property of COMPARED_STYLES) {
     const value = style.getPropertyValue(property);
     // Gradients keep their spelling when computed, so only their presence counts.
-    recordText(`${name} with ${property}: ${property === "background-image" ? value.split("(")[0] : normalStyle(value)}`);
+    recordText(
+      `${name} with ${property}: ${property === "background-image" ? value.split("(")[0] : normalStyle(value)}`,
+    );
   }
   if (element.localName === "img") recordText(`${name} with ${describeImage(element)}`);
   if (/^(input|textarea|select)$/.test(element.localName)) {

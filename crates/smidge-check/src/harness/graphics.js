@@ -8,7 +8,8 @@ import { notice, settings, state } from "./state.js";
 const DRAW_INTERVAL = 60;
 /** A target drawn again within this many frames is being animated. */
 const ANIMATION_GAP = 4;
-const DRAWS = "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements blitFramebuffer";
+const DRAWS =
+  "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements blitFramebuffer";
 
 /**
  * @typedef {{ frame: number, streak: number, realFrame: number }} Target when a framebuffer was last drawn to
@@ -25,13 +26,17 @@ const DRAWS = "clear drawArrays drawElements drawArraysInstanced drawElementsIns
 /** The surface of each WebGL context, and of its instancing extension. @type {WeakMap<object, Surface>} */
 const surfaces = new WeakMap();
 
-/** What a browser does between frames, done at a moment that does not depend on its compositor. @param {Surface} surface */
+/** What a browser does between frames, but at a moment that is the same in every run. @param {Surface} surface */
 function clearDrawingBuffer({ gl, natives }) {
   /** @param {string} name @param {unknown[]} args */
   const call = (name, ...args) => Reflect.apply(/** @type {Function} */ (natives[name]), gl, args);
   if (gl.isContextLost()) return;
-  const [colour, colourMask, depth, depthMask] = [gl.COLOR_CLEAR_VALUE, gl.COLOR_WRITEMASK, gl.DEPTH_CLEAR_VALUE, gl.DEPTH_WRITEMASK]
-    .map((name) => gl.getParameter(name));
+  const [colour, colourMask, depth, depthMask] = [
+    gl.COLOR_CLEAR_VALUE,
+    gl.COLOR_WRITEMASK,
+    gl.DEPTH_CLEAR_VALUE,
+    gl.DEPTH_WRITEMASK,
+  ].map((name) => gl.getParameter(name));
   const scissors = gl.isEnabled(gl.SCISSOR_TEST);
   call("disable", gl.SCISSOR_TEST);
   call("clearColor", 0, 0, 0, 0);
@@ -55,7 +60,9 @@ function beginDrawing(surface) {
     target.streak = state.frame - target.frame <= ANIMATION_GAP ? target.streak + 1 : 0;
     target.frame = state.frame;
     const isDue = Math.floor(state.frame / DRAW_INTERVAL) > Math.floor(target.realFrame / DRAW_INTERVAL);
-    const isLast = state.frame >= settings.frames - ANIMATION_GAP && target.realFrame < settings.frames - ANIMATION_GAP;
+    // For the screenshot: the last frame, and one just before it for games that do not draw in every frame.
+    const ending = settings.frames - ANIMATION_GAP;
+    const isLast = state.frame === settings.frames - 1 || (state.frame >= ending && target.realFrame < ending);
     if (target.streak < 2 || isDue || isLast || surface.readsBack) {
       target.realFrame = state.frame;
       if (!surface.framebuffer && !surface.preserves) clearDrawingBuffer(surface);
@@ -76,7 +83,8 @@ function recordPicture(surface) {
 
 /** @param {string} method @param {any[]} args */
 function webglEssentials(method, args) {
-  if (/^(create|shaderSource|bindAttribLocation|transformFeedbackVaryings|uniformBlockBinding)/.test(method)) return null;
+  if (/^(create|shaderSource|bindAttribLocation|transformFeedbackVaryings|uniformBlockBinding)/.test(method))
+    return null;
   // A uniform that the shader does not use has no handle.
   if (method.startsWith("uniform") && !args[0]) return null;
   // The linker may number attributes by their names.
@@ -108,7 +116,9 @@ export function installGraphics() {
     replaceMethods(prototype, "linkProgram", (native, self, args) => {
       Reflect.apply(native, self, args);
       if (self.getProgramParameter(args[0], self.LINK_STATUS) !== false) return;
-      const logs = self.getAttachedShaders(args[0]).map((/** @type {unknown} */ shader) => self.getShaderInfoLog(shader));
+      const logs = self
+        .getAttachedShaders(args[0])
+        .map((/** @type {unknown} */ shader) => self.getShaderInfoLog(shader));
       notice("shader", logs.join("") || self.getProgramInfoLog(args[0]));
       recordText("a WebGL program that does not link");
     });

@@ -15,10 +15,31 @@ const KEYS = `Enter Space ArrowRight ArrowUp ArrowLeft ArrowDown Space KeyD KeyW
   ArrowRight Space ArrowUp Digit1 Digit2 Digit3 KeyF KeyQ ShiftLeft KeyD KeyW KeyJ KeyK KeyL KeyI KeyH KeyB KeyG KeyN
   KeyO KeyT KeyU KeyV KeyY Tab Backspace KeyM KeyP KeyP Escape Escape KeyR`.split(/\s+/);
 /** @type {Record<string, number>} */
-const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, ShiftLeft: 16, Escape: 27, Space: 32, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 };
+const KEY_CODES = {
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  ShiftLeft: 16,
+  Escape: 27,
+  Space: 32,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+};
 const GESTURES = ["click", "control", "tap", "control", "drag", "click", "swipe", "control"];
 /** Fractions of the viewport, starting where games put their buttons. @type {[number, number][]} */
-const SPOTS = [[0.5, 0.5], [0.5, 0.62], [0.5, 0.75], [0.3, 0.4], [0.7, 0.55], [0.5, 0.35], [0.2, 0.8], [0.85, 0.2], [0.12, 0.15]];
+const SPOTS = [
+  [0.5, 0.5],
+  [0.5, 0.62],
+  [0.5, 0.75],
+  [0.3, 0.4],
+  [0.7, 0.55],
+  [0.5, 0.35],
+  [0.2, 0.8],
+  [0.85, 0.2],
+  [0.12, 0.15],
+];
 
 const BUBBLING = { bubbles: true, cancelable: true, composed: true, view: window };
 const viewport = { width: innerWidth, height: innerHeight };
@@ -27,7 +48,7 @@ const pointer = { x: 0, y: 0 };
 let pressed = null;
 let controlsPressed = 0;
 
-/** @param {EventTarget | null} target @param {() => Event} create @returns {Promise<boolean>} false if it was prevented */
+/** @param {EventTarget | null} target @param {() => Event} create @returns {Promise<boolean>} false if prevented */
 async function send(target, create) {
   let proceeds = true;
   state.inputSent = true;
@@ -41,10 +62,16 @@ async function sendKey(type, code) {
   const key = character.toLowerCase() || (code === "Space" ? " " : code.replace("ShiftLeft", "Shift"));
   const keyCode = KEY_CODES[code] ?? character.charCodeAt(0);
   const target = document.activeElement ?? document.documentElement;
-  const proceeds = await send(target, () => new KeyboardEvent(type, { ...BUBBLING, key, code, keyCode, which: keyCode }));
+  const proceeds = await send(
+    target,
+    () => new KeyboardEvent(type, { ...BUBBLING, key, code, keyCode, which: keyCode }),
+  );
   if (type === "keydown" && proceeds && (key.length === 1 || key === "Enter")) {
     const charCode = key === "Enter" ? 13 : key.charCodeAt(0);
-    await send(target, () => new KeyboardEvent("keypress", { ...BUBBLING, key, code, charCode, keyCode: charCode, which: charCode }));
+    await send(
+      target,
+      () => new KeyboardEvent("keypress", { ...BUBBLING, key, code, charCode, keyCode: charCode, which: charCode }),
+    );
   }
 }
 
@@ -96,7 +123,10 @@ async function sendTouch(phase) {
 /** The centre of the next button, or the like, that a player could press. */
 function nextControl() {
   const centres = [];
-  for (const element of Array.from(document.querySelectorAll("body :not(script, style, link, meta, title)")).slice(0, 1000)) {
+  for (const element of Array.from(document.querySelectorAll("body :not(script, style, link, meta, title)")).slice(
+    0,
+    1000,
+  )) {
     const isControl = element.matches("button, input, summary") || /** @type {HTMLElement} */ (element).onclick;
     if (!isControl && real.computedStyle(element).cursor !== "pointer") continue;
     const box = element.getBoundingClientRect();
@@ -132,7 +162,10 @@ export async function sendInput() {
   const time = state.frame - FIRST_INPUT_FRAME;
   if (time < 0 || state.frame >= settings.frames - QUIET_FRAMES) return;
   await sendGesture(Math.floor(time / GESTURE_INTERVAL), time % GESTURE_INTERVAL);
-  for (const [type, delay] of /** @type {const} */ ([["keyup", 10 + KEY_HOLD], ["keydown", 10]])) {
+  for (const [type, delay] of /** @type {const} */ ([
+    ["keyup", 10 + KEY_HOLD],
+    ["keydown", 10],
+  ])) {
     const index = (time - delay) / KEY_INTERVAL;
     const code = index >= 0 && KEYS[index % KEYS.length];
     if (code) await sendKey(type, code);

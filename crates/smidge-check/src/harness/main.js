@@ -39,7 +39,7 @@ async function playFrame() {
   });
 }
 
-/** Plays towards frame `until`. @param {number} until @returns {Promise<string | null>} a `Step` of `run.rs`, as JSON */
+/** @param {number} until the frame to play towards @returns {Promise<string | null>} a `Step` of `run.rs`, as JSON */
 async function step(until) {
   if (hasLeft) return null;
   const loadMilliseconds = startupMilliseconds === null ? await pageLoaded() : 0;

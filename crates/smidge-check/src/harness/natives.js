@@ -2,7 +2,8 @@
 // their `import` lines, so top-level names must be unique across the folder.
 
 // Games declare their own `Map`, `Event` or `Touch`. In the joined function these constants hide such globals.
-export const { Array, ArrayBuffer, Date, Error, JSON, Map, Math, Object, Promise, Proxy, Reflect, Set, String } = window;
+export const { Array, ArrayBuffer, Date, Error, JSON, Map, Math, Object, Promise, Proxy, Reflect, Set, String } =
+  window;
 export const { Event, KeyboardEvent, MouseEvent, PointerEvent, Touch, TouchEvent, WheelEvent } = window;
 export const { Float32Array, Int32Array, OffscreenCanvas, URL, Uint8Array, WeakMap, WeakSet } = window;
 
@@ -28,7 +29,9 @@ export const realDelay = (milliseconds) => new Promise((resolve) => real.setTime
 
 /** Resolves once the browser has rendered, and so has sent its animation and observer events. */
 export const realFrame = () =>
-  Promise.race([new Promise((resolve) => real.requestAnimationFrame(resolve)), realDelay(1000)]).then(() => realDelay(0));
+  Promise.race([new Promise((resolve) => real.requestAnimationFrame(resolve)), realDelay(1000)]).then(() =>
+    realDelay(0),
+  );
 
 /** The name of a value's interface, also for a value from another frame. @param {unknown} value */
 export const interfaceOf = (value) => Object.prototype.toString.call(value).slice(8, -1);

@@ -11,10 +11,10 @@ const scratchBits = new Int32Array(scratchFloat.buffer);
 /** @param {number} digest @param {number} word */
 function mix(digest, word) {
   const product = Math.imul(digest ^ word, 0x9e3779b1);
-  return (product ^ (product >>> 15)) + 1;
+  return ((product ^ (product >>> 15)) + 1) | 0;
 }
 
-/** Numbers count at the precision that canvases and audio have. @param {number} digest @param {string | number} token */
+/** Numbers count as 32-bit floats, as they do for a canvas. @param {number} digest @param {string | number} token */
 function mixToken(digest, token) {
   if (typeof token === "number") {
     scratchFloat[0] = token + 0;
@@ -22,6 +22,16 @@ function mixToken(digest, token) {
   }
   for (let index = 0; index < token.length; index++) digest = mix(digest, token.charCodeAt(index));
   return mix(digest, token.length);
+}
+
+/** Games make tens of thousands of calls a frame, with the same few names. @type {Map<string, number>} */
+const nameDigests = new Map();
+
+/** @param {string} name */
+function digestOfName(name) {
+  let digest = nameDigests.get(name);
+  if (digest === undefined) nameDigests.set(name, (digest = mixToken(0, name)));
+  return digest;
 }
 
 /** @param {number} digest */
@@ -135,11 +145,13 @@ export function recordText(text) {
 export function recordCall(self, name, args, isAssignment) {
   if (!settings.recording || !self) return;
   const handle = handleOf(self);
-  const tokens = args.map((value) => tokenOf(value));
-  while (!isAssignment && tokens[tokens.length - 1] === "undefined") tokens.pop();
-  state.digest = tokens.reduce(mixToken, mixToken(mixToken(state.digest, handle), name));
+  let count = args.length;
+  while (!isAssignment && count && args[count - 1] === undefined) count--;
+  let digest = mix(mix(state.digest, digestOfName(handle)), digestOfName(name));
+  for (let index = 0; index < count; index++) digest = mixToken(digest, tokenOf(args[index]));
+  state.digest = digest;
   if (state.frame !== settings.detailFrame) return;
-  const list = tokens.map(inWords).join(", ");
+  const list = Array.from({ length: count }, (_, index) => inWords(tokenOf(args[index]))).join(", ");
   keepInWords(isAssignment ? `${handle}.${name} = ${list}` : `${handle}.${name}(${list})`);
 }
 
@@ -192,9 +204,11 @@ export function describeLogged(value, depth = 0) {
   if (depth > 2) return kind;
   if (kind === "Map" || kind === "Set") return `${kind} ${describeLogged(Array.from(value), depth)}`;
   if (kind !== "Object" && kind !== "Array") return kind;
-  const fields = Object.keys(value).slice(0, 100).map((key) => {
-    const text = describeLogged(Object.getOwnPropertyDescriptor(value, key)?.value, depth + 1);
-    return kind === "Array" ? text : `${key}: ${text}`;
-  });
+  const fields = Object.keys(value)
+    .slice(0, 100)
+    .map((key) => {
+      const text = describeLogged(Object.getOwnPropertyDescriptor(value, key)?.value, depth + 1);
+      return kind === "Array" ? text : `${key}: ${text}`;
+    });
   return kind === "Array" ? `[${fields.join(", ")}]` : `{${fields.join(", ")}}`;
 }

@@ -48,7 +48,8 @@ function watchStorage() {
     const { area, storage } = areas.get(self) ?? { area: "storage", storage: self };
     const result = Reflect.apply(native, storage, args);
     if (native.name === "setItem") stored(area, String(args[0]), getItem.call(storage, args[0]));
-    if (native.name === "removeItem" || native.name === "clear") recordNamed(`${area}.${native.name}`, args.map(String));
+    if (native.name === "removeItem" || native.name === "clear")
+      recordNamed(`${area}.${native.name}`, args.map(String));
     if (native.name === "clear" && area === "localStorage") notice("storage-clear");
     return result;
   });
@@ -83,7 +84,8 @@ function watchNetwork() {
   // WebRTC goes around proxies. With relays alone allowed, and no relay, it has nothing to send from.
   /** @param {RTCConfiguration | undefined} configuration */
   const withoutServers = (configuration) => {
-    for (const url of (configuration?.iceServers ?? []).flatMap((server) => server.urls)) notice("request", String(url));
+    for (const url of (configuration?.iceServers ?? []).flatMap((server) => server.urls))
+      notice("request", String(url));
     return { ...configuration, iceServers: [], iceTransportPolicy: "relay" };
   };
   replaceMethods(prototypeOf("RTCPeerConnection"), "setConfiguration", (native, self, [configuration]) =>
@@ -126,8 +128,18 @@ function standInForPlayer() {
     return native.name === "confirm" ? true : undefined;
   });
   for (const { request, exit, holder, change } of [
-    { request: "requestPointerLock", exit: "exitPointerLock", holder: "pointerLockElement", change: "pointerlockchange" },
-    { request: "requestFullscreen webkitRequestFullscreen mozRequestFullScreen", exit: "exitFullscreen", holder: "fullscreenElement", change: "fullscreenchange" },
+    {
+      request: "requestPointerLock",
+      exit: "exitPointerLock",
+      holder: "pointerLockElement",
+      change: "pointerlockchange",
+    },
+    {
+      request: "requestFullscreen webkitRequestFullscreen mozRequestFullScreen",
+      exit: "exitFullscreen",
+      holder: "fullscreenElement",
+      change: "fullscreenchange",
+    },
   ]) {
     /** @type {Element | null} */
     let current = null;
@@ -148,7 +160,9 @@ function standInForPlayer() {
   });
   // A player's own controller would make two runs differ.
   replaceMethods(Navigator.prototype, "getGamepads", () => []);
-  replaceMethods(prototypeOf("Clipboard"), "write writeText", async (_native, _self, args) => recordNamed("copy", args));
+  replaceMethods(prototypeOf("Clipboard"), "write writeText", async (_native, _self, args) =>
+    recordNamed("copy", args),
+  );
   // These wait for a permission that nobody is there to give or refuse.
   const unanswered = () => new Promise(() => {});
   replaceMethods(Navigator.prototype, "share requestMIDIAccess", unanswered);

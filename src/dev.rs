@@ -1,0 +1,129 @@
+//! `smidge dev`.
+//!
+//! ```text
+//! watch --save--> load the site --> server --reload--> page
+//!                       +--> sizer (fast, then default) --> badge
+//! ```
+
+mod server;
+mod sizer;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::cli::{self, Verdict};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::site::Site;
+use crate::{config, lock};
+pub use server::content_type;
+use server::{Board, Files};
+use sizer::Sizer;
+use watch::{Snapshot, Watcher};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A project's folder, a page or a script
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The port to serve on; 0 picks any [default: the first free one from 1313]
+    #[arg(long)]
+    port: Option<u16>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let path = dunce::canonicalize(&arguments.path).map_err(|error| Error::file("open", &arguments.path, error))?;
+    let root = match Project::open(&path) {
+        Ok(project) => project.root,
+        Err(_) => path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path).to_owned(),
+    };
+    let listener = server::listen(arguments.port)?;
+    let board = Board::default();
+    let mut session = Session {
+        sizer: Sizer::start(board.clone())?,
+        watcher: Watcher::new(&root)?,
+        board: board.clone(),
+        inputs: BTreeSet::new(),
+        written_by_before: BTreeSet::new(),
+        served: Snapshot::new(),
+    };
+    let mut seen = session.refresh(&path);
+    let (address, _runtime) = server::serve(listener, board)?;
+    cli::print(format!("serving http://{address}/"));
+    loop {
+        session.watcher.wait_for_change(&session.inputs, &seen)?;
+        seen = session.refresh(&path);
+    }
+}
+
+struct Session {
+    board: Board,
+    sizer: Sizer,
+    watcher: Watcher,
+    /// What the last good build read.
+    inputs: BTreeSet<PathBuf>,
+    written_by_before: BTreeSet<PathBuf>,
+    /// The state of the inputs that the page on show was made from.
+    served: Snapshot,
+}
+
+impl Session {
+    /// Builds the page again. Gives the state of the files that this build has taken into account.
+    fn refresh(&mut self, path: &Path) -> Snapshot {
+        let mut seen = self.watcher.snapshot(&self.inputs);
+        if let Err(error) = self.load(path, &mut seen) {
+            self.sizer.cancel();
+            self.served.clear();
+            self.board.show_error(&error);
+        }
+        seen
+    }
+
+    fn load(&mut self, path: &Path, seen: &mut Snapshot) -> Result<()> {
+        let project = Project::open(path)?;
+        project.budget()?;
+        if project.config.before.is_some() {
+            self.run_before(&project, seen)?;
+        }
+        let site = Site::load(&project)?;
+        let files: Arc<Files> = Arc::new(site.unoptimised()?.files);
+        self.inputs = site.inputs.clone();
+        self.inputs.extend([config::FILE_NAME, lock::FILE_NAME].map(|name| project.root.join(name)));
+        // Inputs outside the project are only known now.
+        for (input, stamp) in self.watcher.snapshot(&self.inputs) {
+            if self.inputs.contains(&input) {
+                seen.entry(input).or_insert(stamp);
+            }
+        }
+
+        let mut used = seen.clone();
+        used.retain(|file, _| self.inputs.contains(file) && !self.written_by_before.contains(file));
+        if used != self.served || !self.board.is_showing(&files) {
+            self.served = used;
+            site.warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
+            self.sizer.cancel();
+            self.board.show_page(files);
+            self.sizer.measure(project, site);
+        }
+        Ok(())
+    }
+
+    /// What `before` writes must not count as a save, or it would run for ever. A file that changes during one run
+    /// and did not during the last may be a save after all, so it earns one more run.
+    fn run_before(&mut self, project: &Project, seen: &mut Snapshot) -> Result<()> {
+        for _ in 0..2 {
+            let outcome = project.run_before();
+            let after = self.watcher.snapshot(&self.inputs);
+            let is_changed = |file: &&PathBuf| seen.get(*file) != after.get(*file);
+            let changed: BTreeSet<PathBuf> = after.keys().filter(is_changed).cloned().collect();
+            let may_hold_a_save = !self.inputs.is_empty() && !changed.is_subset(&self.written_by_before);
+            (*seen, self.written_by_before) = (after, changed);
+            if !may_hold_a_save || outcome.is_err() {
+                return outcome;
+            }
+        }
+        Ok(())
+    }
+}

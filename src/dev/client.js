@@ -1,0 +1,73 @@
+// Runs in the page that `smidge dev` serves: reloads it, and shows the zip's size and build errors.
+// It declares no global, and keeps its elements out of the body and its styles out of the page.
+{
+  /**
+   * @typedef {{ bytes: number, budget: number, change: number | null, fast: boolean }} Size
+   * @typedef {{ revision: number, page: number, error: string | null, size: Size | null, stale: boolean }} Status
+   */
+  const STYLES = `
+    :host { all: initial !important }
+    #badge, #error { position: fixed; z-index: 2147483647; color: #fff; font: 13px/1.5 Menlo, monospace }
+    #badge { right: 8px; bottom: 8px; padding: 2px 9px; border-radius: 5px; background: #14532de6 }
+    #badge { pointer-events: none }
+    #badge.over { background: #991b1be6 }
+    #badge.stale { background: #3f3f46e6; color: #d4d4d8 }
+    #error { inset: 0; overflow: auto; padding: 32px; background: #18181bf2; font-size: 15px }
+    h1 { margin: 0 0 16px; color: #fca5a5; font: inherit; font-weight: bold }
+    pre { margin: 0; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere }
+  `;
+  // The game may declare globals of these names.
+  const { fetch, setTimeout, Promise, Math } = window;
+  const page = Number(document.currentScript?.dataset["page"]);
+  document.currentScript?.remove();
+
+  const host = document.createElement("smidge-dev");
+  const shadow = host.attachShadow({ mode: "open" });
+  /** @param {ParentNode} parent @param {string} tag @param {object} [properties] */
+  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
+  add(shadow, "style", { textContent: STYLES });
+  const overlay = add(shadow, "div", { id: "error", role: "alert" });
+  add(overlay, "h1", { textContent: "The build failed. Save a fix and this page reloads." });
+  const message = add(overlay, "pre");
+  const badge = add(shadow, "div", { id: "badge", role: "status" });
+
+  /** @param {number} bytes */
+  const grouped = (bytes) => Math.abs(bytes).toLocaleString("en-US");
+
+  /** @param {Size} size */
+  const inWords = ({ bytes, budget, change, fast }) => {
+    const sign = change === 0 ? "±" : Number(change) < 0 ? "−" : "+";
+    const parts = [`${grouped(bytes)} B`, change !== null && sign + grouped(change)];
+    parts.push(`${grouped(budget - bytes)} ${bytes > budget ? "over" : "left"}`, fast && "fast build");
+    return parts.filter(Boolean).join(" · ");
+  };
+
+  /** @param {Status} status */
+  const show = ({ error, size, stale }) => {
+    overlay.hidden = error === null;
+    message.textContent = error;
+    badge.hidden = error !== null;
+    badge.textContent = size && !stale ? inWords(size) : size ? `${grouped(size.bytes)} B · building…` : "building…";
+    badge.className = !size || stale ? "stale" : size.bytes > size.budget ? "over" : "";
+    // `document.write` may have replaced the whole document.
+    if (!host.isConnected) document.documentElement.append(host);
+  };
+
+  const follow = async () => {
+    for (let seen = 0; ;) {
+      try {
+        /** @type {Status} */
+        const status = await (await fetch(`${location.origin}/.smidge/status?seen=${seen}`)).json();
+        if (status.page !== page) return location.reload();
+        seen = status.revision;
+        show(status);
+      } catch {
+        seen = 0;
+        badge.textContent = "smidge dev has stopped";
+        badge.className = "stale";
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+      }
+    }
+  };
+  follow();
+}

@@ -1,0 +1,83 @@
+//! Builds the zip in the background, for its size alone: first at fast effort, then at the default.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Sender, channel};
+
+use smidge_pack::{Effort, Monitor};
+
+use super::server::{Board, Size};
+use crate::cli;
+use crate::error::{Error, Result};
+use crate::pipeline::{self, Settings};
+use crate::project::Project;
+use crate::site::Site;
+
+/// Set by the next save.
+#[derive(Clone, Default)]
+struct Outdated(Arc<AtomicBool>);
+
+impl Monitor for Outdated {
+    fn stopped(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+}
+
+pub struct Sizer {
+    jobs: Sender<(Project, Site, Outdated)>,
+    current: Outdated,
+}
+
+impl Sizer {
+    pub fn start(board: Board) -> Result<Self> {
+        let (jobs, queue) = channel::<(Project, Site, Outdated)>();
+        let work = move || {
+            // A change is only meaningful between builds of the same effort.
+            let mut last_sizes = [(Effort::Fast, None), (Effort::Default, None)];
+            for (project, site, outdated) in queue {
+                for (effort, last_bytes) in &mut last_sizes {
+                    if outdated.stopped() {
+                        break;
+                    }
+                    let size = measure(&project, &site, *effort, *last_bytes, &outdated);
+                    match size {
+                        _ if outdated.stopped() => break,
+                        Ok(size) => {
+                            *last_bytes = Some(size.bytes);
+                            cli::tell(in_words(&size));
+                            board.show_size(size, || !outdated.stopped());
+                        }
+                        Err(error) => {
+                            board.show_error(&error);
+                            break;
+                        }
+                    }
+                }
+            }
+        };
+        let started = std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn(work);
+        started.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+        Ok(Self { jobs, current: Outdated::default() })
+    }
+
+    pub fn cancel(&self) {
+        self.current.0.store(true, Ordering::SeqCst);
+    }
+
+    pub fn measure(&mut self, project: Project, site: Site) {
+        self.current = Outdated::default();
+        let _ = self.jobs.send((project, site, self.current.clone()));
+    }
+}
+
+fn measure(project: &Project, site: &Site, effort: Effort, last: Option<usize>, monitor: &Outdated) -> Result<Size> {
+    let bytes = pipeline::build(site, &Settings::zip(project, effort), monitor)?.artefact.zip_bytes;
+    let change = last.map(|last| bytes as i64 - last as i64);
+    Ok(Size { bytes, budget: project.budget()?, change, fast: effort == Effort::Fast })
+}
+
+fn in_words(size: &Size) -> String {
+    let change = size.change.map(|change| format!(" ({})", cli::signed(change))).unwrap_or_default();
+    let mark = if size.fast { ", fast build" } else { "" };
+    format!("{} of {} bytes{change}{mark}", cli::grouped(size.bytes), cli::grouped(size.budget))
+}

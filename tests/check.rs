@@ -1,0 +1,152 @@
+//! `smidge check` as a command. The rules and the comparison have their own tests in `smidge-check`.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+fn folder_of(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+fn zip_of(name: &str, page: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let mut zip = zip::ZipWriter::new(fs::File::create(folder.path().join("entry.ZIP")).unwrap());
+    zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    zip.write_all(page.as_bytes()).unwrap();
+    zip.finish().unwrap();
+    folder
+}
+
+fn check(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_smidge"));
+    command.current_dir(folder).args(["check", "--effort", "fast"]).args(arguments.split_whitespace());
+    command
+}
+
+#[track_caller]
+fn expect(command: &mut Command, code: i32) -> (String, String) {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
+    assert_eq!(status.code(), Some(code), "{stdout}{stderr}");
+    (stdout, stderr)
+}
+
+#[test]
+fn the_starter_passes_in_both_browsers() {
+    let shots = tempfile::tempdir().unwrap();
+    let starter = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/starter");
+    let (stdout, _) = expect(check(&starter, "--json --seconds 3 --timeout 120 --screenshots").arg(shots.path()), 0);
+    let report: Value = serde_json::from_str(&stdout).unwrap();
+    assert_eq!((&report["passed"], &report["budget"]), (&true.into(), &13312.into()));
+    for (index, name) in ["chromium", "firefox"].into_iter().enumerate() {
+        let played = &report["browsers"][index];
+        assert_eq!((&played["browser"], &played["comparison"]), (&name.into(), &"same".into()), "{stdout}");
+        assert_eq!(played["findings"], serde_json::json!([]));
+        assert!(played["startup_milliseconds"].is_u64());
+        assert!(fs::read(played["screenshot"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
+    }
+}
+
+#[test]
+fn errors_point_to_source_lines_and_a_missing_browser_is_mentioned() {
+    let project = folder_of(&[
+        ("index.html", "<p>Moths</p><script type=module src=main.ts></script>"),
+        ("main.ts", "import { fly } from './moth';\nconst moths: any[] = [];\nonkeydown = () => fly(moths[0]);"),
+        ("moth.ts", "type Moth = { wings: number };\n\nexport function fly(moth: Moth) {\n  moth.wings++;\n}"),
+    ]);
+    let mut command = check(project.path(), "--seconds 1 --timeout 120");
+    let (stdout, stderr) = expect(command.env("SMIDGE_FIREFOX", project.path().join("nowhere")), 1);
+    assert!(stdout.contains("uncaught exception: TypeError") && stdout.contains("moth.ts:4:"), "{stdout}");
+    assert!(stdout.contains("moth.wings++;") && stdout.ends_with("check failed\n"), "{stdout}");
+    assert!(stderr.contains("warning: Firefox") && stderr.contains("SMIDGE_FIREFOX"), "{stderr}");
+    assert!(project.path().join("dist/game-chromium.png").is_file());
+}
+
+#[test]
+fn a_zip_is_judged_by_its_size_and_layout() {
+    let (stdout, _) = expect(&mut check(zip_of("game/index.html", "<p>Moths").path(), "entry.ZIP --budget 50"), 1);
+    assert!(stdout.contains("over the budget of 50") && stdout.contains("no index.html at its top"), "{stdout}");
+    let (_, stderr) = expect(&mut check(folder_of(&[("entry.zip", "<html>")]).path(), "entry.zip"), 2);
+    assert!(stderr.contains("entry.zip: it is not a zip"), "{stderr}");
+}
+
+#[test]
+fn with_no_browser_it_says_what_to_install() {
+    let folder = zip_of("index.html", "<p>Moths");
+    let nowhere = folder.path().join("nowhere");
+    let mut command = check(folder.path(), "entry.ZIP --json");
+    let (stdout, stderr) = expect(command.env("SMIDGE_CHROMIUM", &nowhere).env("SMIDGE_FIREFOX", &nowhere), 2);
+    assert!(stdout.is_empty() && stderr.contains("install Chrome") && stderr.contains("install Firefox"), "{stderr}");
+}
+
+/// Processes are found by a mark in their environment or command line, which only Linux shows this simply.
+#[cfg(target_os = "linux")]
+mod processes {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+    use std::time::Duration;
+
+    use super::*;
+
+    const HANGING: &str = "<script>for (;;);</script>";
+
+    fn any_mentions(mark: &Path) -> bool {
+        let files = fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .flat_map(|it| ["environ", "cmdline"].map(|name| it.path().join(name)));
+        files
+            .filter_map(|file| fs::read(file).ok())
+            .any(|bytes| String::from_utf8_lossy(&bytes).contains(mark.to_str().unwrap()))
+    }
+
+    fn assert_no_browser_runs(temporary: &Path) {
+        let has_ended = (0..300).any(|_| {
+            std::thread::sleep(Duration::from_millis(100));
+            !any_mentions(temporary)
+        });
+        assert!(has_ended, "a browser is still running");
+    }
+
+    fn assert_no_profile_is_left(temporary: &Path) {
+        let names: Vec<_> = fs::read_dir(temporary).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        assert!(!names.iter().any(|name| name.to_string_lossy().starts_with("smidge")), "{names:?}");
+    }
+
+    #[test]
+    fn a_hanging_page_fails_and_leaves_no_browser() {
+        let (folder, temporary) = (zip_of("index.html", HANGING), tempfile::tempdir().unwrap());
+        let (stdout, _) = expect(check(folder.path(), "entry.ZIP --timeout 1").env("TMPDIR", temporary.path()), 1);
+        assert_eq!(stdout.matches("error: the page hangs while starting").count(), 2, "{stdout}");
+        assert_no_browser_runs(temporary.path());
+        assert_no_profile_is_left(temporary.path());
+    }
+
+    #[test]
+    fn a_signal_leaves_no_browser() {
+        for (signal, browser) in [("INT", "chromium"), ("INT", "firefox"), ("KILL", "chromium")] {
+            let (folder, temporary) = (zip_of("index.html", HANGING), tempfile::tempdir().unwrap());
+            let mut command = check(folder.path(), &format!("entry.ZIP --timeout 600 --browser {browser}"));
+            let mut child = command.env("TMPDIR", temporary.path()).stderr(Stdio::piped()).spawn().unwrap();
+            let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+            assert!(lines.any(|line| line.starts_with("playing")));
+            std::thread::sleep(Duration::from_secs(1));
+            assert!(any_mentions(temporary.path()));
+            Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", child.id())).status().unwrap();
+            let (last_line, status) = (lines.last(), child.wait().unwrap());
+            assert_no_browser_runs(temporary.path());
+            if signal == "INT" {
+                assert_eq!((last_line.as_deref(), status.code()), (Some("error: interrupted"), Some(2)));
+                assert_no_profile_is_left(temporary.path());
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! `smidge dev`, through its server and through a browser.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const PATIENCE: Duration = Duration::from_secs(240);
+const PAGE: &str = "<!-- Moths -->\n<!DOCTYPE html>\n<p>Moths</p><script type=module src=main.ts></script>";
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+struct Dev {
+    _server: Running,
+    address: String,
+    folder: TempDir,
+}
+
+impl Dev {
+    /// The project is the folder `game`, so that files can lie outside it.
+    fn start(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let project = folder.path().join("game");
+        fs::create_dir(&project).unwrap();
+        for (name, text) in files {
+            fs::write(project.join(name), text).unwrap();
+        }
+        let mut command = Command::new(env!("CARGO_BIN_EXE_smidge"));
+        command.args(["dev", "--port", "0"]).current_dir(project).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut server = Running(command.spawn().unwrap());
+        let line = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let address = line.strip_prefix("serving http://").unwrap().trim_end_matches('/').to_owned();
+        assert!(address.starts_with("127.0.0.1:"));
+        Self { _server: server, address, folder }
+    }
+
+    /// As many editors do: beside the file, then renamed.
+    fn save(&self, name: &str, text: &str) {
+        let path = self.folder.path().join("game").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path.with_extension("saving"), text).unwrap();
+        fs::rename(path.with_extension("saving"), path).unwrap();
+    }
+
+    fn get_as(&self, host: &str, path: &str) -> (u16, String) {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    fn get(&self, path: &str) -> (u16, String) {
+        self.get_as(&self.address, path)
+    }
+
+    #[track_caller]
+    fn status_when(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        let (start, mut status) = (Instant::now(), Value::Null);
+        loop {
+            status =
+                serde_json::from_str(&self.get(&format!("/.smidge/status?seen={}", status["revision"])).1).unwrap();
+            if is_wanted(&status) {
+                return status;
+            }
+            assert!(start.elapsed() < PATIENCE, "stuck at {status}");
+        }
+    }
+
+    /// The URL of the page's last script.
+    fn script_url(&self) -> String {
+        let page = self.get("/").1;
+        let url = page.rsplit("src=").next().unwrap().trim_start_matches('"').split(['"', '>', ' ']).next().unwrap();
+        format!("/{}", url.trim_start_matches('/'))
+    }
+
+    fn wait_for_script(&self, words: &str) {
+        self.status_when(|status| status["error"].is_null() && self.get(&self.script_url()).1.contains(words));
+    }
+}
+
+fn has_final_size(status: &Value) -> bool {
+    status["stale"] == false && status["size"]["fast"] == false
+}
+
+#[test]
+fn serves_the_inputs_with_source_maps_and_nothing_else() {
+    let source = "const count: number = 13;\nconsole.log(count);";
+    let dev = Dev::start(&[
+        ("index.html", PAGE),
+        ("main.ts", source),
+        ("notes.txt", "private"),
+        ("../outside.txt", "private"),
+    ]);
+    let page = dev.get("/").1;
+    assert!(page.find("<!DOCTYPE html>").unwrap() < page.find("client.js").unwrap(), "{page}");
+    let script = dev.get(&dev.script_url()).1;
+    assert!(script.contains("console.log") && !script.contains(": number") && script.contains("sourceMappingURL="));
+    let map: Value = serde_json::from_str(&dev.get(&format!("{}.map", dev.script_url())).1).unwrap();
+    assert_eq!(map["sourcesContent"][0], source);
+    for path in ["/notes.txt", "/../outside.txt", "/%2e%2e/outside.txt", "/..%5coutside.txt", "/%ff"] {
+        assert_eq!(dev.get(path).0, 404, "{path}");
+    }
+    assert_eq!(dev.get_as("rebound.invalid", "/").0, 403);
+    assert_eq!(dev.get_as("localhost:80", "/").0, 200);
+}
+
+#[test]
+fn the_size_is_that_of_the_build_and_follows_saves() {
+    let dev = Dev::start(&[("index.html", PAGE), ("main.ts", "import '../shared.js'"), ("../shared.js", "alert(1)")]);
+    let before = dev.status_when(has_final_size);
+    dev.save("../shared.js", "alert('A moth circles the lantern thirteen times')");
+    let after = dev.status_when(|status| status["page"] != before["page"] && has_final_size(status));
+
+    let mut build = Command::new(env!("CARGO_BIN_EXE_smidge"));
+    let output = build.args(["build", "--json"]).arg(dev.folder.path().join("game")).output().unwrap();
+    let bytes = serde_json::from_slice::<Value>(&output.stdout).unwrap()["bytes"].as_i64().unwrap();
+    assert_eq!(after["size"]["bytes"], bytes);
+    assert_eq!(after["size"]["change"], bytes - before["size"]["bytes"].as_i64().unwrap());
+
+    dev.save("notes.txt", "not an input");
+    std::thread::sleep(Duration::from_millis(500));
+    assert_eq!(dev.status_when(|_| true)["page"], after["page"]);
+}
+
+#[test]
+fn errors_do_not_end_the_server() {
+    let dev = Dev::start(&[("index.html", PAGE), ("main.ts", "import './levels/first.js'")]);
+    let error_with =
+        |words: &'static str| move |status: &Value| status["error"].as_str().is_some_and(|it| it.contains(words));
+    dev.status_when(error_with("levels/first.js"));
+    assert!(dev.get("/").1.contains("client.js"));
+    dev.save("levels/first.js", "alert('found')");
+    dev.wait_for_script("found");
+    dev.save("smidge.toml", "bugdet = 1");
+    dev.status_when(error_with("bugdet"));
+    dev.save("smidge.toml", "budget = 100");
+    dev.status_when(|status| status["error"].is_null() && status["size"]["budget"] == 100);
+}
+
+#[test]
+fn before_runs_on_saves_but_not_on_its_own_output() {
+    let before =
+        "const fs = require('fs'); fs.appendFileSync('runs.txt', '.'); fs.copyFileSync('level.txt', 'main.ts')";
+    let settings = "before = 'node before.cjs'";
+    let dev = Dev::start(&[
+        ("index.html", PAGE),
+        ("smidge.toml", settings),
+        ("before.cjs", before),
+        ("level.txt", "alert('one')"),
+    ]);
+    dev.wait_for_script("one");
+    dev.save("level.txt", "alert('two')");
+    dev.wait_for_script("two");
+    std::thread::sleep(Duration::from_millis(1500));
+    assert!(fs::read_to_string(dev.folder.path().join("game/runs.txt")).unwrap().len() <= 3);
+}
+
+#[test]
+fn a_busy_port_is_an_error() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (folder, port) = (tempfile::tempdir().unwrap(), taken.local_addr().unwrap().port().to_string());
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_smidge")).args(["dev", "--port", &port]).arg(folder.path()).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("choose another with --port"));
+}
+
+#[test]
+fn the_page_reloads_and_shows_the_badge_and_errors_as_text() {
+    // The game tells the test what the page shows, in the URLs of requests.
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let game = |name: &str| {
+        format!(
+            "setInterval(() => {{
+                const shown = document.querySelector('smidge-dev')?.shadowRoot.querySelector('div:not([hidden])').textContent;
+                fetch('http://{}/' + encodeURIComponent('{name} ' + document.compatMode + ' ' + shown), {{ mode: 'no-cors' }});
+            }}, 100);",
+            listener.local_addr().unwrap()
+        )
+    };
+    let dev = Dev::start(&[("index.html", PAGE), ("main.ts", &game("first"))]);
+    let mut browser = Command::new(smidge_check::Engine::Chromium.find().expect("Chromium is installed"));
+    browser.args(["--headless", "--no-sandbox", "--remote-debugging-port=0", "--disable-background-networking"]);
+    browser.args(["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]);
+    browser.arg(format!("--user-data-dir={}", dev.folder.path().join("profile").display()));
+    browser.env("TMPDIR", dev.folder.path()).arg(format!("http://{}/", dev.address)).stderr(Stdio::null());
+    let _browser = Running(browser.spawn().unwrap());
+
+    let (report, reports) = std::sync::mpsc::channel();
+    let requests = listener.try_clone().unwrap();
+    std::thread::spawn(move || {
+        for mut stream in requests.incoming().flatten() {
+            stream.set_read_timeout(Some(Duration::from_secs(1))).unwrap();
+            let line = BufReader::new(&stream).lines().next().and_then(Result::ok).unwrap_or_default();
+            let _ = stream.write_all(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n");
+            let _ = report.send(percent_encoding::percent_decode_str(&line).decode_utf8_lossy().into_owned());
+        }
+    });
+    let wait_for = |words: &[&str]| {
+        let start = Instant::now();
+        loop {
+            let shown = reports.recv_timeout(PATIENCE).unwrap();
+            if words.iter().all(|word| shown.contains(word)) {
+                break;
+            }
+            assert!(start.elapsed() < PATIENCE, "no {words:?} in {shown}");
+        }
+    };
+    wait_for(&["first CSS1Compat", " B · ", " left"]);
+    dev.save("main.ts", "let broken = '<b>bold</b>' +;");
+    wait_for(&["first", "The build failed", "main.ts:1:", "<b>bold</b>"]);
+    dev.save("main.ts", &game("second and longer"));
+    wait_for(&["second", " B · +", " left"]);
+}
