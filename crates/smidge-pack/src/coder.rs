@@ -1,0 +1,144 @@
+//! The arithmetic coder, and the two ways through the model: encoding and decoding.
+
+use crate::model::{Model, Storage};
+use crate::plan::{Plan, tenths};
+use crate::text::{self, Text};
+
+/// The most that the decoder's own data may take. The engine itself needs the rest of 256 MB.
+const DECODER_MEMORY: usize = 185_000_000;
+/// How far an engine's `**` may be from ours, as a fraction: some 45 times the last bit.
+const POWER_TOLERANCE: f64 = 1e-14;
+
+/// What the decoder must be told beside the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coding {
+    pub storage: Storage,
+    /// The part of the range that a 1 never gets: at least 2, so that a 0 stays possible. Another value gives an
+    /// unrelated payload of the same length.
+    pub reserve: u32,
+}
+
+impl Coding {
+    pub const USUAL: Self = Self { storage: Storage::Trees, reserve: 2 };
+}
+
+pub struct Encoded {
+    /// Characters 28 to 91: one run, which deflate describes cheaply, with no backslash, backtick or brace.
+    pub payload: String,
+    /// For each bit of the text, the bit less its probability.
+    pub errors: Vec<f32>,
+    /// For each unit of the text, the bits spent up to its end.
+    pub running_bits: Vec<f64>,
+    /// No probability lay so near a rounding boundary that another engine might round it the other way.
+    pub portable: bool,
+}
+
+impl Encoded {
+    pub fn bits(&self) -> f64 {
+        self.running_bits.last().copied().unwrap_or(0.0)
+    }
+}
+
+/// The decoder would need too much memory.
+pub struct OutOfMemory;
+
+struct Splitter {
+    ln_base: f64,
+    reserve: u32,
+    portable: bool,
+}
+
+impl Splitter {
+    fn new(plan: &Plan, coding: Coding) -> Self {
+        Self { ln_base: libm::log(tenths(plan.rates.base)), reserve: coding.reserve, portable: true }
+    }
+
+    /// How much of the range stands for a 1.
+    fn split(&mut self, range: u32, log_odds: f64) -> u32 {
+        let odds = libm::exp(log_odds * self.ln_base);
+        let split = |odds: f64| (f64::from(range - self.reserve) / (1.0 + odds)) as u32 | 1;
+        // A power of zero is exactly 1 by the language's rules.
+        let tolerance = if log_odds == 0.0 { 0.0 } else { POWER_TOLERANCE };
+        let (low, high) = (split(odds * (1.0 + tolerance)), split(odds * (1.0 - tolerance)));
+        self.portable &= low == high;
+        low
+    }
+}
+
+fn error(bit: bool, split: u32, range: u32) -> f64 {
+    f64::from(u8::from(bit)) - f64::from(split) / f64::from(range)
+}
+
+/// Adds to a number that is kept as digits in base 64, highest first.
+fn add(digits: &mut [u8], mut amount: u32) {
+    for digit in digits.iter_mut().rev() {
+        if amount == 0 {
+            break;
+        }
+        amount += u32::from(*digit);
+        (*digit, amount) = (amount as u8 & 63, amount >> 6);
+    }
+}
+
+pub fn encode(text: &Text, plan: &Plan, coding: Coding) -> Result<Encoded, OutOfMemory> {
+    let mut model = Model::new(plan, text, coding.storage);
+    let mut splitter = Splitter::new(plan, coding);
+    let (mut low, mut range) = (Vec::new(), 1);
+    let (mut errors, mut running_bits) = (Vec::new(), Vec::with_capacity(text.units.len()));
+    for &unit in &text.units {
+        for bit in text::bits(model.alphabet.leaf(unit)) {
+            let log_odds = model.predict();
+            while range < model.least_range() {
+                low.push(0);
+                range *= 64;
+            }
+            let split = splitter.split(range, log_odds);
+            let error = error(bit, split, range);
+            if bit {
+                range = split;
+            } else {
+                add(&mut low, split);
+                range -= split;
+            }
+            model.learn(bit, error);
+            errors.push(error as f32);
+        }
+        running_bits.push(6.0 * low.len() as f64 - libm::log2(range.into()));
+        if model.decoder_memory() > DECODER_MEMORY {
+            return Err(OutOfMemory);
+        }
+    }
+
+    // Any number in the last range will do. The decoder reads zeros past the end, so take one that ends in many.
+    let spare_digits = range.ilog(64);
+    add(&mut low, 64u32.pow(spare_digits) - 1);
+    low.truncate(low.len() - spare_digits as usize);
+    let payload = low.into_iter().map(|digit| char::from(if digit < 28 { digit + 64 } else { digit })).collect();
+    Ok(Encoded { payload, errors, running_bits, portable: splitter.portable })
+}
+
+/// Decodes as many units as `text` has. It takes from `text` only what the JavaScript decoder is told.
+pub fn decode(payload: &str, text: &Text, plan: &Plan, coding: Coding) -> Vec<u16> {
+    let mut model = Model::new(plan, text, coding.storage);
+    let mut splitter = Splitter::new(plan, coding);
+    let mut digits = payload.bytes();
+    let (mut code, mut range) = (0, 1);
+    let mut units = Vec::with_capacity(text.units.len());
+    while units.len() < text.units.len() {
+        let log_odds = model.predict();
+        while range < model.least_range() {
+            code = (code * 64) | u32::from(digits.next().unwrap_or(0) & 63);
+            range *= 64;
+        }
+        let split = splitter.split(range, log_odds);
+        let bit = code < split;
+        let error = error(bit, split, range);
+        if bit {
+            range = split;
+        } else {
+            (code, range) = (code - split, range - split);
+        }
+        units.extend(model.learn(bit, error));
+    }
+    units
+}

@@ -1,0 +1,195 @@
+// The decoder that every packed script carries. `model.rs` and `history.rs` do the same in Rust, step for step.
+//
+// `template.rs` makes the shipped text from the part between the two rulers:
+// - comments, spaces and dangling commas go, and each variable gets a one-letter name;
+// - a line that ends in `// if a b` stays when the plan has feature `a` or `b`; `!a` holds when it lacks `a`;
+// - a name in capitals is replaced by the plan's value.
+// Odd forms are there because they deflate better, mostly by repeating other text. Steps are numbered as they run.
+//
+// Every engine must reach the same bits, so all arithmetic is exactly specified, except one power. That one is
+// rounded to an integer at once, and the encoder makes sure that no result lies near a rounding boundary.
+
+/* oxlint-disable no-unused-expressions, no-unused-vars, no-sparse-arrays, no-eval, no-unassigned-vars -- golfed by design */
+
+/** @type {any} Filled in from the plan. */
+let TABLE_SIZE, LAST_INDEX, OFFSET, LEAVES, LAST_PLAIN_LEAF, CONTEXTS, RADIX, LINKS_AT, HASH_SHIFT, RECORD, QUOTE, SETS,
+  BASE, CURVE, FIRST_STEP, STEP, SURPRISE, BIAS_DIVISOR, WEIGHT_DIVISOR, FIRST_WEIGHT, RESERVE, LEAST_RANGE;
+/** @type {any} The arithmetic coder. `code` lies in 0..range; the part below `split` stands for a 1. */
+let payload, position, code, range, split, error, sign;
+/** @type {any} The model. A node at `n` in `table`: children at n-1 and n+1, lean at n, bias at n+2, energy at n+3. */
+let table, nodeCount, weightSets, recalled, weights1, weights2, weights3, weights4, cursor;
+/** @type {number[]} One for each context. Every callback names the same three parameters; the third is a spare local. */
+let hashes = [], nodes = [];
+/** @type {any} The text so far. A record holds values that describe one character, and links to earlier records. */
+let text, char, letter, inWord, word, wordLength, quote, string, punctuation, opener, commas, stack,
+  record, tokenLink, groupLink, wordLink;
+
+// ----------------------------------------------------------------------------------------------------------------
+for (
+  table = new Float32Array(TABLE_SIZE),
+  recalled = [], // if large
+  weightSets = [],
+  nodeCount = 4e6, // if !large
+  range = 1,
+  // The empty string serves as zero, and as the record before the first.
+  char = // if recall
+  word = // if word
+  wordLength = // if wordLength
+  quote = // if quote
+  string = // if string
+  punctuation = // if punctuation
+  opener = // if opener
+  commas = // if commas
+  stack = // if stack
+  wordLink = // if wordLink
+  record = position = code = text = ``;
+
+  !text[LAST_INDEX];
+
+  // 7. A character is complete. `fromCharCode` keeps the low 16 bits, which undoes an escape.
+  text +=
+  letter = // if letter
+  String.fromCharCode(char -= OFFSET),
+  // A large text forgets its records now and then, or they would fill the memory.
+  text.length % 32768 || (recalled = [], record = tokenLink = groupLink = wordLink = stack = 0), // if large
+  inWord = /\w/.test(letter), // if inWord
+  inWord && word || ( // if tokenLink groupLink
+    tokenLink = // if tokenLink
+    groupLink = // if groupLink
+    record), // if tokenLink groupLink
+  inWord || word && (wordLink = record), // if wordLink
+  word = inWord && word * 997 + char | 0, // if word
+  /[([{]/.test(letter) && ( // if stack
+    stack = [record, // if stack
+      opener, // if opener
+      commas, // if commas
+      stack], // if stack
+    opener = // if opener
+    commas = // if commas
+    char // if opener commas
+  ), // if stack
+  // After a closing bracket, the group link skips all that the brackets held.
+  /[)}\]]/.test(letter) && stack && ( // if stack
+    [ // if stack
+      groupLink // if groupLink
+      , // if stack
+      opener, // if opener
+      commas, // if commas
+      stack] = stack), // if stack
+  record = [, RECORD]
+)
+  for (
+    // 1. A context is a path through the records, written as a number. Each digit adds one value to the hash and
+    // follows one link. Digit 0 swaps the hash for the character that last came after it, and returns to the start.
+    hashes = [CONTEXTS].map((path, lane, /** @type {any} */ hash) => {
+      for (cursor = record, hash = path; path; path = path / RADIX | 0, hash = hash * 99991 >>> HASH_SHIFT)
+        path % RADIX ? ( // if recall
+          hash -= cursor[path % RADIX],
+          cursor = cursor[path % RADIX + LINKS_AT] || cursor
+        ) : (recalled[recalled[lane]] = char, hash = path ^ recalled[recalled[lane] = hash], cursor = record) // if recall
+      ;
+      return hash;
+    }),
+    sign = char = 1;
+
+    // `char` walks down a binary tree. Its last leaf is an escape, which 16 more bits follow.
+    char < LEAVES
+    || char > LAST_PLAIN_LEAF && char < 9e6 // if escape
+    ;
+
+    // 5. Decode a bit.
+    split = (range - RESERVE) / (1 + BASE ** split) | 1,
+    // @ts-expect-error: a comparison counts as 0 or 1
+    error = (code < split) - split / range,
+    char += char + (code < split),
+    sign = (code < split) ? (range = split, 1) : (range -= split, code -= split, -1),
+
+    // 6. Learn from it.
+    nodes.map((node, lane, /** @type {any} */ lean) => {
+      table[node + 2] += error / // if bias
+        (BIAS_DIVISOR + (table[node + 3] += error * error)), // if dampedBias
+        BIAS_DIVISOR, // if plainBias
+      lean = table[node],
+      table[node] += (sign - lean) * (lean ?
+        sign * error / SURPRISE + // if surprise
+        STEP : FIRST_STEP),
+      lean /= CURVE - lean * lean,
+      weights1[lane] += lean *= error / WEIGHT_DIVISOR,
+      weights2[lane] += lean, // if sets2
+      weights3[lane] += lean, // if sets3
+      weights4[lane] += lean // if sets4
+    })
+  )
+    for (
+      // 2. Find each context's node for the bits so far. `| 0` matters: V8 is three times slower on a float index.
+      // A large text has too many nodes for trees, so there a node lives in a cache, with a check at n+1.
+      [weights1,
+        weights2, // if sets2
+        weights3, // if sets3
+        weights4, // if sets4
+      ] = [SETS].map((node, lane, /** @type {any} */ lean) =>
+        // The nodes of the first few contexts each select a set of weights.
+        weightSets[nodes[lane]] ||= nodes.map((node, lane, /** @type {any} */ lean) => FIRST_WEIGHT),
+        nodes = nodes.map((node, lane, /** @type {any} */ lean) => // if !large
+          5 * (table[node + sign] ||= ++nodeCount) | 0), // if !large
+        nodes = hashes.map((node, lane, /** @type {any} */ lean) => ( // if large
+          lean = node >> 7, // if large
+          node = (node + char * 99991) % 7e6 << 2, // if large
+          table[node + 1] - lean && (table[node + 1] = lean, table[node] = table[node + 2] = table[node + 3] = 0), // if large
+          node)), // if large
+      ),
+
+      // 3. Mix their opinions. Until step 5, `split` holds the logarithm of the odds against a 1.
+      split = 0,
+      nodes.map((node, lane, /** @type {any} */ lean) => {
+        lean = table[node],
+        lean /= CURVE - lean * lean,
+        split -= lean * (weights1[lane]
+          + weights2[lane] // if sets2
+          + weights3[lane] // if sets3
+          + weights4[lane] // if sets4
+        )
+        + table[node + 2] // if bias
+      });
+
+      // 4. Read six bits a character until the range is wide enough. Past the payload's end they are zero.
+      range < LEAST_RANGE;
+      range *= 64
+    )
+      code = code * 64 | payload.charCodeAt(position++) & 63;
+
+// 8. Launch.
+eval(text); // if directEval
+(0, eval)(text); // if globalEval
+document.write(text); // if write
+// @ts-expect-error: the template's list of strings turns into the one string
+document.head.appendChild(document.createElement`script`).text = text; // if element
+// ----------------------------------------------------------------------------------------------------------------
+
+// What a record can hold. An assignment is written once; a second use of it names the variable.
+const values = {
+  nothing: 0,
+  char: char,
+  block: char >> 5,
+  token: word || char,
+  word: word,
+  shape: inWord || char,
+  kind: inWord ? char >> 5 : char,
+  keyword: word >> 7 ? word : inWord || char,
+  keywordKind: word >> 7 ? word : inWord ? char >> 5 : char,
+  wordLength: wordLength = inWord * ++wordLength,
+  punctuation: punctuation = inWord ? punctuation : char,
+  // @ts-expect-error: a comparison counts as 0 or 1
+  quote: quote ^= char == QUOTE,
+  string: string = string ? string - char && string : /["'`]/.test(letter) && char,
+  opener: opener,
+  // @ts-expect-error: a comparison counts as 0 or 1
+  commas: commas -= char == 44,
+};
+const links = {
+  charLink: record,
+  tokenLink: tokenLink,
+  groupLink: groupLink,
+  wordLink: wordLink,
+  bracketLink: stack[0],
+};

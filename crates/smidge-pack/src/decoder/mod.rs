@@ -1,0 +1,283 @@
+//! Writes the decoder for a plan: only the parts that the plan uses, under one-letter names.
+
+mod template;
+
+use std::ops::Range;
+
+use crate::coder::Coding;
+use crate::context::Step;
+use crate::model::Storage;
+use crate::plan::{Plan, hundredths, tenths};
+use crate::text::{Handover, Text};
+use crate::{Globals, Job};
+use template::{TEMPLATE, Token, is_word_char};
+
+/// Every one-letter name, those that deflate best in a decoder first.
+pub const LETTERS: &str = "eartnomCAhilsfdpFgSwcuyvbxjkqzBDEGHIJKLMNOPQRTUVWXYZ_$";
+
+/// The variables of `decoder.js`, the most used first. Those of one group are never alive together, and share a letter.
+const VARIABLES: [&[&str]; 33] = [
+    &["node", "path"],
+    &["lean", "hash"],
+    &["lane"],
+    &["char"],
+    &["split", "inWord"],
+    &["record"],
+    &["word"],
+    &["table"],
+    &["range"],
+    &["error", "cursor", "letter"],
+    &["code"],
+    &["nodes"],
+    &["stack"],
+    &["weightSets"],
+    &["sign"],
+    &["groupLink"],
+    &["commas"],
+    &["opener"],
+    &["text"],
+    &["tokenLink"],
+    &["weights1"],
+    &["weights2"],
+    &["weights3"],
+    &["weights4"],
+    &["nodeCount"],
+    &["wordLink"],
+    &["quote"],
+    &["position"],
+    &["payload"],
+    &["string"],
+    &["wordLength"],
+    &["punctuation"],
+    &["hashes"],
+];
+/// The first groups are parameters of callbacks.
+const LOCAL_GROUPS: usize = 3;
+
+/// Where the payload stands. Deflate gives it a block of its own, so the text on the far side of it gets another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    PayloadFirst,
+    /// A little longer, but the decoder shares its block with what comes before the script.
+    PayloadLast,
+}
+
+enum Piece {
+    Text(Token),
+    Number(String),
+    /// An index into the variables in use.
+    Variable(usize),
+}
+
+/// A decoder whose names are not chosen yet.
+pub struct Decoder {
+    pieces: Vec<Piece>,
+    /// The groups of variables in use, in order.
+    groups: Vec<usize>,
+    layout: Layout,
+    clean: bool,
+    avoid: String,
+}
+
+impl Decoder {
+    pub fn new(plan: &Plan, text: &Text, coding: Coding, globals: Globals, layout: Layout) -> Self {
+        let avoid = if let Globals::Dirty { avoid } = globals { avoid } else { "" };
+        let clean = globals == Globals::Clean;
+        let mut pieces = Writer::new(plan, text, coding, clean || layout == Layout::PayloadLast).pieces();
+        let mut groups: Vec<_> = pieces
+            .iter()
+            .filter_map(|piece| if let Piece::Variable(group) = piece { Some(*group) } else { None })
+            .collect();
+        groups.sort_unstable();
+        groups.dedup();
+        if LETTERS.chars().filter(|&letter| !avoid.contains(letter)).count() < groups.len() {
+            return Self::new(plan, text, coding, Globals::Clean, layout);
+        }
+        for piece in &mut pieces {
+            if let Piece::Variable(group) = piece {
+                *group = groups.partition_point(|other| other < group);
+            }
+        }
+        Self { pieces, groups, layout, clean, avoid: avoid.to_owned() }
+    }
+
+    /// How many letters it takes.
+    pub fn variables(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// The letters that it may use: those of `names`, then the others.
+    pub fn letters(&self, names: &str) -> Vec<char> {
+        let mut letters = Vec::new();
+        for letter in names.chars().chain(LETTERS.chars()) {
+            if LETTERS.contains(letter) && !self.avoid.contains(letter) && !letters.contains(&letter) {
+                letters.push(letter);
+            }
+        }
+        letters
+    }
+
+    /// The job's whole file, and where the payload lies in it.
+    pub fn file(&self, job: &Job, letters: &[char], payload: &str) -> (String, Range<usize>) {
+        let mut body = String::new();
+        for piece in &self.pieces {
+            let mut buffer = [0; 4];
+            let piece = match piece {
+                Piece::Text(text) => *text,
+                Piece::Number(number) => number,
+                Piece::Variable(index) => letters[*index].encode_utf8(&mut buffer),
+            };
+            if body.ends_with(is_word_char) && piece.starts_with(is_word_char) {
+                body.push(' ');
+            }
+            if body.ends_with([',', ';']) && piece == "}" || body.ends_with(',') && matches!(piece, ")" | "]" | ";") {
+                body.pop();
+            }
+            body.push_str(piece);
+        }
+        let body = body.trim_end_matches(';');
+
+        let payload_group = group_of("payload").expect("the payload is a variable");
+        let name = letters[self.groups.partition_point(|&group| group < payload_group)];
+        let others =
+            self.groups.iter().zip(letters).filter(|&(&group, _)| group >= LOCAL_GROUPS && group != payload_group);
+        let others: String = others.flat_map(|(_, &letter)| [',', letter]).collect();
+        let (head, tail) = match (self.layout, self.clean) {
+            (Layout::PayloadFirst, false) => (format!("{name}=`"), format!("`;{body}")),
+            (Layout::PayloadFirst, true) => (format!("(({name}=`"), format!("`{others})=>{{{body}}})()")),
+            (Layout::PayloadLast, false) => (format!("({name}=>{{{body}}})(`"), "`)".to_owned()),
+            (Layout::PayloadLast, true) => (format!("(({name}{others})=>{{{body}}})(`"), "`)".to_owned()),
+        };
+        let start = job.before.len() + head.len();
+        ([job.before, &head, payload, &tail, job.after].concat(), start..start + payload.len())
+    }
+}
+
+fn group_of(name: &str) -> Option<usize> {
+    VARIABLES.iter().position(|group| group.contains(&name))
+}
+
+/// Fills in the template.
+struct Writer<'a> {
+    plan: &'a Plan,
+    text: &'a Text,
+    coding: Coding,
+    record: Vec<Token>,
+    features: Vec<&'static str>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(plan: &'a Plan, text: &'a Text, coding: Coding, in_function: bool) -> Self {
+        let reads = plan.reads();
+        let values = reads.iter().enumerate().map(|(at, (value, _))| match TEMPLATE.definition(value.name()) {
+            assignment @ [name, ..] if *name == value.name() && reads[..at].iter().any(|read| read.0 == *value) => {
+                &assignment[..1]
+            }
+            expression => expression,
+        });
+        let links = reads.iter().filter_map(|read| read.1).map(|link| TEMPLATE.definition(link.name()));
+        let record = values.chain(links).collect::<Vec<_>>().join(&",");
+
+        // A variable that the record names is a feature, and so is each that it is made from.
+        let mut features = record.clone();
+        let needs = [
+            ("opener", "stack"),
+            ("commas", "stack"),
+            ("groupLink", "stack"),
+            ("groupLink", "word"),
+            ("tokenLink", "word"),
+            ("wordLink", "word"),
+            ("word", "inWord"),
+            ("inWord", "letter"),
+            ("stack", "letter"),
+        ];
+        for (feature, needed) in needs {
+            features.extend(features.contains(&feature).then_some(needed));
+        }
+        let rates = &plan.rates;
+        let switches = [
+            ("large", coding.storage == Storage::Cache),
+            ("recall", plan.steps().any(|step| step == Step::Recall)),
+            ("escape", text.alphabet(rates.offset).escapes),
+            ("surprise", rates.surprise != 0),
+            ("bias", rates.bias_divisor != 0),
+            ("dampedBias", rates.bias_divisor != 0 && rates.damped != 0),
+            ("plainBias", rates.bias_divisor != 0 && rates.damped == 0),
+            ("sets2", plan.selectors >= 2),
+            ("sets3", plan.selectors >= 3),
+            ("sets4", plan.selectors >= 4),
+            ("directEval", text.handover == Handover::Eval && !in_function),
+            ("globalEval", text.handover == Handover::Eval && in_function),
+            ("write", text.handover == Handover::Write),
+            ("element", text.handover == Handover::Element),
+        ];
+        features.extend(switches.into_iter().filter_map(|(feature, on)| on.then_some(feature)));
+        Self { plan, text, coding, record, features }
+    }
+
+    fn holds(&self, condition: &str) -> bool {
+        condition
+            .strip_prefix('!')
+            .map_or_else(|| self.features.contains(&condition), |feature| !self.features.contains(&feature))
+    }
+
+    fn pieces(&self) -> Vec<Piece> {
+        let lines = TEMPLATE
+            .script
+            .iter()
+            .filter(|line| line.conditions.is_empty() || line.conditions.iter().any(|condition| self.holds(condition)));
+        let mut pieces = Vec::new();
+        for token in lines.flat_map(|line| &line.tokens) {
+            let tokens = if *token == "RECORD" { &self.record } else { std::slice::from_ref(token) };
+            for &token in tokens {
+                let is_property = matches!(pieces.last(), Some(Piece::Text(".")));
+                pieces.push(if is_property || !token.starts_with(char::is_alphabetic) {
+                    Piece::Text(token)
+                } else {
+                    self.word(token)
+                });
+            }
+        }
+        pieces
+    }
+
+    fn word(&self, word: Token) -> Piece {
+        let (rates, storage) = (&self.plan.rates, self.coding.storage);
+        let alphabet = self.text.alphabet(rates.offset);
+        let list = |numbers: Vec<u32>| numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+        let fraction = |value: f64| {
+            if value == 0.0 { "0".to_owned() } else { value.to_string().trim_start_matches('0').to_owned() }
+        };
+        Piece::Number(match (word, storage) {
+            // Trees need one list and one table where the cache needs two, but the cache needs no count of nodes.
+            ("hashes", Storage::Trees) => return self.word("nodes"),
+            ("recalled", Storage::Trees) => return self.word("weightSets"),
+            ("recalled", Storage::Cache) | ("LEAST_RANGE", Storage::Trees) => return self.word("nodeCount"),
+            ("LEAST_RANGE", Storage::Cache) => "1e5".to_owned(),
+            ("TABLE_SIZE", _) => format!("{}e7", storage.floats().div_ceil(10_000_000)),
+            // An empty text has no last index, but the empty string has a property of this name.
+            ("LAST_INDEX", _) => {
+                self.text.units.len().checked_sub(1).map_or("`at`".to_owned(), |last| last.to_string())
+            }
+            ("OFFSET", _) => alphabet.offset.to_string(),
+            ("LEAVES", _) => alphabet.leaves.to_string(),
+            ("LAST_PLAIN_LEAF", _) => alphabet.last_plain_leaf().to_string(),
+            ("CONTEXTS", _) => list(self.plan.paths()),
+            ("RADIX", _) => (self.plan.reads().len() + 1).to_string(),
+            ("LINKS_AT", _) => self.plan.reads().len().to_string(),
+            ("HASH_SHIFT", _) => storage.hash_shift().to_string(),
+            ("QUOTE", _) => self.text.quote.to_string(),
+            ("SETS", _) => list(vec![1; self.plan.selectors]),
+            ("BASE", _) => fraction(tenths(rates.base)),
+            ("CURVE", _) => fraction(tenths(rates.curve)),
+            ("FIRST_STEP", _) => fraction(hundredths(rates.first_step)),
+            ("STEP", _) => fraction(hundredths(rates.step)),
+            ("FIRST_WEIGHT", _) => fraction(hundredths(rates.first_weight)),
+            ("SURPRISE", _) => rates.surprise.to_string(),
+            ("BIAS_DIVISOR", _) => rates.bias_divisor.to_string(),
+            ("WEIGHT_DIVISOR", _) => rates.weight_divisor.to_string(),
+            ("RESERVE", _) => self.coding.reserve.to_string(),
+            _ => return group_of(word).map_or(Piece::Text(word), Piece::Variable),
+        })
+    }
+}

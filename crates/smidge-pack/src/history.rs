@@ -1,0 +1,131 @@
+//! What is known of the text so far: one record for each character, as step 7 of `decoder.js` makes them.
+
+use crate::context::{Context, Link, Step, Value};
+
+pub const HASH_FACTOR: i64 = 99991;
+
+/// The place of a record. Zero is the missing record before the first.
+type Place = u32;
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    values: [i32; Value::ALL.len()],
+    links: [Place; Link::ALL.len()],
+}
+
+struct OpenBracket {
+    before: Place,
+    opener: i32,
+    commas: i32,
+}
+
+pub struct History {
+    records: Vec<Record>,
+    /// The newest record, which keeps its values when the others are forgotten.
+    last: Record,
+    stack: Vec<OpenBracket>,
+    quote: i32,
+}
+
+impl History {
+    pub fn new(quote: u16) -> Self {
+        Self { records: vec![Record::default()], last: Record::default(), stack: Vec::new(), quote: quote.into() }
+    }
+
+    pub fn newest(&self) -> usize {
+        self.records.len() - 1
+    }
+
+    pub fn forget(&mut self) {
+        self.records.truncate(1);
+        self.last.links = Default::default();
+        self.stack.clear();
+    }
+
+    pub fn push(&mut self, char: i32) {
+        let value = |value: Value| self.last.values[value as usize];
+        let link = |link: Link| self.last.links[link as usize];
+        let letter = u8::try_from(char as u16).unwrap_or(0);
+        let in_word = letter.is_ascii_alphanumeric() || letter == b'_';
+        let after_word = value(Value::Word) != 0;
+        let previous = self.newest() as Place;
+
+        let (token_link, mut group_link) =
+            if in_word && after_word { (link(Link::Token), link(Link::Group)) } else { (previous, previous) };
+        let word_link = if !in_word && after_word { previous } else { link(Link::Word) };
+        let word = if in_word { value(Value::Word).wrapping_mul(997).wrapping_add(char) } else { 0 };
+
+        let (mut opener, mut commas) = (value(Value::Opener), value(Value::Commas));
+        if matches!(letter, b'(' | b'[' | b'{') {
+            self.stack.push(OpenBracket { before: previous, opener, commas });
+            (opener, commas) = (char, char);
+        } else if matches!(letter, b')' | b']' | b'}')
+            && let Some(open) = self.stack.pop()
+        {
+            (group_link, opener, commas) = (open.before, open.opener, open.commas);
+        }
+
+        let (shape, kind) = if in_word { (1, char >> 5) } else { (char, char) };
+        let long_word_or = |other| if word >> 7 != 0 { word } else { other };
+        let string = match value(Value::String) {
+            0 if matches!(letter, b'"' | b'\'' | b'`') => char,
+            open if open == char => 0,
+            open => open,
+        };
+        let values = Value::ALL.map(|(which, ..)| match which {
+            Value::Nothing => 0,
+            Value::Char => char,
+            Value::Block => char >> 5,
+            Value::Token if word != 0 => word,
+            Value::Token => char,
+            Value::Word => word,
+            Value::Shape => shape,
+            Value::Kind => kind,
+            Value::Keyword => long_word_or(shape),
+            Value::KeywordKind => long_word_or(kind),
+            Value::WordLength => i32::from(in_word) * (value(which) + 1),
+            Value::Punctuation if in_word => value(which),
+            Value::Punctuation => char,
+            Value::Quote => value(which) ^ i32::from(char == self.quote),
+            Value::String => string,
+            Value::Opener => opener,
+            Value::Commas => commas - i32::from(char == 44),
+        });
+        let bracket_link = self.stack.last().map_or(0, |open| open.before);
+        self.last = Record { values, links: [previous, token_link, group_link, word_link, bracket_link] };
+        self.records.push(self.last);
+    }
+
+    /// The hash of a context as seen from the record at `start`, as step 1 of `decoder.js` makes it.
+    ///
+    /// `recall` is given the hash so far, and returns the hash to go on with.
+    #[inline]
+    pub fn hash(
+        &self,
+        start: usize,
+        context: &Context,
+        seed: u32,
+        shift: u32,
+        mut recall: impl FnMut(u32) -> u32,
+    ) -> u32 {
+        let (mut place, mut hash) = (start, seed);
+        for &step in &context.0 {
+            let sum = match step {
+                // The decoder finds `undefined` there, which spoils the hash to zero.
+                Step::Read(..) if place == 0 => 0,
+                Step::Read(value, link) => {
+                    let record = &self.records[place];
+                    let linked = link.map_or(0, |link| record.links[link as usize]);
+                    place = if linked == 0 { place } else { linked as usize };
+                    i64::from(hash) - i64::from(record.values[value as usize])
+                }
+                Step::Recall => {
+                    place = start;
+                    i64::from(recall(hash))
+                }
+            };
+            hash = (sum * HASH_FACTOR) as u32 >> shift;
+        }
+        hash
+    }
+}

@@ -1,0 +1,225 @@
+//! The model, with exactly the arithmetic of `decoder.js`: doubles, rounded to floats where the table stores them.
+
+use rustc_hash::FxHashMap;
+
+use crate::context::Step;
+use crate::history::{HASH_FACTOR, History};
+use crate::plan::{MAX_CONTEXTS, MAX_SELECTORS, Plan, hundredths, tenths};
+use crate::text::{Alphabet, Text};
+
+const FIRST_NODE_NUMBER: u32 = 4_000_000;
+const CACHE_NODES: usize = 7_000_000;
+const FORGET_EVERY: usize = 32768;
+
+/// How the decoder finds its nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// Each context has a tree of its own, and nothing is forgotten.
+    Trees,
+    /// A cache of fixed size, for a text whose trees would take too much memory.
+    Cache,
+}
+
+impl Storage {
+    pub fn hash_shift(self) -> u32 {
+        match self {
+            Self::Trees => 8,
+            Self::Cache => 2,
+        }
+    }
+
+    /// The length of the decoder's table.
+    pub fn floats(self) -> usize {
+        match self {
+            Self::Trees => 50_000_000,
+            Self::Cache => 4 * CACHE_NODES,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    /// In the cache, the first is the check instead.
+    children: [u32; 2],
+    /// Between -1 and 1: which bit it expects, and how firmly.
+    lean: f32,
+    bias: f32,
+    energy: f32,
+    /// Zero until it selects a set.
+    weight_set: u32,
+}
+
+pub struct Model<'a> {
+    plan: &'a Plan,
+    storage: Storage,
+    pub alphabet: Alphabet,
+    /// For each context, its number, and what is left of that at its recall.
+    paths: Vec<(u32, u32)>,
+    history: History,
+    chars: usize,
+    last_char: u32,
+    recalled: FxHashMap<u32, u32>,
+    roots: FxHashMap<u32, u32>,
+    nodes: Vec<Node>,
+    weight_sets: Vec<[f64; MAX_CONTEXTS]>,
+    hashes: [u32; MAX_CONTEXTS],
+    current: [u32; MAX_CONTEXTS],
+    current_sets: [usize; MAX_SELECTORS],
+    /// The bits of this character so far, behind a leading 1.
+    pub bits: u32,
+}
+
+impl<'a> Model<'a> {
+    /// Of `text` it takes only what the decoder is told: the alphabet and the quote.
+    pub fn new(plan: &'a Plan, text: &Text, storage: Storage) -> Self {
+        let radix = plan.reads().len() as u32 + 1;
+        let paths = plan.contexts.iter().zip(plan.paths()).map(|(context, path)| {
+            let before_recall = context.0.iter().position(|&step| step == Step::Recall).unwrap_or(0);
+            (path, path / radix.pow(before_recall as u32))
+        });
+        let mut model = Self {
+            plan,
+            storage,
+            alphabet: text.alphabet(plan.rates.offset),
+            paths: paths.collect(),
+            history: History::new(text.quote),
+            chars: 0,
+            last_char: 0,
+            recalled: FxHashMap::default(),
+            roots: FxHashMap::default(),
+            nodes: vec![Node::default(); if storage == Storage::Cache { CACHE_NODES } else { 1 }],
+            weight_sets: vec![[0.0; MAX_CONTEXTS]],
+            hashes: [0; MAX_CONTEXTS],
+            current: [0; MAX_CONTEXTS],
+            current_sets: [0; MAX_SELECTORS],
+            bits: 1,
+        };
+        model.hash_contexts();
+        model
+    }
+
+    /// The coder reads on while its range is below this.
+    pub fn least_range(&self) -> u32 {
+        match self.storage {
+            Storage::Trees => FIRST_NODE_NUMBER + self.nodes.len() as u32 - 1,
+            Storage::Cache => 100_000,
+        }
+    }
+
+    /// An upper estimate of what the decoder holds by now, in bytes, from the sizes of V8's objects.
+    pub fn decoder_memory(&self) -> usize {
+        let table = match self.storage {
+            Storage::Trees => (4 << 24) + 20 * self.nodes.len(),
+            Storage::Cache => 4 * self.storage.floats(),
+        };
+        table + 32 * self.chars + 300 * self.history.newest() + 72 * self.recalled.len() + 300 * self.weight_sets.len()
+    }
+
+    fn hash_contexts(&mut self) {
+        for (lane, (context, &(path, path_at_recall))) in self.plan.contexts.iter().zip(&self.paths).enumerate() {
+            // The decoder keeps each lane's last hash in the same table, under the lane's number.
+            let recall = |hash| {
+                if let Some(&earlier) = self.recalled.get(&(lane as u32)) {
+                    self.recalled.insert(earlier, self.last_char);
+                }
+                self.recalled.insert(lane as u32, hash);
+                path_at_recall ^ self.recalled.get(&hash).copied().unwrap_or(0)
+            };
+            self.hashes[lane] =
+                self.history.hash(self.history.newest(), context, path, self.storage.hash_shift(), recall);
+        }
+    }
+
+    fn find_nodes(&mut self) {
+        for lane in 0..self.plan.contexts.len() {
+            let hash = self.hashes[lane];
+            self.current[lane] = if self.storage == Storage::Cache {
+                let slot = (i64::from(hash) + i64::from(self.bits) * HASH_FACTOR) as usize % CACHE_NODES;
+                let node = &mut self.nodes[slot];
+                if node.children[0] != hash >> 7 {
+                    *node = Node { children: [hash >> 7, 0], weight_set: node.weight_set, ..Node::default() };
+                }
+                slot as u32
+            } else {
+                let fresh = self.nodes.len() as u32;
+                let pointer = match self.bits {
+                    1 => self.roots.entry(hash).or_default(),
+                    bits => &mut self.nodes[self.current[lane] as usize].children[bits as usize & 1],
+                };
+                if *pointer == 0 {
+                    *pointer = fresh;
+                    self.nodes.push(Node::default());
+                    fresh
+                } else {
+                    *pointer
+                }
+            };
+        }
+        for selector in 0..self.plan.selectors {
+            let node = &mut self.nodes[self.current[selector] as usize];
+            if node.weight_set == 0 {
+                node.weight_set = self.weight_sets.len() as u32;
+                self.weight_sets.push([hundredths(self.plan.rates.first_weight); MAX_CONTEXTS]);
+            }
+            self.current_sets[selector] = node.weight_set as usize;
+        }
+    }
+
+    /// The logarithm of the odds against a 1, in the plan's base. Call it once for each bit.
+    pub fn predict(&mut self) -> f64 {
+        self.find_nodes();
+        let curve = tenths(self.plan.rates.curve);
+        let mut weights = self.weight_sets[self.current_sets[0]];
+        for &set in &self.current_sets[1..self.plan.selectors] {
+            weights.iter_mut().zip(&self.weight_sets[set]).for_each(|(sum, weight)| *sum += weight);
+        }
+        let mut log_odds = 0.0;
+        for (&node, weight) in self.current[..self.plan.contexts.len()].iter().zip(weights) {
+            let node = &self.nodes[node as usize];
+            let lean = f64::from(node.lean);
+            log_odds -= lean / (curve - lean * lean) * weight + f64::from(node.bias);
+        }
+        log_odds
+    }
+
+    /// Learns the bit, where `error` is the bit less its probability. Returns the unit that it completes, if any.
+    pub fn learn(&mut self, bit: bool, error: f64) -> Option<u16> {
+        let rates = &self.plan.rates;
+        let sign = if bit { 1.0 } else { -1.0 };
+        let surprise = if rates.surprise == 0 { 0.0 } else { sign * error / f64::from(rates.surprise) };
+        let steps = [surprise + hundredths(rates.step), hundredths(rates.first_step)];
+        let (curve, scaled_error) = (tenths(rates.curve), error / f64::from(rates.weight_divisor));
+        let mut changes = [0.0; MAX_CONTEXTS];
+        for (&node, change) in self.current[..self.plan.contexts.len()].iter().zip(&mut changes) {
+            let node = &mut self.nodes[node as usize];
+            if rates.bias_divisor != 0 {
+                let energy = if rates.damped == 0 { 0.0 } else { f64::from(node.energy) + error * error };
+                node.energy = energy as f32;
+                node.bias = (f64::from(node.bias) + error / (f64::from(rates.bias_divisor) + energy)) as f32;
+            }
+            let lean = f64::from(node.lean);
+            node.lean = (lean + (sign - lean) * steps[usize::from(lean == 0.0)]) as f32;
+            *change = lean;
+        }
+        changes.iter_mut().for_each(|lean| *lean = *lean / (curve - *lean * *lean) * scaled_error);
+        for &set in &self.current_sets[..self.plan.selectors] {
+            self.weight_sets[set].iter_mut().zip(changes).for_each(|(weight, change)| *weight += change);
+        }
+
+        self.bits += self.bits + u32::from(bit);
+        self.alphabet.is_leaf(self.bits).then(|| self.finish_char())
+    }
+
+    fn finish_char(&mut self) -> u16 {
+        let char = self.alphabet.char(self.bits);
+        (self.bits, self.last_char) = (1, char as u32);
+        self.chars += 1;
+        if self.storage == Storage::Cache && self.chars.is_multiple_of(FORGET_EVERY) {
+            self.history.forget();
+            self.recalled.clear();
+        }
+        self.history.push(char);
+        self.hash_contexts();
+        char as u16
+    }
+}

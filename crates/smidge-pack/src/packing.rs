@@ -1,0 +1,147 @@
+//! From a job to its packed file: choose a plan, encode, decode again, and deflate.
+
+use rayon::prelude::*;
+
+use crate::coder::{self, Coding, Encoded};
+use crate::decoder::{Decoder, Layout};
+use crate::model::Storage;
+use crate::search::{Budget, Search, names};
+use crate::text::Text;
+use crate::{Cost, Effort, Error, Job, MAX_TEXT_BYTES, Measure, Monitor, Packed, Plan, deflate, presets};
+
+/// A search looks at no more of a text than this, so that its time and memory are bounded.
+const SEARCHED_UNITS: usize = 72_000;
+/// A longer text's records alone would pass the decoder's memory.
+const MOST_UNITS_IN_TREES: usize = 350_000;
+
+fn budget(effort: Effort) -> Budget {
+    let env = |name: &str, usual: f32| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
+    match effort {
+        Effort::Fast => Budget { rounds: 0, batches: 0, exact_tries: 0, always_kept: 1.0 },
+        Effort::Default => Budget {
+            rounds: env("ROUNDS", 4.0) as usize,
+            batches: env("BATCHES", 40.0) as usize,
+            exact_tries: env("TRIES", 3.0) as usize,
+            always_kept: env("KEPT", 0.05),
+        },
+        Effort::Max => Budget { rounds: 40, batches: 50, exact_tries: 3, always_kept: 0.02 },
+    }
+}
+
+fn text_of(job: &Job) -> Result<Text, Error> {
+    if job.text.len() > MAX_TEXT_BYTES { Err(Error::TooLarge(job.text.len())) } else { Ok(Text::of_job(job)) }
+}
+
+/// The decoder in the layout that suits the job's surroundings.
+fn decoder(job: &Job, plan: &Plan, text: &Text, coding: Coding) -> Decoder {
+    let decoders =
+        [Layout::PayloadFirst, Layout::PayloadLast].map(|layout| Decoder::new(plan, text, coding, job.globals, layout));
+    let bits = |decoder: &Decoder| names::decoder_bits(job, decoder, &decoder.letters(&plan.names));
+    decoders.into_iter().min_by_key(bits).expect("there are two")
+}
+
+/// The best plan that `budget` finds for all the texts, from the best of `starts`.
+fn search(job: &Job, texts: &[Text], starts: Vec<Plan>, budget: Budget, monitor: &dyn Monitor) -> Plan {
+    if starts.len() == 1 && budget.rounds == 0 {
+        return starts[0].clone();
+    }
+    let excerpts: Vec<_> = texts.iter().map(|text| text.excerpt(SEARCHED_UNITS)).collect();
+    let units = |texts: &[Text]| texts.iter().map(|text| text.units.len() + 1).sum::<usize>() as f64;
+    let bytes_for_a_byte = if job.measure == Measure::Raw { 8.0 / 6.0 } else { 1.0 };
+    let bare = Job { before: "", after: "", ..*job };
+    let search = Search {
+        texts: &excerpts,
+        scale: bytes_for_a_byte * units(texts) / units(&excerpts) / texts.len() as f64,
+        decoder_bits: &|plan| {
+            let decoder = Decoder::new(plan, &texts[0], Coding::USUAL, job.globals, Layout::PayloadFirst);
+            names::decoder_bits(&bare, &decoder, &decoder.letters("")) as f64
+        },
+        monitor,
+    };
+    // Text with no pattern fills the trees whatever the plan, and has nothing for a search to find.
+    let last = starts[starts.len() - 1].clone();
+    search.best_of(starts).map_or(last, |start| search.improve(start, budget).plan)
+}
+
+/// Encodes in trees if they fit the decoder's memory, or else in its cache, with fewer weight sets if need be.
+fn encode_within_memory(text: &Text, plan: &mut Plan) -> Result<(Encoded, Coding), Error> {
+    if text.units.len() <= MOST_UNITS_IN_TREES
+        && let Ok(encoded) = coder::encode(text, plan, Coding::USUAL)
+    {
+        return Ok((encoded, Coding::USUAL));
+    }
+    let coding = Coding { storage: Storage::Cache, ..Coding::USUAL };
+    if let Ok(encoded) = coder::encode(text, plan, coding) {
+        return Ok((encoded, coding));
+    }
+    *plan = presets::frugal();
+    coder::encode(text, plan, coding).map(|encoded| (encoded, coding)).map_err(|_| Error::Mismatch)
+}
+
+fn is_shippable(encoded: &Encoded) -> bool {
+    encoded.portable && !encoded.payload.contains("<!--") && !encoded.payload.contains("</SCRIPT")
+}
+
+fn finish(job: &Job, text: &Text, mut plan: Plan, effort: Effort, monitor: &dyn Monitor) -> Result<Packed, Error> {
+    let (first, coding) = encode_within_memory(text, &mut plan)?;
+    let name_batches = match effort {
+        Effort::Fast => 0,
+        Effort::Default => 300,
+        Effort::Max => 3000,
+    };
+    plan.names = names::improve(job, &decoder(job, &plan, text, coding), &plan.names, name_batches, monitor);
+
+    // Each reserve gives other payload characters. Some deflate a little better, and a few cannot be shipped.
+    let again =
+        |reserve| Some((coder::encode(text, &plan, Coding { reserve, ..coding }).ok()?, Coding { reserve, ..coding }));
+    let mut encodings = vec![(first, coding)];
+    if effort == Effort::Max && coding.storage == Storage::Trees && !monitor.stopped() {
+        encodings.par_extend((3..10).into_par_iter().filter_map(again));
+    }
+    encodings.retain(|(encoded, _)| is_shippable(encoded));
+    if encodings.is_empty() {
+        encodings.extend((3..100).filter_map(again).find(|(encoded, _)| is_shippable(encoded)));
+    }
+
+    let files = encodings.into_par_iter().map(|(encoded, coding)| {
+        let decoder = decoder(job, &plan, text, coding);
+        let (file, payload) = decoder.file(job, &decoder.letters(&plan.names), &encoded.payload);
+        let deflate = || deflate::around_payload(file.as_bytes(), payload.clone(), effort);
+        let decodes = || coder::decode(&file[payload.clone()], text, &plan, coding) == text.units;
+        let ((deflated, payload_deflated_bytes), decodes) = rayon::join(deflate, decodes);
+        decodes.then(|| Packed { file, deflated, payload, payload_deflated_bytes, plan: plan.clone() })
+    });
+    let files: Option<Vec<_>> = files.collect();
+    let size = |packed: &Packed| if job.measure == Measure::Raw { packed.file.len() } else { packed.deflated.len() };
+    files.into_iter().flatten().min_by_key(size).ok_or(Error::Mismatch)
+}
+
+/// Searches for the plan that packs the job smallest, starting from `hint` if that beats the defaults.
+pub fn pack(job: &Job, hint: Option<&Plan>, effort: Effort, monitor: &dyn Monitor) -> Result<Packed, Error> {
+    let text = text_of(job)?;
+    let starts = hint.filter(|hint| hint.is_valid()).cloned().into_iter().chain(presets::for_length(text.units.len()));
+    let plan = search(job, std::slice::from_ref(&text), starts.collect(), budget(effort), monitor);
+    finish(job, &text, plan, effort, monitor)
+}
+
+/// Packs with no search, by `hint` or the best default plan: the exact size of one candidate.
+pub fn pack_unsearched(job: &Job, hint: Option<&Plan>) -> Result<Packed, Error> {
+    match hint.filter(|hint| hint.is_valid()) {
+        Some(plan) => finish(job, &text_of(job)?, plan.clone(), Effort::Fast, &()),
+        None => pack(job, None, Effort::Fast, &()),
+    }
+}
+
+/// The exact cost of the job's text under `plan`, in total and by byte. It takes half the time of packing.
+pub fn cost(job: &Job, plan: &Plan) -> Result<Cost, Error> {
+    let text = text_of(job)?;
+    let mut plan = if plan.is_valid() { plan.clone() } else { Plan::default() };
+    let (encoded, _) = encode_within_memory(&text, &mut plan)?;
+    Ok(Cost::new(job.text, text.lead, &encoded.running_bits))
+}
+
+/// Searches for one plan that suits all the texts, each packed as `job` says. The presets are made this way.
+pub fn fit(job: &Job, texts: &[&str], start: Plan, effort: Effort) -> Plan {
+    let texts: Vec<_> = texts.iter().map(|text| Text::of_job(&Job { text, ..*job })).collect();
+    search(job, &texts, vec![start], budget(effort), &())
+}

@@ -1,0 +1,113 @@
+//! The text as the decoder builds it: UTF-16 units, each a path down a binary tree.
+
+use crate::{Job, Launch};
+
+/// An escape and its 16 bits end past this leaf, and not before.
+const ESCAPE_END: u32 = 9_000_000;
+
+/// How the decoder's last statement hands its text on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handover {
+    Eval,
+    Write,
+    Element,
+}
+
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub units: Vec<u16>,
+    /// How many units stand ahead of the job's own text.
+    pub lead: usize,
+    pub handover: Handover,
+    /// The commonest of the three quotes.
+    pub quote: u16,
+    /// The lowest and the highest unit.
+    span: (u16, u16),
+}
+
+impl Text {
+    pub fn new(text: &str) -> Self {
+        Self::of_units(text.encode_utf16().collect(), 0, Handover::Eval)
+    }
+
+    pub fn of_job(job: &Job) -> Self {
+        let (lead, tail, handover) = match job.launch {
+            Launch::Eval => ("", "", Handover::Eval),
+            Launch::Write => ("", "", Handover::Write),
+            // Writing a script's tags is shorter than making its element.
+            Launch::Script if survives_html_parser(job.text) => ("<script>", "</script>", Handover::Write),
+            Launch::Script => ("", "", Handover::Element),
+        };
+        Self::of_units([lead, job.text, tail].into_iter().flat_map(str::encode_utf16).collect(), lead.len(), handover)
+    }
+
+    fn of_units(units: Vec<u16>, lead: usize, handover: Handover) -> Self {
+        let count = |quote: &u16| units.iter().filter(|&unit| unit == quote).count();
+        let quote = b"'`\"".map(u16::from).into_iter().max_by_key(count).expect("there are three quotes");
+        let span = (units.iter().copied().min().unwrap_or(64), units.iter().copied().max().unwrap_or(64));
+        Self { units, lead, handover, quote, span }
+    }
+
+    /// At most `limit` units, in a few long pieces from all over the text, for a search to work on.
+    pub fn excerpt(&self, limit: usize) -> Self {
+        const PIECES: usize = 4;
+        if self.units.len() <= limit {
+            return self.clone();
+        }
+        let pieces = self.units.chunks(self.units.len().div_ceil(PIECES));
+        let units = pieces.flat_map(|piece| piece.iter().take(limit / PIECES)).copied().collect();
+        Self { units, lead: 0, ..*self }
+    }
+
+    pub fn alphabet(&self, offset: u16) -> Alphabet {
+        let offset = u32::from(offset);
+        let leaves = (128 + offset).div_ceil(2);
+        let plain = leaves - offset..2 * leaves - offset;
+        let escapes = ![self.span.0, self.span.1].iter().all(|&unit| plain.contains(&u32::from(unit)));
+        Alphabet { offset, leaves, escapes }
+    }
+}
+
+/// Inside `<script>`, the parser changes CR and NUL, and reads the two openers as markup.
+fn survives_html_parser(text: &str) -> bool {
+    !text.contains(['\r', '\0']) && !text.contains("<!--") && !text.to_ascii_lowercase().contains("</script")
+}
+
+/// A complete binary tree whose root is 1 and whose leaves are `leaves..2 * leaves`.
+#[derive(Clone, Copy, Debug)]
+pub struct Alphabet {
+    pub offset: u32,
+    pub leaves: u32,
+    /// Some unit has no leaf, so the last leaf is an escape.
+    pub escapes: bool,
+}
+
+impl Alphabet {
+    pub fn last_plain_leaf(&self) -> u32 {
+        2 * self.leaves - 1 - u32::from(self.escapes)
+    }
+
+    /// The unit's bits, behind a leading 1.
+    pub fn leaf(&self, unit: u16) -> u32 {
+        let leaf = u32::from(unit) + self.offset;
+        if (self.leaves..=self.last_plain_leaf()).contains(&leaf) {
+            leaf
+        } else {
+            (2 * self.leaves - 1) << 16 | leaf & 0xffff
+        }
+    }
+
+    pub fn is_leaf(&self, bits: u32) -> bool {
+        bits >= self.leaves && (bits <= self.last_plain_leaf() || bits >= ESCAPE_END)
+    }
+
+    /// The decoder's `char`: the unit, with the escape's bits above it.
+    pub fn char(&self, leaf: u32) -> i32 {
+        (leaf - self.offset) as i32
+    }
+}
+
+/// The bits of a leaf, from the root down.
+pub fn bits(leaf: u32) -> impl Iterator<Item = bool> {
+    (0..leaf.ilog2()).rev().map(move |shift| leaf >> shift & 1 == 1)
+}
