@@ -40,13 +40,11 @@ pub fn compare(
     for _ in 0..REPLAYS {
         let again = play(browser, source, detailed(frame))?;
         if let Some(own_frame) = first_difference(original, &again) {
-            let (one, other) =
-                (play(browser, source, detailed(own_frame))?, play(browser, source, detailed(own_frame))?);
-            return Ok(unstable(own_frame, name_difference(source.as_ref(), &one, &other)));
+            return unstable(browser, source, detailed(own_frame));
         }
         let built_again = play(browser, artefact, detailed(frame))?;
         if first_difference(original, &built_again).is_none() {
-            return Ok(unstable(frame, None));
+            return unstable(browser, source, detailed(frame));
         }
         replays.push((again, built_again));
     }
@@ -58,15 +56,22 @@ pub fn compare(
     Ok((Comparison::Different, Some(Finding::new(Rule::Difference, message, named.and_then(|named| named.location)))))
 }
 
-fn unstable(frame: u32, named: Option<Difference>) -> (Comparison, Option<Finding>) {
-    let mut message = format!(
-        "the program differs from itself between two runs {}, so the build cannot be compared with it",
-        when(frame)
-    );
+/// Plays `source` a few more times, to catch it differing in the plan's detailed frame.
+fn unstable(browser: &mut Browser, source: &Arc<dyn Site>, plan: Plan) -> Result<(Comparison, Option<Finding>), Error> {
+    let first = play(browser, source, plan)?;
+    let mut named = None;
+    for _ in 0..REPLAYS {
+        if named.is_none() {
+            named = name_difference(source.as_ref(), &first, &play(browser, source, plan)?);
+        }
+    }
+    let when = when(plan.detail_frame.unwrap_or_default());
+    let mut message =
+        format!("the program differs from itself between two runs {when}, so the build is not judged by it");
     if let Some(Difference { first, second, .. }) = &named {
         message += &format!(": one run has {first} where another has {second}");
     }
-    (Comparison::Unstable, Some(Finding::new(Rule::Unstable, message, named.and_then(|named| named.location))))
+    Ok((Comparison::Unstable, Some(Finding::new(Rule::Unstable, message, named.and_then(|named| named.location)))))
 }
 
 fn when(frame: u32) -> String {

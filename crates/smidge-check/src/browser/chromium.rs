@@ -117,6 +117,8 @@ impl Driver for Chromium {
         for method in ["Page.enable", "Runtime.enable", "Log.enable", "Network.enable"] {
             self.ask_tab(method, json!({}))?;
         }
+        // Animations move only when the harness moves them.
+        self.ask_tab("Animation.setPlaybackRate", json!({ "playbackRate": 0 }))?;
         let (width, height) = VIEWPORT;
         let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         self.ask_tab("Emulation.setDeviceMetricsOverride", metrics)?;

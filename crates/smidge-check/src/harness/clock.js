@@ -1,4 +1,5 @@
 // Virtual time and seeded chance. Time stands still until the page has loaded, then moves as fast as the game runs.
+import { holdAnimations } from "./document.js";
 import { globals, prototypeOf, real, replaceGetter, replaceMethods } from "./natives.js";
 import { FRAME_MILLISECONDS, state } from "./state.js";
 
@@ -69,8 +70,7 @@ export async function runTask(run) {
     queuedTasks.push(begin, () => resolve(undefined));
     taskChannel.port2.postMessage(0);
   });
-  // This brings styles up to date. Which transitions start must not depend on when the browser happens to render.
-  document.getAnimations();
+  holdAnimations();
 }
 
 /** Runs the timers that fall in the current frame, then its animation callbacks. */

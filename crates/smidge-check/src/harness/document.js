@@ -18,14 +18,23 @@ const COMPARED_STYLES = `color background-color background-image border-top-colo
 const animations = new Map();
 let shownText = "";
 
-/** Moves CSS and script animations by one virtual frame. */
-export function advanceAnimations() {
+/**
+ * Takes new CSS and script animations off the real clock. This also brings styles up to date, so that which
+ * transitions start does not depend on when the browser happens to render.
+ */
+export function holdAnimations() {
   for (const animation of document.getAnimations()) {
     if (animations.has(animation) || animation.playState !== "running") continue;
     if (animation.timeline !== document.timeline) continue;
     const rate = animation.playbackRate;
     animations.set(animation, { rate, time: rate > 0 ? 0 : Number(animation.currentTime) });
+    animation.playbackRate = 0;
   }
+}
+
+/** Moves them by one virtual frame. */
+export function advanceAnimations() {
+  holdAnimations();
   let hasFinished = false;
   for (const [animation, progress] of animations) {
     progress.rate = animation.playbackRate || progress.rate;

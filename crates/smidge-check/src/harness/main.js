@@ -1,7 +1,7 @@
 // Installs the harness, and plays when smidge asks.
 import { installAudio } from "./audio.js";
 import { advanceClock, installClock, runTask } from "./clock.js";
-import { advanceAnimations, recordDocument } from "./document.js";
+import { advanceAnimations, holdAnimations, recordDocument } from "./document.js";
 import { installGraphics } from "./graphics.js";
 import { sendInput } from "./input.js";
 import { installLoads } from "./loads.js";
@@ -20,7 +20,11 @@ let hasLeft = false;
 async function pageLoaded() {
   const timing = () => /** @type {PerformanceNavigationTiming | undefined} */ (real.timings("navigation")[0]);
   // After a late `document.write` the page is "loading" for ever, but the time of its load event stays.
-  while (document.readyState !== "complete" && !timing()?.loadEventStart) await realDelay(5);
+  while (document.readyState !== "complete" && !timing()?.loadEventStart) {
+    holdAnimations();
+    await realDelay(5);
+  }
+  holdAnimations();
   const loaded = timing()?.loadEventEnd || real.now();
   await Promise.race([document.fonts.ready, realDelay(1000)]);
   await realFrame();
