@@ -79,6 +79,8 @@ struct Level {
     expression_links: usize,
     /// The height of the tallest bracket in the current expression.
     inner: usize,
+    /// Statements such as `if (a) return b`, of which the minifier makes one chain.
+    conditions: usize,
     height: usize,
 }
 
@@ -110,12 +112,23 @@ struct Scanner<'t> {
     last: Last,
     after_line_end: bool,
     stops_early: bool,
+    /// The deepest nesting of groups in a regular expression.
+    deepest_group: usize,
 }
 
 impl<'t> Scanner<'t> {
     fn new(text: &'t str, stops_early: bool) -> Self {
         let (bytes, level) = (text.as_bytes(), Level::default());
-        Self { bytes, at: 0, level, outer: Vec::new(), last: Last::Operator, after_line_end: false, stops_early }
+        Self {
+            bytes,
+            at: 0,
+            level,
+            outer: Vec::new(),
+            last: Last::Operator,
+            after_line_end: false,
+            stops_early,
+            deepest_group: 0,
+        }
     }
 
     fn scan(mut self) -> Depth {
@@ -123,7 +136,7 @@ impl<'t> Scanner<'t> {
         while self.at < self.bytes.len() && !(self.stops_early && excess.is_some()) {
             let start = self.at;
             self.token();
-            if self.outer.len() > MAX_NESTING {
+            if self.outer.len().max(self.deepest_group) > MAX_NESTING {
                 excess = excess.or(Some((start, TOO_DEEP)));
             } else if self.level.height > MAX_CHAIN {
                 excess = excess.or(Some((start, TOO_LONG)));
@@ -174,6 +187,8 @@ impl<'t> Scanner<'t> {
         self.last = match word {
             b"if" | b"for" | b"while" | b"with" => {
                 self.level.statement_links += 1;
+                self.level.conditions += 1;
+                self.level.height = self.level.height.max(self.level.conditions.min(MAX_REWRITTEN_HEIGHT + 1));
                 Last::ConditionKeyword
             }
             b"do" => {
@@ -207,6 +222,11 @@ impl<'t> Scanner<'t> {
                 Opener::Plain => Last::Operand,
             },
             b';' => Last::Semicolon,
+            // It may open TypeScript's type arguments, which a comma does not end.
+            b'<' => {
+                self.level.statement_links += 1;
+                Last::Operator
+            }
             b',' => {
                 self.end_expression();
                 Last::Operator
@@ -258,12 +278,21 @@ impl<'t> Scanner<'t> {
 
     /// Skips the rest of a string or a regular expression. Neither goes past the end of its line.
     fn skip_quoted(&mut self, quote: u8) -> Last {
-        let mut in_class = false;
+        let (mut in_class, mut groups, mut classes) = (false, 0usize, 0usize);
         while let Some(&byte) = self.bytes.get(self.at) {
             self.at += 1;
             match byte {
                 b'\\' => self.at += if self.bytes[self.at..].starts_with(b"\r\n") { 2 } else { 1 },
-                b'[' | b']' if quote == b'/' => in_class = byte == b'[',
+                b'[' | b']' if quote == b'/' => {
+                    in_class = byte == b'[';
+                    classes = if in_class { classes + 1 } else { classes.saturating_sub(1) };
+                    // Only with the `v` flag do classes nest, so these get stack and are not refused.
+                    self.level.inner = self.level.inner.max(classes);
+                }
+                b'(' | b')' if quote == b'/' && !in_class => {
+                    groups = if byte == b'(' { groups + 1 } else { groups.saturating_sub(1) };
+                    self.deepest_group = self.deepest_group.max(groups);
+                }
                 b'\n' => break,
                 _ if byte == quote && !in_class => break,
                 _ => {}
@@ -329,6 +358,9 @@ fn nests(kind: AstKind<'_>) -> bool {
         | AstKind::YieldExpression(_)
         | AstKind::NewExpression(_)
         | AstKind::AssignmentExpression(_)
+        | AstKind::TSTypeParameterInstantiation(_)
+        | AstKind::TSTypeOperator(_)
+        | AstKind::TSFunctionType(_)
         | AstKind::JSXElement(_) => return true,
         AstKind::BinaryExpression(binary) => return binary.operator == BinaryOperator::Exponential,
         AstKind::ArrowFunctionExpression(arrow) => return !matches!(arrow.body, ArrowFunctionBody::FunctionBody(_)),
