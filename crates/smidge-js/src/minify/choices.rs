@@ -39,12 +39,12 @@ choices! {
     /// Whether the most used top-level variables get the shortest names, or the first declared.
     globals_by_use: bool = [true, false],
     /// The order in which letters are given out.
-    alphabet: Alphabet = [Alphabet::Keywords, Alphabet::Abc, Alphabet::Games],
+    alphabet: Alphabet = [Alphabet::Abc, Alphabet::Keywords, Alphabet::Games],
     keyword: Keyword = [Keyword::Let, Keyword::Var],
     /// The delimiter of each string that needs no escape with it.
     quote: Quote = [Quote::Double, Quote::Backtick, Quote::Single],
     /// `a(); b()` or `a(), b()`.
-    sequences: bool = [true, false],
+    sequences: bool = [false, true],
     /// `let a; let b` or `let a, b`.
     join_declarations: bool = [true, false],
 }

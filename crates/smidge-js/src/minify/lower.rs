@@ -2,7 +2,9 @@
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Expression, ImportDeclaration, ImportDeclarationSpecifier as Specifier, VariableDeclarator};
+use oxc::ast::ast::{
+    Expression, ImportDeclaration, ImportDeclarationSpecifier as Specifier, VariableDeclaration, VariableDeclarator,
+};
 use oxc::codegen::CodegenOptions;
 use oxc::semantic::{AstNode, Semantic};
 
@@ -48,6 +50,10 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
             AstKind::VariableDeclarator(variable) if pins.reads_function_names => {
                 edits.extend(restore_class_name(variable, code, &semantic).into_iter().flatten());
             }
+            AstKind::VariableDeclaration(declaration) if is_bundlers_var(declaration, node, code, &semantic) => {
+                let start = declaration.span.start as usize;
+                edits.push((start..start + "var".len(), "let".to_owned()));
+            }
             AstKind::ImportMeta(_) => edits.push(import_meta(node, &semantic, program.platform)),
             _ => {}
         }
@@ -55,6 +61,25 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
     script.append(&code.edited(edits));
     script.push_generated(if wrapper.is_some() { "\n})()" } else { "" });
     Ok(script)
+}
+
+/// Whether it is the `var` that the bundler writes for a class, a default export or JSON. That may as well be a
+/// `let` like its neighbours. Enums and helpers are calls, and need hoisting.
+fn is_bundlers_var(
+    declaration: &VariableDeclaration<'_>,
+    node: &AstNode<'_>,
+    code: &Mapped,
+    semantic: &Semantic<'_>,
+) -> bool {
+    let ([variable], true) = (declaration.declarations.as_slice(), declaration.kind.is_var()) else { return false };
+    let (Some(name), Some(value)) = (variable.id.get_binding_identifier(), &variable.init) else { return false };
+    let origin = code.place(declaration.span.start as usize).map(|place| code.resolve(place));
+    let written = origin.map_or("", |origin| &origin.source.text()[origin.offset..]);
+    let was_var = written.trim_start_matches("export").trim_start().starts_with("var");
+    matches!(semantic.nodes().parent_kind(node.id()), AstKind::Program(_))
+        && !was_var
+        && !matches!(value, Expression::CallExpression(_))
+        && semantic.scoping().symbol_redeclarations(name.symbol_id()).is_empty()
 }
 
 /// Where two modules have a class `Orc`, the bundler calls one `Orc$1`. `var Orc$1 = class Orc {}` keeps its `name`.

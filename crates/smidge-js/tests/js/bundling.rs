@@ -174,6 +174,10 @@ fn a_module_stays_strict_and_private_where_it_could_tell() {
         "var own = [1]; console.log(own, own, Object.keys(window).filter(key => window[key] == '1'))",
         &["1", "1", ""],
     );
+    logs(
+        "const early = [late, other]; var late = [1]; export var other = [2]; console.log(early, late, other)",
+        &[",", "1", "2"],
+    );
     logs("function top() {} console.log(top.name, window.top)", &["top", "undefined"]);
     logs("class Orc {} console.log(new Orc().constructor.name, typeof module)", &["Orc", "undefined"]);
     logs("const unused = Math.random(); console.log(Math.random(), import.meta.url)", &["0.002", "http://game.test/"]);

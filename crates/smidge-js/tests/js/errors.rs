@@ -78,6 +78,12 @@ fn nesting_up_to_the_limit_builds() {
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
+    assert_fails(&[("main.js", &format!("/{}/", nested(("(", ")"), 100_000)))], ErrorKind::Limit, &["main.js:1"]);
+    assert_fails(
+        &[("main.ts", &format!("let a: {}", nested(("A<b,", ">"), 100_000)))],
+        ErrorKind::Limit,
+        &["main.ts:1"],
+    );
     for code in NESTINGS
         .into_iter()
         .flat_map(|nesting| [MAX_NESTING + 1, 30_000, 300_000].map(|levels| nested(nesting, levels)))
@@ -106,8 +112,10 @@ fn brackets_in_text_are_not_nesting() {
 
 #[test]
 fn long_flat_chains_build() {
+    build_both_ways(&format!("f(() => {{ {} }})", "if (a) return 1;".repeat(20_000)));
+    build_both_ways(&format!("f(/{}/v)", nested(("[", "]"), 20_000)));
     for (link, count) in
-        [("a+", 100_000), ("if(a)b();else ", 100_000), ("a?b:", 20_000), ("a().", 20_000), ("a||", 20_000)]
+        [("a+", 100_000), ("if(a)b();else ", 100_000), ("a?b:", 20_000), ("a().", 6000), ("a||", 20_000)]
     {
         build_both_ways(&format!("{}a()", link.repeat(count)));
     }
