@@ -1,5 +1,6 @@
 //! Checks one module, and edits what the bundler would get wrong.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use oxc::allocator::Allocator;
@@ -25,7 +26,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     let tree = syntax::parse(&allocator, &code.text, source_type.with_typescript_definition(is_declarations)).program;
     let semantic = syntax::analyse(&tree);
     let mut edits = Vec::new();
-    let mut drops_fields = None;
+    let drops_fields = LazyCell::new(|| is_typescript(path) && !defines_class_fields(path));
     for node in semantic.nodes().iter() {
         let is_top_level = node.scope_id() == semantic.scoping().root_scope_id();
         match node.kind() {
@@ -38,10 +39,8 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                 let start = declaration.span.start as usize;
                 edits.push((start..start, "declare ".into()));
             }
-            AstKind::PropertyDefinition(field) if is_typescript(path) && only_gives_a_type(field) => {
-                if *drops_fields.get_or_insert_with(|| !defines_class_fields(path)) {
-                    edits.push((range(field.span), ";".into()));
-                }
+            AstKind::PropertyDefinition(field) if only_gives_a_type(field) && *drops_fields => {
+                edits.push((range(field.span), ";".into()));
             }
             AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
                 edits.extend(asset_reference(new, &code, path, loader)?);
