@@ -8,7 +8,7 @@ use std::path::MAIN_SEPARATOR;
 use clap::{Parser, Subcommand, ValueEnum};
 use smidge_pack::Effort;
 
-use crate::commands::{build, pack};
+use crate::commands::{build, pack, report};
 use crate::{check, dev};
 
 /// Readable source in, the smallest working js13k zip out.
@@ -31,6 +31,8 @@ enum Command {
     Check(check::Arguments),
     /// Serve a project, reload it on save, and show the zip's size
     Dev(dev::Arguments),
+    /// Show where the bytes of the zip go
+    Report(report::Arguments),
 }
 
 /// How a command that ran to its end turned out.
@@ -74,6 +76,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::Pack(arguments) => pack::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Dev(arguments) => dev::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
     };
     match verdict {
         Ok(Verdict::Pass) => 0,

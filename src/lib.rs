@@ -16,6 +16,7 @@ mod pipeline;
 mod progress;
 mod project;
 mod quote;
+mod report;
 mod site;
 mod traced;
 

@@ -13,7 +13,7 @@ use crate::pipeline::{self, Build, Settings};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::site::Site;
-use crate::{lock, output};
+use crate::{lock, output, report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,6 +54,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     build.artefact.write(&output, &site.inputs)?;
     if saves_lock {
         build.lock.write(&project.root)?;
+    }
+    if arguments.output.is_none() {
+        report::History::read(&project).record(report::Ledger::new(&project, &site, &build, settings.effort))?;
     }
     let summary = Summary { output: &output, artefact: &build.artefact, stages: &build.stages, budget, previous_bytes };
     Ok(summary.print(arguments.json))

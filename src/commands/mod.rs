@@ -1,5 +1,6 @@
-//! The commands that write an artefact.
+//! The commands that build and pack.
 
 pub mod build;
 pub mod pack;
+pub mod report;
 mod summary;

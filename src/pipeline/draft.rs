@@ -23,7 +23,7 @@ pub struct Draft {
     /// `None` when nothing is packed.
     pub launch: Option<Launch>,
     /// The letters that a dirty decoder must avoid; `None` for a clean one.
-    avoid: Option<String>,
+    pub avoid: Option<String>,
     /// Browsers count positions from the start of this script, not of `text`.
     pub counted_from: Option<Arc<Program>>,
 }

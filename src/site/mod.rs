@@ -120,6 +120,12 @@ impl Site {
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
         loader.find_assets(&imported)?;
+        // A misspelt alias would quietly ship the file that it was meant to replace.
+        for ((from, to), (name, setting)) in project.aliases().zip(&project.config.aliases) {
+            if !from.exists() && !loader.files.is_read(&to) {
+                return Err(setting.error(format!("cannot find {name}, and the page does not name it")));
+            }
+        }
         Ok(loader.finish())
     }
 }

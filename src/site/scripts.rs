@@ -41,7 +41,8 @@ impl Loader<'_> {
         let options = BundleOptions {
             root: self.project.root.clone(),
             defines: self.project.config.defines.clone(),
-            aliases: self.project.aliases().collect(),
+            // A file that does not exist can only stand in a tag, as the name of another tool's output.
+            aliases: self.project.aliases().filter(|(from, _)| from.exists()).collect(),
             platform,
         };
         smidge_js::bundle(entries, &options)

@@ -1,0 +1,57 @@
+//! `smidge report`.
+
+use std::path::PathBuf;
+
+use super::build::watched;
+use crate::cli::{self, EffortArg, Verdict};
+use crate::error::{Error, Result};
+use crate::output;
+use crate::page::is_among;
+use crate::pipeline::Settings;
+use crate::project::{Project, extension};
+use crate::report::{History, Ledger, Report};
+use crate::site::Site;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A project's folder, a page or a script
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The page to write [default: dist/report.html in the project]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// How long the build searches
+    #[arg(long, value_enum, default_value = "default")]
+    effort: EffortArg,
+    /// Print every part as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let project = Project::open(&arguments.path)?;
+    let budget = project.budget()?;
+    let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("report.html"));
+    if !is_among(&extension(&output), "html htm") {
+        return Err(Error::file("write", &output, "the report is a page, so its name must end in .html"));
+    }
+    project.run_before()?;
+    let site = Site::load(&project)?;
+    output::probe(&output, &site.inputs)?;
+    let settings = Settings::zip(&project, arguments.effort.into());
+    let build = watched(&site, &settings)?;
+
+    let ledger = Ledger::new(&project, &site, &build, settings.effort);
+    let history = History::read(&project);
+    let report = Report::new(&project, &ledger, history.before(&ledger), &build.stages, budget)?;
+    output::write(&output, report.page(&ledger).as_bytes())?;
+    if project.dist().is_dir() {
+        history.record(ledger)?;
+    }
+    if arguments.json {
+        cli::print(report.json(&output));
+    } else {
+        cli::print(format!("{}\nwrote {}", report.table(), cli::shorten_paths(&output.to_string_lossy())));
+    }
+    Ok(Verdict::Pass)
+}

@@ -1,0 +1,229 @@
+//! Who owns each byte of a build.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smidge_js::{Script, Source};
+use smidge_pack::{Effort, Plan};
+
+use crate::pipeline::Build;
+use crate::project::{Project, relative};
+use crate::site::Site;
+use crate::traced::{Place, Traced};
+
+pub const TOP_LEVEL: &str = "(top level)";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PartKind {
+    Source,
+    Asset,
+    Decoder,
+    /// Text that no source line stands behind: script tags, and the bundler's helpers.
+    Generated,
+    Zip,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Owner {
+    pub kind: PartKind,
+    pub name: String,
+    /// For a source: the function and its first line, and the line itself. Lines count from 1.
+    pub function: Option<(String, usize)>,
+    pub line: usize,
+}
+
+/// A text that takes a known number of the zip's bytes, to be shared out among the owners of its runs.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Stream {
+    pub text: String,
+    pub zip_bytes: usize,
+    /// The model that packed it; `None` if it was deflated.
+    pub plan: Option<Plan>,
+    /// The length of each run, and its owner's index.
+    pub runs: Vec<(usize, usize)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ledger {
+    pub zip_bytes: usize,
+    pub effort: String,
+    pub owners: Vec<Owner>,
+    pub streams: Vec<Stream>,
+    /// What has a size of its own in the zip: that size, and its owner's index.
+    pub whole: Vec<(usize, usize)>,
+    /// Each source file by its name in the report.
+    #[serde(skip)]
+    pub sources: BTreeMap<String, Arc<Source>>,
+}
+
+impl Ledger {
+    pub fn new(project: &Project, site: &Site, build: &Build, effort: Effort) -> Self {
+        let ledger = Self {
+            zip_bytes: build.artefact.zip_bytes,
+            effort: format!("{effort:?}").to_lowercase(),
+            ..Self::default()
+        };
+        let mut writer = Writer {
+            root: &project.root,
+            ledger,
+            indices: BTreeMap::new(),
+            maps: BTreeMap::new(),
+            inlined: Vec::new(),
+        };
+        let mut bodies = build.artefact.members.iter().map(|member| member.entry.body_bytes());
+        let headers = build.artefact.zip_bytes - bodies.clone().sum::<usize>();
+        let page_bytes = bodies.next().unwrap_or(0);
+
+        // The members are the page, the further programs and then the assets that are not inlined.
+        for (program, bytes) in build.extras.iter().zip(bodies.by_ref()) {
+            writer.add_stream(&[(&Traced::from(program), PartKind::Generated)], bytes, None);
+        }
+        for (index, url) in &build.asset_urls {
+            let owner = writer.part(PartKind::Asset, relative(&project.root, &site.assets[*index].path));
+            if url.starts_with("data:") {
+                writer.inlined.push((url, owner));
+            } else {
+                writer.ledger.whole.push((bodies.next().unwrap_or(0), owner));
+            }
+        }
+        writer.add_page(build, page_bytes);
+        let zip = writer.part(PartKind::Zip, "(zip headers)".to_owned());
+        writer.ledger.whole.push((headers, zip));
+        writer.ledger
+    }
+
+    pub fn is_same_build(&self, other: &Self) -> bool {
+        let texts = self.streams.iter().map(|stream| &stream.text);
+        self.zip_bytes == other.zip_bytes && texts.eq(other.streams.iter().map(|stream| &stream.text))
+    }
+}
+
+struct Writer<'a> {
+    root: &'a Path,
+    ledger: Ledger,
+    indices: BTreeMap<Owner, usize>,
+    maps: BTreeMap<PathBuf, SourceMap>,
+    /// Each `data:` URL, and its owner's index.
+    inlined: Vec<(&'a str, usize)>,
+}
+
+impl Writer<'_> {
+    fn add_page(&mut self, build: &Build, bytes: usize) {
+        let draft = &build.draft;
+        let [before, text, after] = [&draft.before, &draft.text, &draft.after].map(|it| (it, PartKind::Generated));
+        let Some(packed) = &build.packed else { return self.add_stream(&[before, text, after], bytes, None) };
+        let payload_bytes = packed.payload_deflated_bytes.min(bytes);
+        self.add_stream(&[text], payload_bytes, Some(packed.plan.clone()));
+        let mut decoder = Traced::default();
+        decoder.push(&packed.file[draft.before.text().len()..packed.payload.start], None);
+        decoder.push(&packed.file[packed.payload.end..packed.file.len() - draft.after.text().len()], None);
+        self.add_stream(&[before, (&decoder, PartKind::Decoder), after], bytes - payload_bytes, None);
+    }
+
+    /// Each text comes with the kind of part that owns what no source does.
+    fn add_stream(&mut self, texts: &[(&Traced, PartKind)], zip_bytes: usize, plan: Option<Plan>) {
+        let mut stream = Stream { text: String::new(), zip_bytes, plan, runs: Vec::new() };
+        for &(traced, unplaced) in texts {
+            stream.text.push_str(traced.text());
+            let mut urls = self.inlined_in(traced.text()).into_iter().peekable();
+            for (mut range, place) in traced.pieces() {
+                let owner = self.owner_of(place.as_ref(), unplaced);
+                while !range.is_empty() {
+                    while urls.next_if(|(url, _)| url.end <= range.start).is_some() {}
+                    let (end, owner) = match urls.peek() {
+                        Some((url, asset)) if url.start <= range.start => (url.end.min(range.end), *asset),
+                        Some((url, _)) => (url.start.min(range.end), owner),
+                        None => (range.end, owner),
+                    };
+                    match stream.runs.last_mut() {
+                        Some((length, last)) if *last == owner => *length += end - range.start,
+                        _ => stream.runs.push((end - range.start, owner)),
+                    }
+                    range.start = end;
+                }
+            }
+        }
+        // An empty text needs an owner too.
+        if stream.runs.is_empty() {
+            stream.runs.push((0, self.owner_of(None, PartKind::Generated)));
+        }
+        self.ledger.streams.push(stream);
+    }
+
+    /// Where inlined assets lie in a text, in order. One that quoting has changed stays with its source line.
+    fn inlined_in(&self, text: &str) -> Vec<(Range<usize>, usize)> {
+        let found = self
+            .inlined
+            .iter()
+            .flat_map(|&(url, owner)| text.match_indices(url).map(move |(at, _)| (at..at + url.len(), owner)));
+        let mut found: Vec<_> = found.collect();
+        found.sort_by_key(|(range, _)| range.start);
+        found
+    }
+
+    fn owner_of(&mut self, place: Option<&Place>, unplaced: PartKind) -> usize {
+        let Some(Place { source, offset }) = place else {
+            return self
+                .part(unplaced, if unplaced == PartKind::Decoder { "(decoder)" } else { "(generated)" }.to_owned());
+        };
+        let map = self.maps.entry(source.path().to_owned()).or_insert_with(|| {
+            let map = SourceMap::new(source, relative(self.root, source.path()));
+            self.ledger.sources.insert(map.name.clone(), source.clone());
+            map
+        });
+        let (name, function, line) = (map.name.clone(), Some(map.function_at(*offset)), map.line_at(*offset));
+        self.index_of(Owner { kind: PartKind::Source, name, function, line })
+    }
+
+    fn part(&mut self, kind: PartKind, name: String) -> usize {
+        self.index_of(Owner { kind, name, function: None, line: 0 })
+    }
+
+    fn index_of(&mut self, owner: Owner) -> usize {
+        *self.indices.entry(owner).or_insert_with_key(|owner| {
+            self.ledger.owners.push(owner.clone());
+            self.ledger.owners.len() - 1
+        })
+    }
+}
+
+/// Finds the line and the innermost named function at an offset of one file.
+struct SourceMap {
+    name: String,
+    line_starts: Vec<usize>,
+    /// By their start, each with the index of the one around it.
+    functions: Vec<(smidge_js::Function, Option<usize>)>,
+}
+
+impl SourceMap {
+    fn new(source: &Arc<Source>, name: String) -> Self {
+        let line_starts = [0].into_iter().chain(source.text().match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let mut map = Self { name, line_starts, functions: Vec::new() };
+        for function in smidge_js::functions(&Script::whole(source.clone())) {
+            let around = map.innermost(function.range.start);
+            map.functions.push((function, around));
+        }
+        map
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    fn innermost(&self, offset: usize) -> Option<usize> {
+        let last_started =
+            self.functions.partition_point(|(function, _)| function.range.start <= offset).checked_sub(1);
+        std::iter::successors(last_started, |&index| self.functions[index].1)
+            .find(|&index| offset < self.functions[index].0.range.end)
+    }
+
+    fn function_at(&self, offset: usize) -> (String, usize) {
+        let function = self.innermost(offset).map(|index| &self.functions[index].0);
+        function
+            .map_or((TOP_LEVEL.to_owned(), 1), |function| (function.name.clone(), self.line_at(function.range.start)))
+    }
+}

@@ -1,0 +1,112 @@
+//! Where the bytes of a zip go.
+//!
+//! A [`Ledger`] says who owns each byte of a build, and is cheap enough to keep for every build. Pricing it with the
+//! packer's model gives a [`Report`].
+
+mod history;
+mod ledger;
+mod price;
+mod render;
+
+use serde::Serialize;
+
+pub use history::History;
+pub use ledger::Ledger;
+use ledger::PartKind;
+
+use crate::error::Result;
+use crate::project::Project;
+
+#[derive(Serialize)]
+pub struct Report {
+    name: String,
+    bytes: usize,
+    budget: usize,
+    effort: String,
+    stages: Vec<Stage>,
+    previous: Option<Previous>,
+    /// The largest first. Their bytes add up to `bytes`.
+    parts: Vec<Part>,
+}
+
+#[derive(Serialize)]
+struct Stage {
+    name: &'static str,
+    bytes: usize,
+}
+
+#[derive(Serialize)]
+struct Previous {
+    bytes: usize,
+    effort: String,
+}
+
+#[derive(Serialize)]
+struct Part {
+    name: String,
+    kind: PartKind,
+    bytes: usize,
+    change: Option<i64>,
+    /// The largest first. In a source file their bytes add up to the part's.
+    functions: Vec<Function>,
+    /// The cost of each line of a source file, from the first to the last that has one.
+    lines: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct Function {
+    name: String,
+    line: usize,
+    bytes: usize,
+    change: Option<i64>,
+}
+
+impl Report {
+    pub fn new(
+        project: &Project,
+        ledger: &Ledger,
+        previous: Option<&Ledger>,
+        stages: &[(&'static str, usize)],
+        budget: usize,
+    ) -> Result<Self> {
+        // The history is a cache: if it has gone bad there is simply nothing to compare with.
+        let (parts, old_parts) = rayon::join(|| price::parts(ledger), || price::parts(previous?).ok());
+        let mut parts = parts?;
+        let previous = previous.zip(old_parts).map(|(previous, old_parts)| {
+            compare(&mut parts, old_parts);
+            Previous { bytes: previous.zip_bytes, effort: previous.effort.clone() }
+        });
+        let stages = stages.iter().copied().chain([("zip", ledger.zip_bytes)]);
+        Ok(Self {
+            name: project.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            bytes: ledger.zip_bytes,
+            budget,
+            effort: ledger.effort.clone(),
+            stages: stages.map(|(name, bytes)| Stage { name, bytes }).collect(),
+            previous,
+            parts,
+        })
+    }
+}
+
+/// Fills in every change. What is gone stays in the list with no bytes, so that the changes add up too.
+fn compare(parts: &mut Vec<Part>, mut old_parts: Vec<Part>) {
+    for part in parts.iter_mut() {
+        let old = old_parts.extract_if(.., |old| old.name == part.name && old.kind == part.kind).next();
+        let (old_bytes, mut old_functions) = old.map_or((0, Vec::new()), |old| (old.bytes, old.functions));
+        part.change = Some(part.bytes as i64 - old_bytes as i64);
+        for function in &mut part.functions {
+            let old = old_functions.extract_if(.., |old| old.name == function.name).next();
+            function.change = Some(function.bytes as i64 - old.map_or(0, |old| old.bytes as i64));
+        }
+        let gone = |old: Function| Function { bytes: 0, change: Some(-(old.bytes as i64)), ..old };
+        part.functions.extend(old_functions.into_iter().map(gone));
+    }
+    parts.extend(old_parts.into_iter().map(|old| Part {
+        bytes: 0,
+        change: Some(-(old.bytes as i64)),
+        functions: Vec::new(),
+        lines: Vec::new(),
+        ..old
+    }));
+}

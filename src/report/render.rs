@@ -1,0 +1,88 @@
+//! The report as a table, as JSON and as a page.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::ledger::TOP_LEVEL;
+use super::{Ledger, Report};
+use crate::cli::{grouped, signed};
+
+const LISTED_PARTS: usize = 15;
+const LISTED_FUNCTIONS: usize = 10;
+const BAR_WIDTH: usize = 16;
+/// A longer line is data, and its start is enough to know it by.
+const SHOWN_CHARACTERS: usize = 400;
+
+impl Report {
+    pub fn json(&self, output: &Path) -> serde_json::Value {
+        let mut object = json!(self);
+        object["output"] = output.to_string_lossy().into();
+        object
+    }
+
+    pub fn table(&self) -> String {
+        let mut lines = vec![self.row("bytes", "change", "", "file")];
+        let largest = self.parts.first().map_or(1, |part| part.bytes.max(1));
+        let add = |bytes: usize, change: Option<i64>, name: &str| {
+            let bar = "#".repeat((bytes * BAR_WIDTH).div_ceil(largest).min(BAR_WIDTH));
+            self.row(&grouped(bytes), &change.filter(|&it| it != 0).map(signed).unwrap_or_default(), &bar, name)
+        };
+        let (listed, rest) = self.parts.split_at(self.parts.len().min(LISTED_PARTS));
+        lines.extend(listed.iter().map(|part| add(part.bytes, part.change, &part.name)));
+        if !rest.is_empty() {
+            let (bytes, change) = (rest.iter().map(|part| part.bytes).sum(), rest.iter().map(|part| part.change).sum());
+            lines.push(add(bytes, change, &format!("({} more)", rest.len())));
+        }
+
+        let functions = self.parts.iter().flat_map(|part| part.functions.iter().map(move |function| (part, function)));
+        let mut functions: Vec<_> = functions.filter(|(_, function)| function.name != TOP_LEVEL).collect();
+        functions.sort_by_key(|(_, function)| Reverse(function.bytes));
+        if !functions.is_empty() {
+            lines.extend([String::new(), self.row("bytes", "change", "", "function")]);
+        }
+        for (part, function) in functions.into_iter().take(LISTED_FUNCTIONS) {
+            lines.push(add(
+                function.bytes,
+                function.change,
+                &format!("{}  {}:{}", function.name, part.name, function.line),
+            ));
+        }
+        lines.extend([String::new(), self.total()]);
+        lines.join("\n")
+    }
+
+    fn row(&self, bytes: &str, change: &str, bar: &str, name: &str) -> String {
+        let change = if self.previous.is_some() { format!("{change:>8}") } else { String::new() };
+        format!("{bytes:>7}{change}  {bar:<BAR_WIDTH$}  {name}")
+    }
+
+    fn total(&self) -> String {
+        let mut line = format!("{} bytes", grouped(self.bytes));
+        if let Some(previous) = &self.previous {
+            let effort =
+                if previous.effort == self.effort { String::new() } else { format!(", at {} effort", previous.effort) };
+            line +=
+                &format!(" ({} since the previous build{effort})", signed(self.bytes as i64 - previous.bytes as i64));
+        }
+        let standing = if self.bytes > self.budget { "over the budget of" } else { "left of" };
+        format!("{line}, {} {standing} {}", grouped(self.bytes.abs_diff(self.budget)), grouped(self.budget))
+    }
+
+    pub fn page(&self, ledger: &Ledger) -> String {
+        let shown = |line: &str| match line.char_indices().nth(SHOWN_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &line[..end]),
+            None => line.to_owned(),
+        };
+        let sources = ledger.sources.iter().map(|(name, source)| (name, source.text().lines().map(shown).collect()));
+        let sources: BTreeMap<&String, Vec<String>> = sources.collect();
+        // With no `<` in it, no source text can end the element that holds the data.
+        let data = json!({ "report": self, "sources": sources }).to_string().replace('<', "\\u003c");
+        include_str!("page/report.html")
+            .replacen("/* report.css */", include_str!("page/report.css"), 1)
+            .replacen("/* report.js */", include_str!("page/report.js"), 1)
+            .replacen("\"report.json\"", &data, 1)
+    }
+}
