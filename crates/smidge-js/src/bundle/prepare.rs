@@ -94,9 +94,6 @@ fn asset_reference(
     let candidates = if name.starts_with('/') { loader.site_paths(name) } else { vec![folder.join(name)] };
     let found = candidates.iter().filter_map(|candidate| real_path(candidate).ok()).max_by_key(|path| path.is_file());
     let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
-    if is_typescript(&file) {
-        return Err(error(format!("\"{url}\" is TypeScript: build it under [outputs], and use that output's name")));
-    }
     let url = if file.is_file() {
         loader.asset_url(loader.aliased(&file, None))
     } else {
