@@ -11,10 +11,13 @@ use smidge_js::MAX_NESTING;
 
 use super::is_among;
 
+/// lightningcss counts its indentation in a byte, even when it prints none.
+const MAX_PRINTED_NESTING: usize = 100;
+
 /// One top-level rule, minified.
 pub struct Rule {
     pub text: String,
-    /// Where its line starts in the sheet.
+    /// A place on its first line in the sheet.
     pub offset: usize,
     pub import: Option<Import>,
 }
@@ -27,6 +30,10 @@ pub struct Import {
 
 /// The offset of the first bracket past the nesting limit.
 pub fn too_deep(css: &str) -> Option<usize> {
+    deeper_than(MAX_NESTING, css)
+}
+
+fn deeper_than(limit: usize, css: &str) -> Option<usize> {
     let mut depth = 0usize;
     tokens(css).find_map(|token| {
         match &css[token.clone()] {
@@ -34,7 +41,7 @@ pub fn too_deep(css: &str) -> Option<usize> {
             ")" | "]" | "}" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        (depth > MAX_NESTING).then_some(token.start)
+        (depth > limit).then_some(token.start)
     })
 }
 
@@ -42,37 +49,40 @@ fn minified() -> PrinterOptions<'static> {
     PrinterOptions { minify: true, ..PrinterOptions::default() }
 }
 
-/// The rules of a sheet. Invalid ones are dropped, as browsers drop them.
+/// The rules of a sheet. lightningcss recovers from errors differently from browsers, so such a sheet is only squeezed.
 pub fn minify_sheet(css: &str) -> Vec<Rule> {
-    let squeezed = |imports| Rule { text: squeeze(css, imports), offset: 0, import: None };
-    let Some(mut rules) = parsed_rules(css) else { return vec![squeezed(0)] };
-    if has_bare_length(css) {
-        rules.retain(|rule| rule.import.is_some());
-        rules.push(squeezed(rules.len()));
-    }
-    rules
-}
-
-fn parsed_rules(css: &str) -> Option<Vec<Rule>> {
-    let mut sheet = StyleSheet::parse(css, ParserOptions { error_recovery: true, ..Default::default() }).ok()?;
-    sheet.minify(MinifyOptions::default()).ok()?;
     let line_starts: Vec<usize> = [0].into_iter().chain(css.match_indices('\n').map(|(at, _)| at + 1)).collect();
-    let rules = sheet.rules.0.iter_mut().map(|rule| {
+    let print = |rule: &mut CssRule| {
         drop_dead_font_formats(rule);
         let import = if let CssRule::Import(import) = rule { Some(read_import(import)?) } else { None };
         let offset = line_starts.get(line_of(rule)).copied().unwrap_or(0);
         Some(Rule { text: rule.to_css_string(minified()).ok()?.replace("</", "<\\/"), offset, import })
-    });
-    rules.collect()
+    };
+    let parsed = || {
+        let mut sheet = StyleSheet::parse(css, ParserOptions::default()).ok()?;
+        sheet.minify(MinifyOptions::default()).ok()?;
+        sheet.rules.0.iter_mut().map(print).collect()
+    };
+    suits_lightningcss(css).then(parsed).flatten().unwrap_or_else(|| {
+        let sheet = StyleSheet::parse(css, ParserOptions { error_recovery: true, ..Default::default() });
+        let mut rules = sheet.map(|sheet| sheet.rules.0).unwrap_or_default();
+        let imports = rules.iter_mut().filter(|rule| matches!(rule, CssRule::Import(_))).filter_map(print);
+        imports.chain(squeeze(css)).collect()
+    })
 }
 
 pub fn minify_attribute(css: &str) -> String {
-    let attempt = || {
+    let parsed = || {
         let mut style = StyleAttribute::parse(css, ParserOptions::default()).ok()?;
         style.minify(MinifyOptions::default());
         Some(style.to_css(minified()).ok()?.code)
     };
-    if has_bare_length(css) { None } else { attempt() }.unwrap_or_else(|| squeeze(css, 0))
+    let squeezed = || squeeze(css).into_iter().map(|rule| rule.text).collect();
+    suits_lightningcss(css).then(parsed).flatten().unwrap_or_else(squeezed)
+}
+
+fn suits_lightningcss(css: &str) -> bool {
+    !has_bare_length(css) && deeper_than(MAX_PRINTED_NESTING, css).is_none()
 }
 
 /// Whether a length lacks its unit, as in `width: 100`. It counts in quirks mode only, but lightningcss adds `px`.
@@ -89,27 +99,38 @@ fn has_bare_length(css: &str) -> bool {
     })
 }
 
-/// Drops comments, spare white space and the first `imports` imports, and changes nothing else.
-fn squeeze(css: &str, mut imports: usize) -> String {
-    let mut text = String::new();
-    let (mut spaced, mut in_import) = (false, false);
+/// The rules other than imports, without comments and spare white space, and otherwise as written.
+fn squeeze(css: &str) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    let (mut text, mut offset, mut depth, mut spaced) = (String::new(), 0, 0, false);
+    let mut end_rule = |text: String, offset| {
+        if !text.is_empty() && !text.get(..7).is_some_and(|start| start.eq_ignore_ascii_case("@import")) {
+            rules.push(Rule { text: text.replace("</", "<\\/"), offset, import: None });
+        }
+    };
     for range in tokens(css) {
-        let token = &css[range];
-        if imports > 0 && token.eq_ignore_ascii_case("@import") {
-            (imports, in_import) = (imports - 1, true);
-        } else if in_import {
-            in_import = token != ";";
-        } else if token.starts_with("/*") || token.trim_ascii().is_empty() {
-            spaced |= !token.starts_with("/*");
-        } else {
-            if spaced && !text.is_empty() && !text.ends_with(['{', '}', ';', ',', ':']) && !is_among(token, "{ } ; ,") {
-                text.push(' ');
-            }
-            text.push_str(token);
-            spaced = false;
+        let token = &css[range.clone()];
+        if token.starts_with("/*") || token.trim_ascii().is_empty() {
+            let parts_words =
+                text.ends_with(char::is_alphanumeric) && css[range.end..].starts_with(char::is_alphanumeric);
+            spaced |= parts_words || !token.starts_with("/*");
+            continue;
+        }
+        if text.is_empty() {
+            offset = range.start;
+        } else if spaced && !text.ends_with(['{', '}', ';', ',', ':']) && !is_among(token, "{ } ; ,") {
+            text.push(' ');
+        }
+        text.push_str(token);
+        spaced = false;
+        depth = (depth + usize::from(token == "{")).saturating_sub(usize::from(token == "}"));
+        if depth == 0 && (token == "}" || token == ";") {
+            end_rule(std::mem::take(&mut text), offset);
         }
     }
-    text.replace("</", "<\\/")
+    // The end of a file closes its blocks, but here another file may follow.
+    end_rule(text + &"}".repeat(depth), offset);
+    rules
 }
 
 fn line_of(rule: &CssRule) -> usize {

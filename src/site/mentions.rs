@@ -73,7 +73,7 @@ impl Loader<'_> {
     fn add_literal(&mut self, value: &str, roles: &[Role], found: &Found, plain: Option<Freedom>) -> Result<()> {
         let suffix = lasting_suffix(value);
         let is_rewritable = roles.iter().all(|&role| role == Role::Whole || (plain.is_none() && role == Role::Piece));
-        if is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && self.loads_workers() {
+        if is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && (plain.is_none() || self.loads_workers()) {
             let name = self.add_worker(found)?;
             if is_rewritable {
                 self.site.program_urls.insert(value.to_owned(), quote::url_path(&name) + &suffix);
