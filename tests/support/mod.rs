@@ -1,0 +1,134 @@
+//! Runs the real binary in a folder of its own, with the `zip` crate and Chromium as oracles.
+#![allow(dead_code)]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Folder(TempDir);
+
+pub struct Ran {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stdout))
+    }
+}
+
+impl Folder {
+    pub fn of(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::Builder::new().prefix("smidge test é").tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, data: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), data).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_smidge"));
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    /// Runs smidge, which must exit with `code`.
+    #[track_caller]
+    pub fn smidge(&self, arguments: &str, code: i32) -> Ran {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        let ran = Ran { stdout: String::from_utf8(stdout).unwrap(), stderr: String::from_utf8(stderr).unwrap() };
+        assert_eq!(status.code(), Some(code), "smidge {arguments}\n{}{}", ran.stdout, ran.stderr);
+        ran
+    }
+
+    pub fn entries(&self, zip: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut archive = zip::ZipArchive::new(fs::File::open(self.path(zip)).unwrap()).unwrap();
+        let entries = (0..archive.len()).map(|index| {
+            let (mut entry, mut data) = (archive.by_index(index).unwrap(), Vec::new());
+            entry.read_to_end(&mut data).unwrap();
+            (entry.name().to_owned(), data)
+        });
+        entries.collect()
+    }
+
+    /// Unpacks a zip beside itself, and gives the path of its page.
+    pub fn unzip(&self, zip: &str) -> String {
+        self.entries(zip).iter().for_each(|(name, data)| self.write(&format!("{zip}.files/{name}"), data));
+        format!("{zip}.files/index.html")
+    }
+
+    /// What each page logs and throws in Chromium.
+    pub fn visit(&self, pages: &[String]) -> Vec<Vec<String>> {
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/support/visit.mjs");
+        let output = Command::new("node").arg(script).arg(self.0.path()).args(pages).output().expect("tests need node");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// Each pair is an original page and one that must behave like it.
+    #[track_caller]
+    pub fn assert_same(&self, pairs: &[(String, String)]) {
+        let mut pages: Vec<String> = pairs.iter().flat_map(|(a, b)| [a.clone(), b.clone()]).collect();
+        pages.sort();
+        pages.dedup();
+        let logs: BTreeMap<_, _> = pages.iter().zip(self.visit(&pages)).collect();
+        assert!(logs.values().any(|log| !log.is_empty()), "no page logged anything");
+        let differing = pairs.iter().filter(|(original, built)| logs[original] != logs[built]);
+        let shown: Vec<_> =
+            differing.map(|(a, b)| format!("{b}\n  wanted {:?}\n  got    {:?}", logs[a], logs[b])).collect();
+        assert!(shown.is_empty(), "{}", shown.join("\n"));
+    }
+}
+
+/// A seeded stream of numbers.
+pub fn numbers(mut seed: u32) -> impl Iterator<Item = u32> {
+    std::iter::repeat_with(move || {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        seed >> 16
+    })
+}
+
+/// A statement with enough text in it for the model packer to beat deflate. It leaves no global behind.
+pub fn ballast() -> String {
+    let words = ["moth", "lamp", "night", "wing", "dust", "glow", "flies", "to", "the", "old", "pale", "moon"];
+    let text: Vec<&str> = numbers(1).take(3500).map(|number| words[number as usize % words.len()]).collect();
+    format!("new Image().alt = \"{}\";", text.join(" "))
+}
+
+pub fn is_packed(page: &[u8]) -> bool {
+    !String::from_utf8_lossy(page).contains("moth lamp")
+}
+
+/// A badly compressed PNG of random pixels, some of them transparent, and its RGBA samples.
+pub fn noisy_png(side: u32, seed: u32) -> (Vec<u8>, Vec<u8>) {
+    let colours = [[200, 30, 30, 255], [20, 90, 250, 255], [9, 99, 9, 0], [250, 250, 0, 255]];
+    let samples: Vec<u8> =
+        numbers(seed).take((side * side) as usize).flat_map(|it| colours[it as usize >> 14]).collect();
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, side, side);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fastest);
+    encoder.write_header().unwrap().write_image_data(&samples).unwrap();
+    (file, samples)
+}

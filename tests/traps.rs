@@ -1,0 +1,94 @@
+//! Every trap behaves in Chromium, packed or built, as the plain script does.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use support::Folder;
+
+/// These are about the very things that `--dirty` waives.
+const NEED_A_CLEAN_DECODER: [&str; 3] = ["globals-decoder-leak", "globals-letters-taken", "globals-lexical-shared"];
+
+struct Trap {
+    name: String,
+    /// The markup of the scripts around it.
+    setup: String,
+    after: String,
+}
+
+impl Trap {
+    fn page(&self, middle: &[u8]) -> Vec<u8> {
+        [self.setup.as_bytes(), middle, self.after.as_bytes()].concat()
+    }
+
+    fn plain(&self) -> String {
+        format!("{}/index.html", self.name)
+    }
+}
+
+/// Gives each trap a folder with its script, and a page that runs it plainly.
+fn lay_out(folder: &Folder) -> Vec<Trap> {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/traps")).unwrap();
+    let scripts = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "js"));
+    let traps = scripts.map(|path| {
+        let (name, text) = (path.file_stem().unwrap().to_str().unwrap().to_owned(), fs::read_to_string(&path).unwrap());
+        let script = |mark| {
+            text.lines().filter_map(|line| line.strip_prefix(mark)).map(|it| format!("<script>{it}</script>")).collect()
+        };
+        let trap = Trap { name, setup: script("// setup: "), after: script("// after: ") };
+        folder.write(&format!("{}/trap.js", trap.name), &text);
+        folder.write(&trap.plain(), trap.page(b"<script charset=utf-8 src=trap.js></script>"));
+        trap
+    });
+    let traps: Vec<Trap> = traps.collect();
+    assert!(traps.len() >= 42);
+    traps
+}
+
+#[test]
+fn packed_traps_behave_as_the_plain_scripts() {
+    let folder = Folder::of(&[]);
+    let mut pairs = Vec::new();
+    for trap in lay_out(&folder) {
+        let name = &trap.name;
+        let ways =
+            [("clean.zip", "--packer model"), ("dirty.html", "--packer model --dirty"), ("none.html", "--packer none")];
+        for (output, flags) in ways {
+            if flags.contains("dirty") && NEED_A_CLEAN_DECODER.contains(&name.as_str()) {
+                continue;
+            }
+            let mut page = format!("{name}/{output}");
+            folder.smidge(&format!("pack {name}/trap.js -o {page} {flags} --effort fast"), 0);
+            if output.ends_with(".zip") {
+                page = folder.unzip(&page);
+            }
+            folder.write(&page, trap.page(&folder.read(&page)));
+            pairs.push((trap.plain(), page));
+        }
+    }
+    folder.assert_same(&pairs);
+}
+
+#[test]
+fn built_traps_behave_as_the_plain_scripts() {
+    let folder = Folder::of(&[]);
+    let mut pairs = Vec::new();
+    for trap in lay_out(&folder) {
+        let name = &trap.name;
+        folder.smidge(&format!("build {name} -o {name}/small.zip --effort fast"), 0);
+        pairs.push((trap.plain(), folder.unzip(&format!("{name}/small.zip"))));
+
+        // A trap alone is too short to be packed.
+        folder.write(
+            &format!("{name}/long.js"),
+            format!("{}\n;{}", folder.text(&format!("{name}/trap.js")), support::ballast()),
+        );
+        folder.write(&format!("{name}/long.html"), trap.page(b"<script src=long.js></script>"));
+        folder.smidge(&format!("build {name}/long.html -o {name}/long.zip --effort fast"), 0);
+        let page = folder.unzip(&format!("{name}/long.zip"));
+        assert!(support::is_packed(&folder.read(&page)), "{name} was not packed");
+        pairs.push((trap.plain(), page));
+    }
+    folder.assert_same(&pairs);
+}
