@@ -62,8 +62,7 @@ impl Archive {
     pub fn judge(&self, budget: usize) -> Vec<Finding> {
         let mut findings = Vec::new();
         if self.bytes > budget {
-            let message =
-                format!("the zip is {} bytes, {} over the budget of {budget}", self.bytes, self.bytes - budget);
+            let message = format!("the zip is over the budget of {budget} bytes by {}", self.bytes - budget);
             findings.push(Finding::new(Rule::Size, message, None));
         }
         if !self.is_playable() {

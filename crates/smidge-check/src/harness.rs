@@ -32,7 +32,8 @@ pub struct Settings {
 }
 
 pub fn script(settings: Settings) -> String {
-    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+    let after_imports = |module: &'static str| module.rsplit_once(".js\";").map_or(module, |(_, rest)| rest);
+    let lines = MODULES.into_iter().flat_map(|module| after_imports(module).lines());
     let body: Vec<&str> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
     let body = body.join("\n").replacen(r#"JSON.parse("SETTINGS")"#, &serde_json::json!(settings).to_string(), 1);
     format!("() => {{\"use strict\";\n{body}\n}}")

@@ -52,6 +52,13 @@ pub struct Notice {
     pub stack: String,
 }
 
+/// A WebGL canvas as a grid of mean colours.
+#[derive(Debug, Deserialize)]
+pub struct Sketch {
+    pub frame: u32,
+    pub cells: Vec<i32>,
+}
+
 /// What `step` in `main.js` reports.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -61,6 +68,7 @@ struct Step {
     destination: Option<String>,
     effects: Vec<Effect>,
     notices: Vec<Notice>,
+    sketches: Vec<Sketch>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,6 +88,7 @@ pub struct Run {
     pub ending: Ending,
     /// One for each frame played.
     pub digests: Vec<u32>,
+    pub sketches: Vec<Sketch>,
     pub effects: Vec<Effect>,
     pub notices: Vec<Notice>,
     pub events: Vec<Event>,
@@ -133,6 +142,7 @@ impl Run {
             let awaits_title = plan.screenshots && self.frame() < TITLE_FRAME;
             let step = step(driver, if awaits_title { TITLE_FRAME } else { end }, options.timeout)?;
             self.digests.extend(step.digests);
+            self.sketches.extend(step.sketches);
             self.effects.extend(step.effects);
             self.notices.extend(step.notices);
             self.startup_milliseconds.get_or_insert(step.startup_milliseconds);
@@ -214,7 +224,7 @@ fn step(driver: &mut dyn Driver, until: u32, timeout: Duration) -> Result<Step, 
                     || Error::Refused { method: "the harness".into(), cause: "its report is unreadable".into() };
                 return parse(&json).ok_or_else(unreadable);
             }
-            Ok(None) => Error::Timeout,
+            Ok(None) => Error::Refused { method: "the harness".into(), cause: "it did not start in the page".into() },
             Err(Error::Refused { method, cause }) if method != "the harness" => Error::Refused { method, cause },
             Err(error) => return Err(error),
         };

@@ -35,7 +35,7 @@ fn one_byte_over_the_budget_fails() {
     let zip = zip_of(Stored, &[("index.html", b"page")]);
     let findings = Archive::read(&zip).unwrap().judge(zip.len() - 1);
     assert_eq!(findings[0].rule, Rule::Size);
-    assert!(findings[0].message.contains("1 over"), "{findings:?}");
+    assert!(findings[0].message.ends_with("by 1"), "{findings:?}");
 }
 
 #[test]

@@ -157,6 +157,15 @@ fn shaders_count_by_their_pixels(browser: &mut Browser) {
     }
     assert_eq!((&verdict.findings, verdict.comparison), (&vec![], Some(Comparison::Same)));
     finding(&compare(browser, WEBGL, &edited(WEBGL, &[("0.50", "0.51")])), Rule::Difference, "shows 64x64 pixels");
+
+    let veil = "<svg xmlns='http://www.w3.org/2000/svg' width='2' height='2'><path d='M0 0h2v2H0' fill='rgb(40,190,140)' opacity='.4'/></svg>";
+    let upload = "gl.bindTexture(gl.TEXTURE_2D, gl.createTexture()); \
+        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, veil); gl.linkProgram";
+    let image = format!("<img id=veil src=\"data:image/svg+xml,{veil}\"><script>onload = () => {{");
+    let veiled = edited(WEBGL, &[("<script>", &image), ("gl.linkProgram", upload), ("</script>", "}</script>")]);
+    let rounded = edited(&veiled, &[("190", "187"), ("0.50", "0.504")]);
+    assert_eq!(compare(browser, &veiled, &rounded).findings, []);
+    finding(&compare(browser, &veiled, &edited(&veiled, &[("0.50", "0.55")])), Rule::Difference, "another picture");
 }
 
 fn an_unstable_program_is_not_blamed_on_the_build(browser: &mut Browser) {

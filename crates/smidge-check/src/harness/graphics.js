@@ -1,13 +1,22 @@
 // Canvases. 2D drawing is compared call by call. WebGL is too, but for shaders and the names in them, which are
 // compared by the pixels that they make.
 import { prototypeOf, real, replaceMethods, replaceSetter } from "./natives.js";
-import { digestOfPixels, handleOf, recordCall, recordConstructors, recordInterfaces, recordText } from "./record.js";
+import {
+  digestOfBytes,
+  pixelsOf,
+  handleOf,
+  recordCall,
+  recordConstructors,
+  recordInterfaces,
+  recordText,
+} from "./record.js";
 import { notice, settings, state } from "./state.js";
 
 /** Software WebGL is slow, so a target that is redrawn all the time is really drawn once in this many frames. */
 const DRAW_INTERVAL = 60;
 /** A target drawn again within this many frames is being animated. */
 const ANIMATION_GAP = 4;
+const SKETCH_SIDE = 32;
 const DRAWS =
   "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements blitFramebuffer";
 
@@ -78,7 +87,31 @@ function recordPicture(surface) {
   const isDue = state.frame - surface.comparedFrame >= DRAW_INTERVAL / 2 || state.frame === settings.frames - 1;
   if (drawn <= surface.comparedFrame || !isDue) return;
   surface.comparedFrame = state.frame;
-  recordText(`${handleOf(gl)} shows ${digestOfPixels(gl.canvas, gl.canvas.width, gl.canvas.height)}`);
+  const { width, height } = gl.canvas;
+  const pixels = pixelsOf(gl.canvas, width, height);
+  if (state.usesTranslucentImage) state.sketches.push({ frame: state.frame, cells: sketchOf(pixels, width, height) });
+  else recordText(`${handleOf(gl)} shows ${width}x${height} pixels ${digestOfBytes(pixels)}`);
+}
+
+/**
+ * The mean premultiplied colour of each cell of a grid, for a picture that a decoder's rounding may have reached.
+ * @param {ArrayLike<number>} pixels @param {number} width @param {number} height
+ */
+function sketchOf(pixels, width, height) {
+  const sums = new Float32Array(SKETCH_SIDE * SKETCH_SIDE * 4);
+  for (let y = 0, index = 0; y < height; y++) {
+    const row = Math.floor((y * SKETCH_SIDE) / height) * SKETCH_SIDE;
+    for (let x = 0; x < width; x++, index += 4) {
+      const cell = (row + Math.floor((x * SKETCH_SIDE) / width)) * 4;
+      const opacity = (pixels[index + 3] ?? 0) / 255;
+      for (let channel = 0; channel < 4; channel++) {
+        const value = channel < 3 ? (pixels[index + channel] ?? 0) : 255;
+        sums[cell + channel] = (sums[cell + channel] ?? 0) + value * opacity;
+      }
+    }
+  }
+  const cellArea = Math.ceil(width / SKETCH_SIDE) * Math.ceil(height / SKETCH_SIDE) || 1;
+  return Array.from(sums, (sum) => Math.round(sum / cellArea));
 }
 
 /** @param {string} method @param {any[]} args */

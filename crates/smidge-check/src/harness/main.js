@@ -59,9 +59,8 @@ async function step(until) {
   // Lets the last requests go out and the last picture reach the screen.
   if (state.frame >= settings.frames) await realFrame().then(() => realDelay(50));
   hasLeft = state.destination !== null;
-  const { effects, notices, destination } = state;
-  const report = { digests, startupMilliseconds, destination, effects: effects.splice(0), notices: notices.splice(0) };
-  return JSON.stringify(report);
+  const [effects, notices, sketches] = [state.effects, state.notices, state.sketches].map((list) => list.splice(0));
+  return JSON.stringify({ digests, startupMilliseconds, destination: state.destination, effects, notices, sketches });
 }
 
 if (window !== window.top || location.protocol === "http:") {

@@ -1,5 +1,5 @@
 // The harness runs ahead of every script of the page. `harness.rs` joins these modules into one function, dropping
-// their `import` lines, so top-level names must be unique across the folder.
+// their imports, so top-level names must be unique across the folder.
 
 // Games declare their own `Map`, `Event` or `Touch`. In the joined function these constants hide such globals.
 export const { Array, ArrayBuffer, Date, Error, JSON, Map, Math, Object, Promise, Proxy, Reflect, Set, String } =

@@ -49,15 +49,18 @@ export function digestOfBytes({ buffer, byteOffset, byteLength }) {
   return hex(digest);
 }
 
-/** @param {CanvasImageSource} image @param {number} width @param {number} height */
-export function digestOfPixels(image, width, height) {
+/**
+ * The image's RGBA bytes; none if it is empty or broken.
+ * @param {CanvasImageSource} image @param {number} width @param {number} height @returns {Uint8ClampedArray | Uint8Array}
+ */
+export function pixelsOf(image, width, height) {
   try {
     /** @type {any} */
     const context = Reflect.apply(real.offscreenContext, new OffscreenCanvas(width, height), ["2d"]);
     Reflect.apply(real.drawImage, context, [image, 0, 0]);
-    return `${width}x${height} pixels ${digestOfBytes(context.getImageData(0, 0, width, height).data)}`;
+    return context.getImageData(0, 0, width, height).data;
   } catch {
-    return `${width}x${height} unreadable pixels`;
+    return new Uint8Array(0);
   }
 }
 
@@ -69,8 +72,16 @@ export function describeImage(image) {
   if (isLoading(image) || image.complete === false) return "an image that is still loading";
   let known = knownImages.get(image);
   if (!known || known.url !== image.src) {
-    const pixels = digestOfPixels(image, image.naturalWidth ?? image.width, image.naturalHeight ?? image.height);
-    knownImages.set(image, (known = { url: image.src, text: `image of ${pixels}` }));
+    const [width, height] = [image.naturalWidth ?? image.width, image.naturalHeight ?? image.height];
+    const pixels = pixelsOf(image, width, height);
+    // A browser's PNG and WebP decoders round the colour of a translucent pixel differently, so only its alpha counts.
+    for (let alpha = 3; alpha < pixels.length; alpha += 4) {
+      if (pixels[alpha] === 0 || pixels[alpha] === 255) continue;
+      pixels.fill(0, alpha - 3, alpha);
+      state.usesTranslucentImage = true;
+    }
+    known = { url: image.src, text: `image of ${width}x${height} pixels ${digestOfBytes(pixels)}` };
+    knownImages.set(image, known);
   }
   return known.text;
 }

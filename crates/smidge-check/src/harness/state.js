@@ -38,6 +38,9 @@ const freshState = () => ({
   /** @type {(() => void)[]} */
   afterFrame: [],
   digest: 0,
+  usesTranslucentImage: false,
+  /** Pictures that are compared with a tolerance. @type {{ frame: number, cells: number[] }[]} */
+  sketches: [],
   /** @type {Effect[]} */
   effects: [],
   /** @type {WeakMap<object, string>} */
