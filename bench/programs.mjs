@@ -24,7 +24,7 @@ const read = (path) => readFileSync(packagePath(path), "utf8");
  */
 const copies = (from, paths) => Object.fromEntries(paths.map((path) => [path, { copyOf: join(from, path) }]));
 
-const shooter = () => read("crisp-game-lib/crisp-game-lib-guide.md").split("### Top-Down Shooter")[1]?.match(/```javascript\n([^]*?)```/)?.[1];
+const shooter = () => read("crisp-game-lib/crisp-game-lib-guide.md").split("### Top-Down Shooter")[1]?.match(/```javascript\s+([^]*?)```/)?.[1];
 
 /** The runner reads its three sounds from the page. Sounds count on neither side, so each is an empty recording. */
 function runnerPage() {
