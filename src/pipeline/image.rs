@@ -52,9 +52,16 @@ pub fn smallest(original: &[u8], may_convert: bool, effort: Effort) -> Result<Ve
         if frame.color_type == png::ColorType::GrayscaleAlpha {
             samples = samples.chunks_exact(2).flat_map(|it| [it[0], it[0], it[0], it[1]]).collect();
         }
-        candidates.extend(lossless_webp(&samples, info.width, info.height, is_thorough));
+        if samples.chunks_exact(4).all(premultiplies_alike) {
+            candidates.extend(lossless_webp(&samples, info.width, info.height, is_thorough));
+        }
     }
     Ok(candidates.into_iter().chain([original.to_vec()]).min_by_key(Vec::len).unwrap_or_default())
+}
+
+/// Chromium multiplies colour by alpha to the nearest value for a PNG, but rounds down for a WebP.
+fn premultiplies_alike(rgba: &[u8]) -> bool {
+    rgba[..3].iter().all(|&colour| u32::from(colour) * u32::from(rgba[3]) % 255 < 128)
 }
 
 fn lossless_webp(rgba: &[u8], width: u32, height: u32, is_thorough: bool) -> Option<Vec<u8>> {
