@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "smidge.toml";
-const KEYS: [&str; 8] = ["target", "budget", "entry", "include", "before", "outputs", "define", "alias"];
+const KEYS: [&str; 9] = ["target", "budget", "entry", "include", "exclude", "before", "outputs", "define", "alias"];
 
 /// The rules to build for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -57,6 +57,7 @@ pub struct Config {
     pub budget: Option<usize>,
     pub entry: Vec<Named>,
     pub include: Vec<Named>,
+    pub exclude: Vec<Named>,
     pub before: Option<String>,
     /// A name in the zip, and the source of the program that it holds.
     pub outputs: BTreeMap<String, Named>,
@@ -80,6 +81,7 @@ impl Config {
                 "budget" => config.budget = Some(reader.budget(value)?),
                 "entry" => config.entry = reader.paths("entry", value)?,
                 "include" => config.include = reader.paths("include", value)?,
+                "exclude" => config.exclude = reader.paths("exclude", value)?,
                 "before" => config.before = Some(reader.string("before", value)?),
                 "outputs" => config.outputs = reader.outputs(value)?,
                 "alias" => config.aliases = reader.pairs("alias", value)?,

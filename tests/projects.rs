@@ -103,7 +103,8 @@ fn assets_are_found_wherever_they_are_named() {
         ("computed/public/notes.txt", "shipped"),
         ("computed/public/.DS_Store", "hidden"),
         ("computed/extra/LICENSE", "included"),
-        ("computed/smidge.toml", "include = ['extra']"),
+        ("computed/smidge.toml", "include = ['extra']\nexclude = 'public/*.psd'"),
+        ("computed/public/hero.psd", "excluded"),
     ]);
     let images = [
         "game/art/my tag.png",
@@ -156,6 +157,20 @@ fn images_shrink_and_keep_every_sample() {
     decoded.fill(0);
     image_webp::WebPDecoder::new(Cursor::new(&entries["a"])).unwrap().read_image(&mut decoded).unwrap();
     assert!(decoded == samples && entries["a"].len() < entries["kept.png"].len());
+}
+
+#[test]
+fn translucent_pixels_are_drawn_as_before() {
+    let code = "onload = () => { const it = new OffscreenCanvas(16, 16).getContext('2d'); it.drawImage(art, 0, 0);
+        console.log(`${it.getImageData(0, 0, 16, 16).data}`) }";
+    let folder = Folder::of(&[("index.html", &format!("<img id=art src=art.png><script>{code}</script>"))]);
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("art.png")).unwrap(), 64, 64);
+    encoder.set_color(png::ColorType::Rgba);
+    let samples: Vec<u8> =
+        support::numbers(5).take(64 * 64).flat_map(|it| [43, 190, 139, 88 + (it >> 14) as u8]).collect();
+    encoder.write_header().unwrap().write_image_data(&samples).unwrap();
+    folder.smidge("build --effort fast", 0);
+    folder.assert_same(&[("index.html".to_owned(), folder.unzip("dist/game.zip"))]);
 }
 
 #[test]

@@ -79,17 +79,19 @@ impl Loader<'_> {
         Ok(index)
     }
 
-    /// Ships a file under its own name, unless the page or a further program has that name.
+    /// Ships a file under its own name.
     pub(super) fn add_fixed(&mut self, found: &Found) -> Result<()> {
-        if !self.is_built(found) {
+        if !self.is_left_out(found) {
             let index = self.add_asset(found, Freedom::Fixed)?;
             self.site.assets[index].required = true;
         }
         Ok(())
     }
 
-    pub(super) fn is_built(&self, found: &Found) -> bool {
-        found.name.eq_ignore_ascii_case(PAGE_NAME)
+    /// Whether a file is no asset: it is excluded, or the page or a further program has its name.
+    pub(super) fn is_left_out(&self, found: &Found) -> bool {
+        self.files.is_excluded(&found.path)
+            || found.name.eq_ignore_ascii_case(PAGE_NAME)
             || self.project.config.outputs.contains_key(&found.name)
             || self.site.extras.iter().any(|extra| extra.name == found.name)
     }
@@ -111,7 +113,7 @@ impl Loader<'_> {
             }
             return Ok(None);
         };
-        if self.is_built(&found) {
+        if self.is_left_out(&found) {
             return Ok(None);
         }
         let suffix = lasting_suffix(url);
@@ -124,26 +126,10 @@ impl Loader<'_> {
     /// Adds `include`, and what is left of `public/`.
     pub(super) fn add_listed_files(&mut self) -> Result<()> {
         let public = self.files.public();
-        for named in &self.project.config.include {
-            let path = crate::project::normalise(&self.project.root.join(&named.path));
-            let paths = if named.path.contains('*') {
-                self.matching(&path)
-            } else if path.is_dir() {
-                files::walk(&path)
-            } else {
-                vec![self.project.existing(named)?]
-            };
-            if paths.is_empty() {
-                return Err(named.error(format!("no file matches {}", named.path)));
-            }
-            for path in paths {
-                let folder = [&public, &self.base.folder]
-                    .into_iter()
-                    .find(|it| path.starts_with(it))
-                    .unwrap_or(&self.project.root);
-                let name = site_path(&relative(folder, &path));
-                self.add_fixed(&Found { path: self.project.aliased(&path), name, aliased: false })?;
-            }
+        for path in files::listed(self.project, &self.project.config.include)? {
+            let folder = [&public, &self.base.folder].into_iter().find(|folder| path.starts_with(folder));
+            let name = site_path(&relative(folder.unwrap_or(&self.project.root), &path));
+            self.add_fixed(&Found { path: self.project.aliased(&path), name, aliased: false })?;
         }
         for path in files::walk(&public) {
             let found = Found { name: relative(&public, &path), path, aliased: false };
@@ -154,16 +140,6 @@ impl Loader<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The files that match a path with one `*` in its last part.
-    fn matching(&self, pattern: &std::path::Path) -> Vec<PathBuf> {
-        let name = |path: &std::path::Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let last = name(pattern);
-        let Some((start, end)) = last.split_once('*') else { return Vec::new() };
-        let matches =
-            |path: &PathBuf| name(path).strip_prefix(start).is_some_and(|rest| rest.ends_with(end)) && path.is_file();
-        files::list(pattern.parent().unwrap_or(pattern)).into_iter().filter(matches).collect()
     }
 }
 

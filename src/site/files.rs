@@ -7,7 +7,7 @@ use std::sync::Arc;
 use percent_encoding::percent_decode_str;
 use smidge_js::{MAX_SOURCE_BYTES, Source};
 
-use crate::config;
+use crate::config::{self, Named};
 use crate::error::{Error, Result};
 use crate::project::{Project, normalise};
 
@@ -76,11 +76,17 @@ pub struct Files<'a> {
     project: &'a Project,
     sizes: BTreeMap<PathBuf, u64>,
     total: u64,
+    excluded: BTreeSet<PathBuf>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(project: &'a Project) -> Self {
-        Self { project, sizes: BTreeMap::new(), total: 0 }
+    pub fn new(project: &'a Project) -> Result<Self> {
+        let excluded = listed(project, &project.config.exclude)?.into_iter().collect();
+        Ok(Self { project, sizes: BTreeMap::new(), total: 0, excluded })
+    }
+
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        self.excluded.contains(path)
     }
 
     /// Vite's folder for files that are served from the root as they are.
@@ -153,6 +159,28 @@ impl<'a> Files<'a> {
         let settings = Some(self.project.root.join(config::FILE_NAME)).filter(|path| path.exists());
         self.sizes.into_keys().chain(settings).collect()
     }
+}
+
+/// The files that `include` or `exclude` stands for. Each item is a file, a folder, or has one `*` in its last part.
+pub fn listed(project: &Project, items: &[Named]) -> Result<Vec<PathBuf>> {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut files = Vec::new();
+    for item in items {
+        let path = normalise(&project.root.join(&item.path));
+        let paths = if let Some((start, end)) = name(&path).split_once('*') {
+            let matches = |file: &PathBuf| name(file).strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
+            list(path.parent().unwrap_or(&path)).into_iter().filter(|file| matches(file) && file.is_file()).collect()
+        } else if path.is_dir() {
+            walk(&path)
+        } else {
+            vec![project.existing(item)?]
+        };
+        if paths.is_empty() {
+            return Err(item.error(format!("no file matches {}", item.path)));
+        }
+        files.extend(paths);
+    }
+    Ok(files)
 }
 
 /// The files in a folder and below it, sorted, without hidden ones or the litter of file managers.

@@ -73,14 +73,15 @@ impl Loader<'_> {
     fn add_literal(&mut self, value: &str, roles: &[Role], found: &Found, plain: Option<Freedom>) -> Result<()> {
         let suffix = lasting_suffix(value);
         let is_rewritable = roles.iter().all(|&role| role == Role::Whole || (plain.is_none() && role == Role::Piece));
-        if is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && (plain.is_none() || self.loads_workers()) {
+        let is_script = is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && !self.files.is_excluded(&found.path);
+        if is_script && (plain.is_none() || self.loads_workers()) {
             let name = self.add_worker(found)?;
             if is_rewritable {
                 self.site.program_urls.insert(value.to_owned(), quote::url_path(&name) + &suffix);
             }
         } else if !is_rewritable {
             self.add_fixed(found)?;
-        } else if !self.is_built(found) {
+        } else if !self.is_left_out(found) {
             let freedom = if suffix.is_empty() { Freedom::Inline } else { Freedom::Rename };
             let index = self.add_asset(found, plain.map_or(freedom, |most| most.min(freedom)))?;
             let asset = &mut self.site.assets[index];

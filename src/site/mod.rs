@@ -98,7 +98,7 @@ impl Site {
         {
             return Err(missing.error(format!("cannot find {}", missing.path)));
         }
-        let mut files = Files::new(project);
+        let mut files = Files::new(project)?;
         let entry = entry::page(project, &mut files)?;
         let site = Self {
             page: entry.page,

@@ -116,7 +116,7 @@ function squarify(items, { x, y, width, height }) {
  */
 function tileFor(part, inner, { x, y, width, height }) {
   const { name, bytes } = inner ?? part;
-  const label = inner ? name : `${name.split("/").at(-1)} ${grouped(bytes)}`;
+  const label = inner ? (name.split(".").at(-1) ?? name) : `${name.split("/").at(-1)} ${grouped(bytes)}`;
   const tile = element("button", inner ? "tile function" : "tile part");
   if (width > 38 && height > 18) tile.append(element("span", "", label));
   tile.title = `${name}: ${grouped(bytes)} bytes, ${((100 * bytes) / report.bytes).toFixed(1)}%`;
@@ -171,7 +171,7 @@ function drawSource(part) {
 }
 
 /**
- * Opens a part at a line; by default at the first that costs anything.
+ * Opens a part at a line; by default at the start of its dearest function.
  * @param {Part} part
  * @param {number} [line]
  */
@@ -187,7 +187,8 @@ function show(part, line) {
   }
   const view = byId("source");
   view.querySelector(".target")?.classList.remove("target");
-  const target = /** @type {HTMLElement | undefined} */ (view.children[line ? line - 1 : part.lines.findIndex(Boolean)]);
+  const dearest = part.functions.find((inner) => inner.line > 1)?.line ?? 1;
+  const target = /** @type {HTMLElement | undefined} */ (view.children[(line ?? dearest) - 1]);
   if (line) target?.classList.add("target");
   view.scrollTo(0, (target?.offsetTop ?? 0) - 38);
 }
