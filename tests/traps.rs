@@ -22,6 +22,11 @@ impl Trap {
         [self.setup.as_bytes(), middle, self.after.as_bytes()].concat()
     }
 
+    /// Whether it is about bytes and markup. Only those can tell an unpacked page from a packed one.
+    fn is_about_text(&self) -> bool {
+        ["html", "input", "template", "text"].iter().any(|kind| self.name.starts_with(kind))
+    }
+
     fn plain(&self) -> String {
         format!("{}/index.html", self.name)
     }
@@ -55,7 +60,8 @@ fn packed_traps_behave_as_the_plain_scripts() {
         let ways =
             [("clean.zip", "--packer model"), ("dirty.html", "--packer model --dirty"), ("none.html", "--packer none")];
         for (output, flags) in ways {
-            if flags.contains("dirty") && NEED_A_CLEAN_DECODER.contains(&name.as_str()) {
+            let is_waived = flags.contains("dirty") && NEED_A_CLEAN_DECODER.contains(&name.as_str());
+            if is_waived || (flags.contains("none") && !trap.is_about_text()) {
                 continue;
             }
             let mut page = format!("{name}/{output}");
@@ -76,8 +82,10 @@ fn built_traps_behave_as_the_plain_scripts() {
     let mut pairs = Vec::new();
     for trap in lay_out(&folder) {
         let name = &trap.name;
-        folder.smidge(&format!("build {name} -o {name}/small.zip --effort fast"), 0);
-        pairs.push((trap.plain(), folder.unzip(&format!("{name}/small.zip"))));
+        if trap.is_about_text() {
+            folder.smidge(&format!("build {name} -o {name}/small.zip --effort fast"), 0);
+            pairs.push((trap.plain(), folder.unzip(&format!("{name}/small.zip"))));
+        }
 
         // A trap alone is too short to be packed.
         folder.write(

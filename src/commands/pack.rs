@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use smidge_js::MAX_SOURCE_BYTES;
+use smidge_js::{Declaration, Defines, MAX_SOURCE_BYTES, Script, Source};
 use smidge_pack::{Effort, Globals, Job, Launch, MAX_TEXT_BYTES, Measure};
 
 use super::summary::{Summary, size_of_file};
@@ -107,10 +107,11 @@ fn smallest(text: &str, format: Format, arguments: &Arguments) -> Result<Member>
         return Ok(pipeline::deflated_page(&plain, effort));
     }
     let (before, after) = if format == Format::Js { ("", "") } else { ("<script>", "</script>") };
+    let avoid = if arguments.dirty && text.len() <= MAX_TEXT_BYTES { letters_read(text) } else { String::new() };
     let job = Job {
         text,
         launch: if arguments.dirty || format == Format::Js { Launch::Eval } else { Launch::Script },
-        globals: if arguments.dirty { Globals::Dirty { avoid: "" } } else { Globals::Clean },
+        globals: if arguments.dirty { Globals::Dirty { avoid: &avoid } } else { Globals::Clean },
         measure: Measure::Deflated,
         before,
         after,
@@ -123,6 +124,16 @@ fn smallest(text: &str, format: Format, arguments: &Arguments) -> Result<Member>
         return Ok(plain);
     }
     Ok(packed)
+}
+
+/// The one-letter globals that a script may read before it sets them, as in `var m; m ??= 1`, if a decoder can
+/// spare them. Empty for a script that has more, or does not parse: `--dirty` makes no promise.
+fn letters_read(text: &str) -> String {
+    let script = Script::whole(Source::new("text.js", text));
+    let facts = smidge_js::classic(&script, &Defines::new()).and_then(|program| program.facts()).unwrap_or_default();
+    let vars = facts.declared.into_iter().filter(|(_, kind)| *kind == Declaration::Var).map(|(name, _)| name);
+    let letters: String = vars.chain(facts.free).filter(|name| name.len() == 1).collect();
+    if letters.len() <= pipeline::SPARE_LETTERS { letters } else { String::new() }
 }
 
 /// The output without a decoder. Text that a browser would change on its way in goes inside a string literal.

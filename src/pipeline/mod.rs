@@ -34,6 +34,8 @@ use crate::site::Site;
 use crate::traced::Traced;
 
 pub const TOO_LONG_TO_PACK: &str = "the text is past the model packer's limit of 1 MiB, so it is only deflated";
+/// How many of the 54 one-letter names a dirty decoder can do without.
+pub const SPARE_LETTERS: usize = 20;
 /// The share of the progress bar that tuning takes, in percent. The packer's own search takes the rest.
 const TUNING_SHARE: usize = 30;
 

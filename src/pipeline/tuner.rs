@@ -3,11 +3,11 @@
 //! The work is counted in steps, and ties go to the earlier candidate, so any machine finds the same result.
 
 use rayon::prelude::*;
-use smidge_pack::{Effort, MAX_TEXT_BYTES, Monitor, Plan};
+use smidge_pack::{Effort, Globals, Launch, MAX_TEXT_BYTES, Monitor, Plan};
 
 use super::choices::Layout;
 use super::steps::Steps;
-use super::{Choices, deflated_page};
+use super::{Choices, SPARE_LETTERS, deflated_page};
 use crate::artefact::zip_size;
 use crate::error::Result;
 use crate::lock::Lock;
@@ -125,7 +125,6 @@ impl<'a> Tuner<'a> {
 
     /// A figure in bytes, for comparing candidates with the same further files.
     fn estimate(&self, choices: &Choices) -> Result<Option<f64>> {
-        use smidge_pack::{Globals, Launch};
         let Some(draft) = self.steps.draft(choices)? else { return Ok(None) };
         let Some(job) = draft.job() else { return Ok(None) };
         let launch = match job.launch {
@@ -133,8 +132,7 @@ impl<'a> Tuner<'a> {
             Launch::Write => WRITE_COST,
             Launch::Script => SCRIPT_ELEMENT_COST,
         };
-        // A decoder needs about half of the 54 one-letter names.
-        let is_dirty = matches!(job.globals, Globals::Dirty { avoid } if avoid.len() < 27);
+        let is_dirty = matches!(job.globals, Globals::Dirty { avoid } if avoid.len() <= SPARE_LETTERS);
         let decoder = launch + if is_dirty { 0.0 } else { CLEAN_DECODER_COST };
         let clear = CLEAR_BYTE_COST * (job.before.len() + job.after.len()) as f64;
         Ok(Some(smidge_pack::estimate(job.text) / 8.0 + decoder + clear))
