@@ -1,58 +1,62 @@
-//! A cheap stand-in for the model: whole characters in place of bits, and counts in place of a mixer.
+//! A miniature of the model: four contexts, one weight set at a time, no biases, and floats.
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
+use crate::approximate::{exp2, ln_1p};
 use crate::context::Context;
 use crate::history::History;
-use crate::text::Text;
+use crate::text::{self, Text};
 
-/// Vaguest first. Each context's counts are blended with the guess of those before it.
-static CONTEXTS: LazyLock<Vec<Context>> = LazyLock::new(|| {
-    let written = std::env::var("EST").unwrap_or("sG, w sG, tT sG sG, cC cC cC, tT tT tT, tT tT tT tT tT tT".into());
-    written.split(',').map(|context| context.parse().expect("the contexts are well formed")).collect()
+const LANES: usize = 4;
+const WEIGHT_GROUPS: usize = 61;
+
+/// The first selects the weights.
+static CONTEXTS: LazyLock<[Context; LANES]> = LazyLock::new(|| {
+    ["kG", "w", "cC cC cC", "tT sG sG yG tT"].map(|context| context.parse().expect("the contexts are well formed"))
 });
-
-#[derive(Clone, Copy, Default)]
-struct Seen {
-    times: f32,
-    /// How many different characters have followed.
-    kinds: f32,
-}
 
 /// A figure, in bits, for ranking variants of one text. It runs higher than the exact cost.
 pub fn estimate(text: &str) -> f64 {
-    let env = |name: &str, usual: f32| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
-    let (discount, prior) = (env("DISCOUNT", 0.85), env("PRIOR", 0.5));
     let text = Text::new(text);
+    let alphabet = text.alphabet(64);
     let mut history = History::new(text.quote);
-    let table_bits = (text.units.len().max(1024) * 2).ilog2() + 3;
-    let (mut contexts, mut counts) = (vec![Seen::default(); 1 << table_bits], vec![0u16; 2 << table_bits]);
-    let mut bits = 0.0;
-    let mut places = vec![(0, 0); CONTEXTS.len()];
+    // The leans of four levels of a tree share a bucket, which is one line of the processor's cache.
+    let mut buckets: Vec<[f32; 16]> = Vec::with_capacity(3 * text.units.len());
+    let mut index = FxHashMap::with_capacity_and_hasher(3 * text.units.len(), Default::default());
+    let mut weight_sets = vec![[0.35; LANES]; WEIGHT_GROUPS * 256];
+    let mut nats = 0.0;
     for &unit in &text.units {
-        let mut chance = 1.0 / 96.0;
-        for (lane, (context, place)) in CONTEXTS.iter().zip(&mut places).enumerate() {
-            let hash = history
-                .hash(history.newest(), context, (lane as u32 + 1) << 20, 0, |hash| hash)
-                .wrapping_mul(0x9e37_79b1);
-            let with_unit = (hash ^ u32::from(unit)).wrapping_mul(0x85eb_ca6b);
-            *place = ((hash >> (32 - table_bits)) as usize, (with_unit >> (31 - table_bits)) as usize);
-            let seen = contexts[place.0];
-            let own = (f32::from(counts[place.1]).min(seen.times) - discount).max(0.0);
-            chance = (own + (prior + discount * seen.kinds) * chance) / (seen.times + prior);
-        }
-        bits -= f64::from(libm::log2f(chance));
-        // A vaguer context learns only what the sharper ones did not know.
-        for &(context, count) in places.iter().rev() {
-            let known = counts[count] > 0;
-            counts[count] = counts[count].saturating_add(1);
-            contexts[context].times += 1.0;
-            contexts[context].kinds += f32::from(u8::from(!known));
-            if known {
-                break;
+        let hashes: [u32; LANES] = std::array::from_fn(|lane| {
+            history.hash(history.newest(), &CONTEXTS[lane], lane as u32 + 1, 0, |hash| hash)
+        });
+        let (mut places, mut prefix, mut slot) = ([0; LANES], 1u32, 16);
+        for bit in text::bits(alphabet.leaf(unit)) {
+            if slot >= 16 {
+                slot = 1;
+                places = hashes.map(|hash| {
+                    *index.entry(hash ^ prefix.wrapping_mul(0x9e37_79b1)).or_insert_with(|| {
+                        buckets.push([0.0; 16]);
+                        buckets.len() as u32 - 1
+                    })
+                });
             }
+            let leans = places.map(|place| buckets[place as usize][slot]);
+            let opinions = leans.map(|lean| lean / (1.4 - lean * lean));
+            let weights = &mut weight_sets[hashes[0] as usize % WEIGHT_GROUPS * 256 + prefix as usize % 256];
+            let sign = f32::from(u8::from(bit)) * 2.0 - 1.0;
+            let odds_against = exp2(-sign * (0..LANES).map(|lane| weights[lane] * opinions[lane]).sum::<f32>());
+            let miss = odds_against / (1.0 + odds_against);
+            nats += f64::from(ln_1p(odds_against));
+            for lane in 0..LANES {
+                weights[lane] += opinions[lane] * (sign * miss * 0.03);
+                let step = [0.07 + miss * 0.3, 0.95][usize::from(leans[lane] == 0.0)];
+                buckets[places[lane] as usize][slot] = leans[lane] + (sign - leans[lane]) * step;
+            }
+            (prefix, slot) = (2 * prefix + u32::from(bit), 2 * slot + usize::from(bit));
         }
         history.push(unit.into());
     }
-    bits
+    nats * std::f64::consts::LOG2_E
 }

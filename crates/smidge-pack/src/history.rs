@@ -108,7 +108,8 @@ impl History {
         shift: u32,
         mut recall: impl FnMut(u32) -> u32,
     ) -> u32 {
-        let (mut place, mut hash) = (start, seed);
+        let scramble = |sum: i64| (sum * HASH_FACTOR) as u32 >> shift;
+        let (mut place, mut hash) = (start, scramble(seed.into()));
         for &step in &context.0 {
             let sum = match step {
                 // The decoder finds `undefined` there, which spoils the hash to zero.
@@ -124,7 +125,7 @@ impl History {
                     i64::from(recall(hash))
                 }
             };
-            hash = (sum * HASH_FACTOR) as u32 >> shift;
+            hash = scramble(sum);
         }
         hash
     }

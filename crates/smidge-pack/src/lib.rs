@@ -2,6 +2,7 @@
 //!
 //! Internal to `smidge`: this API may change in any release. `docs/packer.md` explains the model and the search.
 
+mod approximate;
 mod coder;
 mod context;
 mod cost;

@@ -9,6 +9,8 @@ use crate::text::{Alphabet, Text};
 
 const FIRST_NODE_NUMBER: u32 = 4_000_000;
 const CACHE_NODES: usize = 7_000_000;
+/// Each context takes its new nodes from a block of its own, so that those of one character lie together in memory.
+const BLOCK: u32 = 1024;
 const FORGET_EVERY: usize = 32768;
 
 /// How the decoder finds its nodes.
@@ -61,6 +63,9 @@ pub struct Model<'a> {
     recalled: FxHashMap<u32, u32>,
     roots: FxHashMap<u32, u32>,
     nodes: Vec<Node>,
+    node_count: u32,
+    /// For each context, the next node of its block.
+    fresh: [u32; MAX_CONTEXTS],
     weight_sets: Vec<[f64; MAX_CONTEXTS]>,
     hashes: [u32; MAX_CONTEXTS],
     current: [u32; MAX_CONTEXTS],
@@ -87,7 +92,9 @@ impl<'a> Model<'a> {
             last_char: 0,
             recalled: FxHashMap::default(),
             roots: FxHashMap::default(),
-            nodes: vec![Node::default(); if storage == Storage::Cache { CACHE_NODES } else { 1 }],
+            nodes: vec![Node::default(); if storage == Storage::Cache { CACHE_NODES } else { 0 }],
+            node_count: 0,
+            fresh: [0; MAX_CONTEXTS],
             weight_sets: vec![[0.0; MAX_CONTEXTS]],
             hashes: [0; MAX_CONTEXTS],
             current: [0; MAX_CONTEXTS],
@@ -101,7 +108,7 @@ impl<'a> Model<'a> {
     /// The coder reads on while its range is below this.
     pub fn least_range(&self) -> u32 {
         match self.storage {
-            Storage::Trees => FIRST_NODE_NUMBER + self.nodes.len() as u32 - 1,
+            Storage::Trees => FIRST_NODE_NUMBER + self.node_count,
             Storage::Cache => 100_000,
         }
     }
@@ -109,7 +116,7 @@ impl<'a> Model<'a> {
     /// An upper estimate of what the decoder holds by now, in bytes, from the sizes of V8's objects.
     pub fn decoder_memory(&self) -> usize {
         let table = match self.storage {
-            Storage::Trees => (4 << 24) + 20 * self.nodes.len(),
+            Storage::Trees => (4 << 24) + 20 * self.node_count as usize,
             Storage::Cache => 4 * self.storage.floats(),
         };
         table + 32 * self.chars + 300 * self.history.newest() + 72 * self.recalled.len() + 300 * self.weight_sets.len()
@@ -141,18 +148,21 @@ impl<'a> Model<'a> {
                 }
                 slot as u32
             } else {
-                let fresh = self.nodes.len() as u32;
+                let fresh = &mut self.fresh[lane];
+                if fresh.is_multiple_of(BLOCK) {
+                    *fresh = self.nodes.len() as u32 + 1;
+                    self.nodes.resize(self.nodes.len() + BLOCK as usize, Node::default());
+                }
                 let pointer = match self.bits {
                     1 => self.roots.entry(hash).or_default(),
                     bits => &mut self.nodes[self.current[lane] as usize].children[bits as usize & 1],
                 };
-                if *pointer == 0 {
-                    *pointer = fresh;
-                    self.nodes.push(Node::default());
-                    fresh
-                } else {
-                    *pointer
-                }
+                // Written without a branch, which the processor could not foresee.
+                let is_new = u32::from(*pointer == 0);
+                *pointer |= *fresh * is_new;
+                *fresh += is_new;
+                self.node_count += is_new;
+                *pointer
             };
         }
         for selector in 0..self.plan.selectors {

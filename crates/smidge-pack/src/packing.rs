@@ -15,16 +15,10 @@ const SEARCHED_UNITS: usize = 72_000;
 const MOST_UNITS_IN_TREES: usize = 350_000;
 
 fn budget(effort: Effort) -> Budget {
-    let env = |name: &str, usual: f32| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
     match effort {
         Effort::Fast => Budget { rounds: 0, batches: 0, exact_tries: 0, always_kept: 1.0 },
-        Effort::Default => Budget {
-            rounds: env("ROUNDS", 4.0) as usize,
-            batches: env("BATCHES", 40.0) as usize,
-            exact_tries: env("TRIES", 3.0) as usize,
-            always_kept: env("KEPT", 0.05),
-        },
-        Effort::Max => Budget { rounds: 40, batches: 50, exact_tries: 3, always_kept: 0.02 },
+        Effort::Default => Budget { rounds: 3, batches: 30, exact_tries: 1, always_kept: 0.25 },
+        Effort::Max => Budget { rounds: 24, batches: 40, exact_tries: 3, always_kept: 0.15 },
     }
 }
 

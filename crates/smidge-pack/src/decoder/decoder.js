@@ -9,20 +9,27 @@
 // Every engine must reach the same bits, so all arithmetic is exactly specified, except one power. That one is
 // rounded to an integer at once, and the encoder makes sure that no result lies near a rounding boundary.
 
-/* oxlint-disable no-unused-expressions, no-unused-vars, no-sparse-arrays, no-eval, no-unassigned-vars -- golfed by design */
+/* oxlint-disable no-unused-expressions, no-unused-vars, no-sparse-arrays, no-eval -- golfed by design */
 
-/** @type {any} Filled in from the plan. */
-let TABLE_SIZE, LAST_INDEX, OFFSET, LEAVES, LAST_PLAIN_LEAF, CONTEXTS, RADIX, LINKS_AT, HASH_SHIFT, RECORD, QUOTE, SETS,
-  BASE, CURVE, FIRST_STEP, STEP, SURPRISE, BIAS_DIVISOR, WEIGHT_DIVISOR, FIRST_WEIGHT, RESERVE, LEAST_RANGE;
-/** @type {any} The arithmetic coder. `code` lies in 0..range; the part below `split` stands for a 1. */
-let payload, position, code, range, split, error, sign;
-/** @type {any} The model. A node at `n` in `table`: children at n-1 and n+1, lean at n, bias at n+2, energy at n+3. */
-let table, nodeCount, weightSets, recalled, weights1, weights2, weights3, weights4, cursor;
-/** @type {number[]} One for each context. Every callback names the same three parameters; the third is a spare local. */
-let hashes = [], nodes = [];
-/** @type {any} The text so far. A record holds values that describe one character, and links to earlier records. */
-let text, char, letter, inWord, word, wordLength, quote, string, punctuation, opener, commas, stack,
-  record, tokenLink, groupLink, wordLink;
+/** @type {any} Golfed code lets one variable hold numbers, booleans and strings. */
+export const untyped = {};
+
+// Filled in from the plan.
+const { TABLE_SIZE, LAST_INDEX, OFFSET, LEAVES, LAST_PLAIN_LEAF, CONTEXTS, RADIX, LINKS_AT, HASH_SHIFT, RECORD, QUOTE,
+  SETS, BASE, CURVE, FIRST_STEP, STEP, SURPRISE, BIAS_DIVISOR, WEIGHT_DIVISOR, FIRST_WEIGHT, RESERVE,
+  LEAST_RANGE } = untyped;
+// The arithmetic coder. `code` lies in 0..range; the part below `split` stands for a 1.
+let { payload, position, code, range, split, error, sign } = untyped;
+// The model. A node at `n` in `table` has its children at n-1 and n+1, lean at n, bias at n+2 and energy at n+3.
+let { table, nodeCount, weightSets, recalled, weights1, weights2, weights3, weights4, cursor } = untyped;
+// The text so far. A record holds values that describe one character, and links to earlier records.
+let { text, char, letter, inWord, word, wordLength, quote, string, punctuation, opener, commas, stack, record,
+  tokenLink, groupLink, wordLink } = untyped;
+// One item for each context. Every callback names three parameters; the third is a spare local.
+/** @type {number[]} */
+let hashes;
+/** @type {number[]} */
+let nodes = [];
 
 // ----------------------------------------------------------------------------------------------------------------
 for (
@@ -82,7 +89,7 @@ for (
     // 1. A context is a path through the records, written as a number. Each digit adds one value to the hash and
     // follows one link. Digit 0 swaps the hash for the character that last came after it, and returns to the start.
     hashes = [CONTEXTS].map((path, lane, /** @type {any} */ hash) => {
-      for (cursor = record, hash = path; path; path = path / RADIX | 0, hash = hash * 99991 >>> HASH_SHIFT)
+      for (cursor = record, hash = path; hash = hash * 99991 >>> HASH_SHIFT, path; path = path / RADIX | 0)
         path % RADIX ? ( // if recall
           hash -= cursor[path % RADIX],
           cursor = cursor[path % RADIX + LINKS_AT] || cursor
@@ -123,21 +130,21 @@ for (
     for (
       // 2. Find each context's node for the bits so far. `| 0` matters: V8 is three times slower on a float index.
       // A large text has too many nodes for trees, so there a node lives in a cache, with a check at n+1.
-      [weights1,
+      nodes = nodes.map((node, lane, /** @type {any} */ lean) => 5 * (table[node + sign] ||= ++nodeCount) | 0), // if !large
+      nodes = hashes.map((node, lane, /** @type {any} */ lean) => ( // if large
+        lean = node >> 7, // if large
+        node = (node + char * 99991) % 7e6 << 2, // if large
+        table[node + 1] - lean && (table[node + 1] = lean, table[node] = table[node + 2] = table[node + 3] = 0), // if large
+        node)), // if large
+      // The nodes of the first few contexts each select a set of weights.
+      [ // if sets2
+        weights1, // if sets2
         weights2, // if sets2
         weights3, // if sets3
         weights4, // if sets4
-      ] = [SETS].map((node, lane, /** @type {any} */ lean) =>
-        // The nodes of the first few contexts each select a set of weights.
-        weightSets[nodes[lane]] ||= nodes.map((node, lane, /** @type {any} */ lean) => FIRST_WEIGHT),
-        nodes = nodes.map((node, lane, /** @type {any} */ lean) => // if !large
-          5 * (table[node + sign] ||= ++nodeCount) | 0), // if !large
-        nodes = hashes.map((node, lane, /** @type {any} */ lean) => ( // if large
-          lean = node >> 7, // if large
-          node = (node + char * 99991) % 7e6 << 2, // if large
-          table[node + 1] - lean && (table[node + 1] = lean, table[node] = table[node + 2] = table[node + 3] = 0), // if large
-          node)), // if large
-      ),
+      ] = [SETS].map((node, lane, /** @type {any} */ lean) => // if sets2
+        weightSets[nodes[lane]] ||= nodes.map((node, lane, /** @type {any} */ lean) => FIRST_WEIGHT)), // if sets2
+      weights1 = weightSets[nodes[0]] ||= nodes.map((node, lane, /** @type {any} */ lean) => FIRST_WEIGHT), // if !sets2
 
       // 3. Mix their opinions. Until step 5, `split` holds the logarithm of the odds against a 1.
       split = 0,

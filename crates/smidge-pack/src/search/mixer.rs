@@ -4,9 +4,12 @@ use std::cell::RefCell;
 
 use super::sample::{Column, Point};
 use super::simd::{Kernel, Lanes, WIDTH};
+use crate::approximate::{exp2, ln_1p};
 use crate::plan::{MAX_CONTEXTS, MAX_SELECTORS, Rates, hundredths, tenths};
 
 const VECTORS: usize = MAX_CONTEXTS.div_ceil(WIDTH);
+/// Columns are turned into rows this many points at a time: reading two dozen at once defeats the prefetcher.
+const TILE: usize = 64;
 pub const CHECKPOINTS: usize = 16;
 
 type Row = [[f32; WIDTH]; VECTORS];
@@ -26,15 +29,6 @@ pub struct Mixer<'a> {
     pub rates: &'a Rates,
     /// The run gives up at the first checkpoint where it has spent more than this.
     pub limits: &'a Costs,
-}
-
-/// Within 1e-4, and the same on every machine.
-#[inline(always)]
-fn exp2(power: f32) -> f32 {
-    let power = power.clamp(-20.0, 20.0) + 127.0;
-    let whole = power as i32;
-    let part = power - whole as f32;
-    f32::from_bits((whole as u32) << 23) * ((1.0 + part * 0.695_837) + part * part * (0.225_157 + part * 0.079_006))
 }
 
 impl Kernel for Mixer<'_> {
@@ -57,62 +51,44 @@ impl Mixer<'_> {
         for (lane, column) in columns.iter().enumerate() {
             starts[lane + 1] = starts[lane] + column.slots;
         }
+        let first_set = [[hundredths(rates.first_weight) as f32; WIDTH]; VECTORS];
         slots.clear();
         slots.resize(starts[columns.len()], [0.0; 2]);
         sets.clear();
-        sets.resize(starts[selectors], [[hundredths(rates.first_weight) as f32; WIDTH]; VECTORS]);
-        let lanes: Vec<_> =
-            columns.iter().zip(starts).map(|(column, start)| (column.entries.as_slice(), start)).collect();
-        let log2_base = libm::log2(tenths(rates.base)) as f32;
-        let weight_rate = 1.0 / f32::from(rates.weight_divisor);
-        let bias_divisor = L::splat(if rates.bias_divisor == 0 { f32::INFINITY } else { rates.bias_divisor.into() });
+        sets.resize(starts[selectors], first_set);
+        let mut state = State {
+            slots,
+            sets,
+            first_set,
+            selectors,
+            log2_base: libm::log2(tenths(rates.base)) as f32,
+            weight_rate: 1.0 / f32::from(rates.weight_divisor),
+            bias_divisor: if rates.bias_divisor == 0 { f32::INFINITY } else { rates.bias_divisor.into() },
+            damped: rates.damped.into(),
+        };
 
-        let (mut opinions, mut biases, mut energies) = (Row::default(), Row::default(), Row::default());
-        let (mut new_biases, mut new_energies) = (Row::default(), Row::default());
-        let mut places = [0; VECTORS * WIDTH];
+        let mut tile = [(Row::default(), [0; VECTORS * WIDTH]); TILE];
         let (mut costs, mut spent) = ([0.0; CHECKPOINTS], 0.0);
         for (checkpoint, cost) in costs.iter_mut().enumerate() {
-            let span = points.len() * checkpoint / CHECKPOINTS..points.len() * (checkpoint + 1) / CHECKPOINTS;
-            let mut nats = 0.0;
-            for (index, point) in span.clone().zip(&points[span]) {
-                for (lane, &(entries, start)) in lanes.iter().enumerate().take(MAX_CONTEXTS) {
-                    let entry = entries[index];
-                    places[lane] = start + entry.slot as usize;
-                    opinions.as_flattened_mut()[lane] = entry.opinion;
-                    [biases.as_flattened_mut()[lane], energies.as_flattened_mut()[lane]] = slots[places[lane]];
-                }
-                let selected = &places[..selectors.min(MAX_SELECTORS)];
-                let mut sum = L::splat(0.0);
-                for vector in 0..VECTORS {
-                    let mut weights = L::splat(0.0);
-                    for &set in selected {
-                        weights = weights.add(L::load(&sets[set][vector]));
+            let end = points.len() * (checkpoint + 1) / CHECKPOINTS;
+            for first in (points.len() * checkpoint / CHECKPOINTS..end).step_by(TILE) {
+                let span = first..end.min(first + TILE);
+                let mut touched = 0;
+                for (lane, column) in columns.iter().enumerate().take(MAX_CONTEXTS) {
+                    for (entry, (opinions, places)) in column.entries[span.clone()].iter().zip(&mut tile) {
+                        opinions.as_flattened_mut()[lane] = entry.opinion;
+                        places[lane] = (starts[lane] as u32 + entry.slot) * u32::from(entry.slot != 0);
+                        touched |= state.slots[places[lane] as usize][0].to_bits();
                     }
-                    sum = sum.add(weights.mul(L::load(&opinions[vector])).add(L::load(&biases[vector])));
                 }
-
-                let sign = point.bit * 2.0 - 1.0;
-                let odds_against = exp2(-sign * sum.sum() * log2_base);
-                nats += point.weight * ln_1p(odds_against);
-                let miss = odds_against / (1.0 + odds_against);
-                let error = sign * (miss * point.weight).min(1.0);
-
-                let energy = L::splat(miss * error.abs() * f32::from(rates.damped));
-                for vector in 0..VECTORS {
-                    let change = L::load(&opinions[vector]).mul(L::splat(error * weight_rate));
-                    for &set in selected {
-                        sets[set][vector] = L::load(&sets[set][vector]).add(change).values();
-                    }
-                    let energy = L::load(&energies[vector]).add(energy);
-                    new_energies[vector] = energy.values();
-                    new_biases[vector] =
-                        L::load(&biases[vector]).add(L::splat(error).div(energy.add(bias_divisor))).values();
+                // Those reads overlap, and leave the slots in the processor's cache.
+                std::hint::black_box(touched);
+                let mut nats = 0.0;
+                for (&point, (opinions, places)) in points[span].iter().zip(&tile) {
+                    nats += state.mix::<L>(point, opinions, places);
                 }
-                for (lane, &place) in places.iter().enumerate().take(lanes.len()) {
-                    slots[place] = [new_biases.as_flattened()[lane], new_energies.as_flattened()[lane]];
-                }
+                spent += nats * std::f32::consts::LOG2_E;
             }
-            spent += nats * std::f32::consts::LOG2_E;
             *cost = spent;
             if spent > limits[checkpoint] {
                 return None;
@@ -122,12 +98,85 @@ impl Mixer<'_> {
     }
 }
 
-/// `ln(1 + value)` within 2e-4, and the same on every machine.
-#[inline(always)]
-fn ln_1p(value: f32) -> f32 {
-    let bits = (1.0 + value).to_bits();
-    let mantissa = f32::from_bits(bits & 0x007f_ffff | 0x3f80_0000);
-    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    let square = ratio * ratio;
-    ((bits >> 23) - 127) as f32 * std::f32::consts::LN_2 + ratio * (2.0 + square * (2.0 / 3.0 + square * 0.43))
+struct State<'a> {
+    slots: &'a mut [[f32; 2]],
+    sets: &'a mut [Row],
+    first_set: Row,
+    selectors: usize,
+    log2_base: f32,
+    weight_rate: f32,
+    bias_divisor: f32,
+    damped: f32,
+}
+
+impl State<'_> {
+    /// Predicts one point, learns from it, and returns its cost in nats.
+    #[inline(always)]
+    fn mix<L: Lanes>(&mut self, point: Point, opinions: &Row, places: &[u32; VECTORS * WIDTH]) -> f32 {
+        // Place 0 stands for every node that is met only once, and for lanes with no context.
+        (self.slots[0], self.sets[0]) = ([0.0; 2], self.first_set);
+        let slots = places.map(|place| self.slots[place as usize]);
+        let field =
+            |vector: usize, field: usize| L::load(&std::array::from_fn(|lane| slots[vector * WIDTH + lane][field]));
+        let selected = &places[..self.selectors.min(MAX_SELECTORS)];
+
+        let mut weights = [L::splat(0.0); VECTORS];
+        for &set in selected {
+            for (sum, set) in weights.iter_mut().zip(&self.sets[set as usize]) {
+                *sum = sum.add(L::load(set));
+            }
+        }
+        let mut sum = L::splat(0.0);
+        for vector in 0..VECTORS {
+            sum = sum.add(weights[vector].mul(L::load(&opinions[vector])).add(field(vector, 0)));
+        }
+
+        let sign = point.bit * 2.0 - 1.0;
+        let odds_against = exp2(-sign * sum.sum() * self.log2_base);
+        let miss = odds_against / (1.0 + odds_against);
+        let error = sign * (miss * point.weight).min(1.0);
+
+        for &set in selected {
+            for (set, opinions) in self.sets[set as usize].iter_mut().zip(opinions) {
+                *set = L::load(set).add(L::load(opinions).mul(L::splat(error * self.weight_rate))).values();
+            }
+        }
+        for vector in 0..VECTORS {
+            let energies = field(vector, 1).add(L::splat(miss * error.abs() * self.damped));
+            let biases = field(vector, 0).add(L::splat(error).div(energies.add(L::splat(self.bias_divisor))));
+            let (biases, energies) = (biases.values(), energies.values());
+            for lane in 0..WIDTH {
+                self.slots[places[vector * WIDTH + lane] as usize] = [biases[lane], energies[lane]];
+            }
+        }
+        point.weight * ln_1p(odds_against)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::sample::Sample;
+    use super::super::simd::{Portable, dispatch};
+    use super::*;
+    use crate::coder::{self, Coding};
+    use crate::plan::Plan;
+    use crate::random::Random;
+    use crate::text::Text;
+
+    #[test]
+    fn simd_equals_portable_and_a_full_sample_costs_what_the_coder_spends() {
+        let (text, plan) = (Text::new(include_str!("mixer.rs")), Plan::default());
+        let Ok(exact) = coder::encode(&text, &plan, Coding::USUAL) else { panic!("a short text fits") };
+        let sample = Sample::new(&text, plan.rates, &exact.errors, 1e-12, &mut Random::new(0));
+        let columns: Vec<_> = plan.contexts.iter().map(|context| sample.column(context)).collect();
+        let columns: Vec<_> = columns.iter().collect();
+        let limits = &[f32::INFINITY; CHECKPOINTS];
+        let mixer =
+            Mixer { points: &sample.points, columns: &columns, selectors: plan.selectors, rates: &plan.rates, limits };
+
+        let costs = dispatch(mixer).unwrap();
+        assert_eq!(costs, mixer.run::<Portable>().unwrap());
+        let ratio = f64::from(costs[CHECKPOINTS - 1]) / exact.bits();
+        assert!((0.998..1.002).contains(&ratio), "{ratio}");
+    }
 }

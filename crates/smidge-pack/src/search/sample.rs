@@ -4,6 +4,8 @@
 //! the current plan's error on it, and counts for the inverse of that chance. A node's lean depends on the mixer only
 //! through that error, which differs little between candidates; so a context's column is worked out once.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
@@ -25,7 +27,7 @@ pub struct Point {
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
     pub opinion: f32,
-    /// Numbers the nodes that the sample meets.
+    /// Numbers the nodes that the sample meets more than once. Slot 0 stands for any other.
     pub slot: u32,
 }
 
@@ -60,6 +62,11 @@ struct Node {
     slot: u32,
 }
 
+thread_local! {
+    /// Fresh memory would cost as much as the work done in it.
+    static NODES: RefCell<Vec<Node>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Sample {
     /// Every bit with an error of `always_kept` or more is kept.
     pub fn new(text: &Text, rates: Rates, errors: &[f32], always_kept: f32, random: &mut Random) -> Self {
@@ -86,7 +93,9 @@ impl Sample {
         let mut roots = FxHashMap::with_capacity_and_hasher(self.leaves.len() / 2, Default::default());
         // The spare entry takes the writes of bits that are not kept, which saves a branch.
         let mut entries = vec![Entry::default(); self.points.len() + 1];
-        let mut nodes = vec![Node::default(); self.bits.len() + 2];
+        let mut nodes = NODES.take();
+        nodes.clear();
+        nodes.resize(self.bits.len() + 2, Node::default());
         let (mut bits, mut kept, mut slots, mut fresh) = (self.bits.iter(), 0, 0, 1);
         for (place, &leaf) in self.leaves.iter().enumerate() {
             let hash = self.history.hash(place, context, 1 << 20, 0, |hash| recalled.insert(hash, leaf).unwrap_or(0));
@@ -110,7 +119,21 @@ impl Sample {
             }
         }
         entries.pop();
-        entries.iter_mut().for_each(|entry| entry.opinion /= curve - entry.opinion * entry.opinion);
-        Column { entries, slots: slots as usize + 1 }
+        NODES.set(nodes);
+
+        // Most nodes are met once. They can all share slot 0, which keeps the rest in the processor's cache.
+        let mut numbers = vec![0u32; slots as usize + 1];
+        entries.iter().for_each(|entry| numbers[entry.slot as usize] += 1);
+        let mut shared = 0;
+        for number in &mut numbers {
+            let is_shared = u32::from(*number > 1);
+            shared += is_shared;
+            *number = shared * is_shared;
+        }
+        for entry in &mut entries {
+            let lean = entry.opinion;
+            *entry = Entry { opinion: lean / (curve - lean * lean), slot: numbers[entry.slot as usize] };
+        }
+        Column { entries, slots: shared as usize + 1 }
     }
 }

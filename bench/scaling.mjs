@@ -1,0 +1,51 @@
+// Time and peak memory of packing and of decoding in Node, as the text grows to the limit. Needs GNU time.
+//
+//   node bench/scaling.mjs [path/to/smidge]
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { packagePath } from "./corpus.mjs";
+import { advzipSize, machine, printHead, printRow, scratch, smidgeBinary } from "./tools.mjs";
+
+const LIMIT = 1 << 20;
+const smidge = smidgeBinary(process.argv[2]);
+
+/** @param {string[]} command */
+function measure(...command) {
+  const { stdout, stderr } = spawnSync("time", ["--format", "%e %M", ...command], { encoding: "utf8", maxBuffer: 1e8 });
+  const [time, kilobytes] = (stderr.trim().split("\n").at(-1) ?? "").split(" ");
+  return { stdout, cost: `${time} s, ${Math.round((Number(kilobytes) * 1024) / 1e6)} MB` };
+}
+
+let seed = 1;
+/**
+ * @param {number} length
+ * @param {number} first
+ * @param {number} kinds
+ */
+const noise = (length, first, kinds) =>
+  Array.from({ length }, () => String.fromCharCode(first + ((seed = (seed * 48271) % 0x7fffffff) % kinds))).join("");
+
+const code = readFileSync(packagePath("terser/dist/bundle.min.js"), "latin1").replace(/[^\n -~]/g, "");
+const dense = code.replace(/\s+/g, " ");
+const texts = {
+  "code, 40 KB": dense.slice(0, 40_000),
+  "code, 100 KB": dense.slice(0, 100_000),
+  "code, 400 KB": dense.slice(0, 400_000),
+  "code, 1 MiB": code.slice(0, LIMIT),
+  "one letter, 1 MiB": "a".repeat(LIMIT),
+  "random ASCII, 1 MiB": noise(LIMIT, 32, 95),
+  "random CJK, 1 MiB": noise(Math.floor(LIMIT / 3), 0x4e00, 20_000),
+};
+
+console.log(`Default effort, on ${machine}.`);
+printHead("text", "advzip alone", "smidge", "packing", "decoding");
+for (const [name, text] of Object.entries(texts)) {
+  const [input, output, timed] = [scratch("large.js"), scratch("smidge.js"), scratch("timed.cjs")];
+  writeFileSync(input, text);
+  const packing = measure(smidge, "pack", input, "-o", output, "--dirty", "--packer", "model");
+  const packed = readFileSync(output, "utf8");
+  writeFileSync(timed, `globalThis.eval=text=>process.stdout.write(text);${packed}`);
+  const decoding = measure(process.execPath, timed);
+  if (decoding.stdout !== text) throw new Error(`${name} did not come back`);
+  printRow(name, advzipSize(text), advzipSize(packed), packing.cost, decoding.cost);
+}

@@ -1,0 +1,5 @@
+mod containers;
+mod engines;
+mod round_trips;
+mod searching;
+mod texts;
