@@ -116,10 +116,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(Summary::new(&subject.archive, budget, browsers, skipped).print(arguments.json))
 }
 
+/// A browser and its program.
+type Installed = (Engine, PathBuf);
 /// A browser that is not used, and why.
 type Skipped = (Engine, String);
 
-fn find_browsers(wanted: Option<BrowserArg>) -> Result<(Vec<(Engine, PathBuf)>, Vec<Skipped>)> {
+fn find_browsers(wanted: Option<BrowserArg>) -> Result<(Vec<Installed>, Vec<Skipped>)> {
     let engines: &[Engine] = match wanted {
         Some(BrowserArg::Chromium) => &[Engine::Chromium],
         Some(BrowserArg::Firefox) => &[Engine::Firefox],

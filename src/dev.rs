@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         board: board.clone(),
         inputs: BTreeSet::new(),
         written_by_before: BTreeSet::new(),
-        served: Snapshot::new(),
+        served: None,
     };
     let mut seen = session.refresh(&path);
     let (address, _runtime) = server::serve(listener, board)?;
@@ -66,19 +66,30 @@ struct Session {
     inputs: BTreeSet<PathBuf>,
     written_by_before: BTreeSet<PathBuf>,
     /// The state of the inputs that the page on show was made from.
-    served: Snapshot,
+    served: Option<Snapshot>,
 }
 
 impl Session {
     /// Builds the page again. Gives the state of the files that this build has taken into account.
     fn refresh(&mut self, path: &Path) -> Snapshot {
         let mut seen = self.watcher.snapshot(&self.inputs);
+        if Some(self.of_inputs(&seen)) != self.served {
+            // At once, as the search for the last size would compete with the reload.
+            self.sizer.cancel();
+            self.served = None;
+        }
         if let Err(error) = self.load(path, &mut seen) {
             self.sizer.cancel();
-            self.served.clear();
+            self.served = None;
             self.board.show_error(&error);
         }
         seen
+    }
+
+    fn of_inputs(&self, snapshot: &Snapshot) -> Snapshot {
+        let mut inputs = snapshot.clone();
+        inputs.retain(|file, _| self.inputs.contains(file) && !self.written_by_before.contains(file));
+        inputs
     }
 
     fn load(&mut self, path: &Path, seen: &mut Snapshot) -> Result<()> {
@@ -98,8 +109,7 @@ impl Session {
             }
         }
 
-        let mut used = seen.clone();
-        used.retain(|file, _| self.inputs.contains(file) && !self.written_by_before.contains(file));
+        let used = Some(self.of_inputs(seen));
         if used != self.served || !self.board.is_showing(&files) {
             self.served = used;
             site.warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
