@@ -11,7 +11,8 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "smidge.toml";
-const KEYS: [&str; 9] = ["target", "budget", "entry", "include", "exclude", "before", "outputs", "define", "alias"];
+const KEYS: [&str; 10] =
+    ["target", "budget", "entry", "include", "exclude", "before", "outputs", "define", "alias", "hash_apis"];
 
 /// The rules to build for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -64,6 +65,8 @@ pub struct Config {
     pub defines: Defines,
     /// A file, and the one that is used in its place.
     pub aliases: Vec<(String, Named)>,
+    /// Methods of canvas, WebGL and audio contexts may be called by short aliases.
+    pub hash_apis: bool,
 }
 
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -84,6 +87,7 @@ impl Config {
                 "exclude" => config.exclude = reader.paths("exclude", value)?,
                 "before" => config.before = Some(reader.string("before", value)?),
                 "outputs" => config.outputs = reader.outputs(value)?,
+                "hash_apis" => config.hash_apis = reader.flag("hash_apis", value)?,
                 "alias" => config.aliases = reader.pairs("alias", value)?,
                 "define" => reader.defines("", value, &mut config.defines)?,
                 unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown))),
@@ -115,6 +119,10 @@ impl Reader<'_> {
     fn string(&self, key: &str, value: &Value) -> Result<String> {
         let text = value.get_ref().as_str().ok_or_else(|| self.error(value, format!("`{key}` takes a string")))?;
         Ok(text.to_owned())
+    }
+
+    fn flag(&self, key: &str, value: &Value) -> Result<bool> {
+        value.get_ref().as_bool().ok_or_else(|| self.error(value, format!("`{key}` takes true or false")))
     }
 
     fn target(&self, value: &Value) -> Result<Target> {

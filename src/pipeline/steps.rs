@@ -141,8 +141,12 @@ impl<'a> Minifier<'a> {
             let outside = &self.site.outside;
             let mut done: Vec<Minified> = Vec::new();
             for (index, script) in self.site.scripts.iter().enumerate() {
-                let mut surroundings =
-                    Surroundings { reserved: outside.ids.clone(), open: outside.unknown, ..Default::default() };
+                let mut surroundings = Surroundings {
+                    reserved: outside.ids.clone(),
+                    open: outside.unknown,
+                    may_hash: self.site.may_hash,
+                    ..Default::default()
+                };
                 let others =
                     done.iter().map(|earlier| &earlier.facts).chain(&self.facts[index..]).chain(&outside.facts);
                 others.for_each(|facts| surroundings.add(facts));

@@ -35,6 +35,8 @@ pub struct Site {
     pub extras: Vec<Extra>,
     pub assets: Vec<Asset>,
     pub outside: Outside,
+    /// The page's scripts may call the browser's methods by aliases.
+    pub may_hash: bool,
     /// String literals that stand for a further program, and the URL that each must become.
     pub program_urls: BTreeMap<String, String>,
     /// Every file that was read.
@@ -108,6 +110,7 @@ impl Site {
             extras: Vec::new(),
             assets: Vec::new(),
             outside: Outside::default(),
+            may_hash: project.config.hash_apis,
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),
             source_bytes: 0,

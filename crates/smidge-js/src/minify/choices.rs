@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::webgl::{Hashing, ShaderNames};
+
 /// Declares [`Choices`]. Each line is a field and its values, of which the first is the default.
 macro_rules! choices {
     ($($(#[$doc:meta])* $field:ident: $kind:ty = [$default:expr $(, $other:expr)*],)*) => {
@@ -47,6 +49,12 @@ choices! {
     sequences: bool = [false, true],
     /// `let a; let b` or `let a, b`.
     join_declarations: bool = [true, false],
+    /// Which names in shaders are shortened.
+    shader_names: ShaderNames = [ShaderNames::All, ShaderNames::Private, ShaderNames::Off],
+    shader_inlining: bool = [true, false],
+    /// `gl.TRIANGLES` or `4`.
+    webgl_numbers: bool = [true, false],
+    hashing: Hashing = [Hashing::Off, Hashing::Webgl, Hashing::All],
 }
 
 /// The keyword that declarations get wherever it changes nothing.

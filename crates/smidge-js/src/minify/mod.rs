@@ -16,6 +16,7 @@ mod lower;
 mod pins;
 mod rename;
 mod spell;
+mod webgl;
 
 use std::collections::BTreeSet;
 
@@ -30,8 +31,15 @@ use pins::Pins;
 pub use spell::fits_inline;
 
 /// The passes that rewrite the tree, in order.
-const PASSES: &[fn(&mut Unit<'_>)] =
-    &[enums::inline, declarations::unify, compress::compress, rename::shorten_labels_and_private_names];
+const PASSES: &[fn(&mut Unit<'_>)] = &[
+    enums::inline,
+    webgl::minify_shaders,
+    webgl::inline_constants,
+    declarations::unify,
+    webgl::hash_methods,
+    compress::compress,
+    rename::shorten_labels_and_private_names,
+];
 
 /// What else lives in the global scope of the program that is minified.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -42,6 +50,8 @@ pub struct Surroundings {
     pub reserved: BTreeSet<String>,
     /// Other code may reach any global.
     pub open: bool,
+    /// The program may add short aliases of methods to the browser's prototypes.
+    pub may_hash: bool,
 }
 
 impl Surroundings {
@@ -61,6 +71,7 @@ struct Unit<'a> {
     choices: &'a Choices,
     /// The tree has a chain so long that a pass must take linear time in it, or do nothing.
     is_tall: bool,
+    may_hash: bool,
 }
 
 impl Unit<'_> {
@@ -80,7 +91,14 @@ pub fn minify(program: &Program, surroundings: &Surroundings, choices: &Choices)
         let mut tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
         tree.hashbang = None;
         let pins = Pins::of(&syntax::analyse(&tree), surroundings, program.goal());
-        let mut unit = Unit { allocator: &allocator, tree, pins, choices, is_tall: program.depth.is_tall() };
+        let mut unit = Unit {
+            allocator: &allocator,
+            tree,
+            pins,
+            choices,
+            is_tall: program.depth.is_tall(),
+            may_hash: surroundings.may_hash,
+        };
         for pass in PASSES {
             pass(&mut unit);
         }

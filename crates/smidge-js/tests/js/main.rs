@@ -6,3 +6,4 @@ mod minifying;
 mod oracle;
 mod positions;
 mod scripts;
+mod webgl;

@@ -1,0 +1,20 @@
+//! A shader file on its own.
+
+use std::path::Path;
+
+use crate::source::extension;
+use crate::{Error, ErrorKind, Source};
+
+const EXTENSIONS: [&str; 9] = ["glsl", "vert", "frag", "vs", "fs", "vsh", "fsh", "vertex", "fragment"];
+
+pub fn is_shader_file(path: &Path) -> bool {
+    EXTENSIONS.contains(&extension(path).as_str())
+}
+
+/// Minifies GLSL. Uniforms, attributes and varyings keep their names.
+pub fn minify_shader(source: &Source) -> Result<String, Error> {
+    smidge_glsl::minify(source.text()).map_err(|error| {
+        let kind = if error.is_limit { ErrorKind::Limit } else { ErrorKind::Syntax };
+        Error::new(kind, error.message).at(Some(source.location(error.offset)))
+    })
+}
