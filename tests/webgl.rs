@@ -1,5 +1,8 @@
 //! Minified shaders, WebGL constants and hashed methods, with Chromium as the judge.
 
+#[path = "webgl/generator.rs"]
+mod generator;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,6 +27,10 @@ fn minified(code: &str, may_hash: bool, choices: &str) -> String {
     smidge_js::minify(&program, &Surroundings { may_hash, ..Default::default() }, &choices).unwrap().text().to_owned()
 }
 
+fn generated() -> String {
+    (0..12).map(|seed| format!("show(false, OLD_VERTEX, `{}`);", generator::Generator::shader(seed))).collect()
+}
+
 fn site(setup: &str, code: &str) -> Arc<dyn Site> {
     let page = format!("<!doctype html><body><script>{setup}</script><script>{code}</script>");
     Arc::new(Files([("index.html".to_owned(), page.into())].into()))
@@ -32,10 +39,12 @@ fn site(setup: &str, code: &str) -> Arc<dyn Site> {
 #[test]
 fn minified_shaders_draw_the_same_pixels() {
     let shaders = SHADERS.map(|(name, text)| format!("const {name} = `{}`;", text.replace('\\', "\\\\")));
-    let source = shaders.concat() + include_str!("webgl/gallery.js");
+    let source = shaders.concat() + include_str!("webgl/gallery.js") + &generated();
     let (plain, hashed) = (r#"{"hashing": "all"}"#, r#"{"hashing": "all", "shader_inlining": false}"#);
     let (plain, hashed) = (minified(&source, false, plain), minified(&source, true, hashed));
-    for word in ["corner", "place", "time", "lights", "position", "travelled", "scramble", "amount", "TRIANGLES"] {
+    for word in
+        ["corner", "place", "time", "lights", "position", "travelled", "scramble", "amount", "gamma", "TRIANGLES"]
+    {
         assert!(!plain.contains(word), "{word} in {plain}");
     }
     for method in ["getUniformLocation", "fillText"] {

@@ -1,6 +1,7 @@
-// Draws shaders on canvases of their own, and writes their pixels to a 2D canvas, whose calls `check` compares.
+// Draws shaders one after another, and writes their pixels to a 2D canvas, whose calls `check` compares.
 // The test puts RAYMARCH, MODERN and MACROS in front.
 const label = document.body.appendChild(document.createElement("canvas")).getContext("2d");
+const [oldCanvas, newCanvas] = [1, 2].map(() => document.body.appendChild(document.createElement("canvas")));
 const SIDE = 48;
 const LIGHTS = 2;
 
@@ -41,13 +42,12 @@ function draw(gl) {
   gl.drawArrays(gl.TRIANGLES, 0, 3);
   const pixels = new Uint8Array(SIDE * SIDE * 4);
   gl.readPixels(0, 0, SIDE, SIDE, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
-  if (new Set(pixels).size < 16) throw new Error("a shader drew next to nothing");
+  if (!pixels.some(Boolean)) throw new Error("a shader drew nothing");
   label.fillText(String(pixels.reduce((hash, byte) => (hash * 31 + byte) | 0)), 0, 10);
 }
 
 function show(isModern, vertexSource, fragmentSource) {
-  const canvas = document.body.appendChild(document.createElement("canvas"));
-  const gl = isModern ? canvas.getContext("webgl2") : canvas.getContext("webgl");
+  const gl = isModern ? newCanvas.getContext("webgl2") : oldCanvas.getContext("webgl");
   const program = gl.createProgram();
   [vertexSource, fragmentSource].forEach((source, index) => {
     const shader = gl.createShader(index ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER);

@@ -1,5 +1,8 @@
 //! The words that GLSL ES owns.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 /// Functions whose result depends on nothing but their arguments, and has their precision.
 const ARITHMETIC: &str = "abs acos acosh all any asin asinh atan atanh ceil clamp cos cosh cross degrees determinant \
     distance dot equal exp exp2 faceforward floor fract greaterThan greaterThanEqual inverse inversesqrt isinf isnan \
@@ -24,12 +27,14 @@ pub(crate) fn is_qualifier(word: &str) -> bool {
         || matches!(word, "const" | "inout" | "invariant" | "flat" | "smooth" | "centroid" | "layout")
 }
 
-pub(crate) fn is_arithmetic(name: &str) -> bool {
-    ARITHMETIC.split(' ').any(|known| known == name)
+fn is_arithmetic(name: &str) -> bool {
+    static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| ARITHMETIC.split(' ').collect());
+    NAMES.contains(name)
 }
 
 pub(crate) fn is_sampling(name: &str) -> bool {
-    SAMPLING.split(' ').any(|known| known == name)
+    static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| SAMPLING.split(' ').collect());
+    NAMES.contains(name)
 }
 
 pub(crate) fn is_function(name: &str) -> bool {

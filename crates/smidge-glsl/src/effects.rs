@@ -8,8 +8,8 @@ use crate::tree::{ASSIGNMENT, Expression, Function, Name, Role, Statement, Symbo
 /// Facts about each symbol, true of the tree as it was when they were gathered.
 pub(crate) struct Effects {
     pub symbols: Vec<Facts>,
-    /// Names of local variables that cannot be renamed, and so could capture code that is moved.
-    pinned_locals: BTreeSet<String>,
+    /// Names of variables that cannot be renamed apart, and so could capture code that is moved.
+    capturing_names: BTreeSet<String>,
     /// Default precisions change on the way through the shader.
     mixes_precisions: bool,
 }
@@ -52,14 +52,16 @@ impl Effects {
                 ..Facts::default()
             }
         });
-        let pinned =
-            tree.symbols.iter().filter(|symbol| symbol.role == Role::Local && tree.fixed.contains(&symbol.name));
+        let pinned = tree.symbols.iter().filter(|symbol| {
+            symbol.role == Role::Local && tree.fixed.contains(&symbol.name)
+                || symbol.is_ambiguous && !symbol.is_function
+        });
         let statements = || tree.items.iter().flat_map(Statement::nodes);
         let sets_precision = |node: &&Statement| matches!(node, Statement::Verbatim(tokens) if tokens.len() > 2 && tokens[2].is("float"));
         let first_function = tree.items.iter().position(|item| matches!(item, Statement::Function(_))).unwrap_or(0);
         let mut effects = Self {
             symbols: facts.collect(),
-            pinned_locals: pinned.map(|symbol| symbol.name.clone()).collect(),
+            capturing_names: pinned.map(|symbol| symbol.name.clone()).collect(),
             mixes_precisions: tree.items[first_function..]
                 .iter()
                 .flat_map(Statement::nodes)
@@ -159,7 +161,7 @@ impl Effects {
     pub fn can_move(&self, expression: &Expression) -> bool {
         let could_be_captured = |node: &Expression| {
             let name = node.builtin().or(node.symbol().map(|symbol| self.symbols[symbol].name.as_str()));
-            name.is_some_and(|name| self.pinned_locals.contains(name))
+            name.is_some_and(|name| self.capturing_names.contains(name))
         };
         self.is_pure(expression)
             && !self.mixes_precisions
