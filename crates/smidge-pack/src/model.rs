@@ -1,4 +1,5 @@
 //! The model, with exactly the arithmetic of `decoder.js`: doubles, rounded to floats where the table stores them.
+//! Lanes are visited from the last to the first, as there; it matters to sums, and when two lanes share a node.
 
 use rustc_hash::FxHashMap;
 
@@ -123,7 +124,7 @@ impl<'a> Model<'a> {
     }
 
     fn hash_contexts(&mut self) {
-        for (lane, (context, &(path, path_at_recall))) in self.plan.contexts.iter().zip(&self.paths).enumerate() {
+        for (lane, (context, &(path, path_at_recall))) in self.plan.contexts.iter().zip(&self.paths).enumerate().rev() {
             // The decoder keeps each lane's last hash in the same table, under the lane's number.
             let recall = |hash| {
                 if let Some(&earlier) = self.recalled.get(&(lane as u32)) {
@@ -138,7 +139,7 @@ impl<'a> Model<'a> {
     }
 
     fn find_nodes(&mut self) {
-        for lane in 0..self.plan.contexts.len() {
+        for lane in (0..self.plan.contexts.len()).rev() {
             let hash = self.hashes[lane];
             self.current[lane] = if self.storage == Storage::Cache {
                 let slot = (i64::from(hash) + i64::from(self.bits) * HASH_FACTOR) as usize % CACHE_NODES;
@@ -184,7 +185,7 @@ impl<'a> Model<'a> {
             weights.iter_mut().zip(&self.weight_sets[set]).for_each(|(sum, weight)| *sum += weight);
         }
         let mut log_odds = 0.0;
-        for (&node, weight) in self.current[..self.plan.contexts.len()].iter().zip(weights) {
+        for (&node, weight) in self.current[..self.plan.contexts.len()].iter().zip(weights).rev() {
             let node = &self.nodes[node as usize];
             let lean = f64::from(node.lean);
             log_odds -= lean / (curve - lean * lean) * weight + f64::from(node.bias);
@@ -198,9 +199,9 @@ impl<'a> Model<'a> {
         let sign = if bit { 1.0 } else { -1.0 };
         let surprise = if rates.surprise == 0 { 0.0 } else { sign * error / f64::from(rates.surprise) };
         let steps = [surprise + hundredths(rates.step), hundredths(rates.first_step)];
-        let (curve, scaled_error) = (tenths(rates.curve), error / f64::from(rates.weight_divisor));
+        let (curve, weight_divisor) = (tenths(rates.curve), f64::from(rates.weight_divisor));
         let mut changes = [0.0; MAX_CONTEXTS];
-        for (&node, change) in self.current[..self.plan.contexts.len()].iter().zip(&mut changes) {
+        for (&node, change) in self.current[..self.plan.contexts.len()].iter().zip(&mut changes).rev() {
             let node = &mut self.nodes[node as usize];
             if rates.bias_divisor != 0 {
                 let energy = if rates.damped == 0 { 0.0 } else { f64::from(node.energy) + error * error };
@@ -211,7 +212,7 @@ impl<'a> Model<'a> {
             node.lean = (lean + (sign - lean) * steps[usize::from(lean == 0.0)]) as f32;
             *change = lean;
         }
-        changes.iter_mut().for_each(|lean| *lean = *lean / (curve - *lean * *lean) * scaled_error);
+        changes.iter_mut().for_each(|lean| *lean = *lean / (curve - *lean * *lean) * error / weight_divisor);
         for &set in &self.current_sets[..self.plan.selectors] {
             self.weight_sets[set].iter_mut().zip(changes).for_each(|(weight, change)| *weight += change);
         }

@@ -1,6 +1,6 @@
 // The decoder that every packed script carries. `model.rs` and `history.rs` do the same in Rust, step for step.
 //
-// `template.rs` makes the shipped text from the part between the two rulers:
+// `mod.rs` makes the shipped text from the part between the two rulers:
 // - comments, spaces and dangling commas go, and each variable gets a one-letter name;
 // - a line that ends in `// if a b` stays when the plan has feature `a` or `b`; `!a` holds when it lacks `a`;
 // - a name in capitals is replaced by the plan's value.
@@ -15,29 +15,29 @@
 export const untyped = {};
 
 // Filled in from the plan.
-const { TABLE_SIZE, LAST_INDEX, OFFSET, LEAVES, LAST_PLAIN_LEAF, CONTEXTS, RADIX, LINKS_AT, HASH_SHIFT, RECORD, QUOTE,
-  SETS, BASE, CURVE, FIRST_STEP, STEP, SURPRISE, BIAS_DIVISOR, WEIGHT_DIVISOR, FIRST_WEIGHT, RESERVE,
+const { TABLE_SIZE, LAST_INDEX, OFFSET, LEAVES, LAST_PLAIN_LEAF, CONTEXTS, LANES, RADIX, LINKS_AT, HASH_SHIFT, RECORD,
+  QUOTE, BASE, CURVE, FIRST_STEP, STEP, SURPRISE, BIAS_DIVISOR, WEIGHT_DIVISOR, FIRST_WEIGHTS, RESERVE,
   LEAST_RANGE } = untyped;
 // The arithmetic coder. `code` lies in 0..range; the part below `split` stands for a 1.
-let { payload, position, code, range, split, error, sign } = untyped;
-// The model. A node at `n` in `table` has its children at n-1 and n+1, lean at n, bias at n+2 and energy at n+3.
-let { table, nodeCount, weightSets, recalled, weights1, weights2, weights3, weights4, cursor } = untyped;
+let { payload, position, code, sign } = untyped;
+// The model. Each context has a lane. A node at `n` in `table` has its children at n-1 and n+1, its lean at n, its
+// bias at n+2 and its energy at n+3.
+let { hashes, nodes, weights1, weights2, weights3, weights4, path, hash, cursor } = untyped;
 // The text so far. A record holds values that describe one character, and links to earlier records.
 let { text, char, letter, inWord, word, wordLength, quote, string, punctuation, opener, commas, stack, record,
   tokenLink, groupLink, wordLink } = untyped;
-// One item for each context. Every callback names three parameters; the third is a spare local.
-/** @type {number[]} */
-let hashes;
-/** @type {number[]} */
-let nodes = [];
 
 // ----------------------------------------------------------------------------------------------------------------
 for (
-  table = new Float32Array(TABLE_SIZE),
-  recalled = [], // if large
-  weightSets = [],
+  // Plain loops over locals take half the time of `map` over globals. `path` is `node` under another name,
+  // `hash` is `lean`, and so on: `mod.rs` lists the variables that share a letter.
+  let table = new Float32Array(TABLE_SIZE),
+  /** @type {any} */ recalled = [], // if large
+  /** @type {any} */ weightSets = [],
   nodeCount = 4e6, // if !large
   range = 1,
+  /** @type {any} */ lane, /** @type {any} */ node, /** @type {any} */ lean, /** @type {any} */ split,
+  /** @type {any} */ error =
   // The empty string serves as zero, and as the record before the first.
   char = // if recall
   word = // if word
@@ -84,86 +84,81 @@ for (
       commas, // if commas
       stack] = stack), // if stack
   record = [, RECORD]
-)
-  for (
-    // 1. A context is a path through the records, written as a number. Each digit adds one value to the hash and
-    // follows one link. Digit 0 swaps the hash for the character that last came after it, and returns to the start.
-    hashes = [CONTEXTS].map((path, lane, /** @type {any} */ hash) => {
-      for (cursor = record, hash = path; hash = hash * 99991 >>> HASH_SHIFT, path; path = path / RADIX | 0)
-        path % RADIX ? ( // if recall
-          hash -= cursor[path % RADIX],
-          cursor = cursor[path % RADIX + LINKS_AT] || cursor
-        ) : (recalled[recalled[lane]] = char, hash = path ^ recalled[recalled[lane] = hash], cursor = record) // if recall
+) {
+  // 1. A context is a path through the records, written as a number. Each digit adds one value to the hash and
+  // follows one link. Digit 0 swaps the hash for the character that last came after it, and returns to the start.
+  for (hashes = [CONTEXTS], lane = LANES; lane--; hashes[lane] = hash)
+    for (cursor = record, hash = path = hashes[lane]; hash = hash * 99991 >>> HASH_SHIFT, path; path = path / RADIX | 0)
+      path % RADIX ? ( // if recall
+        hash -= cursor[path % RADIX],
+        cursor = cursor[path % RADIX + LINKS_AT] || cursor
+      ) : (recalled[recalled[lane]] = char, hash = path ^ recalled[recalled[lane] = hash], cursor = record) // if recall
       ;
-      return hash;
-    }),
-    sign = char = 1;
 
-    // `char` walks down a binary tree. Its last leaf is an escape, which 16 more bits follow.
+  // `char` walks down a binary tree. Its last leaf is an escape, which 16 more bits follow.
+  for (
+    nodes = [], // if large
+    sign = char = 1;
     char < LEAVES
     || char > LAST_PLAIN_LEAF && char < 9e6 // if escape
     ;
+  ) {
+    // 2. Find each context's node for the bits so far. `| 0` matters: V8 is three times slower on a float index.
+    // A large text has too many nodes for trees, so there a node lives in a cache, with a check at n+1.
+    for (split = 0, lane = LANES; lane--;)
+      nodes[lane] = 5 * (table[nodes[lane] + sign] ||= ++nodeCount) | 0, // if !large
+      lean = hashes[lane] >> 7, // if large
+      nodes[lane] = node = (hashes[lane] + char * 99991) % 7e6 << 2, // if large
+      table[node + 1] - lean && (table[node + 1] = lean, table[node] = table[node + 2] = table[node + 3] = 0) // if large
+      ;
 
-    // 5. Decode a bit.
-    split = (range - RESERVE) / (1 + BASE ** split) | 1,
-    // @ts-expect-error: a comparison counts as 0 or 1
-    error = (code < split) - split / range,
-    char += char + (code < split),
-    sign = (code < split) ? (range = split, 1) : (range -= split, code -= split, -1),
+    // 3. Mix their opinions, by weights that the first few nodes select. Until step 5, `split` holds the logarithm
+    // of the odds against a 1.
+    for (
+      weights1 = weightSets[nodes[0]] ||= [FIRST_WEIGHTS],
+      weights2 = weightSets[nodes[1]] ||= [FIRST_WEIGHTS], // if sets2
+      weights3 = weightSets[nodes[2]] ||= [FIRST_WEIGHTS], // if sets3
+      weights4 = weightSets[nodes[3]] ||= [FIRST_WEIGHTS], // if sets4
+      lane = LANES; lane--;
+    )
+      lean = table[node = nodes[lane]],
+      split -= lean / (CURVE - lean * lean) *
+      ( // if sets2
+        weights1[lane]
+        + weights2[lane] // if sets2
+        + weights3[lane] // if sets3
+        + weights4[lane] // if sets4
+      ) // if sets2
+      + table[node + 2] // if bias
+      ;
 
-    // 6. Learn from it.
-    nodes.map((node, lane, /** @type {any} */ lean) => {
+    // 4. Read six bits a character until the range is wide enough. Past the payload's end they are zero.
+    for (; range < LEAST_RANGE; range *= 64)
+      code = code * 64 | payload.charCodeAt(position++) & 63;
+
+    for (
+      // 5. Decode a bit.
+      split = (range - RESERVE) / (1 + BASE ** split) | 1,
+      // @ts-expect-error: a comparison counts as 0 or 1
+      error = (code < split) - split / range,
+      char += char + (code < split),
+      sign = (code < split) ? (range = split, 1) : (range -= split, code -= split, -1),
+      lane = LANES; lane--;
+    )
+      // 6. Learn from it.
+      lean = table[node = nodes[lane]],
+      weights1[lane] += split = lean / (CURVE - lean * lean) * error / WEIGHT_DIVISOR,
+      weights2[lane] += split, // if sets2
+      weights3[lane] += split, // if sets3
+      weights4[lane] += split, // if sets4
       table[node + 2] += error / // if bias
         (BIAS_DIVISOR + (table[node + 3] += error * error)), // if dampedBias
         BIAS_DIVISOR, // if plainBias
-      lean = table[node],
       table[node] += (sign - lean) * (lean ?
         sign * error / SURPRISE + // if surprise
-        STEP : FIRST_STEP),
-      lean /= CURVE - lean * lean,
-      weights1[lane] += lean *= error / WEIGHT_DIVISOR,
-      weights2[lane] += lean, // if sets2
-      weights3[lane] += lean, // if sets3
-      weights4[lane] += lean // if sets4
-    })
-  )
-    for (
-      // 2. Find each context's node for the bits so far. `| 0` matters: V8 is three times slower on a float index.
-      // A large text has too many nodes for trees, so there a node lives in a cache, with a check at n+1.
-      nodes = nodes.map((node, lane, /** @type {any} */ lean) => 5 * (table[node + sign] ||= ++nodeCount) | 0), // if !large
-      nodes = hashes.map((node, lane, /** @type {any} */ lean) => ( // if large
-        lean = node >> 7, // if large
-        node = (node + char * 99991) % 7e6 << 2, // if large
-        table[node + 1] - lean && (table[node + 1] = lean, table[node] = table[node + 2] = table[node + 3] = 0), // if large
-        node)), // if large
-      // The nodes of the first few contexts each select a set of weights.
-      [ // if sets2
-        weights1, // if sets2
-        weights2, // if sets2
-        weights3, // if sets3
-        weights4, // if sets4
-      ] = [SETS].map((node, lane, /** @type {any} */ lean) => // if sets2
-        weightSets[nodes[lane]] ||= nodes.map((node, lane, /** @type {any} */ lean) => FIRST_WEIGHT)), // if sets2
-      weights1 = weightSets[nodes[0]] ||= nodes.map((node, lane, /** @type {any} */ lean) => FIRST_WEIGHT), // if !sets2
-
-      // 3. Mix their opinions. Until step 5, `split` holds the logarithm of the odds against a 1.
-      split = 0,
-      nodes.map((node, lane, /** @type {any} */ lean) => {
-        lean = table[node],
-        lean /= CURVE - lean * lean,
-        split -= lean * (weights1[lane]
-          + weights2[lane] // if sets2
-          + weights3[lane] // if sets3
-          + weights4[lane] // if sets4
-        )
-        + table[node + 2] // if bias
-      });
-
-      // 4. Read six bits a character until the range is wide enough. Past the payload's end they are zero.
-      range < LEAST_RANGE;
-      range *= 64
-    )
-      code = code * 64 | payload.charCodeAt(position++) & 63;
+        STEP : FIRST_STEP);
+  }
+}
 
 // 8. Launch.
 eval(text); // if directEval

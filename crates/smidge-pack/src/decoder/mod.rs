@@ -12,25 +12,26 @@ use crate::text::{Handover, Text};
 use crate::{Globals, Job};
 use template::{TEMPLATE, Token, is_word_char};
 
-/// Every one-letter name, those that deflate best in a decoder first.
-pub const LETTERS: &str = "eartnomCAhilsfdpFgSwcuyvbxjkqzBDEGHIJKLMNOPQRTUVWXYZ_$";
+/// Every one-letter name, in the order that a search found best for the default plan's variables.
+pub const LETTERS: &str = "kCetryAjgSodzxalFvfuscimhnwDpbqBEGHIJKLMNOPQRTUVWXYZ_$";
 
-/// The variables of `decoder.js`, the most used first. Those of one group are never alive together, and share a letter.
+/// The variables of `decoder.js`, roughly by use. Those of one group are never alive together, and share a letter.
 const VARIABLES: [&[&str]; 33] = [
+    &["lane"],
     &["node", "path"],
     &["lean", "hash"],
-    &["lane"],
-    &["char"],
     &["split", "inWord"],
-    &["record"],
-    &["word"],
+    &["error", "cursor", "letter"],
     &["table"],
     &["range"],
-    &["error", "cursor", "letter"],
-    &["code"],
-    &["nodes"],
-    &["stack"],
     &["weightSets"],
+    &["nodeCount"],
+    &["char"],
+    &["nodes"],
+    &["record"],
+    &["word"],
+    &["code"],
+    &["stack"],
     &["sign"],
     &["groupLink"],
     &["commas"],
@@ -41,7 +42,6 @@ const VARIABLES: [&[&str]; 33] = [
     &["weights2"],
     &["weights3"],
     &["weights4"],
-    &["nodeCount"],
     &["wordLink"],
     &["quote"],
     &["position"],
@@ -51,8 +51,8 @@ const VARIABLES: [&[&str]; 33] = [
     &["punctuation"],
     &["hashes"],
 ];
-/// The first groups are parameters of callbacks.
-const LOCAL_GROUPS: usize = 3;
+/// The script itself declares the first groups.
+const LOCAL_GROUPS: usize = 9;
 
 /// Where the payload stands. Deflate gives it a block of its own, so the text on the far side of it gets another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +144,7 @@ impl Decoder {
         let others: String = others.flat_map(|(_, &letter)| [',', letter]).collect();
         let (head, tail) = match (self.layout, self.clean) {
             (Layout::PayloadFirst, false) => (format!("{name}=`"), format!("`;{body}")),
-            (Layout::PayloadFirst, true) => (format!("(({name}=`"), format!("`{others})=>{{{body}}})()")),
+            (Layout::PayloadFirst, true) => (format!("{{let {name}=`"), format!("`{others};{body}}}")),
             (Layout::PayloadLast, false) => (format!("({name}=>{{{body}}})(`"), "`)".to_owned()),
             (Layout::PayloadLast, true) => (format!("(({name}{others})=>{{{body}}})(`"), "`)".to_owned()),
         };
@@ -167,7 +167,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(plan: &'a Plan, text: &'a Text, coding: Coding, in_function: bool) -> Self {
+    fn new(plan: &'a Plan, text: &'a Text, coding: Coding, in_scope: bool) -> Self {
         let reads = plan.reads();
         let values = reads.iter().enumerate().map(|(at, (value, _))| match TEMPLATE.definition(value.name()) {
             assignment @ [name, ..] if *name == value.name() && reads[..at].iter().any(|read| read.0 == *value) => {
@@ -206,8 +206,8 @@ impl<'a> Writer<'a> {
             ("sets2", plan.selectors >= 2),
             ("sets3", plan.selectors >= 3),
             ("sets4", plan.selectors >= 4),
-            ("directEval", text.handover == Handover::Eval && !in_function),
-            ("globalEval", text.handover == Handover::Eval && in_function),
+            ("directEval", text.handover == Handover::Eval && !in_scope),
+            ("globalEval", text.handover == Handover::Eval && in_scope),
             ("write", text.handover == Handover::Write),
             ("element", text.handover == Handover::Element),
         ];
@@ -267,12 +267,12 @@ impl<'a> Writer<'a> {
             ("LINKS_AT", _) => self.plan.reads().len().to_string(),
             ("HASH_SHIFT", _) => storage.hash_shift().to_string(),
             ("QUOTE", _) => self.text.quote.to_string(),
-            ("SETS", _) => list(vec![1; self.plan.selectors]),
+            ("LANES", _) => self.plan.contexts.len().to_string(),
             ("BASE", _) => fraction(tenths(rates.base)),
             ("CURVE", _) => fraction(tenths(rates.curve)),
             ("FIRST_STEP", _) => fraction(hundredths(rates.first_step)),
             ("STEP", _) => fraction(hundredths(rates.step)),
-            ("FIRST_WEIGHT", _) => fraction(hundredths(rates.first_weight)),
+            ("FIRST_WEIGHTS", _) => vec![fraction(hundredths(rates.first_weight)); self.plan.contexts.len()].join(","),
             ("SURPRISE", _) => rates.surprise.to_string(),
             ("BIAS_DIVISOR", _) => rates.bias_divisor.to_string(),
             ("WEIGHT_DIVISOR", _) => rates.weight_divisor.to_string(),
