@@ -217,7 +217,7 @@ impl<'a> Model<'a> {
             self.weight_sets[set].iter_mut().zip(changes).for_each(|(weight, change)| *weight += change);
         }
 
-        self.bits += self.bits + u32::from(bit);
+        self.bits = 2 * self.bits + u32::from(bit);
         self.alphabet.is_leaf(self.bits).then(|| self.finish_char())
     }
 
