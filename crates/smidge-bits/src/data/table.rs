@@ -1,0 +1,96 @@
+//! CSV: records under a header, or the rows of a grid.
+
+use super::{Content, MAX_VALUES, Node, TOO_MANY_VALUES};
+use crate::error::{Result, TextFile, unreadable};
+use crate::schema::Type;
+
+/// Its line, and its cells without the empty ones at its end.
+type Row = (usize, Vec<String>);
+
+fn rows(file: &TextFile) -> Result<Vec<Row>> {
+    // Spreadsheets part cells with whichever of these their locale prefers. Decimal commas go with the other two.
+    let lines_with = |mark: &u8| file.text.lines().filter(|line| line.as_bytes().contains(mark)).count();
+    let delimiter = [b',', b'\t', b';'].into_iter().max_by_key(lines_with).unwrap_or(b',');
+    let mut builder = csv::ReaderBuilder::new();
+    let mut reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(file.text.as_bytes());
+    let (mut rows, mut values) = (Vec::new(), 0);
+    for record in reader.records() {
+        let record = record.map_err(|cause| unreadable(&file.path, cause))?;
+        // A record's position is ahead of the blank lines before it.
+        let (line, start) = record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
+        let line = line + file.text.bytes().skip(start).take_while(|&byte| byte == b'\n').count();
+        values += record.len();
+        if values > MAX_VALUES {
+            return Err(file.error(line, TOO_MANY_VALUES));
+        }
+        let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().to_owned()).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        if !cells.is_empty() {
+            rows.push((line, cells));
+        }
+    }
+    Ok(rows)
+}
+
+fn cell(row: &Row, column: usize) -> Node {
+    Node { content: Content::Text(row.1.get(column).cloned().unwrap_or_default()), line: row.0 }
+}
+
+pub fn read(file: &TextFile, kind: &Type) -> Result<Node> {
+    let rows = rows(file)?;
+    let cells =
+        |row: &Row, width: usize| (0..width.max(row.1.len())).map(|column| cell(row, column)).collect::<Vec<_>>();
+    let items = match kind {
+        Type::List(_, item) if let Type::Record(_) = **item => return records(file, item, &rows),
+        Type::List(_, item) if item.range().is_some() => rows.iter().flat_map(|row| cells(row, 0)).collect(),
+        Type::List(..) => rows.iter().map(|row| Node::items(cells(row, 0), row.0)).collect(),
+        Type::Grid(size, _) => {
+            let width = size.map_or_else(|| rows.iter().map(|row| row.1.len()).max().unwrap_or(0), |size| size.0);
+            if width.saturating_mul(rows.len()) > MAX_VALUES {
+                return Err(unreadable(&file.path, TOO_MANY_VALUES));
+            }
+            rows.iter().map(|row| Node::items(cells(row, width), row.0)).collect()
+        }
+        _ => return Err(unreadable(&file.path, "CSV holds a list or a grid; use JSON for this type")),
+    };
+    Ok(Node::items(items, 1))
+}
+
+/// The headings that a type needs. A record inside a record gives `outer.inner`.
+fn headings(kind: &Type, name: &str) -> Vec<String> {
+    let Type::Record(fields) = kind else { return vec![name.to_owned()] };
+    let dot = if name.is_empty() { "" } else { "." };
+    fields.iter().flat_map(|(field, kind)| headings(kind, &format!("{name}{dot}{field}"))).collect()
+}
+
+fn record(kind: &Type, row: &Row, columns: &mut impl Iterator<Item = usize>) -> Node {
+    let Type::Record(fields) = kind else { return cell(row, columns.next().unwrap_or(0)) };
+    let fields = fields.iter().map(|(name, kind)| (name.clone(), record(kind, row, columns)));
+    Node { content: Content::Fields(fields.collect()), line: row.0 }
+}
+
+/// The header is the first row that names a field, so titles may stand above it.
+fn records(file: &TextFile, kind: &Type, rows: &[Row]) -> Result<Node> {
+    let wanted = headings(kind, "");
+    let columns_of = |row: &Row, heading: &str| -> Vec<usize> {
+        (0..row.1.len()).filter(|&at| row.1[at].replace([' ', '-'], "_").eq_ignore_ascii_case(heading)).collect()
+    };
+    let Some(header) = rows.iter().position(|row| wanted.iter().any(|heading| !columns_of(row, heading).is_empty()))
+    else {
+        return Err(file.error(1, format!("expected a header with the columns {}", wanted.join(", "))));
+    };
+    let column = |heading: &String| match columns_of(&rows[header], heading)[..] {
+        [column] => Ok(column),
+        [] => Err(file.error(rows[header].0, format!("the header has no column `{heading}`"))),
+        _ => Err(file.error(rows[header].0, format!("the header has two columns `{heading}`"))),
+    };
+    let columns = wanted.iter().map(column).collect::<Result<Vec<_>>>()?;
+    let body = &rows[header + 1..];
+    if let Some(long) = body.iter().find(|row| row.1.len() > rows[header].1.len()) {
+        return Err(file.error(long.0, "this row has more cells than the header"));
+    }
+    if body.len() * columns.len() > MAX_VALUES {
+        return Err(unreadable(&file.path, TOO_MANY_VALUES));
+    }
+    Ok(Node::items(body.iter().map(|row| record(kind, row, &mut columns.iter().copied())).collect(), rows[header].0))
+}

@@ -1,0 +1,49 @@
+//! The TypeScript declarations of a schema's module.
+
+use crate::Schema;
+use crate::error::Result;
+use crate::schema::Type;
+use crate::state::javascript::camel_case;
+use crate::state::{self, Role};
+
+fn spelled(kind: &Type) -> String {
+    match kind {
+        Type::Bool | Type::Active => "boolean".to_owned(),
+        Type::Number(_) | Type::Enum(_) => "number".to_owned(),
+        Type::Record(fields) => {
+            let fields: Vec<String> = fields.iter().map(|(name, kind)| format!("{name}: {}", spelled(kind))).collect();
+            format!("{{ {} }}", fields.join("; "))
+        }
+        Type::List(_, item) => format!("{}[]", spelled(item)),
+        Type::Grid(_, cell) => format!("{}[][]", spelled(cell)),
+    }
+}
+
+impl Schema {
+    /// The first line of the declarations, by which a later run knows that it may replace them.
+    pub const DECLARATIONS_HEADER: &str = "// Written by smidge from the schema of the same name. Edits are lost.\n";
+
+    pub fn declarations(&self) -> Result<String> {
+        let mut lines: Vec<String> =
+            self.constants().map(|(name, index)| format!("const {}: {index}", name.to_uppercase())).collect();
+        lines.extend(self.tables.iter().map(|table| format!("const {}: {}", table.name, spelled(&table.kind))));
+        lines.extend((!self.states.is_empty()).then(|| "const memory: Uint8Array".to_owned()));
+        for plane in state::planes(self)? {
+            let kind = if plane.role == Role::Number { "number" } else { "boolean" };
+            let indices: Vec<String> = plane.parameters().iter().map(|name| format!("{name}: number")).collect();
+            let signatures = [
+                format!("({}): {kind}", indices.join(", ")),
+                format!("({}): void", [indices, vec![format!("value: {kind}")]].concat().join(", ")),
+                format!("(value: {kind}): void"),
+                "(visit: (x: number, y: number) => void): void".to_owned(),
+                "(): number".to_owned(),
+            ];
+            let functions = plane.functions().into_iter().zip(signatures);
+            lines.extend(functions.map(|(name, signature)| format!("function {}{signature}", camel_case(&name))));
+        }
+        lines.extend(
+            self.states.iter().map(|it| format!("function {}(): void", camel_case(&format!("clear_{}", it.name)))),
+        );
+        Ok(lines.iter().fold(Self::DECLARATIONS_HEADER.to_owned(), |text, line| format!("{text}export {line};\n")))
+    }
+}

@@ -1,0 +1,114 @@
+//! A schema's whole code, in each language.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::error::{Error, Result};
+use crate::schema::{Table, Value};
+use crate::state::javascript::camel_case;
+use crate::state::{self, MapRow};
+use crate::{Encoding, Language, Schema, fixed, packed};
+
+/// Keywords of either language, and the globals that generated code relies on.
+const RESERVED: &str = "add all and arguments Array assert await break case catch class const continue debugger default \
+    del delete do else elseif end enum eval export extends false finally for function goto if implements import in \
+    instanceof interface let local Math memory memset new nil not null or ord package parseInt poke poke2 poke4 private \
+    protected public RangeError repeat return Set sget split sset static super switch then this throw tostr true try \
+    type typeof Uint8Array unpack until var void while with yield";
+
+/// What a cart gets.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lua {
+    /// In P8SCII.
+    pub code: Vec<u8>,
+    /// Bytes for the cart's ROM, and their addresses.
+    pub rom: Vec<(usize, Vec<u8>)>,
+}
+
+impl Lua {
+    pub(crate) fn add(&mut self, code: impl AsRef<[u8]>) {
+        self.code.extend(code.as_ref());
+    }
+}
+
+pub struct LuaOptions<'a> {
+    /// The names that the cart uses. With `None`, everything is written.
+    pub used: Option<&'a BTreeSet<String>>,
+    pub count_tokens: &'a (dyn Fn(&str) -> usize + Sync),
+}
+
+impl LuaOptions<'_> {
+    pub fn uses(&self, name: &str) -> bool {
+        self.used.is_none_or(|used| used.contains(name))
+    }
+}
+
+fn longest_list(value: &Value) -> usize {
+    value.parts().iter().map(longest_list).fold(value.parts().len(), usize::max)
+}
+
+impl Schema {
+    /// A module, with one of `encodings` for each table; `None` if one does not suit its table.
+    pub fn javascript(&self, encodings: &[Encoding]) -> Result<Option<String>> {
+        let (planes, _) = state::place(self, Language::JavaScript)?;
+        let tables = packed::javascript::write(&packed::grouped(self.tables.iter().zip(encodings.iter().copied())));
+        let constants =
+            self.constants().map(|(name, index)| format!("export const {}={index};\n", name.to_uppercase()));
+        Ok(tables
+            .map(|tables| constants.collect::<String>() + &tables + &state::javascript::write(&planes, self.debug)))
+    }
+
+    /// The same for a cart.
+    pub fn lua(&self, encodings: &[Encoding], options: &LuaOptions) -> Result<Option<Lua>> {
+        for Table { name, kind, value, place } in &self.tables {
+            fixed::check(kind, place)?;
+            if longest_list(value) > 32_767 {
+                return Err(place.error(format!("{name} has a list past PICO-8's limit of 32767 items")));
+            }
+        }
+        let (planes, _) = state::place(self, Language::Lua)?;
+        let mut lua = Lua::default();
+        for (name, index) in self.constants().filter(|(name, _)| options.uses(name)) {
+            lua.add(format!("{name}={index}\n"));
+        }
+        let used = self.tables.iter().zip(encodings.iter().copied()).filter(|(table, _)| options.uses(&table.name));
+        if packed::lua::write(&packed::grouped(used), state::free_rom(self)?, &mut lua).is_none() {
+            return Ok(None);
+        }
+        lua.add(state::lua::write(self, &planes, options));
+        lua.code.pop();
+        Ok(Some(lua))
+    }
+
+    /// Where the state lies, by address.
+    pub fn memory_map(&self, language: Language) -> Result<Vec<MapRow>> {
+        if self.states.is_empty() { Ok(Vec::new()) } else { state::map(self, language) }
+    }
+
+    /// Refuses what would give two things one name, in either language.
+    pub(crate) fn check_names(&self) -> Result<()> {
+        let mut names = BTreeMap::new();
+        let mut claim = |lua: String, javascript: String, owner: usize| {
+            [lua, javascript].into_iter().find(|name| *names.entry(name.clone()).or_insert(owner) != owner)
+        };
+        let mut owners = 0..;
+        for ((name, _), owner) in self.constants().zip(&mut owners) {
+            if let Some(name) = claim(name.clone(), name.to_uppercase(), owner) {
+                return Err(Error(format!("two members of enums would both be called `{name}`")));
+            }
+        }
+        let tables = self.tables.iter().map(|table| (table.name.clone(), table.name.clone(), &table.place));
+        let planes = state::planes(self)?;
+        let accessors = planes.iter().flat_map(|plane| plane.functions().into_iter().map(|name| (name, plane.state)));
+        let clears = self.states.iter().map(|state| (format!("clear_{}", state.name), state));
+        let functions = accessors.chain(clears).map(|(name, state)| (name.clone(), camel_case(&name), &state.place));
+        for ((lua, javascript, place), owner) in tables.chain(functions).zip(owners) {
+            if RESERVED.split(' ').any(|word| word == lua) {
+                return Err(place.error(format!("`{lua}` is a reserved name in JavaScript or Lua; choose another")));
+            }
+            if let Some(name) = claim(lua, javascript, owner) {
+                return Err(place.error(format!("two things would both be called `{name}`; rename one")));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,27 @@
+//! Turns schemas into packed data and accessors, for JavaScript and PICO-8's Lua. Internal to smidge.
+//!
+//! It lists the encodings and writes the code for each. Which is smallest is for the caller to measure.
+//! `docs/schemas.md` describes the format.
+
+mod data;
+mod declarations;
+mod error;
+mod fixed;
+mod generate;
+mod lex;
+mod packed;
+mod parse;
+mod schema;
+mod state;
+
+pub use error::Error;
+pub use generate::{Lua, LuaOptions};
+pub use packed::Encoding;
+pub use schema::Schema;
+pub use state::MapRow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    JavaScript,
+    Lua,
+}

@@ -1,0 +1,67 @@
+//! PICO-8's dialect of Lua: its syntax, and its count of tokens.
+
+pub(crate) mod lex;
+mod parse;
+
+use std::collections::BTreeSet;
+
+use lex::{Kind, Lexeme};
+
+/// A mistake, at a byte of the code.
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub offset: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub offset: usize,
+}
+
+/// What valid code is made of.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    /// Those with a name, in order.
+    pub functions: Vec<Function>,
+    /// The offset of each token that counts, and the innermost of `functions` that it lies in.
+    pub tokens: Vec<(usize, Option<usize>)>,
+}
+
+/// Checks the syntax, and finds the owner of each token.
+pub fn outline(code: &[u8]) -> Result<Outline, SyntaxError> {
+    let lexemes = lex::lex(code)?;
+    let (functions, owners) = parse::parse(&lexemes)?;
+    let counted = (0..lexemes.len()).filter(|&index| counts(&lexemes, index));
+    Ok(Outline { functions, tokens: counted.map(|index| (lexemes[index].offset, owners[index])).collect() })
+}
+
+/// The tokens in `code`, which need not be a whole program.
+pub fn count_tokens(code: &[u8]) -> Result<usize, SyntaxError> {
+    let lexemes = lex::lex(code)?;
+    Ok((0..lexemes.len()).filter(|&index| counts(&lexemes, index)).count())
+}
+
+/// Every name that `code` uses, and every word in its strings, which `_ENV[...]` may turn into a name.
+pub fn words(code: &[u8]) -> Result<BTreeSet<String>, SyntaxError> {
+    let lexemes = lex::lex(code)?;
+    let worded = lexemes.iter().filter(|lexeme| matches!(lexeme.kind, Kind::Name | Kind::String));
+    let words = worded.flat_map(|lexeme| lexeme.text.split(|&byte| !lex::is_in_name(byte)));
+    Ok(words.map(crate::p8scii::to_text).collect())
+}
+
+fn counts(lexemes: &[Lexeme], index: usize) -> bool {
+    let lexeme = &lexemes[index];
+    match lexeme.text {
+        b"" | b"," | b"." | b":" | b";" | b"::" | b")" | b"]" | b"}" | b"end" | b"local" => false,
+        // The sign of a number is a part of it.
+        b"-" | b"~" if index > 0 => {
+            let (before, after) = (&lexemes[index - 1], &lexemes[index + 1]);
+            let follows_value = matches!(before.kind, Kind::Name | Kind::Number | Kind::String)
+                || matches!(before.text, b")" | b"]" | b"}" | b";" | b"end");
+            follows_value || after.kind != Kind::Number || after.offset != lexeme.offset + 1
+        }
+        _ => true,
+    }
+}
