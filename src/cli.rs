@@ -8,7 +8,7 @@ use std::path::MAIN_SEPARATOR;
 use clap::{Parser, Subcommand, ValueEnum};
 use smidge_pack::Effort;
 
-use crate::commands::{build, pack, report};
+use crate::commands::{build, minify, pack, report};
 use crate::{check, dev};
 
 /// Readable source in, the smallest working js13k zip out.
@@ -27,6 +27,8 @@ enum Command {
     Build(build::Arguments),
     /// Pack a finished script, without editing it
     Pack(pack::Arguments),
+    /// Optimise one script or shader, without packing it
+    Minify(minify::Arguments),
     /// Play a project or a zip in real browsers, against the rules and against its source
     Check(check::Arguments),
     /// Serve a project, reload it on save, and show the zip's size
@@ -74,6 +76,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let verdict = match command {
         Command::Build(arguments) => build::run(&arguments),
         Command::Pack(arguments) => pack::run(&arguments),
+        Command::Minify(arguments) => minify::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Dev(arguments) => dev::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),

@@ -11,8 +11,19 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "smidge.toml";
-const KEYS: [&str; 10] =
-    ["target", "budget", "entry", "include", "exclude", "before", "outputs", "define", "alias", "hash_apis"];
+const KEYS: [&str; 11] = [
+    "target",
+    "budget",
+    "entry",
+    "include",
+    "exclude",
+    "before",
+    "outputs",
+    "define",
+    "alias",
+    "drop_console",
+    "hash_apis",
+];
 
 /// The rules to build for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -67,6 +78,7 @@ pub struct Config {
     pub aliases: Vec<(String, Named)>,
     /// Methods of canvas, WebGL and audio contexts may be called by short aliases.
     pub hash_apis: bool,
+    pub drop_console: bool,
 }
 
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -87,6 +99,7 @@ impl Config {
                 "exclude" => config.exclude = reader.paths("exclude", value)?,
                 "before" => config.before = Some(reader.string("before", value)?),
                 "outputs" => config.outputs = reader.outputs(value)?,
+                "drop_console" => config.drop_console = reader.flag("drop_console", value)?,
                 "hash_apis" => config.hash_apis = reader.flag("hash_apis", value)?,
                 "alias" => config.aliases = reader.pairs("alias", value)?,
                 "define" => reader.defines("", value, &mut config.defines)?,

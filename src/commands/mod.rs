@@ -1,6 +1,7 @@
 //! The commands that build and pack.
 
 pub mod build;
+pub mod minify;
 pub mod pack;
 pub mod report;
 mod summary;

@@ -118,7 +118,7 @@ impl Drafter<'_> {
     fn prelude(&self, wrapped: bool) -> Option<Draft> {
         let (doctype, rest) = self.split_doctype();
         let (Node { kind: Kind::Script(index), .. }, markup) = rest.split_last()? else { return None };
-        let Minified { program, facts } = &self.scripts[*index];
+        let Minified { program, facts, .. } = &self.scripts[*index];
         // The script's element ends up in the head, and its declarations are hoisted above the markup.
         let is_movable = self.script_nodes().count() == 1
             && self.steps.site.scripts[*index].tag.attributes.is_empty()

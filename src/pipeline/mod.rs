@@ -11,6 +11,7 @@ mod choices;
 mod draft;
 mod globals;
 mod image;
+mod script_tuner;
 mod steps;
 mod tuner;
 
@@ -134,6 +135,15 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
         asset_urls: steps.assets.shipped(&choices),
         extras: steps.extras.into_iter().map(|(program, _)| program).collect(),
     })
+}
+
+/// The site's scripts as one text, tuned to pack well but not packed.
+pub fn minify(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<String> {
+    let steps = Steps::new(site, settings)?;
+    let (choices, _) =
+        Tuner::new(&steps, settings.effort, monitor).tune(&Lock::read(&settings.root).unwrap_or_default())?;
+    let scripts = steps.scripts_alone(&choices)?;
+    Ok(scripts.iter().map(|script| script.program.text()).collect::<Vec<_>>().join(";"))
 }
 
 pub fn deflated_page(text: &str, effort: Effort) -> Member {

@@ -1,11 +1,11 @@
 //! The steps from a site to a draft. Each is a pure function of the site and the choices, and is cached.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use smidge_js::{Facts, Program, Surroundings};
+use smidge_js::{Facts, Naming, Prepared, Program, Surroundings};
 use smidge_pack::zip::Entry;
 
 use super::assets::Assets;
@@ -45,6 +45,8 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
 pub struct Minified {
     pub program: Arc<Program>,
     pub facts: Facts,
+    pub naming: Naming,
+    pub decisions: BTreeSet<String>,
 }
 
 /// New values for string literals.
@@ -104,11 +106,20 @@ impl<'a> Steps<'a> {
     pub fn draft(&self, choices: &Choices) -> Result<Option<Arc<Draft>>> {
         self.drafts.get_or(choices.clone(), || {
             let urls = self.assets.urls(choices);
-            let mut rewrites = self.assets.rewrites(&urls);
-            rewrites.extend(self.site.program_urls.clone());
-            let scripts = self.minifier.minify(&choices.script, rewrites)?;
+            let scripts = self.scripts(choices)?;
             Ok(Drafter { steps: self, scripts: &scripts, urls: &urls }.draft(&choices.page).map(Arc::new))
         })
+    }
+
+    pub fn scripts(&self, choices: &Choices) -> Result<Arc<Vec<Minified>>> {
+        let mut rewrites = self.assets.rewrites(&self.assets.urls(choices));
+        rewrites.extend(self.site.program_urls.clone());
+        self.minifier.minify(&choices.script, rewrites)
+    }
+
+    /// The scripts with the URLs of their assets as they were written.
+    pub fn scripts_alone(&self, choices: &Choices) -> Result<Arc<Vec<Minified>>> {
+        self.minifier.minify(&choices.script, Rewrites::new())
     }
 
     /// The same page without a decoder, which is always possible.
@@ -127,13 +138,15 @@ struct Minifier<'a> {
     site: &'a Site,
     /// Of each script but the first, before minifying: what the scripts ahead of it must respect.
     facts: Vec<Facts>,
+    /// By the script's index.
+    prepared: Cache<(usize, smidge_js::Choices, Rewrites, Surroundings), Arc<Prepared>>,
     results: Cache<(smidge_js::Choices, Rewrites), Arc<Vec<Minified>>>,
 }
 
 impl<'a> Minifier<'a> {
     fn new(site: &'a Site) -> Result<Self> {
         let facts = site.scripts.iter().skip(1).map(|script| Ok(script.program.facts()?)).collect::<Result<_>>()?;
-        Ok(Self { site, facts, results: Cache::new() })
+        Ok(Self { site, facts, prepared: Cache::new(), results: Cache::new() })
     }
 
     fn minify(&self, choices: &smidge_js::Choices, rewrites: Rewrites) -> Result<Arc<Vec<Minified>>> {
@@ -144,16 +157,25 @@ impl<'a> Minifier<'a> {
                 let mut surroundings = Surroundings {
                     reserved: outside.ids.clone(),
                     open: outside.unknown,
+                    drops_console: self.site.drops_console,
                     may_hash: self.site.may_hash,
                     ..Default::default()
                 };
                 let others =
                     done.iter().map(|earlier| &earlier.facts).chain(&self.facts[index..]).chain(&outside.facts);
                 others.for_each(|facts| surroundings.add(facts));
-                let rewritten =
-                    (!rewrites.is_empty()).then(|| script.program.replace_literals(&rewrites)).transpose()?;
-                let program = smidge_js::minify(rewritten.as_ref().unwrap_or(&script.program), &surroundings, choices)?;
-                done.push(Minified { facts: program.facts()?, program: Arc::new(program) });
+                let key = (index, choices.for_preparation(), rewrites.clone(), surroundings.clone());
+                let prepared = self.prepared.get_or(key, || {
+                    let rewritten =
+                        (!rewrites.is_empty()).then(|| script.program.replace_literals(&rewrites)).transpose()?;
+                    Ok(Arc::new(smidge_js::prepare(
+                        rewritten.as_ref().unwrap_or(&script.program),
+                        &surroundings,
+                        choices,
+                    )?))
+                })?;
+                let smidge_js::Minified { program, naming, decisions } = prepared.finish(choices)?;
+                done.push(Minified { facts: program.facts()?, program: Arc::new(program), naming, decisions });
             }
             Ok(Arc::new(done))
         })

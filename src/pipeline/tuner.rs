@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use smidge_pack::{Effort, Globals, Launch, MAX_TEXT_BYTES, Monitor, Plan};
 
 use super::choices::Layout;
+use super::script_tuner::ScriptTuner;
 use super::steps::Steps;
 use super::{Choices, SPARE_LETTERS, deflated_page};
 use crate::artefact::zip_size;
@@ -23,8 +24,6 @@ const SHORT_TEXT_BYTES: usize = 8 << 10;
 
 /// How much each effort may try.
 struct Allowance {
-    /// Passes over the script's choices.
-    script_passes: usize,
     /// Layouts that are packed.
     finalists: usize,
     /// Assets, the closest calls first, that are packed both inlined and not.
@@ -33,6 +32,7 @@ struct Allowance {
 
 pub struct Tuner<'a> {
     steps: &'a Steps<'a>,
+    effort: Effort,
     allowance: Allowance,
     monitor: &'a dyn Monitor,
 }
@@ -40,11 +40,11 @@ pub struct Tuner<'a> {
 impl<'a> Tuner<'a> {
     pub fn new(steps: &'a Steps<'a>, effort: Effort, monitor: &'a dyn Monitor) -> Self {
         let allowance = match effort {
-            Effort::Fast => Allowance { script_passes: 0, finalists: 1, asset_trials: 0 },
-            Effort::Default => Allowance { script_passes: 1, finalists: 3, asset_trials: 4 },
-            Effort::Max => Allowance { script_passes: 3, finalists: 5, asset_trials: 32 },
+            Effort::Fast => Allowance { finalists: 1, asset_trials: 0 },
+            Effort::Default => Allowance { finalists: 3, asset_trials: 4 },
+            Effort::Max => Allowance { finalists: 5, asset_trials: 32 },
         };
-        Self { steps, allowance, monitor }
+        Self { steps, effort, allowance, monitor }
     }
 
     /// The best choices, and the lock's plan for the packer to start from.
@@ -59,11 +59,13 @@ impl<'a> Tuner<'a> {
         hinted.page.inlined.retain(|name| gains.iter().any(|(known, _)| known == name));
         let start = self.smallest(vec![guess, hinted], plan.as_ref())?;
 
-        let tuned = if length <= MAX_TEXT_BYTES { self.tune_script(start.clone())? } else { start.clone() };
+        let script_tuner = ScriptTuner::new(self.steps, plan.as_ref(), self.effort, self.monitor);
+        let tuned = if length <= MAX_TEXT_BYTES { script_tuner.tune(start.clone())? } else { start.clone() };
         let is_short = length <= SHORT_TEXT_BYTES;
-        let mut finalists = vec![start];
-        if self.allowance.finalists > 1 || is_short {
-            finalists.extend(self.layouts(&tuned)?.into_iter().take(self.allowance.finalists));
+        // New names may leave the decoder other letters, so the layouts are ranked again.
+        let mut finalists: Vec<_> = self.layouts(&tuned)?.into_iter().take(self.allowance.finalists).collect();
+        if is_short || finalists.is_empty() {
+            finalists.push(start);
         }
         let mut best = self.smallest(finalists, plan.as_ref())?;
 
@@ -91,25 +93,6 @@ impl<'a> Tuner<'a> {
     fn layouts(&self, choices: &Choices) -> Result<Vec<Choices>> {
         let variants = Layout::PACKED.into_iter().flat_map(|layout| [(layout, false), (layout, true)]);
         self.ranked(variants.map(|variant| choices.with(|it| (it.page.layout, it.page.wrapped) = variant)).collect())
-    }
-
-    /// Changes one choice at a time, and keeps each change that lowers the estimate.
-    fn tune_script(&self, mut best: Choices) -> Result<Choices> {
-        let count = smidge_js::Choices::COUNT;
-        for pass in 0..self.allowance.script_passes {
-            let before = best.clone();
-            for index in (0..count).take_while(|_| !self.monitor.stopped()) {
-                self.monitor.progress(pass * count + index, self.allowance.script_passes * count);
-                let others =
-                    best.script.alternatives(index).into_iter().map(|script| best.with(|it| it.script = script));
-                let candidates = [best.clone()].into_iter().chain(others).collect();
-                best = self.ranked(candidates)?.into_iter().next().unwrap_or(best);
-            }
-            if best == before {
-                break;
-            }
-        }
-        Ok(best)
     }
 
     /// The possible candidates, by their estimates.

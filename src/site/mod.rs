@@ -37,6 +37,8 @@ pub struct Site {
     pub outside: Outside,
     /// The page's scripts may call the browser's methods by aliases.
     pub may_hash: bool,
+    /// The project wants calls such as `console.log` left out.
+    pub drops_console: bool,
     /// String literals that stand for a further program, and the URL that each must become.
     pub program_urls: BTreeMap<String, String>,
     /// Every file that was read.
@@ -110,6 +112,7 @@ impl Site {
             extras: Vec::new(),
             assets: Vec::new(),
             outside: Outside::default(),
+            drops_console: project.config.drop_console,
             may_hash: project.config.hash_apis,
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),

@@ -36,7 +36,7 @@ pub use facts::{Declaration, Facts};
 pub use functions::{Function, functions};
 pub use join::{Joined, join};
 pub use literals::{Literal, Role};
-pub use minify::{Choices, Surroundings, fits_inline, minify};
+pub use minify::{Choices, Hole, Minified, Naming, Prepared, Surroundings, Variable, fits_inline, minify, prepare};
 pub use program::{Origin, Program};
 pub use shader::{is_shader_file, minify_shader};
 pub use source::{MAX_SOURCE_BYTES, Script, Source};

@@ -112,6 +112,17 @@ impl Mapped {
         }
     }
 
+    /// Adds a part of `other`, which has the same sources.
+    pub fn copy(&mut self, other: &Self, part: Range<usize>) {
+        let base = self.text.len();
+        let first = other.marks.partition_point(|mark| mark.start as usize <= part.start);
+        self.mark(base, other.marks[..first].last().and_then(|mark| mark.place));
+        for mark in other.marks[first..].iter().take_while(|mark| (mark.start as usize) < part.end) {
+            self.mark(base + mark.start as usize - part.start, mark.place);
+        }
+        self.text.push_str(&other.text[part]);
+    }
+
     /// New text takes the place of what it replaces. An edit inside an earlier one is dropped.
     pub fn edited(&self, mut edits: Vec<Edit>) -> Self {
         edits.sort_by_key(|(range, _)| range.start);

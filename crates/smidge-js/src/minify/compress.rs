@@ -18,6 +18,7 @@ pub(super) fn compress(unit: &mut Unit<'_>) {
     if unit.is_tall {
         return;
     }
+    drop_parentheses(unit);
     let pinned = add_anchor(unit);
     let mut scoping = unit.scoping();
     let anchored = pinned.iter().flat_map(|&symbol| [symbol; USES_PER_PIN]).rev().collect();
@@ -82,8 +83,16 @@ impl<'a> VisitMut<'a> for Preparation<'_> {
             self.scoping.delete_resolved_reference(symbol, id);
         }
     }
+}
 
-    /// The printer keeps parentheses around a function, as a hint to engines that costs two bytes.
+/// The printer keeps parentheses around a function, as a hint to engines that costs two bytes.
+pub(super) fn drop_parentheses(unit: &mut Unit<'_>) {
+    Unhinter.visit_program(&mut unit.tree);
+}
+
+struct Unhinter;
+
+impl<'a> VisitMut<'a> for Unhinter {
     fn visit_function(&mut self, function: &mut Function<'a>, flags: ScopeFlags) {
         function.pife = false;
         walk_mut::walk_function(self, function, flags);

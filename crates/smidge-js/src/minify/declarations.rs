@@ -5,27 +5,16 @@ use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::semantic::{Scoping, SymbolId};
 
 use super::Unit;
-use super::choices::Keyword;
 use super::pins::Pins;
 
 pub(super) fn unify(unit: &mut Unit<'_>) {
     let scoping = unit.scoping();
-    Unifier { scoping: &scoping, pins: &unit.pins, keyword: unit.choices.keyword }.visit_program(&mut unit.tree);
+    Unifier { scoping: &scoping, pins: &unit.pins }.visit_program(&mut unit.tree);
 }
 
 struct Unifier<'u> {
     scoping: &'u Scoping,
     pins: &'u Pins,
-    keyword: Keyword,
-}
-
-impl Unifier<'_> {
-    /// Only at the top of a function or the program is a `var` bound as often as a `let`.
-    fn can_be_var(&self, symbol: SymbolId) -> bool {
-        let scope = self.scoping.symbol_scope_id(symbol);
-        self.scoping.scope_flags(scope).is_var()
-            && !(scope == self.scoping.root_scope_id() && self.pins.exposes_global_object)
-    }
 }
 
 impl<'a> VisitMut<'a> for Unifier<'_> {
@@ -40,8 +29,7 @@ impl<'a> VisitMut<'a> for Unifier<'_> {
                     && self.scoping.get_resolved_references(symbol).any(|reference| reference.is_write())
         };
         if matches!(declaration.kind, Kind::Const | Kind::Let) && !symbols.iter().any(must_stay) {
-            let as_var = self.keyword == Keyword::Var && symbols.iter().all(|&symbol| self.can_be_var(symbol));
-            declaration.kind = if as_var { Kind::Var } else { Kind::Let };
+            declaration.kind = Kind::Let;
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::facts::is_handler_name;
 use crate::syntax::{callee_name, is_called, string_value, symbol_of, this_owner};
 
 /// Built-in functions that call their argument and do not give it back.
-const CALLERS: [&str; 18] = [
+pub(super) const CALLERS: [&str; 18] = [
     "addEventListener",
     "catch",
     "every",
@@ -65,6 +65,7 @@ pub(super) fn pin(semantic: &Semantic<'_>, pins: &mut Pins) {
     let is_literal =
         |node: &&AstNode<'_>| matches!(node.kind(), AstKind::Function(_) | AstKind::ArrowFunctionExpression(_));
     printed.extend(nodes.iter().filter(is_literal).filter(|node| becomes_text(node, semantic)).map(|node| node.span()));
+    pins.has_functions_as_text = !printed.is_empty();
     for node in nodes.iter().filter(|_| !printed.is_empty()) {
         if let AstKind::IdentifierReference(reference) = node.kind()
             && let Some(symbol) = symbol_of(reference, scoping)

@@ -1,9 +1,11 @@
-//! The optimiser: a pipeline of passes over one syntax tree.
+//! The optimiser, in two halves. The first runs once, as passes over one syntax tree:
 //!
 //! ```text
-//! lower (a module becomes a script) -> parse -> Pins -> PASSES -> rename -> print -> spell
+//! lower (a module becomes a script) -> parse -> Pins -> PASSES -> Prepared
 //! ```
-//! To add a pass, write a `fn(&mut Unit)` in a file of its own and list it in [`PASSES`]. A pass must respect
+//! The second, in `tuned/`, inlines, spells and names, and runs again for each set of choices.
+//!
+//! To add a pass here, write a `fn(&mut Unit)` in a file of its own and list it in [`PASSES`]. A pass must respect
 //! [`Pins`], and give each new node the span of the code that it stands for: spans are the way back to the source.
 //! To add a choice, add a line to `choices.rs`.
 
@@ -16,19 +18,20 @@ mod lower;
 mod pins;
 mod rename;
 mod spell;
+mod tuned;
 mod webgl;
 
 use std::collections::BTreeSet;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program as Tree;
-use oxc::codegen::CodegenOptions;
 use oxc::semantic::{Scoping, SemanticBuilder};
 
 use crate::{Error, Facts, Goal, Program, syntax};
 pub use choices::Choices;
 use pins::Pins;
 pub use spell::fits_inline;
+pub use tuned::{Hole, Minified, Naming, Prepared, Variable};
 
 /// The passes that rewrite the tree, in order.
 const PASSES: &[fn(&mut Unit<'_>)] = &[
@@ -42,7 +45,7 @@ const PASSES: &[fn(&mut Unit<'_>)] = &[
 ];
 
 /// What else lives in the global scope of the program that is minified.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Surroundings {
     /// Top-level names that must stay, and that no renamed variable may take.
     pub keep: BTreeSet<String>,
@@ -50,6 +53,8 @@ pub struct Surroundings {
     pub reserved: BTreeSet<String>,
     /// Other code may reach any global.
     pub open: bool,
+    /// Nobody reads the console, so calls of its methods may go.
+    pub drops_console: bool,
     /// The program may add short aliases of methods to the browser's prototypes.
     pub may_hash: bool,
 }
@@ -74,7 +79,11 @@ struct Unit<'a> {
     may_hash: bool,
 }
 
-impl Unit<'_> {
+impl<'a> Unit<'a> {
+    fn new(allocator: &'a Allocator, tree: Tree<'a>, pins: Pins, choices: &'a Choices) -> Self {
+        Self { allocator, tree, pins, choices, is_tall: false, may_hash: false }
+    }
+
     /// Resolves names afresh. Ids from before a change to the tree mean nothing after it.
     fn scoping(&self) -> Scoping {
         SemanticBuilder::new().build(&self.tree).semantic.into_scoping()
@@ -83,6 +92,12 @@ impl Unit<'_> {
 
 /// Gives a classic script, also for a module: that gets a scope, `"use strict"` or an async wrapper if it needs one.
 pub fn minify(program: &Program, surroundings: &Surroundings, choices: &Choices) -> Result<Program, Error> {
+    Ok(prepare(program, surroundings, choices)?.finish(choices)?.program)
+}
+
+/// The first half of [`minify`].
+pub fn prepare(program: &Program, surroundings: &Surroundings, choices: &Choices) -> Result<Prepared, Error> {
+    let choices = &choices.for_preparation();
     program.depth.run(|| {
         let lowered = (program.goal() == Goal::Module).then(|| lower::to_script(program, surroundings)).transpose()?;
         let code = lowered.as_ref().unwrap_or(&program.code);
@@ -102,8 +117,6 @@ pub fn minify(program: &Program, surroundings: &Surroundings, choices: &Choices)
         for pass in PASSES {
             pass(&mut unit);
         }
-        let names = rename::variables(&unit);
-        let printed = syntax::print(code, &unit.tree, CodegenOptions::minify(), Some(names));
-        Ok(Program::new(spell::finish(&printed, choices)?, Goal::Classic, program.platform))
+        Ok(Prepared::new(unit, code, program, surroundings))
     })
 }

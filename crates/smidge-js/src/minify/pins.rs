@@ -46,20 +46,22 @@ const LIVE_GLOBALS: [&str; 28] = [
     "window",
 ];
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Pins {
     /// Top-level variables that keep their names, and that other code may read or write at any time.
     globals: BTreeSet<String>,
     /// The same for variables in any scope.
     pub anywhere: BTreeSet<String>,
     /// Variables that may be renamed, but whose value or timing the plain code does not show.
-    opaque: BTreeSet<String>,
+    pub opaque: BTreeSet<String>,
     /// The starts of references that may throw, or may mean a property of a `with` object.
     pub unsure_references: BTreeSet<u32>,
     /// Names that no renamed top-level variable may take.
     pub taken_globals: BTreeSet<String>,
     /// The program may read the `name` of a function or class.
     pub reads_function_names: bool,
+    /// The program turns a function into text, to run it elsewhere.
+    pub has_functions_as_text: bool,
     /// Other code may look through the properties of the global object.
     pub exposes_global_object: bool,
 }
@@ -90,6 +92,14 @@ impl Pins {
         semantic.nodes().iter().for_each(|node| pins.look_at(node, semantic));
         function_data::pin(semantic, &mut pins);
         pins
+    }
+
+    /// Finds [`Self::unsure_references`] again, in a tree of a later text.
+    pub fn find_unsure_references(&mut self, tree: &oxc::ast::ast::Program<'_>) {
+        if !std::mem::take(&mut self.unsure_references).is_empty() {
+            let semantic = crate::syntax::analyse(tree);
+            semantic.nodes().iter().for_each(|node| self.look_at(node, &semantic));
+        }
     }
 
     pub fn keeps_name(&self, symbol: SymbolId, scoping: &Scoping) -> bool {

@@ -1,9 +1,12 @@
 //! Last touches to the printed text, for which oxc's printer has no option. Parsing it again also proves its syntax.
 
 use oxc::allocator::Allocator;
-use oxc::ast::ast::{Directive, ExpressionStatement, StringLiteral, TaggedTemplateExpression, TemplateLiteral};
+use oxc::ast::ast::{
+    ArrowFunctionExpression, CallExpression, Directive, ExpressionStatement, NewExpression, NumericLiteral,
+    StringLiteral, TaggedTemplateExpression, TemplateLiteral,
+};
 use oxc::ast_visit::{Visit, walk};
-use oxc::span::Span;
+use oxc::span::{GetSpan, Span};
 
 use super::Choices;
 use crate::mapped::{Edit, Mapped};
@@ -23,6 +26,7 @@ pub(super) fn finish(code: &Mapped, choices: &Choices) -> Result<Mapped, Error> 
     let tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
     let mut speller = Speller {
         text: &code.text,
+        choices,
         quote: choices.quote.character(),
         must_escape: !fits_inline(&code.text),
         edits: Vec::new(),
@@ -40,6 +44,7 @@ pub(super) fn finish(code: &Mapped, choices: &Choices) -> Result<Mapped, Error> 
 
 struct Speller<'t> {
     text: &'t str,
+    choices: &'t Choices,
     quote: char,
     must_escape: bool,
     edits: Vec<Edit>,
@@ -75,6 +80,51 @@ impl<'a> Visit<'a> for Speller<'_> {
         if syntax::string_value(&statement.expression).is_none() {
             walk::walk_expression_statement(self, statement);
         }
+    }
+
+    /// `a => a` or `(a) => a`.
+    fn visit_arrow_function_expression(&mut self, arrow: &ArrowFunctionExpression<'a>) {
+        let parameters = arrow.params.span;
+        if self.choices.parenthesised_parameters && !parameters.source_text(self.text).starts_with('(') {
+            let (start, end) = (parameters.start as usize, parameters.end as usize);
+            self.edits.extend([(start..start, "(".to_owned()), (end..end, ")".to_owned())]);
+        }
+        walk::walk_arrow_function_expression(self, arrow);
+    }
+
+    /// `new A` or `new A()`.
+    fn visit_new_expression(&mut self, new: &NewExpression<'a>) {
+        if self.choices.parenthesised_new && new.callee.span().end == new.span.end {
+            self.edits.push((new.span.end as usize..new.span.end as usize, "()".to_owned()));
+        }
+        walk::walk_new_expression(self, new);
+    }
+
+    /// `1e3` or `1000`.
+    fn visit_numeric_literal(&mut self, number: &NumericLiteral<'a>) {
+        let has_exponent = number.span.source_text(self.text).contains('e');
+        let is_object = self.text[number.span.end as usize..].starts_with('.');
+        if self.choices.plain_numbers && has_exponent && !is_object && (1e-5..1e7).contains(&number.value) {
+            self.edits.push((syntax::range(number.span), number.value.to_string().trim_start_matches('0').to_owned()));
+        }
+    }
+
+    /// `"a.b".split(".")`, which is what the compressor makes of a long list, or `["a", "b"]`.
+    fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
+        if !self.choices.split_lists
+            && let Some(member) = call.callee.as_member_expression()
+            && member.static_property_name() == Some("split")
+            && let [separator] = call.arguments.as_slice()
+            && let Some(separator) =
+                separator.as_expression().and_then(syntax::string_value).filter(|it| !it.is_empty())
+            && let Some(list) = syntax::string_value(member.object())
+            && list.bytes().all(|byte| (b' '..=b'~').contains(&byte) && !b"\"'`\\$<".contains(&byte))
+            && !call.optional
+        {
+            let items: Vec<_> = list.split(separator).map(|item| format!("{0}{item}{0}", self.quote)).collect();
+            return self.edits.push((syntax::range(call.span), format!("[{}]", items.join(","))));
+        }
+        walk::walk_call_expression(self, call);
     }
 
     /// A tag sees the raw text.

@@ -2,6 +2,7 @@
 
 mod bundling;
 mod errors;
+mod inlining;
 mod minifying;
 mod oracle;
 mod positions;

@@ -4,13 +4,24 @@ use smidge_js::*;
 
 use crate::oracle::*;
 
+/// A few sets of choices, in which every value of every choice takes part.
 fn every_choice() -> Vec<Choices> {
     let default = Choices::default();
-    (0..Choices::COUNT).flat_map(|index| default.alternatives(index)).chain([default.clone()]).collect()
+    let changed = |parity: usize, turn: usize| {
+        (parity..Choices::COUNT).step_by(2).fold(default.clone(), |choices, index| {
+            let others = default.alternatives(index);
+            others.get(turn).map_or(choices.clone(), |other| choices.with_change(&default, other))
+        })
+    };
+    [(0, 0), (1, 0), (0, 1), (1, 1), (0, 2), (1, 2)]
+        .into_iter()
+        .map(|(parity, turn)| changed(parity, turn))
+        .chain([default.clone()])
+        .collect()
 }
 
 /// Each case may have a `// setup:` and an `// after:` line, which are further scripts of its page.
-fn assert_all_behave(cases: &[&str]) {
+pub fn assert_all_behave(cases: &[&str]) {
     let mut pages = Vec::new();
     for case in cases {
         let line =

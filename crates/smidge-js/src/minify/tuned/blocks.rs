@@ -1,0 +1,152 @@
+//! Opens a function that is called where it stands: `(a => { f(a); g(a) })(b())` becomes `let a = b(); f(a); g(a)`.
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{AssignmentTarget, Statement};
+use oxc::semantic::NodeId;
+use oxc::span::{GetSpan, Span};
+use oxc::syntax::operator::LogicalOperator;
+
+use super::callable::{Call, Callable};
+use super::nature::Nature;
+use super::rewrite::{Pieces, Rewrite, enclosed, pieces, with_commas};
+use super::view::{View, is_function, is_list, is_top};
+
+/// A function as statements.
+struct Opened {
+    /// The parameters as variables, and the body up to its last `return`.
+    statements: Pieces,
+    result: Option<Pieces>,
+    returns_early: bool,
+    /// It has a `var` or a function declaration, which a block would not contain.
+    hoists: bool,
+}
+
+pub(super) fn open(view: &View<'_>, rewrite: &mut Rewrite) {
+    for function in view.all().filter_map(|(node, _)| view.callable(node)).filter(|_| view.choices.single_uses) {
+        if let Some(call) = view.call_of(function.node)
+            && let Some(opened) = statements(function, &call, view)
+            && let Some((span, pieces)) = place(opened, view.parent(function.node), view)
+        {
+            rewrite.replace(span, pieces);
+        }
+    }
+}
+
+fn statements<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> Option<Opened> {
+    let scoping = view.scoping();
+    let is_closed = !function.is_plain
+        || function.names_itself
+        || call.is_new
+        || !function.is_arrow && view.uses_context(function.node)
+        || scoping.scope_flags(function.scope).contains_direct_eval()
+        || scoping.iter_bindings_in(function.scope).any(|symbol| view.is_pinned(symbol));
+    if is_closed {
+        return None;
+    }
+    let mut opened =
+        Opened { statements: parameters(function, call, view)?, result: None, returns_early: false, hoists: false };
+    let Some(body) = function.body else { return Some(Opened { result: function.result.map(enclosed), ..opened }) };
+
+    let mut end = body.span.end - 1;
+    if let Some(Statement::ReturnStatement(last)) = body.statements.last() {
+        (end, opened.result) = (last.span.start, last.argument.as_ref().map(enclosed));
+    }
+    opened.statements.extend(pieces![Span::new(body.span.start + 1, end), ";"]);
+    opened.hoists = body.statements.iter().any(|statement| matches!(statement, Statement::FunctionDeclaration(_)));
+    for (_, kind) in view.inside(body.node_id(), is_function) {
+        match kind {
+            AstKind::ReturnStatement(exit) => opened.returns_early |= exit.span.start < end,
+            AstKind::VariableDeclaration(declaration) if declaration.kind.is_using() => return None,
+            AstKind::VariableDeclaration(declaration) => opened.hoists |= declaration.kind.is_var(),
+            AstKind::LabeledStatement(_) => return None,
+            // These are keywords in an async function or a generator.
+            AstKind::IdentifierReference(name) if name.name == "await" || name.name == "yield" => return None,
+            _ => {}
+        }
+    }
+    // A function in a block of sloppy code would become a variable of the outer function.
+    let has_block_function = view.tree(body.node_id()).any(|(node, kind)| {
+        matches!(kind, AstKind::Function(inner) if inner.is_declaration()) && !is_top(view.parent_kind(node))
+    });
+    (!has_block_function).then_some(opened)
+}
+
+fn parameters<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> Option<Pieces> {
+    let parameters = &function.parameters.items;
+    if function.parameters.rest.is_some() || call.arguments.len() > parameters.len() {
+        return None;
+    }
+    let mut declarators = Vec::new();
+    for (index, parameter) in parameters.iter().enumerate() {
+        // A pattern now takes its argument apart before the later ones are evaluated.
+        let is_in_order = parameter.pattern.is_binding_identifier()
+            || call.arguments.iter().skip(index + 1).all(|later| view.nature(later.node_id()) <= Nature::Fixed);
+        let names = parameter.pattern.get_binding_identifiers();
+        if !is_in_order || !names.iter().all(|name| view.is_declared_once(name.symbol_id())) {
+            return None;
+        }
+        let value = match (call.arguments.get(index), parameter.initializer.as_deref()) {
+            (Some(given), Some(_)) if !view.is_defined(given.node_id()) => return None,
+            (Some(&value), _) | (None, Some(value)) => enclosed(value),
+            (None, None) => pieces!["void 0"],
+        };
+        declarators.push(pieces![parameter.pattern.span(), "=", value]);
+    }
+    Some(if declarators.is_empty() { Pieces::new() } else { pieces!["let ", with_commas(declarators), ";"] })
+}
+
+/// The edit that puts the statements where the call at `node` is.
+fn place(opened: Opened, node: NodeId, view: &View<'_>) -> Option<(Span, Pieces)> {
+    let Opened { statements, result, returns_early, hoists } = opened;
+    let value = result.unwrap_or(pieces!["void 0"]);
+    let (user, outer) = (view.parent(node), view.parent_kind(view.parent(node)));
+    let in_place_of = |statement: NodeId, code: Pieces| {
+        let list = view.parent_kind(statement);
+        // In a block of their own, variables can reuse the short names. At the top there are too few of those.
+        let is_most = view.span(statement).size() > list.span().size() / 2;
+        let wants_block = !is_most && (matches!(list, AstKind::Program(_)) || view.choices.own_blocks);
+        match view.takes_declarations(list) {
+            true if is_top(list) && hoists || !hoists && !wants_block => {
+                Some((view.span(statement), pieces![code, ";"]))
+            }
+            _ => (!hoists).then(|| (view.span(statement), pieces!["{", code, "}"])),
+        }
+    };
+    match view.kind(user) {
+        AstKind::ReturnStatement(_) => in_place_of(user, pieces![statements, "return ", value]),
+        AstKind::ArrowFunctionExpression(arrow) => {
+            Some((Span::new(arrow.params.span.end, arrow.span.end), pieces!["=>{", statements, "return ", value, "}"]))
+        }
+        _ if returns_early => None,
+        AstKind::ExpressionStatement(_) => in_place_of(user, pieces![statements, value]),
+        AstKind::LogicalExpression(either) if matches!(outer, AstKind::ExpressionStatement(_)) => {
+            let test = match either.operator {
+                _ if hoists || either.right.node_id() != node => return None,
+                LogicalOperator::And => enclosed(&either.left),
+                LogicalOperator::Or => pieces!["!", enclosed(&either.left)],
+                LogicalOperator::Coalesce => return None,
+            };
+            Some((outer.span(), pieces!["{if(", test, "){", statements, value, "}}"]))
+        }
+        AstKind::AssignmentExpression(assignment) if matches!(outer, AstKind::ExpressionStatement(_)) => {
+            let AssignmentTarget::AssignmentTargetIdentifier(name) = &assignment.left else { return None };
+            view.symbol(name).filter(|&symbol| assignment.operator.is_assign() && !view.is_pinned(symbol))?;
+            in_place_of(view.parent(user), pieces![statements, name.span, "=", value])
+        }
+        // `let a, b = (() => { f(); return c })()` becomes `let a; f(); let b = c`.
+        AstKind::VariableDeclarator(variable) => {
+            let AstKind::VariableDeclaration(declaration) = outer else { return None };
+            let list = view.parent_kind(view.parent(user));
+            let is_crowded = matches!(list, AstKind::Program(_)) && !view.choices.opens_at_top;
+            if !is_list(list) || !view.takes_declarations(list) || hoists && !is_top(list) || is_crowded {
+                return None;
+            }
+            let index = declaration.declarations.partition_point(|other| other.span.start < variable.span.start);
+            let start =
+                index.checked_sub(1).map_or(declaration.span.start, |last| declaration.declarations[last].span.end);
+            let code = pieces![";", statements, declaration.kind.as_str(), " ", variable.id.span(), "=", value];
+            Some((Span::new(start, variable.span.end), code))
+        }
+        _ => None,
+    }
+}

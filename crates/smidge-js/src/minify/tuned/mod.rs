@@ -1,0 +1,180 @@
+//! The second half of the optimiser, which a tuner runs again for each set of choices.
+//!
+//! ```text
+//! placeholders -> OPENING -> rounds of (INLINING, compress) -> CLOSING -> print -> spell -> names
+//! ```
+//! A pass looks at a [`View`] of the parsed text, and adds edits to a [`Rewrite`]. Variables have unique names until
+//! the end, so it can move code freely. It may leave spare parentheses and unused variables to the compressor.
+
+mod arrows;
+mod blocks;
+mod callable;
+mod console;
+mod constants;
+mod forms;
+mod keywords;
+mod names;
+mod nature;
+mod objects;
+mod parameters;
+mod placeholders;
+mod rewrite;
+mod single_use;
+mod substitution;
+mod timeline;
+mod view;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use oxc::allocator::Allocator;
+use oxc::codegen::CodegenOptions;
+
+pub use names::{Hole, Naming, Variable};
+use placeholders::Placeholders;
+use rewrite::Rewrite;
+use view::View;
+
+use super::pins::Pins;
+use super::{Choices, Surroundings, Unit, compress, spell};
+use crate::depth::Depth;
+use crate::mapped::Mapped;
+use crate::{Error, Goal, Platform, Program, syntax};
+
+type Pass = fn(&View<'_>, &mut Rewrite);
+
+/// The passes of one inner list see the same text, so their edits must not depend on each other.
+const OPENING: &[&[Pass]] = &[&[keywords::prefer_let], &[arrows::convert]];
+const INLINING: &[&[Pass]] = &[
+    &[objects::split],
+    &[constants::inline, constants::drop_unused_math],
+    &[parameters::drop_needless],
+    &[substitution::inline],
+    &[single_use::inline],
+    &[blocks::open],
+];
+const MOST_ROUNDS: usize = 5;
+
+/// A program after the passes that run only once.
+#[derive(Debug)]
+pub struct Prepared {
+    code: Mapped,
+    depth: Depth,
+    platform: Platform,
+    pins: Pins,
+    placeholders: Placeholders,
+    /// All of it was written as strict code.
+    was_module: bool,
+    /// Other code may get at its values.
+    is_shared: bool,
+    drops_console: bool,
+}
+
+/// A minified program, and what a tuner may still change about it.
+#[derive(Debug)]
+pub struct Minified {
+    pub program: Program,
+    pub naming: Naming,
+    /// The single decisions that [`Choices::flipped`] can turn round.
+    pub decisions: BTreeSet<String>,
+}
+
+impl Prepared {
+    pub(super) fn new(unit: Unit<'_>, code: &Mapped, program: &Program, surroundings: &Surroundings) -> Self {
+        let mut pins = unit.pins;
+        let (placeholders, names) = Placeholders::give(syntax::analyse(&unit.tree), code, &mut pins);
+        let code = syntax::print(code, &unit.tree, CodegenOptions::minify(), Some(names));
+        let depth = Depth::of(&code.text);
+        Self {
+            depth: if program.depth.exceeds(depth) { program.depth } else { depth },
+            code,
+            platform: program.platform,
+            is_shared: pins.exposes_global_object || !surroundings.keep.is_empty(),
+            pins,
+            placeholders,
+            was_module: program.goal() == Goal::Module,
+            drops_console: surroundings.drops_console,
+        }
+    }
+
+    /// `choices` must agree with those of the preparation in [`Choices::for_preparation`].
+    pub fn finish(&self, choices: &Choices) -> Result<Minified, Error> {
+        self.depth.run(|| {
+            let mut run = Run { prepared: self, choices, code: self.code.clone(), decisions: RefCell::default() };
+            if self.drops_console {
+                run.rewrite(&[&[console::drop_calls]])?;
+            }
+            if !self.depth.is_tall() {
+                run.optimise()?;
+            }
+            run.print(false)?;
+            run.code = spell::finish(&run.code, choices)?;
+            let naming = run.look(Naming::of)?;
+            let program = Program::new(naming.fill(&run.code), Goal::Classic, self.platform);
+            Ok(Minified { program, naming, decisions: run.decisions.into_inner() })
+        })
+    }
+}
+
+struct Run<'r> {
+    prepared: &'r Prepared,
+    choices: &'r Choices,
+    code: Mapped,
+    decisions: RefCell<BTreeSet<String>>,
+}
+
+impl Run<'_> {
+    fn optimise(&mut self) -> Result<(), Error> {
+        self.rewrite(OPENING)?;
+        for round in 0..MOST_ROUNDS {
+            let has_changed = self.rewrite(INLINING)?;
+            if !has_changed && round > 0 {
+                break;
+            }
+            self.print(true)?;
+        }
+        if self.choices.variables_as_parameters && self.rewrite(&[&[parameters::absorb_variables]])? {
+            self.print(true)?;
+        }
+        self.rewrite(&[&[keywords::prefer_var, forms::choose]]).map(drop)
+    }
+
+    fn look<T>(&self, look: impl FnOnce(&View<'_>) -> T) -> Result<T, Error> {
+        let allocator = Allocator::default();
+        let tree = syntax::parse_own(&allocator, &self.code, Goal::Classic)?;
+        Ok(look(&View::new(syntax::analyse(&tree), self.prepared, self.choices, &self.decisions)))
+    }
+
+    /// Says whether anything changed. The text is parsed again only after a change.
+    fn rewrite(&mut self, mut steps: &[&[Pass]]) -> Result<bool, Error> {
+        let mut has_changed = false;
+        while !steps.is_empty() {
+            let changed = self.look(|view| {
+                std::iter::from_fn(|| steps.split_off_first()).find_map(|passes| {
+                    let mut rewrite = Rewrite::default();
+                    passes.iter().for_each(|pass| pass(view, &mut rewrite));
+                    rewrite.apply(&self.code)
+                })
+            })?;
+            let is_shallow = |code: &Mapped| Depth::within_limits(&code.text).is_ok_and(|depth| !depth.is_tall());
+            if let Some(code) = changed.filter(|code| self.prepared.depth.is_tall() || is_shallow(code)) {
+                (self.code, has_changed) = (code, true);
+            }
+        }
+        Ok(has_changed)
+    }
+
+    fn print(&mut self, compresses: bool) -> Result<(), Error> {
+        let allocator = Allocator::default();
+        let tree = syntax::parse_own(&allocator, &self.code, Goal::Classic)?;
+        let mut unit = Unit::new(&allocator, tree, self.prepared.pins.clone(), self.choices);
+        if compresses {
+            unit.pins.find_unsure_references(&unit.tree);
+            compress::compress(&mut unit);
+        } else {
+            compress::drop_parentheses(&mut unit);
+        }
+        self.code = syntax::print(&self.code, &unit.tree, CodegenOptions::minify(), None);
+        Ok(())
+    }
+}

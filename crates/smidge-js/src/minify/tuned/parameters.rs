@@ -1,0 +1,135 @@
+//! Drops the parameters that are unused or always the same, and turns leading variables into parameters.
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{FormalParameter, Statement};
+use oxc::semantic::{NodeId, SymbolId};
+use oxc::span::{GetSpan, Span};
+
+use super::callable::{Call, Callable};
+use super::nature::Nature;
+use super::rewrite::{Piece, Pieces, Rewrite, enclosed, pieces, with_commas};
+use super::view::View;
+
+/// A longer value stays a parameter, unless it is used only once.
+const LONGEST_REPEATED: usize = 8;
+
+/// `let f = (a, b, c = 2) => a * c; f(1, 0); f(3, 0)` becomes `let f = a => a * 2; f(1); f(3)`.
+pub(super) fn drop_needless(view: &View<'_>, rewrite: &mut Rewrite) {
+    for function in view.all().filter_map(|(node, _)| view.callable(node)).filter(|_| view.choices.parameters) {
+        if function.parameters.rest.is_some() || !has_only_named_arguments(function, view) {
+            continue;
+        }
+        let parameters = &function.parameters.items;
+        let calls = view.calls(function);
+        let mut is_kept = vec![true; parameters.len()];
+        if let Some(calls) = &calls {
+            for (index, parameter) in parameters.iter().enumerate() {
+                is_kept[index] = drop_one(parameter, index, calls, view, rewrite).is_none();
+            }
+            calls.iter().for_each(|call| drop_arguments(call, &is_kept, view, rewrite));
+        } else if view.is_callback(function.node) && !function.names_itself {
+            let is_unused = |parameter: &&FormalParameter<'_>| {
+                parameter.initializer.is_none() && variable(parameter, view).is_some_and(|it| view.use_count(it) == 0)
+            };
+            is_kept[parameters.len() - parameters.iter().rev().take_while(is_unused).count()..].fill(false);
+        }
+        if is_kept.contains(&false) {
+            let kept = parameters.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
+            rewrite.replace(
+                function.parameters.span,
+                pieces!["(", with_commas(kept.map(|(it, _)| pieces![it.span])), ")"],
+            );
+        }
+    }
+}
+
+fn has_only_named_arguments<'a>(function: Callable<'a>, view: &View<'a>) -> bool {
+    !view.inside(function.node, |kind| matches!(kind, AstKind::Function(_))).any(|(_, kind)| {
+        matches!(kind, AstKind::IdentifierReference(name) if name.name == "arguments" || name.name == "eval")
+    })
+}
+
+fn variable(parameter: &FormalParameter<'_>, view: &View<'_>) -> Option<SymbolId> {
+    Some(parameter.pattern.get_binding_identifier()?.symbol_id()).filter(|&symbol| view.is_declared_once(symbol))
+}
+
+fn drop_one<'a>(
+    parameter: &FormalParameter<'a>,
+    index: usize,
+    calls: &[Call<'a>],
+    view: &View<'a>,
+    rewrite: &mut Rewrite,
+) -> Option<()> {
+    let symbol = variable(parameter, view)?;
+    let default = parameter.initializer.as_ref().map(|value| value.node_id());
+    let given = || calls.iter().map(|call| call.arguments.get(index).map(|argument| argument.node_id()));
+    if view.use_count(symbol) == 0 {
+        return given().chain([default]).flatten().all(|value| view.is_droppable(value)).then_some(());
+    }
+
+    let text =
+        |value: Option<NodeId>| value.map_or("void 0", |it| view.span(it).source_text(view.semantic.source_text()));
+    let received = |argument: Option<NodeId>| argument.filter(|_| text(argument) != "void 0").or(default);
+    let value = received(given().next()?);
+    let is_constant = value.is_none_or(|value| {
+        view.nature(value) == Nature::Constant
+            && (default.is_none() || Some(value) == default || view.is_defined(value))
+            && (view.use_count(symbol) == 1 || view.length(value) <= LONGEST_REPEATED)
+    });
+    let is_same = given().all(|argument| text(received(argument)) == text(value));
+    if !(is_constant && is_same && view.is_fixed(symbol)) || view.uses(symbol).any(|user| view.is_deleted(user)) {
+        return None;
+    }
+    let written = value.map_or(pieces!["void 0"], |value| vec![Piece::Verbatim(view.span(value))]);
+    view.uses(symbol).for_each(|user| rewrite.replace(view.span(user), pieces!["(", written.clone(), ")"]));
+    Some(())
+}
+
+fn drop_arguments<'a>(call: &Call<'a>, is_kept: &[bool], view: &View<'a>, rewrite: &mut Rewrite) {
+    let stays = |index: usize| {
+        is_kept.get(index).copied().unwrap_or_else(|| !view.is_droppable(call.arguments[index].node_id()))
+    };
+    let kept: Vec<Pieces> =
+        (0..call.arguments.len()).filter(|&it| stays(it)).map(|it| enclosed(call.arguments[it])).collect();
+    if kept.len() < call.arguments.len() {
+        let keyword = if call.is_new { "new" } else { "" };
+        rewrite.replace(call.span, pieces!["(", keyword, enclosed(call.callee), "(", with_commas(kept), "))"]);
+    }
+}
+
+/// `a => { let b = a * 2; return b * b }` becomes `(a, b = a * 2) => b * b`, if no call passes a second argument.
+pub(super) fn absorb_variables(view: &View<'_>, rewrite: &mut Rewrite) {
+    for function in
+        view.all().filter_map(|(node, _)| view.callable(node)).filter(|_| view.choices.variables_as_parameters)
+    {
+        let (Some(body), parameters) = (function.body, function.parameters) else { continue };
+        let Some((Statement::VariableDeclaration(first), rest)) = body.statements.split_first() else { continue };
+        let is_expression =
+            |it: &Statement<'_>| matches!(it, Statement::ExpressionStatement(_) | Statement::ReturnStatement(_));
+        // A default value cannot see the variables of the body.
+        let later = Span::new(first.span.end, body.span.end);
+        let is_movable = |(_, kind)| match kind {
+            AstKind::IdentifierReference(name) => {
+                view.symbol(name).is_none_or(|symbol| !later.contains_inclusive(view.scoping().symbol_span(symbol)))
+            }
+            _ => true,
+        };
+        let mut names = first.declarations.iter().flat_map(|variable| variable.id.get_binding_identifiers());
+        if function.is_plain
+            && parameters.rest.is_none()
+            && rest.iter().all(is_expression)
+            && !first.kind.is_using()
+            && !first.kind.is_const()
+            && names.all(|name| view.is_declared_once(name.symbol_id()) && view.is_ready(name.symbol_id()))
+            && view.tree(first.node_id()).all(is_movable)
+            && has_only_named_arguments(function, view)
+            && view
+                .calls(function)
+                .is_some_and(|calls| calls.iter().all(|it| it.arguments.len() <= parameters.items.len()))
+        {
+            let spans = parameters.items.iter().map(GetSpan::span).chain(first.declarations.iter().map(GetSpan::span));
+            rewrite.replace(parameters.span, pieces!["(", with_commas(spans.map(|span| pieces![span])), ")"]);
+            rewrite.replace(first.span, Pieces::new());
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `smidge minify`: the optimiser alone.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use smidge_js::Source;
+
+use crate::artefact::Format;
+use crate::cli::{self, EffortArg, Verdict};
+use crate::error::{Error, Result};
+use crate::output;
+use crate::page::is_among;
+use crate::pipeline::{self, Settings};
+use crate::progress::Progress;
+use crate::project::{Project, extension};
+use crate::site::Site;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A script or a module's entry, in JavaScript or TypeScript, or a shader
+    file: PathBuf,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Other scripts use this one: keep its top-level names, and the properties that they can reach
+    #[arg(long)]
+    keep_globals: bool,
+    /// How long to search for the spellings and names that pack best
+    #[arg(long, value_enum, default_value = "default")]
+    effort: EffortArg,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let file = &arguments.file;
+    let text = if smidge_js::is_shader_file(file) {
+        probe(arguments.output.as_deref(), &BTreeSet::from([file.clone()]))?;
+        smidge_js::minify_shader(&*Source::read(file)?)?
+    } else if is_among(&extension(file), "js mjs cjs ts mts cts") && !file.is_dir() {
+        script(arguments)?
+    } else {
+        return Err(Error::file(
+            "minify",
+            file,
+            "it is no JavaScript, TypeScript or GLSL file; `smidge build` takes pages and folders",
+        ));
+    };
+    match &arguments.output {
+        Some(path) => output::write(path, text.as_bytes())?,
+        None => cli::print(text),
+    }
+    Ok(Verdict::Pass)
+}
+
+fn probe(output: Option<&Path>, inputs: &BTreeSet<PathBuf>) -> Result<()> {
+    output.map_or(Ok(()), |path| output::probe(path, inputs))
+}
+
+fn script(arguments: &Arguments) -> Result<String> {
+    let project = Project::open(&arguments.file)?;
+    let mut site = Site::load(&project)?;
+    probe(arguments.output.as_deref(), &site.inputs)?;
+    site.outside.unknown |= arguments.keep_globals;
+    site.warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
+    let settings = Settings { format: Format::Js, ..Settings::zip(&project, arguments.effort.into()) };
+    pipeline::minify(&site, &settings, &Progress::start())
+}
