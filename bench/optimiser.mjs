@@ -1,0 +1,148 @@
+// Whole programs from source to zip: smidge against the chain that entrants use. Needs advzip, advpng and GNU time.
+//
+//   node bench/optimiser.mjs [path/to/smidge] [--level 0|1|2] [--only programs|properties|scaling|check]
+//
+// Roadroller takes about 100 CPU-seconds for each program at level 2, the default.
+import { execFileSync, spawnSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { layOut } from "./programs.mjs";
+import { geometricMean, machine, printHead, printRow, roadroller, root, scratch, seconds } from "./tools.mjs";
+
+/** @typedef {import("./programs.mjs").Program} Program */
+/** @typedef {{ bytes: number, time: number }} Result */
+
+const { values, positionals } = parseArgs({
+  options: { level: { type: "string", default: "2" }, only: { type: "string", multiple: true } },
+  allowPositionals: true,
+});
+const smidge = resolve(positionals[0] ?? join(root, "target/release/smidge"));
+const programs = layOut(scratch("programs"));
+const SCRIPT = /<script\b[^>]*\bsrc=["']?([^"'>?]+)[^>]*><\/script>/g;
+const STYLESHEET = /<link\b(?=[^>]*stylesheet)[^>]*\bhref="([^"]+)"[^>]*>/g;
+
+/**
+ * Runs one of the peers' commands, and gives what it prints.
+ * @param {string} name
+ * @param {string[]} args
+ * @param {string} [input]
+ */
+const tool = (name, args, input) => execFileSync(join(import.meta.dirname, "node_modules/.bin", name), args, { input, encoding: "utf8" });
+
+/**
+ * The page's scripts in order, or its module bundled.
+ * @param {Program} program
+ */
+function sourceOf({ folder, page }) {
+  const tags = [...readFileSync(join(folder, page), "utf8").matchAll(SCRIPT)];
+  const texts = tags.map(([tag, url = ""]) => {
+    const path = join(folder, dirname(page), url);
+    return tag.includes('type="module"') ? tool("esbuild", [path, "--bundle", "--format=esm"]) : readFileSync(path, "utf8");
+  });
+  return texts.join(";\n");
+}
+
+/**
+ * terser, Roadroller, a minified page around that, advpng and advzip.
+ * @param {Program} program
+ * @param {string[]} terserFlags
+ * @returns {Result}
+ */
+function stockChain(program, terserFlags = []) {
+  const start = performance.now();
+  const [home, site, zip] = [join(program.folder, dirname(program.page)), scratch("site"), scratch("stock.zip")];
+  writeFileSync(scratch("minified.js"), tool("terser", ["-c", "-m", "--toplevel", ...terserFlags], sourceOf(program)));
+  const { script } = roadroller(scratch("minified.js"), values.level);
+
+  const markup = readFileSync(join(program.folder, program.page), "utf8")
+    .replace(STYLESHEET, (_, url) => `<style>${readFileSync(join(home, url), "utf8")}</style>`)
+    .replace(SCRIPT, "");
+  const flags = "collapse-whitespace remove-comments remove-attribute-quotes remove-optional-tags minify-css".split(" ");
+  const page = tool("html-minifier-terser", flags.map((flag) => `--${flag}`), markup);
+  for (const path of [site, zip]) rmSync(path, { recursive: true, force: true });
+  mkdirSync(site);
+  writeFileSync(join(site, "index.html"), `${page}<script>${script}</script>`);
+  for (const image of program.images) {
+    copyFileSync(join(home, image), join(site, image));
+    execFileSync("advpng", ["-z4", "--quiet", join(site, image)]);
+  }
+  execFileSync("advzip", ["--add", "-4", "--quiet", zip, "index.html", ...program.images], { cwd: site });
+  return { bytes: statSync(zip).size, time: (performance.now() - start) / 1000 };
+}
+
+/**
+ * @param {Program} program
+ * @param {string} more further lines for its smidge.toml
+ * @returns {Result}
+ */
+function build({ folder, settings, uncounted }, more = "") {
+  writeFileSync(join(folder, "smidge.toml"), `${settings}exclude = ${JSON.stringify(uncounted)}\n${more}`);
+  const time = seconds(smidge, ["build", folder, "-o", scratch("smidge.zip"), "--json"]);
+  return { bytes: statSync(scratch("smidge.zip")).size, time };
+}
+
+/** @type {Map<Program, { stock: Result, ours: Result }>} */
+const results = new Map();
+
+/** @param {Program} program */
+function resultsOf(program) {
+  const both = results.get(program) ?? { stock: stockChain(program), ours: build(program) };
+  results.set(program, both);
+  return both;
+}
+
+function comparePrograms() {
+  printHead("program", "stock chain", "smidge", "ratio", "stock chain, s", "smidge, s", "times faster");
+  for (const program of programs) {
+    const { stock, ours } = resultsOf(program);
+    const times = [stock.time, ours.time, stock.time / ours.time].map((time) => time.toFixed(1));
+    printRow(program.name, stock.bytes, ours.bytes, (ours.bytes / stock.bytes).toFixed(3), ...times);
+  }
+  const all = programs.map(resultsOf);
+  const ratio = geometricMean(all.map(({ stock, ours }) => ours.bytes / stock.bytes));
+  const speed = geometricMean(all.map(({ stock, ours }) => stock.time / ours.time));
+  printRow("geometric mean", "", "", ratio.toFixed(3), "", "", speed.toFixed(1));
+}
+
+function compareProperties() {
+  printHead("program", "terser's `--mangle-props` gains", "smidge's safe renaming gains", "share");
+  for (const program of programs.filter(({ survivesMangleProps }) => survivesMangleProps)) {
+    const { stock, ours } = resultsOf(program);
+    const theirGain = stock.bytes - stockChain(program, ["--mangle-props"]).bytes;
+    const ourGain = build(program, '[props]\nmode = "off"\n').bytes - ours.bytes;
+    printRow(program.name, theirGain, ourGain, `${Math.round((100 * ourGain) / theirGain)}%`);
+  }
+}
+
+/** LittleJS and its example in a function, and ten such functions. */
+function measureScaling() {
+  printHead("copies of littlejs", "source bytes", "seconds", "peak MB");
+  const source = sourceOf(/** @type {Program} */ (programs[0]));
+  for (const copies of [1, 10]) {
+    const text = Array.from({ length: copies }, (_, index) => `addEventListener("start${index}", () => {\n${source}\n});\n`).join("");
+    writeFileSync(scratch("copies.js"), text);
+    const command = [smidge, "build", scratch("copies.js"), "-o", scratch("smidge.zip")];
+    const { stderr, status } = spawnSync("time", ["--quiet", "--format", "%e %M", ...command], { encoding: "utf8" });
+    if (status !== 0 && status !== 1) throw new Error(stderr);
+    const [time = "", kilobytes] = (stderr.trim().split("\n").at(-1) ?? "").split(" ");
+    printRow(copies, text.length, time, Math.round((Number(kilobytes) * 1024) / 1e6));
+  }
+}
+
+/** Most of these programs are over the budget, which is no difference between source and zip. */
+function check() {
+  printHead("program", "`smidge check`");
+  for (const { name, folder, settings } of programs) {
+    writeFileSync(join(folder, "smidge.toml"), `${settings}budget = 10000000\n`);
+    const { stdout, stderr, status } = spawnSync(smidge, ["check", folder], { encoding: "utf8" });
+    printRow(name, status === 0 ? "passes" : "fails");
+    if (status !== 0) console.error(stdout + stderr);
+  }
+}
+
+console.log(`Default effort against Roadroller -O${values.level}, on ${machine}.`);
+const parts = { programs: comparePrograms, properties: compareProperties, scaling: measureScaling, check };
+for (const [name, run] of Object.entries(parts)) {
+  if (values.only?.includes(name) ?? name !== "check") run();
+}
