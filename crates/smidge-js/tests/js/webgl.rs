@@ -107,3 +107,18 @@ fn constants_become_numbers_where_they_can_mean_nothing_else() {
         assert!(output.contains(text), "{text} in {output}");
     }
 }
+
+#[test]
+fn shader_files_are_minified_when_imported_and_alone() {
+    let saved = "\u{feff}#version 300 es\r\n// Größe\r\nvoid main() {\r\n\tgl_PointSize = 2.0;\r\n}\r\n";
+    let expected = "#version 300 es\nvoid main(){gl_PointSize=2.;}";
+    let files = [("main.js", "import dots from './dots.VERT'; gl.shaderSource(shader, dots)"), ("dots.VERT", saved)];
+    let output = minified(&bundled(&files).unwrap().program);
+    assert!(output.contains(expected), "{output}");
+
+    assert!(smidge_js::is_shader_file("dots.VERT".as_ref()));
+    let alone = |text: &str| smidge_js::minify_shader(&smidge_js::Source::new("dots.VERT", text));
+    assert_eq!(alone(saved).unwrap(), expected);
+    let error = alone(&saved.replace(';', "")).unwrap_err().to_string();
+    assert!(error.starts_with("dots.VERT:5:1: expected `;`, found `}`"), "{error}");
+}

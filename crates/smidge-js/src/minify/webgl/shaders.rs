@@ -201,7 +201,8 @@ impl Lookups {
             let uses = graph.uses(graph.texts[index].span);
             only_reaches(&uses, Sink::Lookup) && !uses.is_joined
         });
-        let is_complete = !(trail.ends.contains(&Origin::Unknown) || trail.is_joined || trail.is_stored)
+        let is_computed = trail.ends.contains(&Origin::Unknown) || trail.is_joined || trail.is_stored;
+        let is_complete = !is_computed
             && texts_in(&trail).all(|index| has_holes_only_as_indices(&graph.texts[index]))
             && !REFLECTION.iter().any(uses)
             && !is_hidden(&LOOKUPS.map(|(method, _)| method), semantic, members, pins);
