@@ -141,7 +141,7 @@ impl<'t> Lexer<'t> {
                 [b'\n' | b'\r', ..] => (1, Gap::Line),
                 [b' ' | b'\t' | 11 | 12, ..] => (1, Gap::Space),
                 [b'\\', b'\r', b'\n', ..] => (3, Gap::Space),
-                [b'\\', b'\n', ..] => (2, Gap::Space),
+                [b'\\', b'\n' | b'\r', ..] => (2, Gap::Space),
                 [b'/', b'/', ..] if self.is_spliced && self.line_length() == rest.len() => {
                     return Err(Error::syntax("a comment runs on into the next text", self.at));
                 }

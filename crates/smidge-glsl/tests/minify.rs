@@ -117,6 +117,14 @@ fn preprocessor_lines_survive() {
 }
 
 #[test]
+fn line_ends_make_no_difference() {
+    let shader = include_str!("shaders/macros.frag").replace('\r', "");
+    for line_end in ["\r\n", "\r"] {
+        assert_eq!(minify(&shader.replace('\n', line_end)), minify(&shader));
+    }
+}
+
+#[test]
 fn holes_survive() {
     let number = |source| template(source, Hole::Number, None, &[]).unwrap();
     assert_eq!(
