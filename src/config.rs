@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use smidge_js::{Defines, Source};
+use smidge_js::{Defines, PropertyMode, PropertyRules, Source};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "smidge.toml";
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "target",
     "budget",
     "entry",
@@ -21,6 +21,7 @@ const KEYS: [&str; 11] = [
     "outputs",
     "define",
     "alias",
+    "props",
     "drop_console",
     "hash_apis",
 ];
@@ -74,6 +75,7 @@ pub struct Config {
     /// A name in the zip, and the source of the program that it holds.
     pub outputs: BTreeMap<String, Named>,
     pub defines: Defines,
+    pub props: PropertyRules,
     /// A file, and the one that is used in its place.
     pub aliases: Vec<(String, Named)>,
     /// Methods of canvas, WebGL and audio contexts may be called by short aliases.
@@ -102,21 +104,22 @@ impl Config {
                 "drop_console" => config.drop_console = reader.flag("drop_console", value)?,
                 "hash_apis" => config.hash_apis = reader.flag("hash_apis", value)?,
                 "alias" => config.aliases = reader.pairs("alias", value)?,
+                "props" => config.props = reader.props(value)?,
                 "define" => reader.defines("", value, &mut config.defines)?,
-                unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown))),
+                unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown, &KEYS))),
             }
         }
         Ok(config)
     }
 }
 
-fn unknown_key(key: &str) -> String {
+fn unknown_key(key: &str, keys: &[&str]) -> String {
     let likeness = |known: &str| strsim::jaro_winkler(&key.to_lowercase(), known);
-    let nearest = KEYS.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    let nearest = keys.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
     if likeness(nearest) > 0.7 {
         format!("unknown key `{key}`; did you mean `{nearest}`?")
     } else {
-        format!("unknown key `{key}`; the keys are {}", KEYS.join(", "))
+        format!("unknown key `{key}`; the keys are {}", keys.join(", "))
     }
 }
 
@@ -185,6 +188,42 @@ impl Reader<'_> {
             }
         }
         Ok(outputs.into_iter().collect())
+    }
+
+    fn props(&self, value: &Value) -> Result<PropertyRules> {
+        let table = value.get_ref().as_table().ok_or_else(|| self.error(value, "`props` is a table: [props]"))?;
+        let mut rules = PropertyRules::default();
+        for (key, value) in table {
+            match key.get_ref().as_ref() {
+                "mode" => {
+                    rules.mode = match self.string("mode", value)?.to_lowercase().as_str() {
+                        "safe" => PropertyMode::Safe,
+                        "all" => PropertyMode::All,
+                        "off" => PropertyMode::Off,
+                        _ => return Err(self.error(value, "`mode` is \"safe\", \"all\" or \"off\"")),
+                    }
+                }
+                "rename" => rules.rename = self.patterns("rename", value)?,
+                "keep" => rules.keep = self.patterns("keep", value)?,
+                unknown => {
+                    let message = unknown_key(unknown, &["mode", "rename", "keep"]);
+                    return Err(Error::at(self.file, key.span().start, message));
+                }
+            }
+        }
+        Ok(rules)
+    }
+
+    fn patterns(&self, key: &str, value: &Value) -> Result<Vec<String>> {
+        let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
+        let pattern = |item| {
+            let text = self.string(key, item)?;
+            if text.is_empty() || !text.chars().all(|it| it.is_alphanumeric() || "_$*".contains(it)) {
+                return Err(self.error(item, format!("`{text}` is neither a name nor a pattern such as \"_*\"")));
+            }
+            Ok(text)
+        };
+        items.iter().map(pattern).collect()
     }
 
     /// `process.env.MODE = 1` without quotes is a nest of tables to TOML, so the dots are put back.

@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
     let ledger = Ledger::new(&project, &site, &build, settings.effort);
     let history = History::read(&project);
-    let report = Report::new(&project, &ledger, history.before(&ledger), &build.stages, budget)?;
+    let report = Report::new(&project, &ledger, history.before(&ledger), &build, budget)?;
     output::write(&output, report.page(&ledger).as_bytes())?;
     if project.dist().is_dir() {
         history.record(ledger)?;

@@ -10,6 +10,7 @@ use crate::lock::{Hint, Lock};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Choices {
     pub script: smidge_js::Choices,
+    pub properties: smidge_js::PropertyChoices,
     pub page: PageChoices,
 }
 
@@ -51,17 +52,24 @@ impl Hint for smidge_js::Choices {
     const VERSION: u32 = 1;
 }
 
+impl Hint for smidge_js::PropertyChoices {
+    const SECTION: &str = "properties";
+    const VERSION: u32 = 1;
+}
+
 impl Choices {
     /// These choices, with each part replaced that the lock file has a section for.
     pub fn hinted(&self, lock: &Lock) -> Self {
         Self {
             script: lock.get().unwrap_or_else(|| self.script.clone()),
+            properties: lock.get().unwrap_or(self.properties),
             page: lock.get().unwrap_or_else(|| self.page.clone()),
         }
     }
 
     pub fn save(&self, lock: &mut Lock) {
         lock.set(&self.script);
+        lock.set(&self.properties);
         lock.set(&self.page);
     }
 

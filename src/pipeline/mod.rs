@@ -11,6 +11,7 @@ mod choices;
 mod draft;
 mod globals;
 mod image;
+mod properties;
 mod script_tuner;
 mod steps;
 mod tuner;
@@ -69,6 +70,8 @@ pub struct Build {
     pub asset_urls: Vec<(usize, String)>,
     /// The further programs, minified, in the site's order.
     pub extras: Vec<Arc<Program>>,
+    /// The properties that could not be renamed.
+    pub kept: Vec<smidge_js::KeptProperty>,
 }
 
 impl Build {
@@ -133,6 +136,7 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
         draft,
         packed,
         asset_urls: steps.assets.shipped(&choices),
+        kept: steps.kept_properties(),
         extras: steps.extras.into_iter().map(|(program, _)| program).collect(),
     })
 }

@@ -60,6 +60,7 @@ impl<'a> ScriptTuner<'a> {
             .values()
             .flat_map(|name| name.bytes())
             .fold(0u64, |sum, byte| sum.wrapping_mul(31) ^ u64::from(byte));
+        let start = if passes > 0 && length <= LONGEST_TUNED { self.with_best_properties(start)? } else { start };
         let mut best = self.with_better_names(start, first_name_steps, seed)?;
         for pass in (0..passes).take_while(|_| !self.monitor.stopped()) {
             self.monitor.progress(2 * pass, 2 * passes);
@@ -87,6 +88,21 @@ impl<'a> ScriptTuner<'a> {
 
     fn priced(&self, choices: Choices) -> Result<Priced> {
         Ok(Priced { bits: self.bits(&choices)?, choices })
+    }
+
+    /// Changes one choice about properties at a time, and keeps each change that gains.
+    fn with_best_properties(&self, start: Choices) -> Result<Choices> {
+        let mut best = self.priced(start)?;
+        for index in (0..smidge_js::PropertyChoices::COUNT).take_while(|_| !self.monitor.stopped()) {
+            let others = best.choices.properties.alternatives(index).into_par_iter();
+            let others = others.map(|properties| self.priced(best.choices.with(|it| it.properties = properties)));
+            for other in others.collect::<Result<Vec<_>>>()? {
+                if other.bits < best.bits {
+                    best = other;
+                }
+            }
+        }
+        Ok(best.choices)
     }
 
     fn with_better_names(&self, choices: Choices, steps_for_a_hole: usize, seed: u64) -> Result<Priced> {

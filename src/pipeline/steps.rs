@@ -5,12 +5,12 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use smidge_js::{Facts, Naming, Prepared, Program, Surroundings};
+use smidge_js::{Facts, KeptProperty, Naming, Prepared, Program, Properties, PropertyChoices, Surroundings};
 use smidge_pack::zip::Entry;
 
 use super::assets::Assets;
 use super::draft::{Draft, Drafter};
-use super::{Choices, Settings};
+use super::{Choices, Settings, properties};
 use crate::artefact::{Format, Member};
 use crate::error::{Error, Result};
 use crate::page::{self, Habits, Kind, Node, Part};
@@ -68,7 +68,7 @@ impl<'a> Steps<'a> {
     pub fn new(site: &'a Site, settings: &Settings) -> Result<Self> {
         let minifier = Minifier::new(site)?;
         // With comments and dead code gone, the words that are left tell what the code does.
-        let baseline = minifier.minify(&smidge_js::Choices::default(), site.program_urls.clone())?;
+        let baseline = minifier.minify(&Choices::default(), site.program_urls.clone())?;
         let texts = baseline.iter().map(|script| script.program.text());
         let code = texts.chain([site.outside.code.as_str()]).collect::<Vec<_>>().join("\n");
         let habits = Habits::of(&code, &styles_of(&site.nodes));
@@ -85,7 +85,7 @@ impl<'a> Steps<'a> {
             Format::Js => nodes.into_iter().filter(|node| matches!(node.kind, Kind::Script(_))).collect(),
             Format::Zip | Format::Html => page::trim(&nodes, habits),
         };
-        let extras = site.extras.par_iter().map(|extra| minify_extra(extra, settings)).collect::<Result<_>>()?;
+        let extras = site.extras.par_iter().map(|extra| minify_extra(extra, site, settings)).collect::<Result<_>>()?;
         let assets = Assets::new(site, &code, settings)?;
         Ok(Self { site, format: settings.format, assets, extras, habits, nodes, minifier, drafts: Cache::new() })
     }
@@ -114,18 +114,22 @@ impl<'a> Steps<'a> {
     pub fn scripts(&self, choices: &Choices) -> Result<Arc<Vec<Minified>>> {
         let mut rewrites = self.assets.rewrites(&self.assets.urls(choices));
         rewrites.extend(self.site.program_urls.clone());
-        self.minifier.minify(&choices.script, rewrites)
+        self.minifier.minify(choices, rewrites)
     }
 
     /// The scripts with the URLs of their assets as they were written.
     pub fn scripts_alone(&self, choices: &Choices) -> Result<Arc<Vec<Minified>>> {
-        self.minifier.minify(&choices.script, Rewrites::new())
+        self.minifier.minify(choices, Rewrites::new())
     }
 
     /// The same page without a decoder, which is always possible.
     pub fn plain(&self, choices: &Choices) -> Result<Arc<Draft>> {
         self.draft(&choices.unpacked())?
             .ok_or_else(|| Error::new("the page has no plain form; this is a bug in smidge"))
+    }
+
+    pub fn kept_properties(&self) -> Vec<KeptProperty> {
+        self.minifier.properties.kept().to_vec()
     }
 
     /// What ships beside the page.
@@ -138,22 +142,28 @@ struct Minifier<'a> {
     site: &'a Site,
     /// Of each script but the first, before minifying: what the scripts ahead of it must respect.
     facts: Vec<Facts>,
+    properties: Properties,
+    /// The scripts with their properties changed.
+    renamed: Cache<PropertyChoices, Arc<Vec<Program>>>,
     /// By the script's index.
-    prepared: Cache<(usize, smidge_js::Choices, Rewrites, Surroundings), Arc<Prepared>>,
-    results: Cache<(smidge_js::Choices, Rewrites), Arc<Vec<Minified>>>,
+    prepared: Cache<(usize, smidge_js::Choices, PropertyChoices, Rewrites, Surroundings), Arc<Prepared>>,
+    results: Cache<(smidge_js::Choices, PropertyChoices, Rewrites), Arc<Vec<Minified>>>,
 }
 
 impl<'a> Minifier<'a> {
     fn new(site: &'a Site) -> Result<Self> {
         let facts = site.scripts.iter().skip(1).map(|script| Ok(script.program.facts()?)).collect::<Result<_>>()?;
-        Ok(Self { site, facts, prepared: Cache::new(), results: Cache::new() })
+        let properties = properties::of_page(site)?;
+        Ok(Self { site, facts, properties, renamed: Cache::new(), prepared: Cache::new(), results: Cache::new() })
     }
 
-    fn minify(&self, choices: &smidge_js::Choices, rewrites: Rewrites) -> Result<Arc<Vec<Minified>>> {
-        self.results.get_or((choices.clone(), rewrites.clone()), || {
+    fn minify(&self, choices: &Choices, rewrites: Rewrites) -> Result<Arc<Vec<Minified>>> {
+        let (properties, choices) = (choices.properties, &choices.script);
+        self.results.get_or((choices.clone(), properties, rewrites.clone()), || {
             let outside = &self.site.outside;
             let mut done: Vec<Minified> = Vec::new();
-            for (index, script) in self.site.scripts.iter().enumerate() {
+            let renamed = self.renamed.get_or(properties, || Ok(Arc::new(self.properties.apply(&properties))))?;
+            for (index, script) in renamed.iter().enumerate() {
                 let mut surroundings = Surroundings {
                     reserved: outside.ids.clone(),
                     open: outside.unknown,
@@ -164,15 +174,10 @@ impl<'a> Minifier<'a> {
                 let others =
                     done.iter().map(|earlier| &earlier.facts).chain(&self.facts[index..]).chain(&outside.facts);
                 others.for_each(|facts| surroundings.add(facts));
-                let key = (index, choices.for_preparation(), rewrites.clone(), surroundings.clone());
+                let key = (index, choices.for_preparation(), properties, rewrites.clone(), surroundings.clone());
                 let prepared = self.prepared.get_or(key, || {
-                    let rewritten =
-                        (!rewrites.is_empty()).then(|| script.program.replace_literals(&rewrites)).transpose()?;
-                    Ok(Arc::new(smidge_js::prepare(
-                        rewritten.as_ref().unwrap_or(&script.program),
-                        &surroundings,
-                        choices,
-                    )?))
+                    let rewritten = (!rewrites.is_empty()).then(|| script.replace_literals(&rewrites)).transpose()?;
+                    Ok(Arc::new(smidge_js::prepare(rewritten.as_ref().unwrap_or(script), &surroundings, choices)?))
                 })?;
                 let smidge_js::Minified { program, naming, decisions } = prepared.finish(choices)?;
                 done.push(Minified { facts: program.facts()?, program: Arc::new(program), naming, decisions });
@@ -183,9 +188,10 @@ impl<'a> Minifier<'a> {
 }
 
 /// A further program is only deflated: Node gives an `eval` no `require`, and few are long enough to repay a decoder.
-fn minify_extra(extra: &Extra, settings: &Settings) -> Result<(Arc<Program>, Member)> {
+fn minify_extra(extra: &Extra, site: &Site, settings: &Settings) -> Result<(Arc<Program>, Member)> {
     let surroundings = Surroundings { open: extra.open, ..Default::default() };
-    let program = smidge_js::minify(&extra.program, &surroundings, &smidge_js::Choices::default())?;
+    let program = properties::in_extra(extra, &site.property_rules)?;
+    let program = smidge_js::minify(&program, &surroundings, &smidge_js::Choices::default())?;
     let mark = if extra.open && !program.text().is_ascii() { crate::quote::BYTE_ORDER_MARK } else { "" };
     let data = [mark, program.text()].concat().into_bytes();
     Ok((Arc::new(program), Member { entry: Entry::new(&extra.name, &data, settings.effort), data: data.into() }))

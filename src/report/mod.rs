@@ -6,6 +6,7 @@
 mod history;
 mod ledger;
 mod price;
+mod properties;
 mod render;
 
 use serde::Serialize;
@@ -15,6 +16,7 @@ pub use ledger::Ledger;
 use ledger::PartKind;
 
 use crate::error::Result;
+use crate::pipeline::Build;
 use crate::project::Project;
 
 #[derive(Serialize)]
@@ -27,6 +29,8 @@ pub struct Report {
     previous: Option<Previous>,
     /// The largest first. Their bytes add up to `bytes`.
     parts: Vec<Part>,
+    /// Those that kept their long names, the dearest first.
+    properties: Vec<properties::Property>,
 }
 
 #[derive(Serialize)]
@@ -66,7 +70,7 @@ impl Report {
         project: &Project,
         ledger: &Ledger,
         previous: Option<&Ledger>,
-        stages: &[(&'static str, usize)],
+        build: &Build,
         budget: usize,
     ) -> Result<Self> {
         // The history is a cache: if it has gone bad there is simply nothing to compare with.
@@ -76,7 +80,7 @@ impl Report {
             compare(&mut parts, old_parts);
             Previous { bytes: previous.zip_bytes, effort: previous.effort.clone() }
         });
-        let stages = stages.iter().copied().chain([("zip", ledger.zip_bytes)]);
+        let stages = build.stages.iter().copied().chain([("zip", ledger.zip_bytes)]);
         Ok(Self {
             name: project.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             bytes: ledger.zip_bytes,
@@ -85,6 +89,7 @@ impl Report {
             stages: stages.map(|(name, bytes)| Stage { name, bytes }).collect(),
             previous,
             parts,
+            properties: properties::kept(build, &project.root),
         })
     }
 }

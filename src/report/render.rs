@@ -12,6 +12,7 @@ use crate::cli::{grouped, signed};
 
 const LISTED_PARTS: usize = 15;
 const LISTED_FUNCTIONS: usize = 10;
+const LISTED_PROPERTIES: usize = 10;
 const BAR_WIDTH: usize = 16;
 /// A longer line is data, and its start is enough to know it by.
 const SHOWN_CHARACTERS: usize = 400;
@@ -50,8 +51,28 @@ impl Report {
                 &format!("{}  {}:{}", function.name, part.name, function.line),
             ));
         }
+        lines.extend(self.property_rows());
         lines.extend([String::new(), self.total()]);
         lines.join("\n")
+    }
+
+    fn property_rows(&self) -> Vec<String> {
+        let row = |bytes: &str, name: &str, why: &str| format!("{bytes:>7}  {name:<BAR_WIDTH$}  {why}");
+        let (listed, rest) = self.properties.split_at(self.properties.len().min(LISTED_PROPERTIES));
+        let mut rows = vec![String::new(), row("bytes", "property", "why it keeps its long name")];
+        for property in listed {
+            let place = property.file.as_ref().zip(property.line).map(|(file, line)| format!("{file}:{line}  "));
+            rows.push(row(
+                &grouped(property.bytes),
+                &property.name,
+                &(place.unwrap_or_default() + &property.explanation),
+            ));
+        }
+        if !rest.is_empty() {
+            let bytes = grouped(rest.iter().map(|property| property.bytes).sum());
+            rows.push(format!("{bytes:>7}  ({} more)", rest.len()));
+        }
+        if listed.is_empty() { Vec::new() } else { rows }
     }
 
     fn row(&self, bytes: &str, change: &str, bar: &str, name: &str) -> String {

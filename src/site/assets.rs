@@ -68,7 +68,7 @@ impl Loader<'_> {
         if let Some(text) = text {
             self.site.outside.unknown |= is_among(&kind, "html htm");
             if is_among(&kind, "js mjs") {
-                self.add_outside_code(&text);
+                self.add_late_script(&text);
             }
             self.add_mentioned(&text, &Base::of(&found.path, &found.name))?;
             // A list of images holds paths from the page, whereas an atlas holds them from itself.

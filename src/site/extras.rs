@@ -27,7 +27,7 @@ impl Loader<'_> {
             let (program, open) = self.compile_alone(&found.path)?;
             self.site.extras.push(Extra { name: name.clone(), program: program.clone(), open });
             if open {
-                self.add_outside_code(program.text());
+                self.add_late_script(program.text());
             }
             self.add_mentioned(program.text(), &Base::of(&found.path, &name))?;
         }

@@ -232,11 +232,17 @@ impl Loader<'_> {
     }
 
     fn add_handler(&mut self, code: &str) -> Result<()> {
+        self.site.outside.handlers.push(code.to_owned());
         self.add_outside_code(code);
         self.add_mentioned(code, &self.base.clone())
     }
 
-    pub(super) fn add_outside_code(&mut self, code: &str) {
+    pub(super) fn add_late_script(&mut self, code: &str) {
+        self.add_outside_code(code);
+        self.site.outside.late_scripts.extend(self.site.outside.facts.last().cloned());
+    }
+
+    fn add_outside_code(&mut self, code: &str) {
         self.site.outside.facts.push(Facts::of_handler(code));
         self.site.outside.code.extend([code, "\n"]);
     }

@@ -35,6 +35,7 @@ pub struct Site {
     pub extras: Vec<Extra>,
     pub assets: Vec<Asset>,
     pub outside: Outside,
+    pub property_rules: smidge_js::PropertyRules,
     /// The page's scripts may call the browser's methods by aliases.
     pub may_hash: bool,
     /// The project wants calls such as `console.log` left out.
@@ -72,6 +73,9 @@ pub struct Outside {
     pub facts: Vec<Facts>,
     /// The text of those.
     pub code: String,
+    /// The text of each handler, and the facts of each of the scripts.
+    pub handlers: Vec<String>,
+    pub late_scripts: Vec<Facts>,
     /// Elements that are globals by their `id` or `name`.
     pub ids: BTreeSet<String>,
     /// Code that was not read: a remote script, or another page.
@@ -113,6 +117,7 @@ impl Site {
             assets: Vec::new(),
             outside: Outside::default(),
             drops_console: project.config.drop_console,
+            property_rules: project.config.props.clone(),
             may_hash: project.config.hash_apis,
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),

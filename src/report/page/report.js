@@ -10,6 +10,7 @@
  * @property {FunctionCost[]} functions
  * @property {number[]} lines
  */
+/** @typedef {{ name: string, bytes: number, explanation: string, file: string | null, line: number | null }} KeptProperty */
 /**
  * @typedef {object} Costs
  * @property {string} name
@@ -19,6 +20,7 @@
  * @property {{ name: string, bytes: number }[]} stages
  * @property {{ bytes: number, effort: string } | null} previous
  * @property {Part[]} parts
+ * @property {KeptProperty[]} properties
  */
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 
@@ -193,6 +195,19 @@ function show(part, line) {
   view.scrollTo(0, (target?.offsetTop ?? 0) - 38);
 }
 
+/** Lists the properties that kept their long names. A click opens the line that is the cause. */
+function drawProperties() {
+  if (report.properties.length === 0) return;
+  const rows = report.properties.map(({ name, bytes, explanation, file, line }) => {
+    const cause = element("small", "", file ? `${file}:${line} · ${explanation}` : explanation);
+    const row = element("button", "row property", element("span", "label", name), element("span", "bytes", grouped(bytes)), cause);
+    const part = report.parts.find((it) => it.kind === "source" && it.name === file);
+    if (part && line) row.addEventListener("click", () => show(part, line));
+    return row;
+  });
+  byId("parts").append(element("h3", "", "Properties that keep long names"), ...rows);
+}
+
 function drawHeader() {
   const { bytes, budget, previous } = report;
   document.title = `${report.name}: ${grouped(bytes)} bytes`;
@@ -217,5 +232,6 @@ function drawHeader() {
 
 drawHeader();
 byId("parts").append(...partRows.values());
+drawProperties();
 new ResizeObserver(drawTreemap).observe(byId("treemap"));
 show(report.parts.find((part) => part.kind === "source") ?? report.parts[0]);

@@ -2,9 +2,11 @@
 
 mod bundling;
 mod errors;
+mod generated;
 mod inlining;
 mod minifying;
 mod oracle;
 mod positions;
+mod properties;
 mod scripts;
 mod webgl;

@@ -22,6 +22,8 @@ async function run(scripts) {
   return lines.join("\n");
 }
 
+process.on("unhandledRejection", () => {});
+
 /** @type {string[][]} */
 const pages = JSON.parse(fs.readFileSync(0, "utf8"));
 Promise.all(pages.map(run)).then((logs) => console.log(JSON.stringify(logs)));

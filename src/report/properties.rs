@@ -1,0 +1,84 @@
+//! The properties that kept their long names, and what each would save if it could have a short one.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use smidge_js::{KeptProperty, Reason};
+
+use crate::pipeline::Build;
+use crate::project::relative;
+
+/// How much text is priced in all. The names beyond that, the shortest in sum, go by the others' average.
+const PRICED_BYTES: usize = 8 << 20;
+
+#[derive(Serialize)]
+pub struct Property {
+    pub name: String,
+    pub bytes: usize,
+    pub uses: usize,
+    pub reason: Reason,
+    pub explanation: String,
+    /// The code that prevents renaming it, unless that is outside the scripts.
+    pub file: Option<String>,
+    pub line: Option<usize>,
+}
+
+/// The dearest first.
+pub fn kept(build: &Build, root: &Path) -> Vec<Property> {
+    let text = build.draft.text.text();
+    let mut starts: HashMap<(&Path, usize), Vec<usize>> = HashMap::new();
+    let pieces = build.draft.text.pieces();
+    for (range, place) in &pieces {
+        if let Some(place) = place {
+            starts.entry((place.source.path(), place.offset)).or_default().push(range.start);
+        }
+    }
+    let in_text = |property: &KeptProperty| {
+        let found = property.origins.iter().filter_map(|(source, offset)| starts.get(&(source.path(), *offset)));
+        // A piece may start with the dot or the quote ahead of the name.
+        let mut starts: Vec<usize> = (found.flatten())
+            .filter_map(|&start| {
+                (start..start + 3).find(|&it| text.get(it..).is_some_and(|rest| rest.starts_with(&property.name)))
+            })
+            .collect();
+        starts.sort_unstable();
+        starts.dedup();
+        starts.into_iter().map(|start| start..start + property.name.len()).collect::<Vec<_>>()
+    };
+    let found: Vec<_> = build.kept.iter().map(|it| (it, in_text(it))).filter(|(_, uses)| !uses.is_empty()).collect();
+
+    let whole = smidge_pack::estimate(text);
+    let priced = &found[..found.len().min(PRICED_BYTES / text.len().max(1))];
+    let saving =
+        |(_, uses): &(_, Vec<Range<usize>>)| (whole - smidge_pack::estimate(&shortened(text, uses))).max(0.0) / 8.0;
+    let savings: Vec<f64> = priced.par_iter().map(saving).collect();
+    let characters = |uses: &[Range<usize>]| uses.iter().map(|range| range.len() - 1).sum::<usize>() as f64;
+    let rate = savings.iter().sum::<f64>() / priced.iter().map(|(_, uses)| characters(uses)).sum::<f64>().max(1.0);
+
+    let mut properties: Vec<Property> = (found.iter().enumerate())
+        .map(|(index, (kept, uses))| Property {
+            name: kept.name.clone(),
+            bytes: savings.get(index).copied().unwrap_or_else(|| rate * characters(uses)).round() as usize,
+            uses: uses.len(),
+            reason: kept.reason,
+            explanation: kept.reason.to_string(),
+            file: kept.cause.as_ref().map(|cause| relative(root, &cause.path)),
+            line: kept.cause.as_ref().map(|cause| cause.line),
+        })
+        .collect();
+    properties.sort_by_key(|property| std::cmp::Reverse(property.bytes));
+    properties
+}
+
+/// `text` with the name at each of `uses` cut down to its first letter.
+fn shortened(text: &str, uses: &[Range<usize>]) -> String {
+    let (mut short, mut done) = (String::new(), 0);
+    for range in uses {
+        short.push_str(text.get(done..text.ceil_char_boundary(range.start + 1)).unwrap_or_default());
+        done = range.end;
+    }
+    short + &text[done..]
+}
