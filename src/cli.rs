@@ -8,7 +8,7 @@ use std::path::MAIN_SEPARATOR;
 use clap::{Parser, Subcommand, ValueEnum};
 use smidge_pack::Effort;
 
-use crate::commands::{build, minify, pack, report};
+use crate::commands::{bits, build, minify, pack, report};
 use crate::{check, dev};
 
 /// Readable source in, the smallest working js13k zip out.
@@ -23,7 +23,7 @@ const EXIT_CODES: &str = "Exit codes: 0 done; 1 written but over budget, or a ch
 
 #[derive(Subcommand)]
 enum Command {
-    /// Build a project into the smallest zip
+    /// Build a project into the smallest zip or cart
     Build(build::Arguments),
     /// Pack a finished script, without editing it
     Pack(pack::Arguments),
@@ -33,8 +33,10 @@ enum Command {
     Check(check::Arguments),
     /// Serve a project, reload it on save, and show the zip's size
     Dev(dev::Arguments),
-    /// Show where the bytes of the zip go
+    /// Show where the bytes of a zip or the tokens of a cart go
     Report(report::Arguments),
+    /// Show how a schema packs, and write its code
+    Bits(bits::Arguments),
 }
 
 /// How a command that ran to its end turned out.
@@ -80,6 +82,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::Check(arguments) => check::run(&arguments),
         Command::Dev(arguments) => dev::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
+        Command::Bits(arguments) => bits::run(&arguments),
     };
     match verdict {
         Ok(Verdict::Pass) => 0,

@@ -34,18 +34,18 @@ pub enum Target {
     Js13k,
     #[value(hide = true)]
     Js1k,
-    #[value(hide = true)]
+    /// A PICO-8 cart
     Pico8,
 }
 
 impl Target {
     /// The bytes that the target allows; an error for one that cannot be built.
     pub fn budget(self) -> Result<usize> {
-        let missing = |name| Error::new(format!("this version of smidge has no {name} target, only js13k"));
+        let missing = |name| Error::new(format!("this version of smidge has no {name} target, only js13k and pico8"));
         match self {
             Self::Js13k => Ok(13_312),
             Self::Js1k => Err(missing("js1k")),
-            Self::Pico8 => Err(missing("pico8")),
+            Self::Pico8 => Err(Error::new("the pico8 target is for `build`, `report` and `bits` only")),
         }
     }
 }
@@ -144,7 +144,7 @@ impl Reader<'_> {
     fn target(&self, value: &Value) -> Result<Target> {
         let name = self.string("target", value)?;
         clap::ValueEnum::from_str(&name, true)
-            .map_err(|_| self.error(value, format!("unknown target `{name}`; did you mean `js13k`?")))
+            .map_err(|_| self.error(value, format!("unknown target `{name}`; did you mean `js13k` or `pico8`?")))
     }
 
     fn budget(&self, value: &Value) -> Result<usize> {

@@ -39,3 +39,15 @@ impl From<smidge_pack::Error> for Error {
         Self(error.to_string())
     }
 }
+
+impl From<smidge_bits::Error> for Error {
+    fn from(error: smidge_bits::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl From<smidge_pico8::Error> for Error {
+    fn from(error: smidge_pico8::Error) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -3,6 +3,7 @@
 //! The interface of smidge is its command line, which [`run`] offers to other Rust programs.
 
 mod artefact;
+mod cart;
 mod check;
 mod cli;
 mod commands;
@@ -17,6 +18,7 @@ mod progress;
 mod project;
 mod quote;
 mod report;
+mod schemas;
 mod site;
 mod traced;
 

@@ -71,6 +71,11 @@ impl Project {
         }
     }
 
+    /// Whether the command line or the settings say what to build.
+    pub fn names_its_entry(&self) -> bool {
+        self.named_entry.is_some() || !self.config.entry.is_empty()
+    }
+
     /// The page, or the files that make one up. Ask after `before`, which may write them.
     pub fn entries(&self) -> Result<Vec<PathBuf>> {
         if let Some(entry) = &self.named_entry {

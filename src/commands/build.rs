@@ -13,14 +13,14 @@ use crate::pipeline::{self, Build, Settings};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::site::Site;
-use crate::{lock, output, report};
+use crate::{cart, lock, output, report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A project's folder, a page or a script
+    /// A project's folder, a page, a script or a cart
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// The file to write: .zip, .html or .js [default: dist/game.zip in the project]
+    /// The file to write: .zip, .html, .js, .p8 or .p8.png [default: in the project's dist]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// The rules to build for [default: js13k, or the project's own]
@@ -37,13 +37,17 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let mut project = Project::open(&arguments.path)?;
     project.config.target = arguments.target.unwrap_or(project.config.target);
+    project.run_before()?;
+    if let Some(path) = cart::find(&project, arguments.target)? {
+        return cart::build::run(&project, &path, arguments.output.as_deref(), arguments.effort.into(), arguments.json);
+    }
     let budget = project.budget()?;
     let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("game.zip"));
     let settings = Settings { format: Format::of(&output)?, ..Settings::zip(&project, arguments.effort.into()) };
     let saves_lock = settings.effort == Effort::Max;
 
-    project.run_before()?;
     let site = Site::load(&project)?;
+    site.schemas.write_declarations()?;
     output::probe(&output, &site.inputs)?;
     if saves_lock {
         output::probe(&project.root.join(lock::FILE_NAME), &site.inputs)?;

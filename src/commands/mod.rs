@@ -1,5 +1,6 @@
 //! The commands that build and pack.
 
+pub mod bits;
 pub mod build;
 pub mod minify;
 pub mod pack;

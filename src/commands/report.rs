@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use super::build::watched;
 use crate::cli::{self, EffortArg, Verdict};
 use crate::error::{Error, Result};
-use crate::output;
 use crate::page::is_among;
 use crate::pipeline::Settings;
 use crate::project::{Project, extension};
 use crate::report::{History, Ledger, Report};
 use crate::site::Site;
+use crate::{cart, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A project's folder, a page or a script
+    /// A project's folder, a page, a script or a cart
     #[arg(default_value = ".")]
     path: PathBuf,
     /// The page to write [default: dist/report.html in the project]
@@ -30,12 +30,16 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let project = Project::open(&arguments.path)?;
-    let budget = project.budget()?;
     let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("report.html"));
     if !is_among(&extension(&output), "html htm") {
         return Err(Error::file("write", &output, "the report is a page, so its name must end in .html"));
     }
     project.run_before()?;
+    if let Some(path) = cart::find(&project, None)? {
+        cart::report::run(&project, &path, &output, arguments.effort.into(), arguments.json)?;
+        return Ok(Verdict::Pass);
+    }
+    let budget = project.budget()?;
     let site = Site::load(&project)?;
     output::probe(&output, &site.inputs)?;
     let settings = Settings::zip(&project, arguments.effort.into());

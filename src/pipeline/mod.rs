@@ -92,6 +92,9 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
         warnings.push(format!("{error}; building without it"));
         Lock::default()
     });
+    let recoded = crate::schemas::recode(site, settings, &lock, monitor)?;
+    let site = recoded.as_ref().unwrap_or(site);
+    site.schemas.save(&mut lock);
     let steps = Steps::new(site, settings)?;
     warnings.extend(steps.warnings());
 

@@ -12,8 +12,9 @@ mod render;
 use serde::Serialize;
 
 pub use history::History;
-pub use ledger::Ledger;
 use ledger::PartKind;
+pub use ledger::{Ledger, TOP_LEVEL};
+pub use render::page;
 
 use crate::error::Result;
 use crate::pipeline::Build;

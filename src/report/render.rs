@@ -93,17 +93,22 @@ impl Report {
     }
 
     pub fn page(&self, ledger: &Ledger) -> String {
-        let shown = |line: &str| match line.char_indices().nth(SHOWN_CHARACTERS) {
-            Some((end, _)) => format!("{}…", &line[..end]),
-            None => line.to_owned(),
-        };
-        let sources = ledger.sources.iter().map(|(name, source)| (name, source.text().lines().map(shown).collect()));
-        let sources: BTreeMap<&String, Vec<String>> = sources.collect();
-        // With no `<` in it, no source text can end the element that holds the data.
-        let data = json!({ "report": self, "sources": sources }).to_string().replace('<', "\\u003c");
-        include_str!("page/report.html")
-            .replacen("/* report.css */", include_str!("page/report.css"), 1)
-            .replacen("/* report.js */", include_str!("page/report.js"), 1)
-            .replacen("\"report.json\"", &data, 1)
+        page(&json!(self), ledger.sources.iter().map(|(name, source)| (name, source.text())))
     }
+}
+
+/// The page that shows `report`, with each source's name and text.
+pub fn page<'a>(report: &serde_json::Value, sources: impl Iterator<Item = (&'a String, &'a str)>) -> String {
+    let shown = |line: &str| match line.char_indices().nth(SHOWN_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.to_owned(),
+    };
+    let sources = sources.map(|(name, text)| (name, text.lines().map(shown).collect()));
+    let sources: BTreeMap<&String, Vec<String>> = sources.collect();
+    // With no `<` in it, no source text can end the element that holds the data.
+    let data = json!({ "report": report, "sources": sources }).to_string().replace('<', "\\u003c");
+    include_str!("page/report.html")
+        .replacen("/* report.css */", include_str!("page/report.css"), 1)
+        .replacen("/* report.js */", include_str!("page/report.js"), 1)
+        .replacen("\"report.json\"", &data, 1)
 }

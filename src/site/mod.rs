@@ -21,9 +21,10 @@ pub use assets::{Asset, Freedom};
 use files::{Base, Files};
 pub use unoptimised::Unoptimised;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::page::{Node, Tag};
 use crate::project::Project;
+use crate::schemas::Schemas;
 
 pub struct Site {
     pub page: Arc<Source>,
@@ -34,6 +35,7 @@ pub struct Site {
     pub scripts: Vec<PageScript>,
     pub extras: Vec<Extra>,
     pub assets: Vec<Asset>,
+    pub schemas: Arc<Schemas>,
     pub outside: Outside,
     pub property_rules: smidge_js::PropertyRules,
     /// The page's scripts may call the browser's methods by aliases.
@@ -102,6 +104,17 @@ struct Loader<'a> {
 
 impl Site {
     pub fn load(project: &Project) -> Result<Self> {
+        if let Some(cart) = crate::cart::find(project, None)? {
+            return Err(Error::file(
+                "run",
+                &cart,
+                "it is a cart, and this command is for pages; use `build` or `report`",
+            ));
+        }
+        Self::with_schemas(project, Schemas::new(project))
+    }
+
+    pub fn with_schemas(project: &Project, schemas: Arc<Schemas>) -> Result<Self> {
         if let Some((_, missing)) = project.config.aliases.iter().find(|(_, to)| !project.root.join(&to.path).is_file())
         {
             return Err(missing.error(format!("cannot find {}", missing.path)));
@@ -115,6 +128,7 @@ impl Site {
             scripts: Vec::new(),
             extras: Vec::new(),
             assets: Vec::new(),
+            schemas,
             outside: Outside::default(),
             drops_console: project.config.drop_console,
             property_rules: project.config.props.clone(),
@@ -131,6 +145,7 @@ impl Site {
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
         loader.find_assets(&imported)?;
+        loader.site.schemas.files().iter().try_for_each(|file| loader.files.count(file))?;
         // A misspelt alias would quietly ship the file that it was meant to replace.
         for ((from, to), (name, setting)) in project.aliases().zip(&project.config.aliases) {
             if !from.exists() && !loader.files.is_read(&to) {

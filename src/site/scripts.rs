@@ -44,6 +44,7 @@ impl Loader<'_> {
             // A file that does not exist can only stand in a tag, as the name of another tool's output.
             aliases: self.project.aliases().filter(|(from, _)| from.exists()).collect(),
             platform,
+            generator: Some(self.site.schemas.clone()),
         };
         smidge_js::bundle(entries, &options)
     }

@@ -50,14 +50,19 @@ impl Schema {
     /// A module, with one of `encodings` for each table; `None` if one does not suit its table.
     pub fn javascript(&self, encodings: &[Encoding]) -> Result<Option<String>> {
         let (planes, _) = state::place(self, Language::JavaScript)?;
-        let tables = packed::javascript::write(&packed::grouped(self.tables.iter().zip(encodings.iter().copied())));
+        let tables = self.javascript_tables(encodings);
         let constants =
             self.constants().map(|(name, index)| format!("export const {}={index};\n", name.to_uppercase()));
         Ok(tables
             .map(|tables| constants.collect::<String>() + &tables + &state::javascript::write(&planes, self.debug)))
     }
 
-    /// The same for a cart.
+    /// The part of the module that exports the data, one statement to a line.
+    pub fn javascript_tables(&self, encodings: &[Encoding]) -> Option<String> {
+        packed::javascript::write(&packed::grouped(self.tables.iter().zip(encodings.iter().copied())))
+    }
+
+    /// What a cart needs, with one of `encodings` for each table; `None` if one does not suit its table.
     pub fn lua(&self, encodings: &[Encoding], options: &LuaOptions) -> Result<Option<Lua>> {
         for Table { name, kind, value, place } in &self.tables {
             fixed::check(kind, place)?;

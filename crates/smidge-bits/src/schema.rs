@@ -179,6 +179,11 @@ impl Schema {
         self.tables.iter().map(|table| table.name.as_str()).collect()
     }
 
+    /// Whether it has a line that means something only on PICO-8.
+    pub fn names_pico8_memory(&self) -> bool {
+        !self.given_up.is_empty() || !self.kept.is_empty() || self.states.iter().any(|state| state.in_sheet.is_some())
+    }
+
     /// Keeps state out of a range of PICO-8's memory.
     pub fn keep(&mut self, addresses: Range<usize>) {
         self.kept.push(addresses);

@@ -29,7 +29,7 @@ mod source;
 mod strict;
 mod syntax;
 
-pub use bundle::{Bundle, BundleOptions, ImportedAsset, Platform, bundle};
+pub use bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Platform, bundle};
 pub use classic::{Defines, classic};
 pub use depth::MAX_NESTING;
 pub use error::{Error, ErrorKind, Location};

@@ -16,6 +16,7 @@
  * @property {string} name
  * @property {number} bytes
  * @property {number} budget
+ * @property {string} [unit] What every figure counts, if not bytes.
  * @property {string} effort
  * @property {{ name: string, bytes: number }[]} stages
  * @property {{ bytes: number, effort: string } | null} previous
@@ -40,6 +41,7 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @type {{ report: Costs, sources: Record<string, string[] | undefined> }} */
 const { report, sources } = JSON.parse(byId("data").textContent ?? "");
+const unit = report.unit ?? "bytes";
 
 /** @param {number} number */
 const grouped = (number) => number.toLocaleString("en");
@@ -121,7 +123,7 @@ function tileFor(part, inner, { x, y, width, height }) {
   const label = inner ? (name.split(".").at(-1) ?? name) : `${name.split("/").at(-1)} ${grouped(bytes)}`;
   const tile = element("button", inner ? "tile function" : "tile part");
   if (width > 38 && height > 18) tile.append(element("span", "", label));
-  tile.title = `${name}: ${grouped(bytes)} bytes, ${((100 * bytes) / report.bytes).toFixed(1)}%`;
+  tile.title = `${name}: ${grouped(bytes)} ${unit}, ${((100 * bytes) / report.bytes).toFixed(1)}%`;
   tile.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px;--colour:${colourOf(part)}`;
   // The list below offers the same to a keyboard.
   tile.tabIndex = -1;
@@ -167,7 +169,7 @@ function drawSource(part) {
   for (const [index, text] of (lines ?? []).entries()) {
     const cost = part.lines[index] ?? 0;
     const heat = cost > 0 ? ` heat${HEAT_STEPS.findLastIndex((least) => cost >= least)}` : "";
-    const gutter = [element("span", "number", `${index + 1}`), element("span", "cost", cost > 0 ? cost.toFixed(1) : "")];
+    const gutter = [element("span", "number", `${index + 1}`), element("span", "cost", cost > 0 ? cost.toFixed(report.unit ? 0 : 1) : "")];
     view.append(element("div", `line${heat}`, ...gutter, text));
   }
 }
@@ -184,7 +186,7 @@ function show(part, line) {
     functionRows.replaceChildren(...(part.functions.length > 1 ? part.functions : []).map((inner) => rowFor(part, inner)));
     partRows.get(part)?.after(functionRows);
     partRows.get(part)?.scrollIntoView({ block: "nearest" });
-    byId("file").textContent = `${part.name} · ${grouped(part.bytes)} bytes`;
+    byId("file").textContent = `${part.name} · ${grouped(part.bytes)} ${unit}`;
     drawSource(part);
   }
   const view = byId("source");
@@ -210,12 +212,12 @@ function drawProperties() {
 
 function drawHeader() {
   const { bytes, budget, previous } = report;
-  document.title = `${report.name}: ${grouped(bytes)} bytes`;
+  document.title = `${report.name}: ${grouped(bytes)} ${unit}`;
   byId("name").textContent = report.name;
   const standing = `${grouped(Math.abs(budget - bytes))} ${bytes > budget ? "over the budget of" : "left of"} ${grouped(budget)}`;
   const effort = previous && previous.effort !== report.effort ? `, at ${previous.effort} effort` : "";
   byId("total").append(
-    element("strong", "", `${grouped(bytes)} bytes`),
+    element("strong", "", `${grouped(bytes)} ${unit}`),
     element("span", bytes > budget ? "bad" : "good", standing),
     changeLabel(previous && bytes - previous.bytes, ` since the previous build${effort}`),
   );
@@ -227,6 +229,7 @@ function drawHeader() {
     byId("budget").appendChild(element("div", "")).style.cssText = `width:${percent(part.bytes)};background:${colourOf(part)}`;
   }
   if (bytes > budget) byId("budget").appendChild(element("div", "over")).style.width = percent(bytes - budget);
+  byId("scale").append(element("span", "", `${unit} a line`));
   byId("scale").append(...HEAT_STEPS.map((least, step) => element("span", `heat${step}`, least ? `${least}+` : "<2")));
 }
 

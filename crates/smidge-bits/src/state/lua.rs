@@ -52,12 +52,18 @@ fn factory(planes: &[&Vec<Accessor>], name: &str) -> String {
         body += &format!("k{}", known.unwrap_or(columns.len()));
         columns.extend(known.is_none().then_some(column));
     }
+    let is_only_added = body.matches("k0").count() == body.matches("+k0").count();
     let parameters: Vec<String> = (0..columns.len()).map(|index| format!("k{index}")).collect();
     let mut code = format!("function {name}({})\n return {}\nend\n", parameters.join(","), body.replace('\n', "\n "));
     for (index, accessors) in planes.iter().enumerate() {
         let names: Vec<&str> = accessors.iter().map(|accessor| accessor.name.as_str()).collect();
         let arguments: Vec<&str> = columns.iter().map(|column| column[index]).collect();
-        code += &format!("{}={name}({})\n", names.join(","), arguments.join(","));
+        let call = match arguments[..] {
+            // A string needs no brackets, and an addition reads it as a number.
+            [only] if is_only_added && !only.contains('.') => format!("\"{only}\""),
+            _ => format!("({})", arguments.join(",")),
+        };
+        code += &format!("{}={name}{call}\n", names.join(","));
     }
     code
 }

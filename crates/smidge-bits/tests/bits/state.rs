@@ -140,7 +140,7 @@ fn two_flags_a_pixel_take_4096_bytes_and_few_tokens() {
         map.iter().filter(|row| !row.name.is_empty()).map(|row| (row.address / 8, row.bits / 8)).collect();
     assert_eq!(used, [(0x4300, 2048), (0x4b00, 2048)]);
     let count = |used| tokens(str::from_utf8(&lua(&schema, &[], Some(used)).unwrap().unwrap().code).unwrap());
-    assert_eq!(count("get_pixel_broken set_pixel_broken get_pixel_burning set_pixel_burning"), 76 + 5);
+    assert_eq!(count("get_pixel_broken set_pixel_broken get_pixel_burning set_pixel_burning"), 74 + 5);
     assert_eq!(count("get_pixel_broken"), 23 + 5);
     assert_eq!(count("other"), 0);
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::prepare::prepare;
-use super::{BundleOptions, ImportedAsset, Platform};
+use super::{BundleOptions, Generator, ImportedAsset, Platform};
 use crate::ambient::tsconfig_of;
 use crate::depth::Depth;
 use crate::mapped::Mapped;
@@ -44,6 +44,7 @@ pub(super) struct Loader {
     pub entries: Vec<String>,
     given: BTreeMap<String, Script>,
     aliases: BTreeMap<PathBuf, PathBuf>,
+    generator: Option<Arc<dyn Generator>>,
     state: Mutex<State>,
 }
 
@@ -85,6 +86,7 @@ impl Loader {
             given_root: options.root.clone(),
             entries: Vec::new(),
             given: BTreeMap::new(),
+            generator: options.generator.clone(),
             state: Mutex::default(),
         };
         for entry in entries {
@@ -147,6 +149,10 @@ impl Loader {
         }
         let code = match kind.as_str() {
             _ if url.is_some() => format!("export default {}", quoted(&self.asset_url(path))),
+            _ if let Some(code) = self.generator.as_ref().and_then(|it| it.module(&self.shown(path))) => {
+                let code = code.map_err(|message| Error::new(ErrorKind::Import, message))?;
+                return Ok((Mapped::standing_for(self.script(path)?.source, code), Language::JavaScript));
+            }
             _ if is_script(path) || kind.is_empty() => return self.read_script(id, path),
             "json" => return self.read_json(path),
             "css" => {

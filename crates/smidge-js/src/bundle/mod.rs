@@ -31,6 +31,13 @@ pub struct BundleOptions {
     /// Wherever the first file is imported, the second is used. Both are absolute, or relative to `root`.
     pub aliases: Vec<(PathBuf, PathBuf)>,
     pub platform: Platform,
+    pub generator: Option<Arc<dyn Generator>>,
+}
+
+/// Makes modules of files that the bundler does not know.
+pub trait Generator: std::fmt::Debug + Send + Sync {
+    /// The JavaScript for the file at `path`, or an error that is ready to print; `None` for any other kind of file.
+    fn module(&self, path: &Path) -> Option<Result<String, String>>;
 }
 
 #[derive(Debug, Clone)]

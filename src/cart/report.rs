@@ -1,0 +1,123 @@
+//! `smidge report` for a cart: its tokens by file, function and line.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::json;
+use smidge_pack::Effort;
+use smidge_pico8::{Cart, Format, MAX_TOKENS, p8scii};
+
+use super::Built;
+use crate::cli::{self, grouped};
+use crate::error::{Error, Result};
+use crate::output;
+use crate::project::{Project, normalise, relative};
+use crate::report::{TOP_LEVEL, page};
+
+const BAR_WIDTH: usize = 16;
+const LISTED_FUNCTIONS: usize = 40;
+
+#[derive(Serialize)]
+struct Part<'a> {
+    #[serde(skip)]
+    path: &'a Path,
+    name: String,
+    tokens: usize,
+    /// The largest first. Their tokens add up to the part's.
+    functions: Vec<Function<'a>>,
+    /// The tokens on each line, from the first to the last that has any.
+    lines: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    line: usize,
+    tokens: usize,
+}
+
+/// The largest first.
+fn parts<'a>(project: &Project, built: &'a Built) -> Vec<Part<'a>> {
+    let Built { listing, outline, .. } = built;
+    let mut files: BTreeMap<&Path, (Vec<usize>, BTreeMap<Option<usize>, Function>)> = BTreeMap::new();
+    for ((path, line), &(_, owner)) in
+        listing.lines(outline.tokens.iter().map(|token| token.0)).into_iter().zip(&outline.tokens)
+    {
+        let (lines, functions) = files.entry(path).or_default();
+        lines.resize(lines.len().max(line), 0);
+        lines[line - 1] += 1;
+        let name = owner.map_or(TOP_LEVEL, |owner| &outline.functions[owner].name);
+        functions.entry(owner).or_insert(Function { name, line: owner.map_or(1, |_| line), tokens: 0 }).tokens += 1;
+    }
+    let part = |(path, (lines, functions)): (&'a Path, (Vec<usize>, BTreeMap<_, _>))| {
+        let mut functions: Vec<Function> = functions.into_values().collect();
+        functions.sort_by_key(|function| Reverse(function.tokens));
+        Part { path, name: relative(&project.root, &normalise(path)), tokens: lines.iter().sum(), functions, lines }
+    };
+    let mut parts: Vec<Part> = files.into_iter().map(part).collect();
+    parts.sort_by_key(|part| Reverse(part.tokens));
+    parts
+}
+
+fn table(parts: &[Part]) -> String {
+    let largest = parts.first().map_or(1, |part| part.tokens);
+    let row = |tokens: usize, name: &str| {
+        format!("{:>7}  {:<BAR_WIDTH$}  {name}\n", grouped(tokens), "#".repeat((tokens * BAR_WIDTH).div_ceil(largest)))
+    };
+    let mut functions: Vec<_> = parts.iter().flat_map(|part| part.functions.iter().map(move |it| (part, it))).collect();
+    functions.sort_by_key(|(_, function)| Reverse(function.tokens));
+    let (listed, rest) = functions.split_at(functions.len().min(LISTED_FUNCTIONS));
+
+    let mut table = format!(" tokens  {:BAR_WIDTH$}  file\n", "");
+    table.extend(parts.iter().map(|part| row(part.tokens, &part.name)));
+    table += &format!("\n tokens  {:BAR_WIDTH$}  function\n", "");
+    table.extend(listed.iter().map(|(part, it)| row(it.tokens, &format!("{}  {}:{}", it.name, part.name, it.line))));
+    if !rest.is_empty() {
+        table += &row(rest.iter().map(|(_, function)| function.tokens).sum(), &format!("({} more)", rest.len()));
+    }
+    table
+}
+
+fn source_text(path: &Path) -> Result<String> {
+    if Format::of(path) == Some(Format::Image) {
+        return Ok(p8scii::to_text(&Cart::read(path)?.code));
+    }
+    let bytes = std::fs::read(path).map_err(|error| Error::file("read", path, error))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub fn run(project: &Project, path: &Path, output: &Path, effort: Effort, as_json: bool) -> Result<()> {
+    let built = Built::new(project, path, effort)?;
+    output::probe(output, &built.inputs)?;
+    let parts = parts(project, &built);
+
+    // The page calls its figures bytes, and shows them in the unit that it is given.
+    let drawn = parts.iter().map(|Part { name, tokens, functions, lines, .. }| {
+        let functions: Vec<_> =
+            functions.iter().map(|it| json!({ "name": it.name, "line": it.line, "bytes": it.tokens })).collect();
+        json!({ "name": name, "kind": "source", "bytes": tokens, "functions": functions, "lines": lines })
+    });
+    let mut object = built.json();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let drawn = json!({
+        "name": name, "unit": "tokens", "bytes": object["tokens"], "budget": MAX_TOKENS, "stages": object["stages"],
+        "parts": drawn.collect::<Vec<_>>(),
+    });
+    let texts = parts.iter().map(|part| source_text(part.path)).collect::<Result<Vec<_>>>()?;
+    output::write(
+        output,
+        page(&drawn, parts.iter().map(|part| &part.name).zip(texts.iter().map(String::as_str))).as_bytes(),
+    )?;
+
+    if as_json {
+        (object["name"], object["output"], object["parts"]) =
+            (json!(name), json!(output.to_string_lossy()), json!(parts));
+        cli::print(object);
+    } else {
+        let written = cli::shorten_paths(&output.to_string_lossy());
+        cli::print(format!("{}\n{}\nwrote {written}", table(&parts), built.standing()));
+    }
+    Ok(())
+}
