@@ -1,0 +1,75 @@
+//! Schemas in JavaScript projects, and the `bits` command.
+
+mod support;
+
+use std::process::Command;
+
+use support::{Folder, numbers};
+
+const SCHEMA: &str = "enum tile { floor '.', wall '#' }\n\
+    data levels: list of grid 6x6 of tile from 'levels.txt'\n\
+    state seen: grid 6x6 of bool\nstate unused: u4";
+const GAME: &str = "import { levels, TILE_WALL, getSeen, setSeen } from './levels.bits';\n\
+    setSeen(1, 2, true);\n\
+    const walls: number[][][] = levels;\n\
+    console.log(JSON.stringify(walls), TILE_WALL, getSeen(1, 2), getSeen(2, 1));";
+
+/// A project, and what it should log.
+fn project() -> (Folder, String) {
+    let cells: Vec<u32> = numbers(3).take(40 * 36).map(|number| number >> 15).collect();
+    let levels: Vec<Vec<&[u32]>> = cells.chunks(36).map(|level| level.chunks(6).collect()).collect();
+    let draw = |row: &&[u32]| row.iter().map(|&cell| ['.', '#'][cell as usize]).chain(['\n']).collect::<String>();
+    let art: Vec<String> = levels.iter().map(|level| level.iter().map(draw).collect()).collect();
+    let folder = Folder::of(&[("main.ts", GAME), ("levels.bits", SCHEMA), ("levels.txt", &art.join("\n"))]);
+    (folder, format!("{} 1 true false\n", serde_json::json!(levels)))
+}
+
+fn node(folder: &Folder, script: &str) -> String {
+    let ran = Command::new("node").arg(folder.path(script)).output().expect("tests need node");
+    String::from_utf8(ran.stdout).unwrap() + &String::from_utf8_lossy(&ran.stderr)
+}
+
+#[test]
+fn an_import_gives_typed_values_in_the_smallest_encoding() {
+    let (folder, logged) = project();
+    let tsconfig =
+        r#"{"compilerOptions":{"strict":true,"noEmit":true,"module":"esnext","moduleResolution":"bundler"}}"#;
+    folder.write("tsconfig.json", tsconfig);
+    let packed = folder.smidge("build -o packed.js --effort fast --json", 0).json();
+    assert_eq!(node(&folder, "packed.js"), logged);
+
+    let tsc = concat!(env!("CARGO_MANIFEST_DIR"), "/node_modules/typescript/bin/tsc");
+    let type_checks =
+        || Command::new("node").arg(tsc).arg("-p").arg(folder.path("")).output().unwrap().status.success();
+    assert!(type_checks());
+    folder.write("wrong.ts", "import { setSeen } from './levels.bits'; setSeen(1, 2, 3);");
+    assert!(!type_checks());
+
+    let pin = |name| format!(r#"{{"data":{{"version":1,"hints":{{"levels.bits":{{"levels":"{name}"}}}}}}}}"#);
+    for worse in ["literal", "characters"] {
+        folder.write("smidge.lock", pin(worse));
+        let pinned = folder.smidge("build -o pinned.js --effort fast --json", 0).json();
+        assert!(pinned["zipBytes"].as_u64() > packed["zipBytes"].as_u64(), "{worse}");
+        assert_eq!(node(&folder, "pinned.js"), logged);
+    }
+
+    folder.write("levels.txt", "......\n..?...\n......\n......\n......\n......");
+    assert!(folder.smidge("build", 2).stderr.contains("levels.txt:2: levels[0][1][2]"));
+}
+
+#[test]
+fn bits_lists_the_candidates_and_writes_the_code() {
+    let (folder, logged) = project();
+    let listed = folder.smidge("bits levels.bits -o levels.mjs --debug --json", 0).json();
+    let sizes: Vec<_> = listed["candidates"].as_array().unwrap().iter().map(|it| it["deflated"].as_u64()).collect();
+    assert!(sizes.len() > 12 && sizes.is_sorted() && listed["candidates"][0]["chosen"] == true);
+    assert_eq!(listed["memory"][1], serde_json::json!({ "name": "unused", "address": 4, "bit": 4, "bits": 4 }));
+    folder.write("main.mjs", GAME.replace(".bits", ".mjs").replace(": number[][][]", ""));
+    assert_eq!(node(&folder, "main.mjs"), logged);
+
+    let printed = folder.smidge("bits levels.bits -o levels.lua --encoding split", 0).stdout;
+    assert!(printed.contains("* split") && printed.contains("0x4300"), "{printed}");
+    folder.write("cart.lua", "#include levels.lua");
+    folder.smidge("build cart.lua --effort fast", 0);
+    assert!(folder.smidge("bits levels.bits --encoding nothing", 2).stderr.contains("radix-base36"));
+}
