@@ -7,6 +7,7 @@ use std::sync::Arc;
 use smidge_pack::zip::{self, Entry};
 
 use crate::error::{Error, Result};
+use crate::site::Asset;
 use crate::{output, project};
 
 pub const PAGE_NAME: &str = "index.html";
@@ -68,15 +69,17 @@ impl Artefact {
         Ok(Self { format, file, zip_bytes: zip_size(&members), members })
     }
 
-    /// Writes the output, and beside it the further files unless it is a zip. No input is overwritten.
-    pub fn write(&self, path: &Path, inputs: &BTreeSet<PathBuf>) -> Result<()> {
+    /// Writes the output, and beside it the further files unless it is a zip. No input is overwritten:
+    /// where one of `assets` lies in its place already, it serves as well as its smaller copy.
+    pub fn write(&self, path: &Path, inputs: &BTreeSet<PathBuf>, assets: &[Asset]) -> Result<()> {
         let mut files = Vec::new();
         for member in self.members.iter().skip(1).filter(|_| self.format != Format::Zip) {
             let place = path.with_file_name(member.entry.name());
             if place == path {
                 return Err(Error::file("write", path, "another file of the project has that name"));
             }
-            if !std::fs::read(&place).is_ok_and(|old| *old == *member.data) {
+            let is_original = |old: &[u8]| assets.iter().any(|it| it.name == member.entry.name() && it.data == old);
+            if !std::fs::read(&place).is_ok_and(|old| *old == *member.data || is_original(&old)) {
                 output::probe(&place, inputs)?;
                 files.push((place, &*member.data));
             }

@@ -170,13 +170,14 @@ fn markup_loses_what_makes_no_difference() {
 
 #[test]
 fn the_decoder_goes_dirty_only_when_nothing_can_notice() {
-    let built = |code: &str| {
-        let folder = Folder::of(&[("main.js", &format!("{code};{}", ballast()))]);
-        folder.smidge("build -o out.html --effort fast", 0);
+    let folder = Folder::of(&[]);
+    let pages = [("plain", "location.hash"), ("computed", "window[location.hash]")].map(|(name, value)| {
+        folder.write("main.js", format!("console.log({value});{}", ballast()));
+        let page = format!("{name}.html");
+        folder.smidge(&format!("build -o {page} --effort fast"), 0);
         let probe = "<script>console.log(Object.keys(window).some((name) => name.length == 1))</script>";
-        folder.write("out.html", folder.text("out.html") + probe);
-        folder.visit(&["out.html".to_owned()]).concat()
-    };
-    assert_eq!(built("console.log(location.hash)"), ["", "true"]);
-    assert_eq!(built("console.log(window[location.hash])"), ["undefined", "false"]);
+        folder.write(&page, folder.text(&page) + probe);
+        page
+    });
+    assert_eq!(folder.visit(&pages), [["", "true"], ["undefined", "false"]]);
 }

@@ -59,7 +59,7 @@ fn every_shape_of_project_builds_and_runs() {
     ];
     let mut pages = Vec::new();
     for (index, (path, _)) in shapes.iter().enumerate() {
-        let json = folder.smidge(&format!("build {path} -o {index}.zip --json"), 0).json();
+        let json = folder.smidge(&format!("build {path} -o {index}.zip --json --effort fast"), 0).json();
         assert_eq!(json["bytes"], folder.read(&format!("{index}.zip")).len());
         pages.push(folder.unzip(&format!("{index}.zip")));
     }
@@ -204,8 +204,7 @@ fn only_max_writes_the_lock_and_every_effort_gains_from_it() {
     let folder = Folder::of(&[("main.js", &format!("{}\";", &ballast()[..9000]))]);
     let size = |effort| folder.smidge(&format!("build --json --effort {effort}"), 0).json()["bytes"].as_u64().unwrap();
     let (fast, first) = (size("fast"), folder.read("dist/game.zip"));
-    assert!(folder.command("build --effort fast").env("RAYON_NUM_THREADS", "1").output().unwrap().status.success());
-    assert!(folder.read("dist/game.zip") == first && !folder.path("smidge.lock").exists());
+    assert!(!folder.path("smidge.lock").exists());
 
     folder.write("smidge.lock", r#"{ "later": { "version": 1 }, "packer": { "version": 0, "hints": 5 } }"#);
     assert_eq!(size("fast"), fast);
@@ -220,6 +219,18 @@ fn only_max_writes_the_lock_and_every_effort_gains_from_it() {
 }
 
 #[test]
+fn a_search_gives_the_same_bytes_on_any_cores_and_lanes() {
+    let code = "let total = 0; function add(step) { total += step; return total } onclick = () => console.log(add(1), add(2));";
+    let folder = Folder::of(&[("main.js", &format!("{code}{}\";", &ballast()[..9000]))]);
+    let zips = [("1", "off"), ("2", "on")].map(|(threads, simd)| {
+        let output = folder.command("build").env("RAYON_NUM_THREADS", threads).env("SMIDGE_SIMD", simd).output();
+        assert!(output.unwrap().status.success());
+        folder.read("dist/game.zip")
+    });
+    assert!(zips[0] == zips[1] && support::is_packed(&folder.entries("dist/game.zip")["index.html"]));
+}
+
+#[test]
 fn bad_input_is_named_and_the_last_output_stays() {
     let deep = |open: &str, close: &str| format!("{}1{}", open.repeat(50_000), close.repeat(50_000));
     let page = |markup: &str| vec![("index.html", markup.to_owned())];
@@ -231,6 +242,8 @@ fn bad_input_is_named_and_the_last_output_stays() {
         (page("<p>\n<script src=gone.js></script>"), "index.html:2:1: cannot find the script gone.js"),
         (page("<script type=module>import './gone.js'</script>"), "gone.js"),
         (page("<link rel=stylesheet href=gone.css>"), "cannot find the stylesheet gone.css"),
+        (page("<script type=module>import(`./gone/${name}.js`)</script>"), "no module matches ./gone/*.js"),
+        (page("<script type=importmap>{,}</script>"), "bad JSON in the import map"),
         (page("<script>alert(1)"), "never closed"),
         (page(&"<div>".repeat(1001)), "1,000"),
         (page(&format!("<script>{}</script>", deep("(", ")"))), "1,000"),
@@ -280,9 +293,8 @@ fn no_output_replaces_an_input() {
     let folder = Folder::of(&[("index.html", "<p>  a"), ("smidge.toml", "include = 'big.png'")]);
     let (image, _) = noisy_png(150, 1);
     folder.write("big.png", &image);
-    for output in ["index.html", "beside.html"] {
-        assert!(folder.smidge(&format!("build --effort fast -o {output}"), 2).stderr.contains("it is an input"));
-    }
+    assert!(folder.smidge("build --effort fast -o index.html", 2).stderr.contains("it is an input"));
+    folder.smidge("build --effort fast -o beside.html", 0);
     assert!(folder.smidge("build -o index.html/game.zip", 2).stderr.contains("cannot write"));
     assert!(folder.read("big.png") == image && folder.text("index.html").starts_with("<p>  a"));
 }

@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let build = watched(&site, &settings)?;
 
     let previous_bytes = size_of_file(&output);
-    build.artefact.write(&output, &site.inputs)?;
+    build.artefact.write(&output, &site.inputs, &site.assets)?;
     if saves_lock {
         build.lock.write(&project.root)?;
     }

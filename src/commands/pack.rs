@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let stages = [("source", text.len()), ("packed", main.data.len())];
     let artefact = Artefact::new(format, main, Vec::new())?;
     let previous_bytes = size_of_file(output);
-    artefact.write(output, &inputs)?;
+    artefact.write(output, &inputs, &[])?;
     Ok(Summary { output, artefact: &artefact, stages: &stages, budget, previous_bytes }.print(arguments.json))
 }
 

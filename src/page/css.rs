@@ -50,7 +50,8 @@ fn minified() -> PrinterOptions<'static> {
 }
 
 /// The rules of a sheet. lightningcss recovers from errors differently from browsers, so such a sheet is only squeezed.
-pub fn minify_sheet(css: &str) -> Vec<Rule> {
+/// So is one that must stay `as_written`.
+pub fn minify_sheet(css: &str, as_written: bool) -> Vec<Rule> {
     let line_starts: Vec<usize> = [0].into_iter().chain(css.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let print = |rule: &mut CssRule| {
         drop_dead_font_formats(rule);
@@ -63,7 +64,7 @@ pub fn minify_sheet(css: &str) -> Vec<Rule> {
         sheet.minify(MinifyOptions::default()).ok()?;
         sheet.rules.0.iter_mut().map(print).collect()
     };
-    suits_lightningcss(css).then(parsed).flatten().unwrap_or_else(|| {
+    (!as_written && suits_lightningcss(css)).then(parsed).flatten().unwrap_or_else(|| {
         let sheet = StyleSheet::parse(css, ParserOptions { error_recovery: true, ..Default::default() });
         let mut rules = sheet.map(|sheet| sheet.rules.0).unwrap_or_default();
         let imports = rules.iter_mut().filter(|rule| matches!(rule, CssRule::Import(_))).filter_map(print);
@@ -71,14 +72,14 @@ pub fn minify_sheet(css: &str) -> Vec<Rule> {
     })
 }
 
-pub fn minify_attribute(css: &str) -> String {
+pub fn minify_attribute(css: &str, as_written: bool) -> String {
     let parsed = || {
         let mut style = StyleAttribute::parse(css, ParserOptions::default()).ok()?;
         style.minify(MinifyOptions::default());
         Some(style.to_css(minified()).ok()?.code)
     };
     let squeezed = || squeeze(css).into_iter().map(|rule| rule.text).collect();
-    suits_lightningcss(css).then(parsed).flatten().unwrap_or_else(squeezed)
+    (!as_written && suits_lightningcss(css)).then(parsed).flatten().unwrap_or_else(squeezed)
 }
 
 fn suits_lightningcss(css: &str) -> bool {

@@ -41,9 +41,8 @@ pub struct Assets<'a> {
 
 impl<'a> Assets<'a> {
     /// `code` is the page's minified code, with the assets' original names.
-    pub fn new(site: &'a Site, code: &str, settings: &Settings) -> Result<Self> {
-        let literals = site.assets.iter().flat_map(|asset| asset.literals.keys());
-        let other_code = literals.fold(code.to_owned(), |code, literal| code.replace(literal, ""));
+    pub fn new(site: &'a Site, code: &str, styles: &str, settings: &Settings) -> Result<Self> {
+        let is_read_back = reads_urls_back(code) || reads_urls_back(styles);
         // The minifier may spell a name with escapes, and then it cannot be looked for.
         let is_plain =
             |literal: &str| literal.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\'\"`$<".contains(&byte));
@@ -52,8 +51,7 @@ impl<'a> Assets<'a> {
         let live: Vec<usize> = (0..site.assets.len()).filter(|&index| is_live(&site.assets[index])).collect();
         let prepare = |&index: &usize| {
             let asset = &site.assets[index];
-            let is_computed = asset.named_by_string && takes_names_apart(&other_code, &asset.name);
-            ship(index, asset, if is_computed { Freedom::Fixed } else { asset.freedom }, settings)
+            ship(index, asset, if is_read_back { Freedom::Fixed } else { asset.freedom }, settings)
         };
         let (shipped, warnings): (Vec<_>, Vec<_>) = live.par_iter().map(prepare).unzip();
         let warnings = warnings.into_iter().flatten().collect();
@@ -82,9 +80,9 @@ impl<'a> Assets<'a> {
         Ok(())
     }
 
-    /// Whether a script or stylesheet among the assets is decoded as the page is, and would suffer from a guess.
+    /// Whether a script, stylesheet or framed page among the assets is decoded as the page is, and would suffer from a guess.
     pub fn inherit_charset(&self) -> bool {
-        let is_text = |member: &Member| is_among(&extension(member.entry.name()), "js css");
+        let is_text = |member: &Member| is_among(&extension(member.entry.name()), "js css html htm");
         self.shipped.iter().any(|shipped| is_text(&shipped.member) && !shipped.member.data.is_ascii())
     }
 
@@ -209,21 +207,16 @@ fn short_name(number: usize) -> String {
     }
 }
 
-/// Whether code, with the assets' own names taken out, shows signs of looking at a file's name and not just loading it.
-fn takes_names_apart(code: &str, name: &str) -> bool {
-    let has_word = |word: &str| {
-        let is_part = |character: char| character.is_alphanumeric() || "_$".contains(character);
-        // `image/png` is a media type, and `.json()` a method.
-        code.match_indices(word).any(|(at, _)| {
-            !code[..at].ends_with(|it| is_part(it) || it == '/')
-                && !code[at + word.len()..].starts_with(|it| is_part(it) || it == '(')
-        })
+/// Whether minified code takes a URL back out of an element to look at it, or a selector looks at one.
+fn reads_urls_back(code: &str) -> bool {
+    let methods = "includes endsWith indexOf lastIndexOf match replace split slice substr substring search";
+    let calls_method = |rest: &str| rest.split_once('(').is_some_and(|(name, _)| is_among(name, methods));
+    let is_read = |rest: &str| match rest.strip_prefix('.') {
+        Some(rest) => calls_method(rest),
+        None => rest.trim_start().starts_with("==") || rest.trim_start().starts_with("!="),
     };
-    let path = std::path::Path::new(name);
-    let (stem, kind) = (
-        path.file_stem().unwrap_or_default().to_string_lossy(),
-        path.extension().unwrap_or_default().to_string_lossy(),
-    );
-    let cuts = ["(\".\")", "('.')", "(`.`)", "split`.`", "(\"/\")", "('/')", "(`/`)", "split`/`", "(0,-4)", "(0,-5)"];
-    has_word(&kind) || cuts.iter().any(|cut| code.contains(cut)) || (code.contains("\\.") && has_word(&stem))
+    let starts = [".src", ".currentSrc", ".backgroundImage"].into_iter().map(str::to_owned);
+    let mut starts = starts.chain(['"', '\'', '`'].map(|quote| format!("getAttribute({quote}src{quote})")));
+    starts.any(|start| code.split(&start).skip(1).any(is_read))
+        || ["[src=", "[src$=", "[src*=", "[src^="].iter().any(|selector| code.contains(selector))
 }

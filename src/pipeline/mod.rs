@@ -9,6 +9,7 @@
 mod assets;
 mod choices;
 mod draft;
+mod extras;
 mod globals;
 mod image;
 mod properties;

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use smidge_js::{Facts, KeptProperty, Naming, Prepared, Program, Properties, PropertyChoices, Surroundings};
-use smidge_pack::zip::Entry;
 
 use super::assets::Assets;
 use super::draft::{Draft, Drafter};
@@ -86,7 +85,7 @@ impl<'a> Steps<'a> {
             Format::Zip | Format::Html => page::trim(&nodes, habits),
         };
         let extras = site.extras.par_iter().map(|extra| minify_extra(extra, site, settings)).collect::<Result<_>>()?;
-        let assets = Assets::new(site, &code, settings)?;
+        let assets = Assets::new(site, &code, &styles_of(&site.nodes), settings)?;
         Ok(Self { site, format: settings.format, assets, extras, habits, nodes, minifier, drafts: Cache::new() })
     }
 
@@ -187,14 +186,12 @@ impl<'a> Minifier<'a> {
     }
 }
 
-/// A further program is only deflated: Node gives an `eval` no `require`, and few are long enough to repay a decoder.
 fn minify_extra(extra: &Extra, site: &Site, settings: &Settings) -> Result<(Arc<Program>, Member)> {
     let surroundings = Surroundings { open: extra.open, ..Default::default() };
     let program = properties::in_extra(extra, &site.property_rules)?;
     let program = smidge_js::minify(&program, &surroundings, &smidge_js::Choices::default())?;
-    let mark = if extra.open && !program.text().is_ascii() { crate::quote::BYTE_ORDER_MARK } else { "" };
-    let data = [mark, program.text()].concat().into_bytes();
-    Ok((Arc::new(program), Member { entry: Entry::new(&extra.name, &data, settings.effort), data: data.into() }))
+    let member = super::extras::member(extra, &program, settings.effort)?;
+    Ok((Arc::new(program), member))
 }
 
 fn styles_of(nodes: &[Node]) -> String {

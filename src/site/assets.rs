@@ -13,7 +13,9 @@ use crate::page::{Link, is_among};
 use crate::project::{extension, relative};
 
 /// Files that name other files, relative to themselves.
-const LINKING: &str = "html htm css svg json webmanifest gltf js mjs";
+const LINKING: &str = "html htm css svg webmanifest gltf js mjs";
+/// Data that names other files, relative to itself as an atlas does, or to the page as a list of images does.
+const LISTING: &str = "json xml tmx tmj tsj fnt ldtk";
 /// Files that lose their origin or their base as a `data:` URL, or that other tools look up by name.
 const IMMOVABLE: &str = "html htm css webmanifest gltf js mjs";
 
@@ -36,8 +38,6 @@ pub struct Asset {
     pub freedom: Freedom,
     /// The string literals that stand for it and can be rewritten, each with the query or fragment that must stay.
     pub literals: BTreeMap<String, String>,
-    /// One of those is a plain string, not an import, so the code may take the name apart.
-    pub named_by_string: bool,
     /// It ships even if the code that holds those literals turns out to be dead.
     pub required: bool,
     /// How many copies inlining would make.
@@ -54,14 +54,14 @@ impl Loader<'_> {
         }
         let (index, kind) = (assets.len(), extension(&found.path));
         let data = self.files.bytes(&found.path)?;
-        let text = is_among(&kind, LINKING).then(|| String::from_utf8_lossy(&data).into_owned());
+        let text =
+            (is_among(&kind, LINKING) || is_among(&kind, LISTING)).then(|| String::from_utf8_lossy(&data).into_owned());
         assets.push(Asset {
             path: found.path.clone(),
             name: found.name.clone(),
             data,
             freedom: if is_among(&kind, IMMOVABLE) { Freedom::Fixed } else { freedom },
             literals: BTreeMap::new(),
-            named_by_string: false,
             required: false,
             uses: 0,
         });
@@ -71,8 +71,8 @@ impl Loader<'_> {
                 self.add_late_script(&text);
             }
             self.add_mentioned(&text, &Base::of(&found.path, &found.name))?;
-            // A list of images holds paths from the page, whereas an atlas holds them from itself.
-            if kind == "json" {
+            if is_among(&kind, LISTING) {
+                self.listed_names.extend(text.split('"').skip(1).step_by(2).map(str::to_owned));
                 self.add_mentioned(&text, &self.base.clone())?;
             }
         }
@@ -86,6 +86,18 @@ impl Loader<'_> {
             self.site.assets[index].required = true;
         }
         Ok(())
+    }
+
+    /// The same, for a URL that cannot be rewritten, and so must work from the folder where the zip is unpacked.
+    pub(super) fn add_unchanged(&mut self, url: &str, base: &Base, found: &Found) -> Result<()> {
+        if base.is_left_by(url) && !self.is_left_out(found) {
+            let name = &found.name;
+            let warning = format!("{url} cannot be rewritten, and finds {name} only if the game is at a server's root");
+            if !self.site.warnings.contains(&warning) {
+                self.site.warnings.push(warning);
+            }
+        }
+        self.add_fixed(found)
     }
 
     /// Whether a file is no asset: it is excluded, or the page or a further program has its name.

@@ -24,6 +24,12 @@ impl Base {
         Self { folder: path.parent().unwrap_or(path).to_owned(), name: site_path(&format!("{name}/..")) }
     }
 
+    /// Whether a URL starts at the server's root, or climbs above the page's folder.
+    pub fn is_left_by(&self, url: &str) -> bool {
+        let (path, _) = split_url(url);
+        path.starts_with('/') || !site_path(&format!("\0/{}/{path}", self.name)).starts_with('\0')
+    }
+
     /// The path in the site that a URL asks for.
     pub fn name_of(&self, url: &str) -> String {
         let (path, _) = split_url(url);

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use smidge_js::{Facts, Script};
+use smidge_js::{Defines, Facts, Script, Source};
 
 use super::files::{is_local, is_remote};
 use super::scripts::{ScriptElement, Timing};
 use super::{Freedom, Loader};
+use crate::artefact::PAGE_NAME;
 use crate::error::{Error, Result};
 use crate::page::{self, Kind, Node, Part, RawElement, Tag, TokenKind, css, is_among};
 use crate::traced::Place;
@@ -100,10 +101,10 @@ impl Loader<'_> {
                 return Err(Error::at(&page, span.start, "<base href> cannot work in a zip; write the paths in full"));
             }
             "base" if !href.is_empty() => nodes.push(Node { kind: Kind::Start(tag.without(&["href"])), place: None }),
-            "link" if tag.lists("rel", "modulepreload") || tag.lists("as", "script") || tag.lists("as", "style") => {
+            "link" if is_spent_preload(&tag) => {
                 self.site.originals.edits.push((span.clone(), String::new()));
             }
-            "link" if tag.lists("rel", "stylesheet") && is_local(&href) && is_always_applied(&tag) => {
+            "link" if is_local(&href) && is_always_applied(&tag) && !self.sheet_habits.swaps_links => {
                 let missing = || Error::at(&page, span.start, format!("cannot find the stylesheet {href}"));
                 let found = self.files.find(&href, &self.base).ok_or_else(missing)?;
                 let rules = self.read_sheet_file(&found)?;
@@ -134,6 +135,10 @@ impl Loader<'_> {
         if (is_code && kind != "module" && tag.get("nomodule").is_some()) || tag.name == "noscript" {
             return Ok(());
         }
+        if tag.name == "script" && kind == "importmap" {
+            self.site.originals.edits.push((span.clone(), String::new()));
+            return self.read_import_map(contents);
+        }
         if tag.name == "style" && !tag.foreign && (kind.is_empty() || kind == "text/css") {
             let rules = self.read_sheet(&page, contents, &self.base.clone())?;
             push_element(self.read_attributes(tag.without(&["type"]), span.start)?, rules, nodes);
@@ -150,6 +155,23 @@ impl Loader<'_> {
         self.add_mentioned(text, &self.base.clone())?;
         let text = Node { kind: Kind::Verbatim(text.replace("\r\n", "\n")), place: None };
         push_element(self.read_attributes(tag, span.start)?, vec![text], nodes);
+        Ok(())
+    }
+
+    fn read_import_map(&mut self, contents: Range<usize>) -> Result<()> {
+        let page = &self.site.page;
+        let map: serde_json::Value = serde_json::from_str(&page.text()[contents.clone()])
+            .map_err(|error| Error::at(page, contents.start, format!("bad JSON in the import map: {error}")))?;
+        if map["scopes"].as_object().is_some_and(|scopes| !scopes.is_empty()) {
+            return Err(Error::at(page, contents.start, "`scopes` in an import map is not supported; use `imports`"));
+        }
+        for (specifier, url) in map["imports"].as_object().into_iter().flatten() {
+            let url = url.as_str().unwrap_or_default();
+            let found = self.files.places(url, &self.base).find(|place| place.path.exists());
+            let slash = if url.ends_with('/') { "/" } else { "" };
+            let target = found.map_or_else(|| url.to_owned(), |found| format!("{}{slash}", found.path.display()));
+            self.imports.push((specifier.clone(), target));
+        }
         Ok(())
     }
 
@@ -189,6 +211,8 @@ impl Loader<'_> {
         let (page, base) = (self.site.page.clone(), self.base.clone());
         let is_loaded =
             tag.name != "link" || !["canonical", "preconnect", "dns-prefetch"].iter().any(|it| tag.lists("rel", it));
+        // These go by the file's type, refuse a `data:` URL, or name files relative to their own URL.
+        let is_fixed = is_among(&tag.name, "use object embed iframe frame") || tag.lists("rel", "manifest");
         for attribute in &mut tag.attributes {
             let (name, value) = (attribute.name.as_str(), attribute.value.as_str());
             let script_url =
@@ -203,15 +227,16 @@ impl Loader<'_> {
                 if css::too_deep(value).is_some() {
                     return Err(Error::at(&page, offset, "brackets nest deeper than the limit of 1,000 levels"));
                 }
-                attribute.rewritten = Some(self.link_css(&css::minify_attribute(value), &base, &page, offset)?);
+                let minified = css::minify_attribute(value, self.sheet_habits.sees(value));
+                attribute.rewritten = Some(self.link_css(&minified, &base, &page, offset)?);
             } else if is_loaded && URL_ATTRIBUTES.iter().any(|&(it, tags)| it == name && is_among(&tag.name, tags)) {
-                // These go by the file's type, or refuse a `data:` URL.
-                let freedom =
-                    if is_among(&tag.name, "use object embed iframe frame") { Freedom::Fixed } else { Freedom::Inline };
+                let freedom = if is_fixed { Freedom::Fixed } else { Freedom::Inline };
                 attribute.rewritten =
                     self.link(value, &base, freedom, &page, offset)?.map(|link| vec![Part::Url(link)]);
             } else if name == "srcset" && !value.contains("data:") && !is_remote(value) {
                 attribute.rewritten = Some(self.link_srcset(value, offset)?);
+            } else if name == "href" && value.ends_with('/') {
+                self.add_mentioned(&format!("\"{value}{PAGE_NAME}\""), &base)?;
             } else if tag.name != "meta" {
                 self.add_mentioned(&format!("\"{value}\""), &base)?;
             }
@@ -233,23 +258,34 @@ impl Loader<'_> {
 
     fn add_handler(&mut self, code: &str) -> Result<()> {
         self.site.outside.handlers.push(code.to_owned());
-        self.add_outside_code(code);
+        self.site.outside.facts.push(Facts::of_handler(code));
+        self.site.outside.code.extend([code, "\n"]);
         self.add_mentioned(code, &self.base.clone())
     }
 
+    /// Notes a script that may join the page at any time, with top-level names of its own.
     pub(super) fn add_late_script(&mut self, code: &str) {
-        self.add_outside_code(code);
-        self.site.outside.late_scripts.extend(self.site.outside.facts.last().cloned());
-    }
-
-    fn add_outside_code(&mut self, code: &str) {
-        self.site.outside.facts.push(Facts::of_handler(code));
+        let script = Script::whole(Source::new("loaded.js", code));
+        match smidge_js::classic(&script, &Defines::new()).and_then(|program| program.facts()) {
+            Ok(facts) => {
+                self.site.outside.late_scripts.push(facts.clone());
+                self.site.outside.facts.push(facts);
+            }
+            Err(_) => self.site.outside.unknown = true,
+        }
         self.site.outside.code.extend([code, "\n"]);
     }
 }
 
+/// Whether a link only fetches ahead what the page now holds. One with a handler may turn itself into a stylesheet.
+fn is_spent_preload(link: &Tag) -> bool {
+    (link.lists("rel", "modulepreload") || link.lists("as", "script") || link.lists("as", "style"))
+        && !link.lists("rel", "stylesheet")
+        && link.get("onload").is_none()
+}
+
 fn is_always_applied(link: &Tag) -> bool {
-    !link.lists("rel", "alternate") && link.get("disabled").is_none()
+    link.lists("rel", "stylesheet") && !link.lists("rel", "alternate") && link.get("disabled").is_none()
 }
 
 pub fn push_element(tag: Tag, contents: Vec<Node>, nodes: &mut Vec<Node>) {

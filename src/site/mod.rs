@@ -1,6 +1,7 @@
 //! A project read into memory: its page, its programs and its assets, bundled but not yet minified.
 
 mod assets;
+mod computed;
 mod entry;
 mod extras;
 mod files;
@@ -19,6 +20,7 @@ use smidge_js::{Facts, Program, Source};
 
 pub use assets::{Asset, Freedom};
 use files::{Base, Files};
+use styles::SheetHabits;
 pub use unoptimised::Unoptimised;
 
 use crate::error::{Error, Result};
@@ -99,6 +101,11 @@ struct Loader<'a> {
     files: Files<'a>,
     /// What the page's own URLs are relative to.
     base: Base,
+    /// The page's import map, with files by their paths.
+    imports: Vec<(String, String)>,
+    /// The strings in the assets that are data, such as a list of images.
+    listed_names: BTreeSet<String>,
+    sheet_habits: SheetHabits,
     site: Site,
 }
 
@@ -115,6 +122,13 @@ impl Site {
     }
 
     pub fn with_schemas(project: &Project, schemas: Arc<Schemas>) -> Result<Self> {
+        // Styles are read ahead of the scripts, so the few projects whose code looks into them are read again.
+        let site = Self::load_with(project, schemas.clone(), SheetHabits::default())?;
+        let habits = SheetHabits::of(&site);
+        if habits == SheetHabits::default() { Ok(site) } else { Self::load_with(project, schemas, habits) }
+    }
+
+    fn load_with(project: &Project, schemas: Arc<Schemas>, sheet_habits: SheetHabits) -> Result<Self> {
         if let Some((_, missing)) = project.config.aliases.iter().find(|(_, to)| !project.root.join(&to.path).is_file())
         {
             return Err(missing.error(format!("cannot find {}", missing.path)));
@@ -140,7 +154,8 @@ impl Site {
             originals: Originals::default(),
         };
         let base = Base::of(site.page.path(), "");
-        let mut loader = Loader { project, files, base, site };
+        let mut loader =
+            Loader { project, files, base, imports: Vec::new(), listed_names: BTreeSet::new(), sheet_habits, site };
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
@@ -161,6 +176,14 @@ impl Loader<'_> {
         self.site.source_bytes = self.files.total_bytes();
         self.site.inputs = self.files.into_paths();
         self.site
+    }
+
+    /// Warns about a place in a program's text.
+    fn warn_in(&mut self, program: &Program, offset: usize, message: &str) {
+        match program.origin(offset) {
+            Some(origin) => self.warn(origin.source, origin.offset, message),
+            None => self.site.warnings.push(message.to_owned()),
+        }
     }
 
     /// Warns about a place in a file.

@@ -43,6 +43,7 @@ impl Loader<'_> {
             defines: self.project.config.defines.clone(),
             // A file that does not exist can only stand in a tag, as the name of another tool's output.
             aliases: self.project.aliases().filter(|(from, _)| from.exists()).collect(),
+            imports: self.imports.clone(),
             platform,
             generator: Some(self.site.schemas.clone()),
         };

@@ -7,13 +7,46 @@ use std::sync::Arc;
 use smidge_js::Source;
 
 use super::files::{Base, Found, is_local};
-use super::{Freedom, Loader};
+use super::{Freedom, Loader, Site};
 use crate::error::{Error, Result};
 use crate::page::{Kind, Node, Part, css};
 use crate::traced::Place;
 
 /// A sheet is repeated wherever it is imported, so a few files could otherwise multiply without end.
 const MAX_IMPORTS: usize = 1000;
+
+/// What the page's code may notice about its stylesheets.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct SheetHabits {
+    /// It reads custom properties, and would see `500ms` turned into `.5s`.
+    reads_variables: bool,
+    /// It goes through the rules, and would miss one that was merged with another.
+    reads_rules: bool,
+    /// It may point a `<link>` at another sheet.
+    pub swaps_links: bool,
+}
+
+impl SheetHabits {
+    pub fn of(site: &Site) -> Self {
+        let code = || site.scripts.iter().map(|script| script.program.text()).chain([site.outside.code.as_str()]);
+        let has = |words: &[&str]| code().any(|text| words.iter().any(|word| text.contains(word)));
+        let has_sheets = site.nodes.iter().any(|node| matches!(node.kind, Kind::Css(_)));
+        let names_link = site.nodes.iter().any(|node| {
+            let Kind::Start(tag) = &node.kind else { return false };
+            tag.name == "style" && (tag.get("id").or(tag.get("class")).is_some() || has(&["link\"", "link'", "link["]))
+        });
+        Self {
+            reads_variables: has(&["getPropertyValue", "computedStyleMap"]),
+            reads_rules: has_sheets && has(&["cssRules", "deleteRule"]),
+            swaps_links: names_link && has(&[".href", "href\"", "href'"]),
+        }
+    }
+
+    /// Whether this CSS must keep its rules and values as they are written.
+    pub fn sees(self, css: &str) -> bool {
+        self.reads_rules || (self.reads_variables && css.contains("--"))
+    }
+}
 
 #[derive(Default)]
 struct Sheet {
@@ -65,7 +98,7 @@ impl Loader<'_> {
         if let Some(offset) = css::too_deep(text) {
             return Err(Error::at(source, range.start + offset, "brackets nest deeper than the limit of 1,000 levels"));
         }
-        for rule in css::minify_sheet(text) {
+        for rule in css::minify_sheet(text, self.sheet_habits.sees(text)) {
             let offset = range.start + rule.offset;
             let node = |parts| Node { kind: Kind::Css(parts), place: Some(Place { source: source.clone(), offset }) };
             match rule.import {

@@ -26,7 +26,7 @@ pub enum Role {
     Whole,
     /// Part of a longer string: an operand of `+`, or a piece of a template with holes.
     Piece,
-    /// A property name, a `case`, an operand of a comparison, or the receiver of a method such as `split`.
+    /// A property name, a `case`, an operand of a comparison, a tagged template, or the receiver of a method such as `split`.
     Key,
 }
 
@@ -40,7 +40,7 @@ enum Form {
 }
 
 impl Program {
-    /// Every string literal and piece of an untagged template, in the order of the text.
+    /// Every string literal and piece of a template, in the order of the text.
     pub fn literals(&self) -> Result<Vec<Literal>, Error> {
         Ok(self.study(find)?.into_iter().map(|(literal, _)| literal).collect())
     }
@@ -74,9 +74,6 @@ fn find(semantic: &Semantic<'_>) -> Vec<(Literal, Form)> {
                 add(&string.value, role(node, semantic), string.span, Form::Quoted, string.lone_surrogates);
             }
             AstKind::TemplateLiteral(template) => {
-                if matches!(semantic.nodes().parent_kind(node.id()), AstKind::TaggedTemplateExpression(_)) {
-                    continue;
-                }
                 let role = role(node, semantic);
                 for piece in &template.quasis {
                     let value = piece.value.cooked.map_or("", |text| text.as_str());
@@ -112,6 +109,7 @@ fn role(node: &AstNode<'_>, semantic: &Semantic<'_>) -> Role {
             AstKind::ObjectProperty(property) if property.key.span() == span => Role::Key,
             AstKind::PropertyDefinition(property) if property.key.span() == span => Role::Key,
             AstKind::BinaryExpression(_)
+            | AstKind::TaggedTemplateExpression(_)
             | AstKind::SwitchCase(_)
             | AstKind::StaticMemberExpression(_)
             | AstKind::ComputedMemberExpression(_)

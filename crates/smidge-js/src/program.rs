@@ -44,6 +44,10 @@ impl Program {
         self.goal
     }
 
+    pub fn platform(&self) -> Platform {
+        self.platform
+    }
+
     pub fn sources(&self) -> &[Arc<Source>] {
         &self.code.sources
     }

@@ -45,6 +45,7 @@ pub(super) struct Loader {
     given: BTreeMap<String, Script>,
     aliases: BTreeMap<PathBuf, PathBuf>,
     generator: Option<Arc<dyn Generator>>,
+    imports: Vec<(String, String)>,
     state: Mutex<State>,
 }
 
@@ -80,6 +81,7 @@ impl Loader {
         let aliases = options.aliases.iter().map(|(from, to)| Ok((alias_path(from)?, alias_path(to)?)));
         let mut loader = Self {
             aliases: aliases.collect::<Result<_, Error>>()?,
+            imports: options.imports.clone(),
             root,
             platform: options.platform,
             room,
@@ -112,6 +114,13 @@ impl Loader {
     pub fn aliased<'p>(&'p self, path: &'p Path, importer: Option<&str>) -> &'p Path {
         let replacement = self.aliases.get(path).filter(|replacement| importer.map(Path::new) != Some(replacement));
         replacement.map_or(path, PathBuf::as_path)
+    }
+
+    /// What the import map makes of a specifier. The longest key wins.
+    pub fn mapped_import(&self, specifier: &str) -> String {
+        let fits = |key: &str| key == specifier || (key.ends_with('/') && specifier.starts_with(key));
+        let best = self.imports.iter().filter(|(key, _)| fits(key)).max_by_key(|(key, _)| key.len());
+        best.map_or_else(|| specifier.to_owned(), |(key, target)| format!("{target}{}", &specifier[key.len()..]))
     }
 
     /// A real path, written from the root as the caller gave it.

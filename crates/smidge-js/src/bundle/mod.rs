@@ -30,6 +30,8 @@ pub struct BundleOptions {
     pub defines: Defines,
     /// Wherever the first file is imported, the second is used. Both are absolute, or relative to `root`.
     pub aliases: Vec<(PathBuf, PathBuf)>,
+    /// An import map: a specifier, or a start of one that ends in `/`, and the path or URL that it stands for.
+    pub imports: Vec<(String, String)>,
     pub platform: Platform,
     pub generator: Option<Arc<dyn Generator>>,
 }

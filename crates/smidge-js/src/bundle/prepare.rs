@@ -5,11 +5,11 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, Expression, NewExpression, PropertyDefinition};
+use oxc::ast::ast::{Argument, Expression, ImportExpression, NewExpression, PropertyDefinition};
 use oxc::span::GetSpan;
 
 use super::Platform;
-use super::loader::{Loader, real_path};
+use super::loader::{Loader, is_script, real_path};
 use crate::classic::defines_class_fields;
 use crate::mapped::{Edit, Mapped};
 use crate::source::{extension, is_typescript};
@@ -45,6 +45,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
             AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
                 edits.extend(asset_reference(new, &code, path, loader)?);
             }
+            AstKind::ImportExpression(import) => edits.extend(computed_import(import, &code, path)?),
             AstKind::StaticMemberExpression(member) if random::is_member(member, random::NAME) => {
                 edits.push((range(member.property.span), random::DISGUISE.into()));
             }
@@ -63,6 +64,38 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
 /// `speed: number;`
 fn only_gives_a_type(field: &PropertyDefinition<'_>) -> bool {
     field.value.is_none() && !field.computed && !field.key.is_private_identifier() && field.decorators.is_empty()
+}
+
+/// `import("./levels/" + n + ".js")` becomes a look-up among plain imports of the files that it can name.
+fn computed_import(import: &ImportExpression<'_>, code: &Mapped, path: &Path) -> Result<Vec<Edit>, Error> {
+    let (start, ending) = match &import.source {
+        Expression::TemplateLiteral(template) if !template.expressions.is_empty() => {
+            (template.quasis[0].value.raw.as_str(), template.quasis[template.expressions.len()].value.raw.as_str())
+        }
+        Expression::BinaryExpression(sum) => {
+            let mut first = &sum.left;
+            while let Expression::BinaryExpression(inner) = first {
+                first = &inner.left;
+            }
+            (string_value(first).unwrap_or_default(), string_value(&sum.right).unwrap_or_default())
+        }
+        _ => return Ok(Vec::new()),
+    };
+    let Some((folder, stem)) = start.rsplit_once('/').filter(|_| start.starts_with('.')) else { return Ok(Vec::new()) };
+    let files = path.with_file_name(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let modules = files.filter(|file| file != path && (is_script(file) || extension(file) == "json"));
+    let mut names: Vec<String> = modules.filter_map(|file| Some(file.file_name()?.to_str()?.to_owned())).collect();
+    names.retain(|name| name.starts_with(stem) && name.ends_with(ending));
+    names.sort();
+    let source = range(import.source.span());
+    if names.is_empty() {
+        return Err(code.error(ErrorKind::Import, format!("no module matches {start}*{ending}"), source.start));
+    }
+    let specifiers = names.iter().map(|name| quoted(&format!("{folder}/{name}")));
+    let table: String = specifiers.map(|specifier| format!("{specifier}: () => import({specifier}),")).collect();
+    // A bracket at the start could join the line to the one before.
+    let (whole, head) = (range(import.span), format!("Object({{{table}}})["));
+    Ok(vec![(whole.start..source.start, head), (source.end..whole.end, "]()".into())])
 }
 
 /// `new URL("./a.png", import.meta.url)` becomes `new URL("src/a.png", document.baseURI)`.

@@ -79,7 +79,10 @@ fn facts_describe_the_globals() {
 fn literals_are_replaced_unless_they_are_keys() {
     let original = program("console.log('a', `a`, `a${1}a`, 'a' + 1, { 'a': 2 }['a'], String.raw`a`)");
     let roles: Vec<_> = original.literals().unwrap().iter().map(|literal| literal.role).collect();
-    assert_eq!(roles, [Role::Whole, Role::Whole, Role::Piece, Role::Piece, Role::Piece, Role::Key, Role::Key]);
+    assert_eq!(
+        roles,
+        [Role::Whole, Role::Whole, Role::Piece, Role::Piece, Role::Piece, Role::Key, Role::Key, Role::Key]
+    );
     let new = "`${\"\\\n";
     let replaced = original.replace_literals(&[("a".into(), new.into())].into()).unwrap();
     let expected = [new, new, &format!("{new}1{new}"), &format!("{new}1"), "2", "a"];
