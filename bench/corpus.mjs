@@ -63,3 +63,12 @@ export function corpus() {
   };
   return Object.entries(texts).map(([name, text]) => ({ name, text })).toSorted((a, b) => b.text.length - a.text.length);
 }
+
+/** @returns {Input[]} those of the corpus that suit a crusher, and two more */
+export function smallPrograms() {
+  const more = ["pongGame", "platformer"].map((name) => ({
+    name,
+    text: minify(read(`littlejs-shorts/examples/shorts/${name}.js`)),
+  }));
+  return [...corpus().filter(({ text }) => text.length < 3000), ...more];
+}

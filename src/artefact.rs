@@ -55,6 +55,8 @@ pub struct Artefact {
     pub file: Vec<u8>,
     /// The size that counts against the budget, also when the output is not a zip.
     pub zip_bytes: usize,
+    /// For a target that has no zip, the size that counts instead.
+    pub script_bytes: Option<usize>,
     /// The page or script, then the further files.
     pub members: Vec<Member>,
 }
@@ -66,7 +68,7 @@ impl Artefact {
             Format::Zip => zip::write(&members.iter().map(|member| member.entry.clone()).collect::<Vec<_>>())?,
             Format::Html | Format::Js => members[0].data.to_vec(),
         };
-        Ok(Self { format, file, zip_bytes: zip_size(&members), members })
+        Ok(Self { format, file, zip_bytes: zip_size(&members), script_bytes: None, members })
     }
 
     /// Writes the output, and beside it the further files unless it is a zip. No input is overwritten:

@@ -32,7 +32,7 @@ pub enum Target {
     /// A zip of at most 13,312 bytes
     #[default]
     Js13k,
-    #[value(hide = true)]
+    /// A script of at most 1,024 bytes; for `pack` only
     Js1k,
     /// A PICO-8 cart
     Pico8,
@@ -41,10 +41,11 @@ pub enum Target {
 impl Target {
     /// The bytes that the target allows; an error for one that cannot be built.
     pub fn budget(self) -> Result<usize> {
-        let missing = |name| Error::new(format!("this version of smidge has no {name} target, only js13k and pico8"));
         match self {
             Self::Js13k => Ok(13_312),
-            Self::Js1k => Err(missing("js1k")),
+            Self::Js1k => {
+                Err(Error::new("only `smidge pack` has the js1k target: give it the output of `smidge minify`"))
+            }
             Self::Pico8 => Err(Error::new("the pico8 target is for `build`, `report` and `bits` only")),
         }
     }

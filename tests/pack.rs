@@ -65,8 +65,6 @@ fn bad_input_is_named_and_the_last_output_stays() {
         ("in.js -o out.txt", ".zip, .html or .js"),
         ("in.js -o in.js", "it is an input"),
         ("in.js -o in.js/out.zip", "cannot write"),
-        ("in.js -o out.zip --packer crush", "crush"),
-        ("in.js -o out.zip --target js1k", "js1k"),
     ] {
         let ran = folder.smidge(&format!("pack {arguments} --json"), 2);
         assert!(ran.stderr.contains(cause) && ran.stdout.is_empty(), "{arguments}: {}", ran.stderr);
@@ -94,4 +92,16 @@ fn ctrl_c_writes_the_best_so_far() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("interrupted"));
     assert_eq!(folder.visit(&["out.html".to_owned()]), [["whole"]]);
+}
+
+#[test]
+fn js1k_counts_the_raw_bytes_of_the_script() {
+    let repetitive = "console.log('a line that comes again and again');".repeat(40);
+    let folder =
+        Folder::of(&[("short.js", "alert(1)"), ("repetitive.js", &repetitive), ("long.js", &support::ballast())]);
+    folder.smidge("pack short.js -o out.js --target js1k", 0);
+    assert_eq!(folder.text("out.js"), "alert(1)");
+    folder.smidge("pack repetitive.js -o out.js --target js1k --dirty --effort fast", 0);
+    assert!(folder.text("out.js").len() < 160);
+    folder.smidge("pack long.js -o out.js --target js1k --packer none", 1);
 }

@@ -57,8 +57,13 @@ fn packed_traps_behave_as_the_plain_scripts() {
     let mut pairs = Vec::new();
     for trap in lay_out(&folder) {
         let name = &trap.name;
-        let ways =
-            [("clean.zip", "--packer model"), ("dirty.html", "--packer model --dirty"), ("none.html", "--packer none")];
+        let ways = [
+            ("clean.zip", "--packer model"),
+            ("dirty.html", "--packer model --dirty"),
+            ("none.html", "--packer none"),
+            ("crushed.html", "--packer crush"),
+            ("1k.html", "--packer crush --target js1k --dirty"),
+        ];
         for (output, flags) in ways {
             let is_waived = flags.contains("dirty") && NEED_A_CLEAN_DECODER.contains(&name.as_str());
             if is_waived || (flags.contains("none") && !trap.is_about_text()) {

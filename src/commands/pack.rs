@@ -17,6 +17,10 @@ use crate::progress::Progress;
 use crate::quote::{self, BYTE_ORDER_MARK, Charset};
 use crate::{output, pipeline};
 
+const JS1K_BUDGET: usize = 1024;
+/// A model's decoder and the payload of any real program take more bytes than this.
+const SHORTEST_MODEL_SCRIPT: usize = 1000;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The script, in UTF-8
@@ -43,11 +47,11 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Packer {
-    /// Whichever gives the smallest zip
+    /// Whichever is smallest for the target
     Auto,
     /// The context-mixing model
     Model,
-    #[value(hide = true)]
+    /// Replace repeated strings, for budgets with no zip
     Crush,
     /// Leave it to the zip's own deflate
     None,
@@ -55,18 +59,32 @@ enum Packer {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let Arguments { file, output, .. } = arguments;
-    if arguments.packer == Packer::Crush {
-        return Err(Error::new("this version of smidge has no crush packer; use auto, model or none"));
-    }
-    let budget = arguments.target.budget()?;
+    let budget = if arguments.target == Target::Js1k { JS1K_BUDGET } else { arguments.target.budget()? };
     let format = Format::of(output)?;
     let text = read_exactly(file)?;
     let inputs = BTreeSet::from([file.clone()]);
     output::probe(output, &inputs)?;
 
-    let main = smallest(&text, format, arguments)?;
+    let avoid = if arguments.dirty && text.len() <= MAX_TEXT_BYTES { letters_read(&text) } else { String::new() };
+    let (before, after) = if format == Format::Js { ("", "") } else { ("<script>", "</script>") };
+    let job = Job {
+        text: &text,
+        launch: if arguments.dirty || format == Format::Js { Launch::Eval } else { Launch::Script },
+        globals: if arguments.dirty { Globals::Dirty { avoid: &avoid } } else { Globals::Clean },
+        measure: if arguments.target == Target::Js1k { Measure::Raw } else { Measure::Deflated },
+        before,
+        after,
+    };
+    if text.len() > MAX_TEXT_BYTES && arguments.packer == Packer::Auto {
+        cli::tell(format!("warning: {}", pipeline::TOO_LONG_TO_PACK));
+    }
+    let main = match job.measure {
+        Measure::Deflated => smallest_zipped(&job, format, arguments)?,
+        Measure::Raw => pipeline::deflated_page(&shortest(&job, format, arguments)?, Effort::Fast),
+    };
     let stages = [("source", text.len()), ("packed", main.data.len())];
-    let artefact = Artefact::new(format, main, Vec::new())?;
+    let script_bytes = (job.measure == Measure::Raw).then(|| main.data.len() - before.len() - after.len());
+    let artefact = Artefact { script_bytes, ..Artefact::new(format, main, Vec::new())? };
     let previous_bytes = size_of_file(output);
     artefact.write(output, &inputs, &[])?;
     Ok(Summary { output, artefact: &artefact, stages: &stages, budget, previous_bytes }.print(arguments.json))
@@ -96,27 +114,51 @@ fn read_exactly(path: &Path) -> Result<String> {
     })
 }
 
-fn smallest(text: &str, format: Format, arguments: &Arguments) -> Result<Member> {
+/// The job's file with its script crushed, if that can be done.
+fn crushed(job: &Job, arguments: &Arguments) -> Result<Option<String>> {
+    let script = smidge_pack::crush(job, arguments.effort.into(), &Progress::start())?;
+    if script.is_none() && arguments.packer == Packer::Crush {
+        cli::tell(
+            "warning: left unpacked, since crushing needs 1 byte to 16 KiB of text and an unused ASCII character",
+        );
+    }
+    let mark = |script: &str| if script.is_ascii() { "" } else { BYTE_ORDER_MARK };
+    Ok(script.map(|script| [mark(&script), job.before, &script, job.after].concat()))
+}
+
+/// The file with the fewest bytes as it stands.
+fn shortest(job: &Job, format: Format, arguments: &Arguments) -> Result<String> {
+    let Arguments { packer, dirty, effort, .. } = *arguments;
+    let mut files = Vec::new();
+    if matches!(packer, Packer::Auto | Packer::Crush) {
+        files.extend(crushed(job, arguments)?);
+        if !job.text.is_ascii() {
+            // A few escapes may be shorter than the byte order mark that raw characters need.
+            files.extend(crushed(&Job { measure: Measure::Deflated, ..*job }, arguments)?);
+        }
+    }
+    let model_may_win = (JS1K_BUDGET..=MAX_TEXT_BYTES).contains(&job.text.len())
+        && files.iter().all(|file| file.len() > SHORTEST_MODEL_SCRIPT);
+    if packer == Packer::Model || packer == Packer::Auto && model_may_win {
+        files.push(smidge_pack::pack(job, None, effort.into(), &Progress::start())?.file);
+    }
+    if packer == Packer::Auto || files.is_empty() {
+        files.insert(0, unpacked(job.text, format, dirty));
+        files.extend((format == Format::Js).then(|| [BYTE_ORDER_MARK, job.text].concat()));
+    }
+    Ok(files.into_iter().min_by_key(String::len).expect("the unpacked file is the last resort"))
+}
+
+fn smallest_zipped(job: &Job, format: Format, arguments: &Arguments) -> Result<Member> {
     let effort = Effort::from(arguments.effort);
-    let plain = unpacked(text, format, arguments.dirty);
-    let too_long = text.len() > MAX_TEXT_BYTES && arguments.packer == Packer::Auto;
-    if too_long {
-        cli::tell(format!("warning: {}", pipeline::TOO_LONG_TO_PACK));
+    let plain = unpacked(job.text, format, arguments.dirty);
+    match arguments.packer {
+        Packer::Crush => return Ok(pipeline::deflated_page(&crushed(job, arguments)?.unwrap_or(plain), effort)),
+        Packer::None => return Ok(pipeline::deflated_page(&plain, effort)),
+        Packer::Auto if job.text.len() > MAX_TEXT_BYTES => return Ok(pipeline::deflated_page(&plain, effort)),
+        Packer::Auto | Packer::Model => {}
     }
-    if too_long || arguments.packer == Packer::None {
-        return Ok(pipeline::deflated_page(&plain, effort));
-    }
-    let (before, after) = if format == Format::Js { ("", "") } else { ("<script>", "</script>") };
-    let avoid = if arguments.dirty && text.len() <= MAX_TEXT_BYTES { letters_read(text) } else { String::new() };
-    let job = Job {
-        text,
-        launch: if arguments.dirty || format == Format::Js { Launch::Eval } else { Launch::Script },
-        globals: if arguments.dirty { Globals::Dirty { avoid: &avoid } } else { Globals::Clean },
-        measure: Measure::Deflated,
-        before,
-        after,
-    };
-    let packed = smidge_pack::pack(&job, None, effort, &Progress::start())?;
+    let packed = smidge_pack::pack(job, None, effort, &Progress::start())?;
     let packed = Member::page(&packed.file, packed.deflated);
     if arguments.packer == Packer::Auto
         && let Some(plain) = pipeline::deflated_page_within(&plain, packed.entry.body_bytes(), effort)

@@ -26,7 +26,7 @@ pub fn size_of_file(path: &Path) -> Option<usize> {
 
 impl Summary<'_> {
     pub fn print(&self, as_json: bool) -> Verdict {
-        let over = self.artefact.zip_bytes > self.budget;
+        let over = self.counted().1 > self.budget;
         if as_json {
             cli::print(self.json());
             if over {
@@ -38,8 +38,13 @@ impl Summary<'_> {
         if over { Verdict::Fail } else { Verdict::Pass }
     }
 
+    /// What counts against the budget, and its size.
+    fn counted(&self) -> (&'static str, usize) {
+        self.artefact.script_bytes.map_or(("zip", self.artefact.zip_bytes), |bytes| ("script", bytes))
+    }
+
     fn all_stages(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        self.stages.iter().copied().chain([("zip", self.artefact.zip_bytes)])
+        self.stages.iter().copied().chain([self.counted()])
     }
 
     fn change(&self) -> Option<i64> {
@@ -77,17 +82,20 @@ impl Summary<'_> {
     }
 
     fn last_line(&self) -> String {
-        let Artefact { format, file, zip_bytes, .. } = self.artefact;
+        let Artefact { format, file, zip_bytes, script_bytes, .. } = self.artefact;
         let mut line = format!("{}: {} bytes", cli::shorten_paths(&self.output.to_string_lossy()), grouped(file.len()));
         match self.change() {
             Some(0) => line += " (no change)",
             Some(change) => line += &format!(" ({} since the last build)", signed(change)),
             None => {}
         }
-        if *format != Format::Zip {
-            line += &format!(", {} zipped", grouped(*zip_bytes));
+        match (script_bytes, format) {
+            (None, Format::Zip) | (Some(_), Format::Js) => {}
+            (None, _) => line += &format!(", {} zipped", grouped(*zip_bytes)),
+            (Some(bytes), _) => line += &format!(", {} of script", grouped(*bytes)),
         }
-        let standing = if *zip_bytes > self.budget { "over the budget of" } else { "left of" };
-        format!("{line}, {} {standing} {}", grouped(zip_bytes.abs_diff(self.budget)), grouped(self.budget))
+        let (_, counted) = self.counted();
+        let standing = if counted > self.budget { "over the budget of" } else { "left of" };
+        format!("{line}, {} {standing} {}", grouped(counted.abs_diff(self.budget)), grouped(self.budget))
     }
 }

@@ -5,7 +5,7 @@ use crate::plan::{Plan, tenths};
 use crate::text::{self, Text};
 
 /// The most that the decoder's own data may take. The engine itself needs the rest of 256 MB.
-const DECODER_MEMORY: usize = 185_000_000;
+const DECODER_MEMORY: usize = 175_000_000;
 /// How far an engine's `**` may be from ours, as a fraction: some 45 times the last bit.
 const POWER_TOLERANCE: f64 = 1e-14;
 

@@ -2,7 +2,7 @@
 
 use crate::context::{Context, Link, Step, Value};
 
-pub const HASH_FACTOR: i64 = 99991;
+const HASH_FACTOR: i64 = 99991;
 
 /// The place of a record. Zero is the missing record before the first.
 type Place = u32;

@@ -6,6 +6,7 @@ mod approximate;
 mod coder;
 mod context;
 mod cost;
+mod crush;
 mod decoder;
 mod deflate;
 mod estimate;
@@ -22,6 +23,7 @@ mod text;
 pub mod zip;
 
 pub use cost::Cost;
+pub use crush::{MAX_CRUSH_BYTES, crush};
 pub use deflate::deflate;
 pub use estimate::estimate;
 pub use job::{Effort, Error, Globals, Job, Launch, MAX_TEXT_BYTES, Measure, Monitor, Packed};

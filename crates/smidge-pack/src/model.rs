@@ -4,15 +4,15 @@
 use rustc_hash::FxHashMap;
 
 use crate::context::Step;
-use crate::history::{HASH_FACTOR, History};
+use crate::history::History;
 use crate::plan::{MAX_CONTEXTS, MAX_SELECTORS, Plan, hundredths, tenths};
 use crate::text::{Alphabet, Text};
 
 const FIRST_NODE_NUMBER: u32 = 4_000_000;
-const CACHE_NODES: usize = 7_000_000;
+const CACHE_NODES: usize = 5_000_000;
 /// Each context takes its new nodes from a block of its own, so that those of one character lie together in memory.
 const BLOCK: u32 = 1024;
-const FORGET_EVERY: usize = 32768;
+const FORGET_EVERY: usize = 4096;
 
 /// How the decoder finds its nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,22 +116,24 @@ impl<'a> Model<'a> {
 
     /// An upper estimate of what the decoder holds by now, in bytes, from the sizes of V8's objects.
     pub fn decoder_memory(&self) -> usize {
-        let table = match self.storage {
-            Storage::Trees => (4 << 24) + 20 * self.node_count as usize,
-            Storage::Cache => 4 * self.storage.floats(),
+        let tables = match self.storage {
+            Storage::Trees => (4 << 24) + 20 * self.node_count as usize + 332 * self.chars + 72 * self.recalled.len(),
+            Storage::Cache => 4 * (self.storage.floats() + 5_000_000) + 20 * self.chars,
         };
-        table + 32 * self.chars + 300 * self.history.newest() + 72 * self.recalled.len() + 300 * self.weight_sets.len()
+        tables + 400 * self.weight_sets.len()
     }
 
     fn hash_contexts(&mut self) {
         for (lane, (context, &(path, path_at_recall))) in self.plan.contexts.iter().zip(&self.paths).enumerate().rev() {
             // The decoder keeps each lane's last hash in the same table, under the lane's number.
-            let recall = |hash| {
-                if let Some(&earlier) = self.recalled.get(&(lane as u32)) {
+            let recall = |hash: u32| {
+                // The cache's table is a typed array: it has fewer keys, and holds zero where nothing was stored.
+                let (key, unset) = if self.storage == Storage::Cache { (hash >> 8, Some(0)) } else { (hash, None) };
+                if let Some(earlier) = self.recalled.get(&(lane as u32)).copied().or(unset) {
                     self.recalled.insert(earlier, self.last_char);
                 }
-                self.recalled.insert(lane as u32, hash);
-                path_at_recall ^ self.recalled.get(&hash).copied().unwrap_or(0)
+                self.recalled.insert(lane as u32, key);
+                path_at_recall ^ self.recalled.get(&key).copied().unwrap_or(0)
             };
             self.hashes[lane] =
                 self.history.hash(self.history.newest(), context, path, self.storage.hash_shift(), recall);
@@ -142,10 +144,11 @@ impl<'a> Model<'a> {
         for lane in (0..self.plan.contexts.len()).rev() {
             let hash = self.hashes[lane];
             self.current[lane] = if self.storage == Storage::Cache {
-                let slot = (i64::from(hash) + i64::from(self.bits) * HASH_FACTOR) as usize % CACHE_NODES;
+                let slot = (hash + self.bits) as usize % CACHE_NODES;
+                let check = hash % 9_999_991;
                 let node = &mut self.nodes[slot];
-                if node.children[0] != hash >> 7 {
-                    *node = Node { children: [hash >> 7, 0], weight_set: node.weight_set, ..Node::default() };
+                if node.children[0] != check {
+                    *node = Node { children: [check, 0], weight_set: node.weight_set, ..Node::default() };
                 }
                 slot as u32
             } else {
@@ -227,7 +230,6 @@ impl<'a> Model<'a> {
         self.chars += 1;
         if self.storage == Storage::Cache && self.chars.is_multiple_of(FORGET_EVERY) {
             self.history.forget();
-            self.recalled.clear();
         }
         self.history.push(char);
         self.hash_contexts();

@@ -68,7 +68,7 @@ fn encode_within_memory(text: &Text, plan: &mut Plan) -> Result<(Encoded, Coding
     if let Ok(encoded) = coder::encode(text, plan, coding) {
         return Ok((encoded, coding));
     }
-    *plan = presets::frugal();
+    plan.make_frugal();
     coder::encode(text, plan, coding).map(|encoded| (encoded, coding)).map_err(|_| Error::Mismatch)
 }
 

@@ -92,6 +92,14 @@ impl Plan {
             && rates.surprise != 1
     }
 
+    /// Leaves one selector, the empty context, which has no more weight sets than the alphabet has nodes.
+    pub(crate) fn make_frugal(&mut self) {
+        self.contexts.retain(|context| !context.0.is_empty());
+        self.contexts.insert(0, Context::default());
+        self.contexts.truncate(MAX_CONTEXTS);
+        self.selectors = 1;
+    }
+
     pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
         self.contexts.iter().flat_map(|context| context.0.iter().copied())
     }

@@ -58,11 +58,6 @@ fn lean() -> Plan {
     }
 }
 
-/// A plan whose decoder needs little memory for any text: its one selector has no more nodes than the alphabet.
-pub fn frugal() -> Plan {
-    Plan { contexts: contexts(", cC, cC cC, cC cC cC, cC cC cC cC cC"), ..lean() }
-}
-
 /// The plans that may be best for a text of this many units.
 pub fn for_length(units: usize) -> Vec<Plan> {
     if units < 24_000 { vec![lean(), full()] } else { vec![full()] }

@@ -17,7 +17,7 @@ export const untyped = {};
 // Filled in from the plan.
 const { TABLE_SIZE, LAST_INDEX, OFFSET, LEAVES, LAST_PLAIN_LEAF, CONTEXTS, LANES, RADIX, LINKS_AT, HASH_SHIFT, RECORD,
   QUOTE, BASE, CURVE, FIRST_STEP, STEP, SURPRISE, BIAS_DIVISOR, WEIGHT_DIVISOR, FIRST_WEIGHTS, RESERVE,
-  LEAST_RANGE } = untyped;
+  LEAST_RANGE, RECALL_KEY } = untyped;
 // The arithmetic coder. `code` lies in 0..range; the part below `split` stands for a 1.
 let { payload, position, code, sign } = untyped;
 // The model. Each context has a lane. A node at `n` in `table` has its children at n-1 and n+1, its lean at n, its
@@ -32,7 +32,7 @@ for (
   // Plain loops over locals take half the time of `map` over globals. `path` is `node` under another name,
   // `hash` is `lean`, and so on: `mod.rs` lists the variables that share a letter.
   let table = new Float32Array(TABLE_SIZE),
-  /** @type {any} */ recalled = [], // if large
+  /** @type {any} */ recalled = new Int32Array(5e6), // if large
   /** @type {any} */ weightSets = [],
   nodeCount = 4e6, // if !large
   range = 1,
@@ -57,8 +57,8 @@ for (
   text +=
   letter = // if letter
   String.fromCharCode(char -= OFFSET),
-  // A large text forgets its records now and then, or they would fill the memory.
-  text.length % 32768 || (recalled = [], record = tokenLink = groupLink = wordLink = stack = 0), // if large
+  // A large text forgets its records now and then, or they would fill the memory. Reading from the text joins its pieces.
+  text.length % 4096 || (text.charCodeAt(0), record = tokenLink = groupLink = wordLink = stack = 0), // if large
   inWord = /\w/.test(letter), // if inWord
   inWord && word || ( // if tokenLink groupLink
     tokenLink = // if tokenLink
@@ -92,7 +92,9 @@ for (
       path % RADIX ? ( // if recall
         hash -= cursor[path % RADIX],
         cursor = cursor[path % RADIX + LINKS_AT] || cursor
-      ) : (recalled[recalled[lane]] = char, hash = path ^ recalled[recalled[lane] = hash], cursor = record) // if recall
+      ) : (recalled[recalled[lane]] = char, // if recall
+        hash = path ^ recalled[recalled[lane] = RECALL_KEY], // if recall
+        cursor = record) // if recall
       ;
 
   // `char` walks down a binary tree. Its last leaf is an escape, which 16 more bits follow.
@@ -107,8 +109,8 @@ for (
     // A large text has too many nodes for trees, so there a node lives in a cache, with a check at n+1.
     for (split = 0, lane = LANES; lane--;)
       nodes[lane] = 5 * (table[nodes[lane] + sign] ||= ++nodeCount) | 0, // if !large
-      lean = hashes[lane] >> 7, // if large
-      nodes[lane] = node = (hashes[lane] + char * 99991) % 7e6 << 2, // if large
+      lean = hashes[lane] % 9999991, // if large
+      nodes[lane] = node = (hashes[lane] + char) % 5e6 << 2, // if large
       table[node + 1] - lean && (table[node + 1] = lean, table[node] = table[node + 2] = table[node + 3] = 0) // if large
       ;
 

@@ -228,7 +228,12 @@ impl<'a> Writer<'a> {
             .filter(|line| line.conditions.is_empty() || line.conditions.iter().any(|condition| self.holds(condition)));
         let mut pieces = Vec::new();
         for token in lines.flat_map(|line| &line.tokens) {
-            let tokens = if *token == "RECORD" { &self.record } else { std::slice::from_ref(token) };
+            let tokens = match (*token, self.coding.storage) {
+                ("RECORD", _) => self.record.as_slice(),
+                ("RECALL_KEY", Storage::Trees) => &["hash"],
+                ("RECALL_KEY", Storage::Cache) => &["hash", ">>8"],
+                _ => std::slice::from_ref(token),
+            };
             for &token in tokens {
                 let is_property = matches!(pieces.last(), Some(Piece::Text(".")));
                 pieces.push(if is_property || !token.starts_with(char::is_alphabetic) {

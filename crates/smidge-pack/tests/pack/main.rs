@@ -1,4 +1,5 @@
 mod containers;
+mod crushing;
 mod engines;
 mod round_trips;
 mod searching;

@@ -91,7 +91,7 @@ fn a_text_too_rich_for_trees_decodes_from_the_cache() {
     let noise: String = (0..52_000).map(|_| char::from(33 + dice.below(94) as u8)).collect();
     let text = dice.program(14_000) + &noise + "é😀" + &dice.program(2000);
     let packed = pack_unsearched(&job(&text), None).unwrap();
-    assert!(packed.file.contains("%32768"), "the trees sufficed, so the cache went untested");
+    assert!(packed.file.contains("%4096"), "the trees sufficed, so the cache went untested");
     assert!(engines::run("node", &[&packed.file])[0].text == text);
 }
 
