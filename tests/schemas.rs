@@ -45,13 +45,10 @@ fn an_import_gives_typed_values_in_the_smallest_encoding() {
     folder.write("wrong.ts", "import { setSeen } from './levels.bits'; setSeen(1, 2, 3);");
     assert!(!type_checks());
 
-    let pin = |name| format!(r#"{{"data":{{"version":1,"hints":{{"levels.bits":{{"levels":"{name}"}}}}}}}}"#);
-    for worse in ["literal", "characters"] {
-        folder.write("smidge.lock", pin(worse));
-        let pinned = folder.smidge("build -o pinned.js --effort fast --json", 0).json();
-        assert!(pinned["zipBytes"].as_u64() > packed["zipBytes"].as_u64(), "{worse}");
-        assert_eq!(node(&folder, "pinned.js"), logged);
-    }
+    // A hint that would make the zip larger is dropped.
+    folder.write("smidge.lock", r#"{"data":{"version":1,"hints":{"levels.bits":{"levels":"runs-base36"}}}}"#);
+    assert_eq!(folder.smidge("build -o hinted.js --effort fast --json", 0).json()["zipBytes"], packed["zipBytes"]);
+    assert!(folder.read("packed.js").len() < 40 * 36 / 2, "the levels are not packed");
 
     folder.write("levels.txt", "......\n..?...\n......\n......\n......\n......");
     assert!(folder.smidge("build", 2).stderr.contains("levels.txt:2: levels[0][1][2]"));

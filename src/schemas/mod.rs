@@ -132,15 +132,13 @@ pub fn recode(site: &Site, settings: &Settings, lock: &Lock, monitor: &dyn Monit
     if with_data.is_empty() || schemas.encodings.is_some() {
         return Ok(None);
     }
-    let hints = lock.get::<Encodings>();
     let leaders = match settings.effort {
-        Effort::Fast if let Some(hints) = &hints => return schemas.variant(hints).map(Some),
         Effort::Fast => 1,
         Effort::Default if site.source_bytes > SMALL_SOURCE_BYTES => 4,
         _ => usize::MAX,
     };
     let quick = Settings { effort: Effort::Fast, ..settings.clone() };
-    let mut best = hints.unwrap_or_default();
+    let mut best = lock.get::<Encodings>().unwrap_or_default();
     for (path, schema) in &with_data {
         let key = relative(&schemas.project.root, path);
         let mut finalists = Vec::new();

@@ -29,7 +29,8 @@ fn extent(name: &str) -> Option<(usize, usize, usize)> {
 
 pub fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
     let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    let lines = file.strip_suffix(b"\n").unwrap_or(file).split(|&byte| byte == b'\n');
+    let end = if file.contains(&b'\n') { b'\n' } else { b'\r' };
+    let lines = file.strip_suffix(&[end]).unwrap_or(file).split(move |&byte| byte == end);
     lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))
 }
 

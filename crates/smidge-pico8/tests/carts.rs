@@ -169,6 +169,8 @@ fn untouched_sections_stay_as_they_were() {
     let path = folder.path().join("cart.p8");
     let text = "pico-8 cartridge // http://www.pico-8.com\nversion 41\n__lua__\na=1\n__gfx__\n0A\n00\n\n\
         __meta:notes__\nkeep é this\n__map__\n01\n__music__\n00 41424344\n\n";
+    fs::write(&path, text.replace('\n', "\r")).unwrap();
+    assert_eq!(Cart::read(&path).unwrap().to_text(), text.as_bytes());
     fs::write(&path, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
     let mut cart = Cart::read(&path).unwrap();
     assert_eq!(String::from_utf8(cart.to_text()).unwrap(), text);

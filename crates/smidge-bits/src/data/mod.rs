@@ -8,7 +8,7 @@ mod table;
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Place, Result, TextFile};
+use crate::error::{Error, Place, Result, TextFile, unreadable};
 use crate::schema::{Enum, Length, Type, Value};
 
 /// In one `data` declaration.
@@ -86,6 +86,9 @@ fn read_file(name: &str, kind: &Type, path: &Path, checker: &Checker) -> Result<
         return checker.check(kind, &image::read(path, kind)?).map_err(at_row);
     }
     let file = TextFile::read(path)?;
+    if file.text.trim().is_empty() {
+        return Err(unreadable(path, "it is empty"));
+    }
     let node = match extension.as_str() {
         "json" => json::read(&file)?,
         "csv" | "tsv" => table::read(&file, kind)?,
@@ -197,7 +200,8 @@ fn scalar(kind: &Type, content: &Content) -> std::result::Result<u64, String> {
                 }
                 Content::Items(_) | Content::Fields(_) => None,
             };
-            value.and_then(|value| range.index_of(value)).ok_or_else(|| format!("{} does not fit {range}", shown()))
+            let value = value.ok_or_else(|| format!("{} is not a number, such as 3 or -0.5", shown()))?;
+            range.index_of(value).ok_or_else(|| format!("{} does not fit {range}", shown()))
         }
         _ => match content {
             Content::Text(text) => match text.trim().to_ascii_lowercase().as_str() {

@@ -25,9 +25,7 @@ fn rows(file: &TextFile) -> Result<Vec<Row>> {
         }
         let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().to_owned()).collect();
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-        if !cells.is_empty() {
-            rows.push((line, cells));
-        }
+        rows.push((line, cells));
     }
     Ok(rows)
 }
@@ -37,7 +35,16 @@ fn cell(row: &Row, column: usize) -> Node {
 }
 
 pub fn read(file: &TextFile, kind: &Type) -> Result<Node> {
-    let rows = rows(file)?;
+    let mut rows = rows(file)?;
+    // An empty row says nothing, except inside a grid whose cells may be empty.
+    let kept = match kind {
+        Type::Grid(size, cell) if !matches!(**cell, Type::Number(_)) => {
+            size.map_or_else(|| rows.iter().rposition(|row| !row.1.is_empty()).unwrap_or(0), |(_, height)| height)
+        }
+        _ => 0,
+    };
+    let mut place = 0..;
+    rows.retain(|row| place.next() < Some(kept) || !row.1.is_empty());
     let cells =
         |row: &Row, width: usize| (0..width.max(row.1.len())).map(|column| cell(row, column)).collect::<Vec<_>>();
     let items = match kind {

@@ -21,6 +21,7 @@ fn size(alphabet: Alphabet) -> u64 {
         Alphabet::Base36 => 36,
         Alphabet::Base64 => 64,
         Alphabet::Ascii => 94,
+        Alphabet::SevenBit => 128,
         Alphabet::TwoByte => 2048,
         _ => CHARACTERS,
     }
@@ -29,7 +30,8 @@ fn size(alphabet: Alphabet) -> u64 {
 fn escaped(code: u64) -> String {
     match char::from_u32(code as u32).unwrap_or_default() {
         character @ ('"' | '\\') => format!("\\{character}"),
-        '\0'..' ' | '\u{2028}' | '\u{2029}' => format!("\\u{code:04x}"),
+        // Other control characters are printed as they are, in one byte.
+        '\0' | '\x07'..='\r' | '\x1b' | '\u{2028}' | '\u{2029}' => format!("\\u{code:04x}"),
         character => character.to_string(),
     }
 }

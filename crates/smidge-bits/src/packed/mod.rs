@@ -18,6 +18,7 @@ enum Alphabet {
     Base36,
     Base64,
     Ascii,
+    SevenBit,
     TwoByte,
     ThreeByte,
     P8scii,
@@ -56,12 +57,13 @@ const fn runs(name: &'static str, method: Method) -> Encoding {
     Encoding { name, method, has_runs: true }
 }
 
-const JAVASCRIPT: [Encoding; 16] = [
+const JAVASCRIPT: [Encoding; 17] = [
     Encoding::LITERAL,
     plain("digits", Method::Single(Alphabet::Decimal)),
     plain("characters", Method::Single(Alphabet::ThreeByte)),
     plain("groups-base36", Method::Groups(Alphabet::Base36)),
     plain("groups-ascii", Method::Groups(Alphabet::Ascii)),
+    plain("groups-7bit", Method::Groups(Alphabet::SevenBit)),
     plain("groups-unicode2", Method::Groups(Alphabet::TwoByte)),
     plain("groups-unicode3", Method::Groups(Alphabet::ThreeByte)),
     plain("fields-base64", Method::Fields(Alphabet::Base64)),

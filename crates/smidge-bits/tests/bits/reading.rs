@@ -40,6 +40,7 @@ fn every_format_gives_its_values() {
             "\u{feff}; one\r\n#$\r\n#\r\n\r\n \r\n; two\r\n #\r\n\r\n",
             "[[[1,2],[1,0]],[[0,1]]]",
         ),
+        ("grid of bool", "a.csv", "x,\n,\n,x\n,\n", "[[true,false],[false,false],[false,true]]"),
         ("list of 0..35", "a.txt", "1a\n.Z\n", "[1,10,0,35]"),
         ("list of list of bool", "a.txt", "#.\nx", "[[true,false],[true]]"),
         ("grid 2x2 of i4", "a.CSV", "1,-2,\n\n 3 ,\"4\"\n,,\n", "[[1,-2],[3,4]]"),
@@ -87,6 +88,8 @@ fn a_misfit_names_its_file_line_and_field() {
         ),
         ("list of { x: u4 }", "a.json", "[\n{\"x\": 1},\n{\"y\": 1}\n]", "a.json:3: t[1]: the field `x` is missing"),
         ("list up to 1 of u4", "a.json", "[1,\n2]", "a.json:1: t: expected up to 1 items, found 2"),
+        ("list of u4", "a.csv", "1;2,5", "`2,5` is not a number"),
+        ("list of u4", "a.txt", "\n", "it is empty"),
         ("list of u4", "a.json", "[1,\n2,]", "a.json:2: bad JSON"),
     ] {
         let found = table(kind, name, contents);
