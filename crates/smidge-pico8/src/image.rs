@@ -9,8 +9,8 @@ use crate::{Cart, ROM_BYTES, old_format, pxa};
 const CHANNELS: [usize; 4] = [2, 1, 0, 3];
 const TRAILER: usize = 0x8000;
 const CHECKSUM: std::ops::Range<usize> = 0x8006..0x801a;
-/// The first cart version whose PICO-8, 0.2.0, reads PXA.
-const FIRST_PXA_VERSION: u8 = 19;
+/// The first cart version of each PICO-8 from 0.2.1 on.
+const PATCH_VERSIONS: [u8; 7] = [29, 30, 33, 34, 37, 42, 43];
 
 fn pixels(file: &[u8]) -> Result<Vec<u8>, String> {
     let damaged = |cause| format!("the PNG is truncated or damaged ({cause})");
@@ -57,9 +57,8 @@ fn checksum(bytes: &[u8]) -> [u8; 20] {
 pub fn write(cart: &Cart, stream: &[u8]) -> Vec<u8> {
     let mut bytes = [&cart.rom, stream].concat();
     bytes.resize(WIDTH * HEIGHT, 0);
-    let version = cart.version.max(FIRST_PXA_VERSION);
-    let patch = [29, 30, 33, 34, 37, 42, 43].into_iter().filter(|&first| version >= first).count() as u8;
-    bytes[TRAILER..CHECKSUM.start].copy_from_slice(&[version, 0, 2, patch, b'w', 0]);
+    let patch = PATCH_VERSIONS.into_iter().filter(|&first| cart.version >= first).count() as u8;
+    bytes[TRAILER..CHECKSUM.start].copy_from_slice(&[cart.version, 0, 2, patch, b'w', 0]);
     let checksum = checksum(&bytes);
     bytes[CHECKSUM].copy_from_slice(&checksum);
 
