@@ -237,9 +237,10 @@ impl Judge<'_> {
         let read: FxHashSet<SlotId> = (0..slots.len()).filter(|&id| slots[id].is_read).map(|id| leaders[id]).collect();
         for (id, slot) in slots.iter_mut().enumerate() {
             let leader = leaders[id];
-            // The list of the browser's names may have holes. A name that the program only sets on an object that
+            // The list of the browser's names may have holes. A name that the program only sets in options that
             // the browser sees, or only uses on the browser's objects, is taken to be one of them.
-            let lent = self.solver.lent.get(&id).filter(|_| !read.contains(&leader));
+            let is_options = self.solver.graph.objects[slot.object].kind == Kind::Literal;
+            let lent = self.solver.lent.get(&id).filter(|_| is_options && !read.contains(&leader));
             let lent = lent.map(|&at| Blame { reason: Reason::GivenToBrowser, at });
             let is_browsers = slot.object == BROWSER && !(own.contains(&leader) && read.contains(&leader));
             let browsers = is_browsers.then_some(Blame { reason: Reason::Browser, at: slot.first_used });
