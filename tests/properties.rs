@@ -17,15 +17,17 @@ fn names_left(settings: &str) -> Vec<&'static str> {
         ("smidge.toml", &format!("[outputs]\n's.js' = 'server.js'\n{settings}")),
     ]);
     folder.smidge("build --effort fast", 0);
-    let mut zip = zip::ZipArchive::new(std::io::Cursor::new(folder.read("dist/game.zip"))).unwrap();
-    let page = std::io::read_to_string(zip.by_name("index.html").unwrap()).unwrap();
+    let page = String::from_utf8(folder.entries("dist/game.zip")["index.html"].clone()).unwrap();
     ["hitPoints", "bestScoreEver", "_mana", "walkingSpeed"].into_iter().filter(|name| page.contains(name)).collect()
 }
 
 #[test]
 fn settings_force_forbid_and_widen_but_spare_the_keys_of_other_programs() {
     assert_eq!(names_left(""), ["hitPoints", "bestScoreEver", "_mana"]);
-    assert_eq!(names_left("[props]\nrename = '_*'\nkeep = ['walking*']"), ["hitPoints", "bestScoreEver", "walkingSpeed"]);
+    assert_eq!(
+        names_left("[props]\nrename = '_*'\nkeep = ['walking*']"),
+        ["hitPoints", "bestScoreEver", "walkingSpeed"]
+    );
     assert_eq!(names_left("[props]\nmode = 'all'"), ["bestScoreEver"]);
     assert_eq!(names_left("[props]\nmode = 'off'").len(), 4);
 }

@@ -80,6 +80,8 @@ pub(super) enum Kind {
     Iterator,
     Promise,
     ErrorPrototype,
+    /// That of strings or of functions.
+    OtherPrototype,
 }
 
 pub(super) struct Object {

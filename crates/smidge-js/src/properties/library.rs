@@ -266,7 +266,8 @@ const GLOBALS: Table = &[
     ("setTimeout setInterval", does(Builtin::Timer)),
     (
         "eval Reflect Proxy Observable WebAssembly WeakRef FinalizationRegistry Iterator AggregateError SuppressedError \
-         DisposableStack AsyncDisposableStack require module exports process global",
+         DisposableStack AsyncDisposableStack require module exports process global registerProcessor \
+         registerPaint registerAnimator registerLayout",
         UNKNOWN,
     ),
 ];
@@ -336,7 +337,7 @@ fn statics(builtin: Builtin) -> Table {
         Builtin::String => {
             const {
                 &[
-                    ("prototype", Member::Value(STRING)),
+                    ("prototype", Member::Constant(Kind::OtherPrototype)),
                     ("fromCharCode fromCodePoint", does(Builtin::GivesString)),
                     ("raw", does(Builtin::Raw)),
                 ]
@@ -355,7 +356,7 @@ fn statics(builtin: Builtin) -> Table {
                 ]
             }
         }
-        Builtin::Function => &[("prototype", Member::Constant(Kind::Builtin(Builtin::Inert)))],
+        Builtin::Function => &[("prototype", Member::Constant(Kind::OtherPrototype))],
         Builtin::Json => const { &[("parse", does(Builtin::Parse)), ("stringify", does(Builtin::Stringify))] },
         Builtin::Math => {
             const {
@@ -424,6 +425,7 @@ pub(super) fn members(object: Value, kind: Kind, word: &str) -> Vec<Member> {
         Kind::Iterator => &[ITERATORS],
         Kind::Promise => &[PROMISES],
         Kind::ErrorPrototype => &[ERRORS],
+        Kind::OtherPrototype => &[STRINGS, FUNCTIONS],
     };
     let constructor = match kind {
         _ if word != "constructor" => None,

@@ -21,8 +21,8 @@ const TAKEN_EVERYWHERE: [&str; 5] = ["at", "do", "if", "in", "of"];
 pub struct PropertyChoices {
     rename: Rename,
     letters: Letters,
-    /// Whether properties of objects that never meet may have the same name.
-    reuse: bool,
+    /// Gives each property a name of its own. Otherwise those of objects that never meet may share one.
+    unique: bool,
     /// Leaves in what is never used, which shows what removing it saves.
     #[serde(skip)]
     keep_unused: bool,
@@ -42,9 +42,9 @@ enum Rename {
 #[serde(rename_all = "lowercase")]
 enum Letters {
     /// The most used properties get the first letters.
-    #[default]
     Use,
     /// Properties get letters in the order of the text.
+    #[default]
     Order,
     /// A property gets a letter of its old name if it can.
     Initials,
@@ -57,7 +57,7 @@ impl PropertyChoices {
     /// These choices with the one at `index` changed in each possible way, for a tuner to try in turn.
     pub fn alternatives(&self, index: usize) -> Vec<Self> {
         let mut all = match index {
-            0 => vec![Self { reuse: !self.reuse, ..*self }],
+            0 => vec![Self { unique: !self.unique, ..*self }],
             1 => [Letters::Use, Letters::Order, Letters::Initials].map(|letters| Self { letters, ..*self }).to_vec(),
             2 => [Rename::Vanishing, Rename::All, Rename::None].map(|rename| Self { rename, ..*self }).to_vec(),
             _ => Vec::new(),
@@ -117,7 +117,7 @@ pub(super) fn assign(verdict: &Verdict, choices: &PropertyChoices) -> Vec<Option
         });
         let place = preferred.find(|&place| is_free(&unused[place])).or_else(|| unused.iter().position(is_free));
         let Some(place) = place.filter(|&place| unused[place].len() < property.name.len()) else { continue };
-        let name = if choices.reuse && !property.is_forced { unused[place].clone() } else { unused.remove(place) };
+        let name = if !choices.unique && !property.is_forced { unused[place].clone() } else { unused.remove(place) };
         for &object in &property.objects {
             taken.entry(object).or_default().insert(name.clone());
         }

@@ -15,6 +15,8 @@ use super::{Page, PropertyRules};
 use crate::facts::Reach;
 use crate::{Declaration, Defines, Error, Program, Script, Source, classic};
 
+const RUNNERS_OF_TEXT: [&str; 8] = ["eval", "Function", "Blob", "File", "Worker", "addModule", "script", "javascript"];
+
 pub(super) struct Analysis {
     pub solver: Solver,
     /// The values of all string literals, and the names of all globals.
@@ -62,6 +64,8 @@ pub(super) fn analyse(programs: &[Program], page: &Page, rules: &PropertyRules) 
     let mut solver = Solver::new(graph, std::mem::take(&mut unseen.element_names));
     solver.kept_names =
         (0..solver.graph.spellings.len()).filter(|&name| rules.keeps(solver.graph.word(name))).collect();
+    let is_mentioned = |word: &str| solver.graph.known_name(word).is_some() || solver.element_names.contains(word);
+    solver.may_run_text = RUNNERS_OF_TEXT.into_iter().any(is_mentioned) || !unseen.words.is_empty();
     share_globals(&mut solver, &shared, &unseen);
     solver.solve();
     Ok(Analysis { solver, quoted: shared.strings.into_keys().chain(shared.globals.into_keys()).collect() })

@@ -239,6 +239,10 @@ impl Solver {
             Kind::Host => is_builtin |= self.furnish_host(id, &word, is_builtin),
             Kind::Text(_) if name == ELEMENTS => self.graph.add(values, STRING),
             Kind::Literal | Kind::Instance | Kind::Function(_) => {}
+            // A static function that has no model, such as `Object.groupBy`.
+            Kind::Builtin(builtin) if builtin != Builtin::Math && !is_builtin && traits.is_some() => {
+                self.graph.add(values, FOREIGN);
+            }
             _ if is_builtin || word.is_empty() || word.starts_with('@') || self.graph.defined.contains(&name) => {}
             // A method that is newer than the tables.
             Kind::Builtin(_) => self.graph.add(values, FOREIGN),

@@ -45,6 +45,8 @@ pub(super) struct Solver {
     pub listed: FxHashSet<Name>,
     /// The names of the globals that the scripts use as variables.
     pub variables: FxHashSet<Name>,
+    /// The program has a means to run a string as code.
+    pub may_run_text: bool,
     /// Globals that a function declaration replaces.
     pub replaced_globals: FxHashSet<Name>,
     /// Slots of the browser and the window that the list does not explain.
@@ -83,6 +85,7 @@ impl Solver {
             kept_names: FxHashSet::default(),
             listed: FxHashSet::default(),
             variables: FxHashSet::default(),
+            may_run_text: false,
             replaced_globals: FxHashSet::default(),
             unexplained: Vec::new(),
             unanswered: Vec::new(),

@@ -265,7 +265,8 @@ impl Solver {
     pub fn stringify(&mut self, value: Value, to: Var) {
         self.graph.add(to, STRING);
         match self.graph.objects[value].kind {
-            Kind::Function(function) => {
+            // A sum with no literal in it, `a + b`, is nearly always one of numbers that share a variable with a function.
+            Kind::Function(function) if to == NOTHING || self.may_run_text => {
                 self.graph.functions[function].becomes_text.get_or_insert(self.graph.at);
             }
             Kind::List => {

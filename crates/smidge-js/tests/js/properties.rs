@@ -19,7 +19,7 @@ fn texts(properties: &Properties, choices: &PropertyChoices) -> Vec<String> {
 
 /// Renames whatever may be renamed, and reuses names.
 fn boldest() -> PropertyChoices {
-    serde_json::from_str(r#"{ "rename": "all", "reuse": true, "letters": "use" }"#).unwrap()
+    serde_json::from_str(r#"{ "rename": "all", "unique": false, "letters": "use" }"#).unwrap()
 }
 
 fn changed(code: &str) -> String {
@@ -64,6 +64,7 @@ fn names_that_only_the_text_knows_vanish() {
         "const all = new Map([[1, Object.assign({ grow: 1 }, { width: 2 })]]); all.forEach(it => console.log(it.width))",
         "const o = { width: 1, walkLeft: 2 }; console.log(o.width, o['walk' + ['Left'][0]])",
         "const o = { width: 1, idle: 2 }, mode = 'idle'; console.log(o.width, o[mode])",
+        "const pick = list => list[0], grow = () => ({ width: 1 }); console.log(pick([1]) + pick([2]), pick([grow])().width)",
         "const [, box] = [new URL('a:b'), { width: 1 }]; console.log(box.width)",
         "function v(x) { return typeof x == 'number' ? { width: x } : { width: x.width } } console.log(JSON.stringify(v(v(1)).width))",
         "(async () => console.log((await Promise.resolve({ get width() { return 1 } })).width))()",
@@ -85,6 +86,8 @@ fn odd_ways_to_reach_a_property_still_work() {
         "(function (a) { arguments[0] = { speed: 1 }; console.log(a.speed) })(0)",
         "Array.prototype.last = function () { return this[this.length - 1] }; console.log([{ speed: 1 }].last().speed)",
         "Number.prototype.plus = function (o) { return this + o.speed }; console.log((1).plus({ speed: 1 }))",
+        "Object.assign(String.prototype, { shout(o) { return o.speed } }); console.log('a'.shout({ speed: 1 }))",
+        "const own = { allSettled: 1 }; Promise.allSettled([{ speed: 1 }]).then(([it]) => console.log(it.value.speed))",
         "const p = Object.prototype; p.speed = 1; console.log({}.speed, { speed: 2 }.speed)",
         "class A { static [Symbol.hasInstance](o) { return o.speed } } console.log({ speed: 1 } instanceof A)",
         "class E extends Error { code = { speed: 1 } } try { throw new E('m') } catch (e) { console.log(e.message, e.code.speed) }",
@@ -122,6 +125,11 @@ fn the_browser_keeps_the_names_that_it_sees() {
         ("document.body.scrollTo({ newerHook() { called() } })", "called"),
         ("addEventListener('click', new class { handleEvent() { called() } })", "handleEvent() { called"),
         ("customElements.define('a-b', class extends HTMLElement { connectedCallback() { called() } })", "called"),
+        (
+            "registerProcessor('p', class extends AudioWorkletProcessor { process() { called() } })",
+            "process() { called",
+        ),
+        ("let code = ''; code += () => called({ ownKey: 1 }); new Blob([code])", "ownKey"),
         ("document.body.onclick = () => called()", "called"),
         ("document.body['on' + type] = () => called()", "called"),
         ("a.onclick = () => called(); for (a = 0; ; );", "called"),
