@@ -62,6 +62,23 @@ const CASES: &[Case] = &[
         &["src/art/tile1.png", "src/art/tile2.png"],
     ),
     (
+        "worker",
+        "<script type=module>window.finished = new Promise((done) => {
+          const worker = new Worker(new URL('./work/read.js', import.meta.url), { type: 'module' });
+          worker.onmessage = worker.onerror = (event) => done(console.log(event.data)) })</script>",
+        &[("work/read.js", "export {}; self.home = new URL(import.meta.url); fetch(new URL('./level.txt', import.meta.url)).then((it) => it.text()).then(postMessage)"), ("work/level.txt", "#.#")],
+        &[],
+    ),
+    (
+        "shown-text",
+        "<style>body > * { display: inline-block }</style>
+        <script type=module>console.log(JSON.stringify(document.body.innerText), document.querySelector('text').textContent)</script>
+        <svg><text><![CDATA[1<2]]></text></svg>",
+        &[],
+        &[],
+    ),
+    ("hidden-block", "<b>a</b> <div hidden>b</div> <b>c</b><script>console.log(document.querySelectorAll('b')[1].offsetLeft)</script>", &[], &[]),
+    (
         "loaded-later",
         "<script>let lives = 3, level = 1; window.finished = new Promise((done) => {
           const script = document.createElement('script'); script.src = 'more.js';
@@ -116,20 +133,30 @@ fn built_pages_find_what_their_sources_find() {
 #[test]
 fn a_url_that_will_not_load_gives_a_warning() {
     let code = "new Image().src = 'gone.png'; for (const n of [1]) new Image().src = `/art/${n}.png`";
-    let folder = Folder::of(&[("main.js", code)]);
+    let folder = Folder::of(&[
+        ("index.html", "<a href=more.html></a><script src=js/main.js></script>"),
+        ("js/main.js", &format!("{code}; import('./later.js'); fetch(document.currentScript.src)")),
+        ("more.html", "<script type=module src=more.ts></script>"),
+        ("more.ts", ""),
+    ]);
     folder.write("public/art/1.png", noisy_png(1, 1).0);
     let warnings = folder.smidge("build --effort fast", 0).stderr;
-    assert!(warnings.contains("cannot find gone.png") && warnings.contains("at a server's root"), "{warnings}");
+    for cause in
+        ["cannot find gone.png", "at a server's root", "starts from the page", "is empty", "more.ts ships as it is"]
+    {
+        assert!(warnings.contains(cause), "{cause}: {warnings}");
+    }
 }
 
 #[test]
 fn a_long_server_or_worker_is_packed_and_runs() {
     let long = ballast().replace("new Image()", "globalThis");
-    let page = "<script>window.finished = new Promise((done) => {
+    let page = "<script src=/menu.js></script><script>window.finished = new Promise((done) => {
       new Worker('work.js', { type: 'module' }).onmessage = (event) => done(console.log(event.data)) })</script>";
     let folder = Folder::of(&[
         ("index.html", page),
-        ("smidge.toml", "[outputs]\n'server.js' = 'server.ts'"),
+        ("smidge.toml", "[outputs]\n'server.js' = 'server.ts'\n'menu.js' = 'menu.ts'"),
+        ("menu.ts", "export {}; console.log('ü')"),
         (
             "server.ts",
             &format!("import {{ basename }} from 'node:path'; console.log(basename(__filename), 'é'); {long}"),
@@ -137,7 +164,7 @@ fn a_long_server_or_worker_is_packed_and_runs() {
         ("work.js", &format!("export {{}}; postMessage('é'); {long}")),
     ]);
     folder.smidge("build -o game.zip --effort fast", 0);
-    assert_eq!(folder.visit(&[folder.unzip("game.zip")]), [["é"]]);
+    assert_eq!(folder.visit(&[folder.unzip("game.zip")]), [["ü", "é"]]);
     assert!(is_packed(&folder.read("game.zip.files/server.js")) && is_packed(&folder.read("game.zip.files/work.js")));
     let output = std::process::Command::new("node").arg(folder.path("game.zip.files/server.js")).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "server.js é");

@@ -70,7 +70,12 @@ pub fn parse(source: &Source) -> Result<Vec<Token>> {
             }
             Event::End(name) => Kind::End { tidy: open.close(&name), name },
             Event::Text(text) => Kind::Text { text, preformatted: open.holds(PREFORMATTED) },
-            Event::Comment => Kind::Comment,
+            Event::Comment => {
+                match text[span.clone()].strip_prefix("<![CDATA[").and_then(|it| it.strip_suffix("]]>")) {
+                    Some(data) if open.is_foreign() => Kind::Text { text: data.to_owned(), preformatted: false },
+                    _ => Kind::Comment,
+                }
+            }
             // After anything else a doctype is ignored, and the page is in quirks mode.
             Event::Doctype { .. } if !tokens.iter().rev().all(is_ignorable) => continue,
             Event::Doctype { is_modern: true } => Kind::Doctype("<!doctypehtml>".to_owned()),

@@ -104,8 +104,15 @@ fn edge(kind: &Kind, habits: Habits) -> Edge {
 fn trim_spaces(nodes: &[Node], habits: Habits) -> Vec<Node> {
     // What follows each node, looking through the unseen ones.
     let mut following = vec![if habits.appends { Edge::Content } else { Edge::Break }; nodes.len()];
+    let mut ends = Vec::new();
     for index in (1..nodes.len()).rev() {
-        let edge = edge(&nodes[index].kind, habits);
+        let mut edge = edge(&nodes[index].kind, habits);
+        // A block may be hidden or out of the flow, and then the space before it parts the words around it.
+        match &nodes[index].kind {
+            Kind::End { name, tidy: true } if edge == Edge::Break => ends.push((name, following[index])),
+            Kind::Start(tag) => edge = ends.pop_if(|(name, _)| **name == tag.name).map_or(edge, |(_, after)| after),
+            _ => {}
+        }
         following[index - 1] = if edge == Edge::Unseen { following[index] } else { edge };
     }
     let mut kept = Vec::new();

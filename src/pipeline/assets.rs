@@ -215,8 +215,10 @@ fn reads_urls_back(code: &str) -> bool {
         Some(rest) => calls_method(rest),
         None => rest.trim_start().starts_with("==") || rest.trim_start().starts_with("!="),
     };
-    let starts = [".src", ".currentSrc", ".backgroundImage"].into_iter().map(str::to_owned);
+    let starts = [".src", ".currentSrc"].into_iter().map(str::to_owned);
     let mut starts = starts.chain(['"', '\'', '`'].map(|quote| format!("getAttribute({quote}src{quote})")));
     starts.any(|start| code.split(&start).skip(1).any(is_read))
-        || ["[src=", "[src$=", "[src*=", "[src^="].iter().any(|selector| code.contains(selector))
+        || ["[src=", "[src$=", "[src*=", "[src^=", ".backgroundImage.includes("]
+            .iter()
+            .any(|selector| code.contains(selector))
 }

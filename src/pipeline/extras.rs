@@ -36,6 +36,8 @@ pub fn member(extra: &Extra, program: &Program, effort: Effort) -> Result<Member
         return Ok(plain);
     }
     let before: String = lent.iter().map(|name| format!("global.{name}={name};")).collect();
+    // No bar shows this search, and no lock file keeps it.
+    let effort = effort.min(Effort::Default);
     let (launch, globals, measure) = (Launch::Eval, Globals::Clean, Measure::Deflated);
     let packed =
         smidge_pack::pack(&Job { text, launch, globals, measure, before: &before, after: "" }, None, effort, &())?;

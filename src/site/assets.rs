@@ -54,6 +54,10 @@ impl Loader<'_> {
         }
         let (index, kind) = (assets.len(), extension(&found.path));
         let data = self.files.bytes(&found.path)?;
+        if is_among(&kind, "ts tsx mts jsx scss") {
+            let cause = "only the entry page's scripts and styles are compiled; list a script under [outputs]";
+            self.site.warnings.push(format!("{} ships as it is: {cause}", found.path.display()));
+        }
         let text =
             (is_among(&kind, LINKING) || is_among(&kind, LISTING)).then(|| String::from_utf8_lossy(&data).into_owned());
         assets.push(Asset {

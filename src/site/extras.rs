@@ -4,7 +4,7 @@ use std::path::Path;
 
 use smidge_js::{ErrorKind, Platform, Program, Script};
 
-use super::files::{Base, Found};
+use super::files::{Base, Found, is_local};
 use super::{Extra, Loader};
 use crate::error::Result;
 use crate::project::extension;
@@ -13,10 +13,16 @@ impl Loader<'_> {
     pub(super) fn compile_outputs(&mut self) -> Result<()> {
         for (name, source) in &self.project.config.outputs {
             let path = self.project.aliased(&self.project.existing(source)?);
-            let (program, open) = self.compile_alone(&path)?;
+            let (program, open) = self.compile_alone(&path, name)?;
             self.site.extras.push(Extra { name: name.clone(), program, open });
         }
         Ok(())
+    }
+
+    /// The URL from the page's folder, for one that names an output from the server's root.
+    pub(super) fn output_url(&self, url: &str) -> Option<String> {
+        let names_output = is_local(url) && self.project.config.outputs.contains_key(&self.base.name_of(url));
+        url.strip_prefix('/').filter(|_| names_output).map(str::to_owned)
     }
 
     /// Builds a script that the page's code loads by URL, and gives its name in the site.
@@ -24,7 +30,7 @@ impl Loader<'_> {
         // Servers give other extensions a type that browsers refuse to run.
         let name = if extension(&found.name) == "js" { found.name.clone() } else { format!("{}.js", found.name) };
         if self.site.extras.iter().all(|extra| extra.name != name) {
-            let (program, open) = self.compile_alone(&found.path)?;
+            let (program, open) = self.compile_alone(&found.path, &name)?;
             self.site.extras.push(Extra { name: name.clone(), program: program.clone(), open });
             if open {
                 self.add_late_script(program.text());
@@ -35,12 +41,15 @@ impl Loader<'_> {
     }
 
     /// Gives the program, and whether it is a classic script, whose names other scripts may share.
-    fn compile_alone(&mut self, path: &Path) -> Result<(Program, bool)> {
+    fn compile_alone(&mut self, path: &Path, name: &str) -> Result<(Program, bool)> {
         let script = Script::whole(self.files.text(path)?);
+        // A worker has no document, and its location is its own file.
+        let root_url =
+            format!("self.document?.baseURI ?? new URL('./{}', location)", "../".repeat(name.matches('/').count()));
         let bundle = if script.is_module()? {
             // Only a program that imports Node's own modules fails for the browser and then builds for Node.
-            match self.bundle(std::slice::from_ref(&script), Platform::Browser) {
-                Err(error) if error.kind == ErrorKind::Import => self.bundle(&[script], Platform::Node)?,
+            match self.bundle(std::slice::from_ref(&script), Platform::Browser, Some(root_url)) {
+                Err(error) if error.kind == ErrorKind::Import => self.bundle(&[script], Platform::Node, None)?,
                 result => result?,
             }
         } else {
@@ -48,7 +57,7 @@ impl Loader<'_> {
             if !program.facts()?.free.contains("require") {
                 return Ok((program, true));
             }
-            self.bundle(&[script], Platform::Node)?
+            self.bundle(&[script], Platform::Node, None)?
         };
         bundle.files.iter().try_for_each(|file| self.files.count(file))?;
         for asset in &bundle.assets {

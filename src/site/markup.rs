@@ -231,8 +231,11 @@ impl Loader<'_> {
                 attribute.rewritten = Some(self.link_css(&minified, &base, &page, offset)?);
             } else if is_loaded && URL_ATTRIBUTES.iter().any(|&(it, tags)| it == name && is_among(&tag.name, tags)) {
                 let freedom = if is_fixed { Freedom::Fixed } else { Freedom::Inline };
-                attribute.rewritten =
-                    self.link(value, &base, freedom, &page, offset)?.map(|link| vec![Part::Url(link)]);
+                let link = self.link(value, &base, freedom, &page, offset)?.map(Part::Url);
+                attribute.rewritten = link.map(|link| vec![link]);
+                if let Some(url) = self.output_url(value) {
+                    attribute.value = url;
+                }
             } else if name == "srcset" && !value.contains("data:") && !is_remote(value) {
                 attribute.rewritten = Some(self.link_srcset(value, offset)?);
             } else if name == "href" && value.ends_with('/') {

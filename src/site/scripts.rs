@@ -10,7 +10,7 @@ use super::files::{Found, site_path};
 use super::markup::{Markup, push_element};
 use super::{Loader, PageScript};
 use crate::error::Result;
-use crate::page::{Kind, Node, Tag, is_among, is_blank, start_tag};
+use crate::page::{Kind, Node, Part, Tag, is_among, is_blank, start_tag};
 use crate::project::{extension, relative};
 use crate::quote;
 
@@ -37,6 +37,7 @@ impl Loader<'_> {
         &self,
         entries: &[Script],
         platform: Platform,
+        root_url: Option<String>,
     ) -> std::result::Result<Bundle, smidge_js::Error> {
         let options = BundleOptions {
             root: self.project.root.clone(),
@@ -44,6 +45,7 @@ impl Loader<'_> {
             // A file that does not exist can only stand in a tag, as the name of another tool's output.
             aliases: self.project.aliases().filter(|(from, _)| from.exists()).collect(),
             imports: self.imports.clone(),
+            root_url,
             platform,
             generator: Some(self.site.schemas.clone()),
         };
@@ -67,6 +69,9 @@ impl Loader<'_> {
             } else {
                 None
             };
+            if let Some(program) = program.as_ref().filter(|_| element.has_file && element.timing != Timing::Module) {
+                self.warn_of_own_url(program, &element.script);
+            }
             self.keep_original(index, element, program.as_ref());
             compiled.push(program.map(|program| page_script(element, program)));
         }
@@ -78,6 +83,18 @@ impl Loader<'_> {
             markup.open_body(self.site.page.text().len());
         }
         self.add_imported_styles(&styles, &mut markup)?;
+        if displays_every_child(&markup.nodes) {
+            let head =
+                markup.nodes.iter().take_while(|node| !matches!(&node.kind, Kind::Start(it) if it.name == "body"));
+            for node in head {
+                if let Kind::Script(index) = node.kind
+                    && let Some(script) =
+                        compiled[index].as_mut().filter(|_| elements[index].timing != Timing::Blocking)
+                {
+                    script.tag = script.tag.clone().with("style", "display:none");
+                }
+            }
+        }
         let deferred: Vec<Node> = markup.nodes.extract_if(.., is_deferred).collect();
         markup.nodes.extend(deferred);
         self.join_runs(markup.nodes, compiled)?;
@@ -91,7 +108,7 @@ impl Loader<'_> {
             late.split(|&it| elements[it].timing == Timing::Deferred).filter(|it| !it.is_empty()).collect();
         let bundle_run = |run: &[usize]| -> Result<(usize, Bundle)> {
             let entries: Vec<Script> = run.iter().map(|&it| elements[it].script.clone()).collect();
-            Ok((run[run.len() - 1], self.bundle(&entries, Platform::Browser)?))
+            Ok((run[run.len() - 1], self.bundle(&entries, Platform::Browser, None)?))
         };
         let bundles = runs.iter().map(|run| bundle_run(run)).collect::<Result<Vec<_>>>()?;
         let mut seen = BTreeSet::new();
@@ -111,6 +128,17 @@ impl Loader<'_> {
             "modules that share imports now all run here, after the deferred scripts above",
         );
         Ok(vec![whole])
+    }
+
+    /// A classic script that is taken into the page has no URL of its own any more.
+    fn warn_of_own_url(&mut self, program: &Program, script: &Script) {
+        if let Some(offset) = program.text().find("currentScript.src") {
+            self.warn_in(program, offset, "`currentScript.src` is empty in the build; write paths from the page");
+        }
+        let import = ["import(\".", "import('.", "import(`."].iter().find_map(|start| program.text().find(start));
+        if let Some(offset) = import.filter(|_| script.source.path().parent() != Some(&self.base.folder)) {
+            self.warn_in(program, offset, "in the build this path starts from the page; make the script a module");
+        }
     }
 
     /// Gives the unoptimised page a file in place of the element.
@@ -192,6 +220,13 @@ impl Loader<'_> {
         self.site.nodes.push(Node { kind: Kind::Script(self.site.scripts.len()), place: None });
         self.site.scripts.push(script);
     }
+}
+
+/// Whether a rule such as `body>*{display:flex}` would show the text of a script that moves into the body.
+fn displays_every_child(nodes: &[Node]) -> bool {
+    let parts = nodes.iter().flat_map(|node| if let Kind::Css(parts) = &node.kind { &parts[..] } else { &[] });
+    let mut rules = parts.flat_map(|part| if let Part::Text(text) = part { text.as_str() } else { "" }.split('}'));
+    rules.any(|rule| rule.contains("display:") && ["body>*", "body *", "body > *"].iter().any(|it| rule.contains(it)))
 }
 
 fn page_script(element: &ScriptElement, program: Program) -> PageScript {

@@ -37,6 +37,8 @@ pub(super) struct Loader {
     /// The real path of the root.
     pub root: PathBuf,
     pub platform: Platform,
+    /// An expression for the URL of the root.
+    pub root_url: String,
     /// How tall a module the bundler's threads have stack for.
     pub room: Depth,
     given_root: PathBuf,
@@ -83,6 +85,7 @@ impl Loader {
             aliases: aliases.collect::<Result<_, Error>>()?,
             imports: options.imports.clone(),
             root,
+            root_url: options.root_url.clone().unwrap_or_else(|| "document.baseURI".into()),
             platform: options.platform,
             room,
             given_root: options.root.clone(),

@@ -32,6 +32,8 @@ pub struct BundleOptions {
     pub aliases: Vec<(PathBuf, PathBuf)>,
     /// An import map: a specifier, or a start of one that ends in `/`, and the path or URL that it stands for.
     pub imports: Vec<(String, String)>,
+    /// An expression for the URL of `root`, where `document.baseURI` will not do.
+    pub root_url: Option<String>,
     pub platform: Platform,
     pub generator: Option<Arc<dyn Generator>>,
 }
@@ -114,6 +116,9 @@ fn with_environment(options: &BundleOptions) -> Defines {
         standard.iter().map(|(name, value)| (format!("{ENV}{name}"), (*value).to_owned())).collect();
     if options.platform == Platform::Browser {
         defines.insert("process.env.NODE_ENV".into(), "\"production\"".into());
+    }
+    if options.root_url.is_some() {
+        defines.insert("import.meta.url".into(), "location.href".into());
     }
     defines.extend(options.defines.clone());
 

@@ -118,7 +118,7 @@ fn asset_reference(
         // The name is only known at run time, so the base must still be this module's folder.
         let from_root = crate::source::relative_url(folder, &loader.root);
         let folder = quoted(&format!("./{from_root}{}", if from_root.is_empty() { "" } else { "/" }));
-        return Ok(Some((range(base.span), format!("new URL({folder}, document.baseURI)"))));
+        return Ok(Some((range(base.span), format!("new URL({folder}, {})", loader.root_url))));
     };
     if url.contains(':') || url.starts_with("//") {
         return Ok(None);
@@ -135,6 +135,6 @@ fn asset_reference(
     let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
     Ok(Some((
         first.span().start as usize..base.span.end as usize,
-        format!("{}{suffix}, document.baseURI", quoted(&url)),
+        format!("{}{suffix}, {}", quoted(&url), loader.root_url),
     )))
 }
