@@ -106,7 +106,7 @@ function comparePrograms() {
 }
 
 function compareProperties() {
-  printHead("program", "terser's `--mangle-props` gains", "smidge's safe renaming gains", "share");
+  printHead("program", "terser's `--mangle-props` gains", "smidge's safe renaming and removal gain", "share");
   for (const program of programs.filter(({ survivesMangleProps }) => survivesMangleProps)) {
     const { stock, ours } = resultsOf(program);
     const theirGain = stock.bytes - stockChain(program, ["--mangle-props"]).bytes;
