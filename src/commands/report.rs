@@ -42,12 +42,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let budget = project.budget()?;
     let site = Site::load(&project)?;
     output::probe(&output, &site.inputs)?;
-    let settings = Settings::zip(&project, arguments.effort.into());
+    let settings = Settings { explains: true, ..Settings::zip(&project, arguments.effort.into()) };
     let build = watched(&site, &settings)?;
 
     let ledger = Ledger::new(&project, &site, &build, settings.effort);
     let history = History::read(&project);
-    let report = Report::new(&project, &ledger, history.before(&ledger), &build, budget)?;
+    let report = Report::new(&project, &ledger, history.before(&ledger), &build, budget)?.with_savings(&build.savings);
     output::write(&output, report.page(&ledger).as_bytes())?;
     if project.dist().is_dir() {
         history.record(ledger)?;

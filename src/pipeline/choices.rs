@@ -73,6 +73,31 @@ impl Choices {
         lock.set(&self.page);
     }
 
+    /// These choices with one of the scripts' changed, in each possible way.
+    pub fn alternatives(&self) -> Vec<Self> {
+        let scripts = (0..smidge_js::Choices::COUNT).flat_map(|index| self.script.alternatives(index));
+        let properties = (0..smidge_js::PropertyChoices::COUNT).flat_map(|index| self.properties.alternatives(index));
+        let properties = properties.map(|properties| self.with(|it| it.properties = properties));
+        properties.chain(scripts.map(|script| self.with(|it| it.script = script))).collect()
+    }
+
+    /// These choices, with what `changed` has changed against `base`.
+    pub fn with_change(&self, base: &Self, changed: &Self) -> Self {
+        Self {
+            script: self.script.with_change(&base.script, &changed.script),
+            properties: self.properties.with_change(base.properties, changed.properties),
+            page: self.page.clone(),
+        }
+    }
+
+    /// Each family of transformations, and these choices without it.
+    pub fn without_each(&self) -> Vec<(&'static str, Self)> {
+        let scripts = self.script.without_each().into_iter();
+        let mut all: Vec<_> = scripts.map(|(name, script)| (name, self.with(|it| it.script = script))).collect();
+        all.push(("property names", self.with(|it| it.properties = self.properties.without_renaming())));
+        all
+    }
+
     /// A copy with one change.
     pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
         let mut changed = self.clone();

@@ -25,6 +25,7 @@ use smidge_pack::{Effort, MAX_TEXT_BYTES, Monitor, Packed, Plan};
 
 pub use choices::Choices;
 pub use draft::Draft;
+use script_tuner::ScriptTuner;
 use steps::Steps;
 use tuner::Tuner;
 
@@ -48,11 +49,13 @@ pub struct Settings {
     pub effort: Effort,
     /// The folder of the lock file to start from.
     pub root: PathBuf,
+    /// Also measure what each transformation saves.
+    pub explains: bool,
 }
 
 impl Settings {
     pub fn zip(project: &Project, effort: Effort) -> Self {
-        Self { format: Format::Zip, effort, root: project.root.clone() }
+        Self { format: Format::Zip, effort, root: project.root.clone(), explains: false }
     }
 }
 
@@ -60,6 +63,8 @@ pub struct Build {
     pub artefact: Artefact,
     /// The steps ahead of the zip, and the size after each.
     pub stages: Vec<(&'static str, usize)>,
+    /// The bytes that each family of transformations saves, if [`Settings::explains`] asks for them.
+    pub savings: Vec<(&'static str, i64)>,
     pub warnings: Vec<String>,
     /// The lock file, with this build's findings.
     pub lock: Lock,
@@ -120,6 +125,9 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
     if packed.is_none() && plain.text.text().len() > MAX_TEXT_BYTES {
         warnings.push(TOO_LONG_TO_PACK.to_owned());
     }
+    let explained = packed.as_ref().filter(|_| settings.explains);
+    let savings = explained.map(|packed| ScriptTuner::new(&steps, Some(&packed.plan), effort, &()).savings(&choices));
+    let savings = savings.transpose()?.unwrap_or_default();
     choices.save(&mut lock);
     if let Some(packed) = &packed {
         lock.set::<Plan>(&packed.plan);
@@ -135,6 +143,7 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
     Ok(Build {
         artefact: Artefact::new(settings.format, page, further)?,
         stages,
+        savings,
         warnings,
         lock,
         draft,

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use smidge_js::{Facts, KeptProperty, Naming, Prepared, Program, Properties, PropertyChoices, Surroundings};
+use smidge_js::{Facts, KeptProperty, Prepared, Program, Properties, PropertyChoices, Surroundings};
 
 use super::assets::Assets;
 use super::draft::{Draft, Drafter};
@@ -44,7 +44,6 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
 pub struct Minified {
     pub program: Arc<Program>,
     pub facts: Facts,
-    pub naming: Naming,
     pub decisions: BTreeSet<String>,
 }
 
@@ -178,8 +177,8 @@ impl<'a> Minifier<'a> {
                     let rewritten = (!rewrites.is_empty()).then(|| script.replace_literals(&rewrites)).transpose()?;
                     Ok(Arc::new(smidge_js::prepare(rewritten.as_ref().unwrap_or(script), &surroundings, choices)?))
                 })?;
-                let smidge_js::Minified { program, naming, decisions } = prepared.finish(choices)?;
-                done.push(Minified { facts: program.facts()?, program: Arc::new(program), naming, decisions });
+                let smidge_js::Minified { program, decisions } = prepared.finish(choices)?;
+                done.push(Minified { facts: program.facts()?, program: Arc::new(program), decisions });
             }
             Ok(Arc::new(done))
         })

@@ -54,7 +54,8 @@ impl<'a> Tuner<'a> {
         let mut guess = Choices::default();
         guess.page.inlined = gains.iter().filter(|(_, gain)| *gain > 0.0).map(|(name, _)| name.to_string()).collect();
         let length = self.steps.plain(&guess)?.text.text().len();
-        let Some(guess) = self.layouts(&guess)?.into_iter().next() else { return Ok((guess, None)) };
+        let regular = guess.with(|it| it.script = smidge_js::Choices::for_packing());
+        let Some(guess) = self.layouts(&regular)?.into_iter().next() else { return Ok((guess, None)) };
         let mut hinted = guess.hinted(lock);
         hinted.page.inlined.retain(|name| gains.iter().any(|(known, _)| known == name));
         let start = self.smallest(vec![guess, hinted], plan.as_ref())?;
@@ -65,7 +66,7 @@ impl<'a> Tuner<'a> {
         // New names may leave the decoder other letters, so the layouts are ranked again.
         let mut finalists: Vec<_> = self.layouts(&tuned)?.into_iter().take(self.allowance.finalists).collect();
         if is_short || finalists.is_empty() {
-            finalists.push(start);
+            finalists.extend([start.with(|it| it.script = smidge_js::Choices::default()), start]);
         }
         let mut best = self.smallest(finalists, plan.as_ref())?;
 

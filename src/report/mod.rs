@@ -27,6 +27,8 @@ pub struct Report {
     budget: usize,
     effort: String,
     stages: Vec<Stage>,
+    /// What each family of transformations saves, the largest first.
+    savings: Vec<Saving>,
     previous: Option<Previous>,
     /// The largest first. Their bytes add up to `bytes`.
     parts: Vec<Part>,
@@ -38,6 +40,12 @@ pub struct Report {
 struct Stage {
     name: &'static str,
     bytes: usize,
+}
+
+#[derive(Serialize)]
+struct Saving {
+    name: &'static str,
+    bytes: i64,
 }
 
 #[derive(Serialize)]
@@ -67,6 +75,12 @@ struct Function {
 }
 
 impl Report {
+    pub fn with_savings(mut self, savings: &[(&'static str, i64)]) -> Self {
+        self.savings.extend(savings.iter().map(|&(name, bytes)| Saving { name, bytes }));
+        self.savings.sort_by_key(|saving| -saving.bytes);
+        self
+    }
+
     pub fn new(
         project: &Project,
         ledger: &Ledger,
@@ -88,6 +102,7 @@ impl Report {
             budget,
             effort: ledger.effort.clone(),
             stages: stages.map(|(name, bytes)| Stage { name, bytes }).collect(),
+            savings: Vec::new(),
             previous,
             parts,
             properties: properties::kept(build, &project.root),

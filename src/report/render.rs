@@ -52,6 +52,10 @@ impl Report {
             ));
         }
         lines.extend(self.property_rows());
+        if !self.savings.is_empty() {
+            lines.extend([String::new(), self.row("saved", "", "", "transformation")]);
+        }
+        lines.extend(self.savings.iter().map(|saving| self.row(&saving.bytes.to_string(), "", "", saving.name)));
         lines.extend([String::new(), self.total()]);
         lines.join("\n")
     }

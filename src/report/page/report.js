@@ -21,6 +21,7 @@
  * @property {{ name: string, bytes: number }[]} stages
  * @property {{ bytes: number, effort: string } | null} previous
  * @property {Part[]} parts
+ * @property {{ name: string, bytes: number }[]} savings
  * @property {KeptProperty[]} properties
  */
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
@@ -222,6 +223,8 @@ function drawHeader() {
     changeLabel(previous && bytes - previous.bytes, ` since the previous build${effort}`),
   );
   byId("stages").textContent = report.stages.map((stage) => `${stage.name} ${grouped(stage.bytes)}`).join(" → ");
+  const savings = report.savings.map((saving) => `${saving.name} ${grouped(saving.bytes)}`);
+  byId("savings").textContent = savings.length > 0 ? `Bytes saved by ${savings.join(", ")}` : "";
 
   /** @param {number} share */
   const percent = (share) => `${(100 * share) / Math.max(bytes, budget)}%`;

@@ -1,6 +1,6 @@
 //! The equivalent ways to write a program. Passes read them; the caller's tuner judges them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,33 +9,38 @@ use super::webgl::{Hashing, ShaderNames};
 /// Declares [`Choices`]. Each line is a field and its values, of which the first is the default.
 macro_rules! choices {
     (
-        tuned { $($(#[$doc:meta])* $field:ident: $kind:ty = $values:tt,)* }
+        spelled { $($(#[$late_doc:meta])* $late:ident: $late_kind:ty = $late_values:tt,)* }
+        inlined { $($(#[$doc:meta])* $field:ident: $kind:ty = $values:tt,)* }
         prepared { $($(#[$early_doc:meta])* $early:ident: $early_kind:ty = $early_values:tt,)* }
     ) => {
-        choices! { $($(#[$doc])* $field: $kind = $values,)* $($(#[$early_doc])* $early: $early_kind = $early_values,)* }
+        choices! { $($(#[$late_doc])* $late: $late_kind = $late_values,)* $($(#[$doc])* $field: $kind = $values,)* $($(#[$early_doc])* $early: $early_kind = $early_values,)* }
 
         impl Choices {
             /// Only the choices that [`prepare`](crate::prepare) reads, as a key for keeping its result.
             pub fn for_preparation(&self) -> Self {
                 Self { $($early: self.$early,)* ..Self::default() }
             }
+
+            /// Only the choices that inlining reads.
+            pub(super) fn for_inlining(&self) -> Self {
+                let flipped = self.flipped.iter().filter(|decision| !decision.starts_with("letter ")).cloned().collect();
+                Self { $($field: self.$field,)* flipped, ..Self::default() }
+            }
         }
     };
     ($($(#[$doc:meta])* $field:ident: $kind:ty = [$default:expr $(, $other:expr)*],)*) => {
-        /// Equivalent ways to write the output. The default packs best on most programs.
+        /// Equivalent ways to write the output. The default suits deflate, and [`Self::for_packing`] the model.
         #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[serde(default)]
         pub struct Choices {
             $($(#[$doc])* pub(super) $field: $kind,)*
             /// The single decisions that go against the rule of thumb.
             pub flipped: BTreeSet<String>,
-            /// The name that each variable takes if it is free to, by the variable's label.
-            pub names: BTreeMap<String, String>,
         }
 
         impl Default for Choices {
             fn default() -> Self {
-                Self { $($field: $default,)* flipped: BTreeSet::new(), names: BTreeMap::new() }
+                Self { $($field: $default,)* flipped: BTreeSet::new() }
             }
         }
 
@@ -51,12 +56,11 @@ macro_rules! choices {
                 changed
             }
 
-            /// These choices, with what `changed` has changed against `base`, apart from names.
+            /// These choices, with what `changed` has changed against `base`.
             pub fn with_change(&self, base: &Self, changed: &Self) -> Self {
                 Self {
                     $($field: if changed.$field == base.$field { self.$field } else { changed.$field },)*
                     flipped: &self.flipped ^ &(&base.flipped ^ &changed.flipped),
-                    names: self.names.clone(),
                 }
             }
         }
@@ -64,55 +68,69 @@ macro_rules! choices {
 }
 
 choices! {
-    tuned {
-        functions: Functions = [Functions::Arrows, Functions::Declared, Functions::AsWritten],
-        keyword: Keyword = [Keyword::Let, Keyword::Var],
-        /// `a(); b()` or `a(), b()`.
-        sequences: bool = [false, true],
+    spelled {
+        /// The order in which letters are given out.
+        alphabet: Alphabet = [Alphabet::Abc, Alphabet::Capitals],
+        /// How many of the first letters are left to local variables, so that functions look alike.
+        local_letters: u8 = [12, 7],
+        /// How many of the next letters are the names of the most used globals.
+        global_letters: u8 = [42, 26, 14, 6],
+        /// How many of the other globals share a first letter.
+        run_length: u8 = [26, 15, 7],
         /// `a && b();` or `if (a) b();`.
         if_statements: bool = [false, true],
+        /// `if (a) b()` or `if (a) { b() }`.
+        braces: bool = [false, true],
+        /// `{ a() }` or `{ a(); }`.
+        last_semicolons: bool = [false, true],
+        /// `a => a` or `(a) => a`.
+        parenthesised_parameters: bool = [false, true],
+        /// `new A` or `new A()`.
+        parenthesised_new: bool = [false, true],
+        keyword: Keyword = [Keyword::Let, Keyword::Var],
         /// The delimiter of each string that needs no escape with it.
         quote: Quote = [Quote::Double, Quote::Backtick, Quote::Single],
+        /// `!0` or `1`, where only its truth matters.
+        numbers_for_booleans: bool = [true, false],
+        /// `a > b` or `b < a`.
+        less_than: bool = [false, true],
+        /// `typeof a == "b"` or `typeof a === "b"`.
+        strict_equality: bool = [false, true],
+        /// `++a;` or `a++;`.
+        postfix: bool = [true, false],
+        /// `for (; a;)` or `while (a)`.
+        while_loops: bool = [false, true],
+        /// `1e3` or `1000`.
+        plain_numbers: bool = [false, true],
+        /// `["a", "b"]` or `"a.b".split(".")`.
+        split_lists: bool = [false, true],
+    }
+    inlined {
+        functions: Functions = [Functions::Arrows, Functions::AsWritten],
+        order: Order = [Order::Source, Order::Likeness, Order::FunctionsFirst],
+        methods_by_likeness: bool = [false, true],
+        /// `a(); b()` or `a(), b()`.
+        sequences: bool = [false, true],
         /// `let a; let b` or `let a, b`.
         join_declarations: bool = [true, false],
         /// The longest constant that is written out at each of several uses. 0 leaves every constant alone.
-        constant_length: u8 = [8, 4, 30, 0],
+        constant_length: u8 = [8, 4, 30],
         /// How many characters the copies of a tiny function may add.
-        expansion: u8 = [12, 1, 40, 0],
+        expansion: u8 = [12, 1, 40],
         /// Whether a function, class or literal that is used once moves to its use.
         single_uses: bool = [true, false],
         /// Whether an opened function's variables get a block of their own.
         own_blocks: bool = [false, true],
         /// Whether a function is opened when that makes its variables global.
         opens_at_top: bool = [false, true],
-        objects: Objects = [Objects::Constant, Objects::Split, Objects::Whole],
+        objects: Objects = [Objects::Split, Objects::Constant, Objects::Whole],
         math: MathMembers = [MathMembers::Spelled, MathMembers::AsWritten, MathMembers::Destructured],
         /// `a => { let b = a * 2; return b * b }` or `(a, b = a * 2) => b * b`.
         variables_as_parameters: bool = [false, true],
         /// Whether unused and constant parameters are dropped.
-        parameters: bool = [true, false],
+        parameters: bool = [true],
         /// Whether `let a = b` makes `b` of each `a`.
         aliases: bool = [true, false],
-        /// `!0` or `1`, where only its truth matters.
-        numbers_for_booleans: bool = [false, true],
-        /// `a > b` or `b < a`.
-        less_than: bool = [false, true],
-        /// `++a;` or `a++;`.
-        postfix: bool = [true, false],
-        /// `for (; a;)` or `while (a)`.
-        while_loops: bool = [false, true],
-        /// `a => a` or `(a) => a`.
-        parenthesised_parameters: bool = [false, true],
-        /// `new A` or `new A()`.
-        parenthesised_new: bool = [false, true],
-        /// `1e3` or `1000`.
-        plain_numbers: bool = [false, true],
-        /// `["a", "b"]` or `"a.b".split(".")`.
-        split_lists: bool = [false, true],
-        /// How many of the first letters are left to local variables, so that functions look alike.
-        local_letters: u8 = [12, 0, 20],
-        /// The order in which letters are given out.
-        alphabet: Alphabet = [Alphabet::Abc, Alphabet::Keywords, Alphabet::Games],
     }
     prepared {
         /// Which names in shaders are shortened.
@@ -124,13 +142,73 @@ choices! {
     }
 }
 
+impl Choices {
+    /// What the model packs best on most programs: a longer text, but a more regular one.
+    pub fn for_packing() -> Self {
+        Self {
+            alphabet: Alphabet::Capitals,
+            global_letters: 14,
+            run_length: 15,
+            if_statements: true,
+            last_semicolons: true,
+            parenthesised_parameters: true,
+            parenthesised_new: true,
+            plain_numbers: true,
+            ..Self::default()
+        }
+    }
+
+    /// Each family of transformations, and these choices without it.
+    pub fn without_each(&self) -> Vec<(&'static str, Self)> {
+        let own = || self.clone();
+        let Self { alphabet, local_letters, global_letters, run_length, .. } = Self::default();
+        let unspelled = Self::default().with_change(&Self::default(), &self.for_inlining());
+        let unspelled = unspelled.with_change(&Self::default(), &self.for_preparation());
+        vec![
+            ("single uses", Self { single_uses: false, ..own() }),
+            (
+                "constants and aliases",
+                Self { constant_length: 0, aliases: false, math: MathMembers::AsWritten, ..own() },
+            ),
+            ("tiny functions", Self { expansion: 0, ..own() }),
+            ("constant objects", Self { objects: Objects::Whole, ..own() }),
+            ("parameters", Self { parameters: false, variables_as_parameters: false, ..own() }),
+            ("arrows", Self { functions: Functions::AsWritten, ..own() }),
+            ("order", Self { order: Order::Source, methods_by_likeness: false, ..own() }),
+            (
+                "spellings",
+                Self {
+                    alphabet: self.alphabet,
+                    local_letters: self.local_letters,
+                    global_letters: self.global_letters,
+                    run_length: self.run_length,
+                    flipped: self.flipped.clone(),
+                    ..unspelled
+                },
+            ),
+            ("naming scheme", Self { alphabet, local_letters, global_letters, run_length, ..own() }),
+            ("shader names and inlining", Self { shader_names: ShaderNames::Off, shader_inlining: false, ..own() }),
+            ("WebGL constants", Self { webgl_numbers: false, ..own() }),
+            ("API hashing", Self { hashing: Hashing::Off, ..own() }),
+        ]
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Functions {
     Arrows,
-    /// Only expressions become arrows.
-    Declared,
     AsWritten,
+}
+
+/// Where the functions of a scope are declared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Order {
+    Source,
+    FunctionsFirst,
+    /// First, and each after one that it is like.
+    Likeness,
 }
 
 /// Which objects are split into a variable for each member.
@@ -163,19 +241,16 @@ pub(super) enum Keyword {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Alphabet {
-    /// The letters of JavaScript's keywords first.
-    Keywords,
     Abc,
-    /// The letters of common property names first.
-    Games,
+    /// These tell variables from keywords and properties at the first bits.
+    Capitals,
 }
 
 impl Alphabet {
     pub fn letters(self) -> &'static str {
         match self {
-            Self::Keywords => "etnrisoalcufdhpmgvybwxkjqzETNRISOALCUFDHPMGVYBWXKJQZ_$",
             Self::Abc => "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_$",
-            Self::Games => "teiasrnohlcdfupmgxyvbwkzjqMTSCAERPDILFBOUNGVWHXYKZJQ_$",
+            Self::Capitals => "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_$",
         }
     }
 }

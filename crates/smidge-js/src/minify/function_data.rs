@@ -59,7 +59,6 @@ pub(super) fn pin(semantic: &Semantic<'_>, pins: &mut Pins) {
         }
     }
     pins.reads_function_names = !named.is_empty() || reads.of_constructors;
-    pins.anywhere.extend(named.iter().map(|&symbol| scoping.symbol_name(symbol).to_owned()));
 
     // The text runs elsewhere, where the outer names that it uses are declared by other text.
     let is_literal =
@@ -76,6 +75,9 @@ pub(super) fn pin(semantic: &Semantic<'_>, pins: &mut Pins) {
             pins.anywhere.insert(reference.name.to_string());
         }
     }
+    let only_named = named.into_iter().filter(|&symbol| !pins.keeps_declaration(symbol, scoping));
+    pins.only_named = only_named.map(|symbol| scoping.symbol_name(symbol).to_owned()).collect();
+    pins.anywhere.extend(pins.only_named.clone());
 }
 
 struct Function {

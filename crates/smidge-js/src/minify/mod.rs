@@ -31,7 +31,7 @@ use crate::{Error, Facts, Goal, Program, syntax};
 pub use choices::Choices;
 use pins::Pins;
 pub use spell::fits_inline;
-pub use tuned::{Hole, Minified, Naming, Prepared, Variable};
+pub use tuned::{Minified, Prepared};
 
 /// The passes that rewrite the tree, in order.
 const PASSES: &[fn(&mut Unit<'_>)] = &[

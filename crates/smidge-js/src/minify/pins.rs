@@ -52,6 +52,8 @@ pub(super) struct Pins {
     globals: BTreeSet<String>,
     /// The same for variables in any scope.
     pub anywhere: BTreeSet<String>,
+    /// Those of them that no other code reaches: they are here only because their `name` may be read.
+    pub only_named: BTreeSet<String>,
     /// Variables that may be renamed, but whose value or timing the plain code does not show.
     pub opaque: BTreeSet<String>,
     /// The starts of references that may throw, or may mean a property of a `with` object.
@@ -106,6 +108,11 @@ impl Pins {
         let name = scoping.symbol_name(symbol);
         self.anywhere.contains(name)
             || scoping.symbol_scope_id(symbol) == scoping.root_scope_id() && self.globals.contains(name)
+    }
+
+    pub fn is_only_named(&self, symbol: SymbolId, scoping: &Scoping) -> bool {
+        let name = scoping.symbol_name(symbol);
+        self.only_named.contains(name) && !self.globals.contains(name)
     }
 
     /// Whether the declaration of `symbol` must stay as it is, with nothing assumed about its value.

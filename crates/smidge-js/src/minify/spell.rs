@@ -2,7 +2,7 @@
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::{
-    ArrowFunctionExpression, CallExpression, Directive, ExpressionStatement, NewExpression, NumericLiteral,
+    ArrowFunctionExpression, CallExpression, Directive, ExpressionStatement, NewExpression, NumericLiteral, Statement,
     StringLiteral, TaggedTemplateExpression, TemplateLiteral,
 };
 use oxc::ast_visit::{Visit, walk};
@@ -35,6 +35,7 @@ pub(super) fn finish(code: &Mapped, choices: &Choices) -> Result<Mapped, Error> 
     // After `if (a)` or a label, the last semicolon is a whole statement.
     let end = code.text.len();
     if code.text.ends_with(';')
+        && !choices.braces
         && syntax::parse(&allocator, &code.text[..end - 1], tree.source_type).diagnostics.is_empty()
     {
         speller.edits.push((end - 1..end, String::new()));
@@ -80,6 +81,45 @@ impl<'a> Visit<'a> for Speller<'_> {
         if syntax::string_value(&statement.expression).is_none() {
             walk::walk_expression_statement(self, statement);
         }
+    }
+
+    /// `if (a) b()` or `if (a) { b() }`, and `{ b() }` or `{ b(); }`.
+    fn visit_statement(&mut self, statement: &Statement<'a>) {
+        let bodies = match statement {
+            Statement::IfStatement(it) => [
+                Some(&it.consequent),
+                it.alternate.as_ref().filter(|other| !matches!(other, Statement::IfStatement(_))),
+            ],
+            Statement::ForStatement(it) => [Some(&it.body), None],
+            Statement::ForOfStatement(it) => [Some(&it.body), None],
+            Statement::ForInStatement(it) => [Some(&it.body), None],
+            Statement::WhileStatement(it) => [Some(&it.body), None],
+            _ => [None, None],
+        };
+        let is_bare =
+            |body: &&Statement<'_>| !matches!(body, Statement::BlockStatement(_) | Statement::FunctionDeclaration(_));
+        let bare: Vec<Span> =
+            bodies.into_iter().flatten().filter(is_bare).filter(|_| self.choices.braces).map(GetSpan::span).collect();
+        for body in &bare {
+            let start = body.start as usize;
+            self.edits.push((start - usize::from(self.text[..start].ends_with(' '))..start, "{".to_owned()));
+        }
+        walk::walk_statement(self, statement);
+
+        let end = statement.span().end as usize;
+        let may_end_in_semicolon = matches!(
+            statement,
+            Statement::ExpressionStatement(_)
+                | Statement::VariableDeclaration(_)
+                | Statement::ReturnStatement(_)
+                | Statement::BreakStatement(_)
+                | Statement::ContinueStatement(_)
+                | Statement::ThrowStatement(_)
+        );
+        if self.choices.last_semicolons && may_end_in_semicolon && !self.text[..end].ends_with(';') {
+            self.edits.push((end..end, ";".to_owned()));
+        }
+        self.edits.extend(bare.iter().map(|body| (body.end as usize..body.end as usize, "}".to_owned())));
     }
 
     /// `a => a` or `(a) => a`.

@@ -66,6 +66,16 @@ impl PropertyChoices {
         all
     }
 
+    /// These choices, with what `changed` has changed against `base`.
+    pub fn with_change(self, base: Self, changed: Self) -> Self {
+        Self {
+            rename: if changed.rename == base.rename { self.rename } else { changed.rename },
+            letters: if changed.letters == base.letters { self.letters } else { changed.letters },
+            unique: if changed.unique == base.unique { self.unique } else { changed.unique },
+            ..self
+        }
+    }
+
     pub fn without_renaming(self) -> Self {
         Self { rename: Rename::None, ..self }
     }

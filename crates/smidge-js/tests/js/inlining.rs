@@ -103,19 +103,30 @@ fn a_long_chain_of_single_uses_does_not_nest_without_end() {
 }
 
 #[test]
-fn hinted_names_are_taken_only_where_they_are_safe() {
-    let source = program("onclick = (first, second) => console.log({ x: first }, second, q)");
-    let prepared = prepare(&source, &Surroundings::default(), &Choices::default()).unwrap();
-    let named = |first: &str, second: &str| {
-        let mut choices = Choices::default();
-        choices.names = [("game.js:first".into(), first.into()), ("game.js:second".into(), second.into())].into();
-        prepared.finish(&choices).unwrap().program.text().to_owned()
-    };
-    assert_eq!(named("x", "y"), "onclick=(x,y)=>console.log({x},y,q)");
-    assert_eq!(named("z", "z"), "onclick=(z,a)=>console.log({x:z},a,q)");
-    for bad in ["q", "if", "1", "a b", ""] {
-        assert_eq!(named(bad, bad), "onclick=(a,b)=>console.log({x:a},b,q)");
-    }
+fn a_single_decision_can_be_flipped_by_its_file_and_name() {
+    let mut choices = Choices::default();
+    let source = program("const size = 2e-7; onclick = () => f(size, size)");
+    let prepared = prepare(&source, &Surroundings::default(), &choices).unwrap();
+    assert!(prepared.finish(&choices).unwrap().decisions.contains("constant game.js:size"));
+    choices.flipped.insert("constant game.js:size".to_owned());
+    assert!(prepared.finish(&choices).unwrap().program.text().contains("f(m,m)"));
+}
+
+#[test]
+fn orders_and_spellings_change_nothing() {
+    let functions: String = (0..9)
+        .map(|n| {
+            format!("const f{n} = a => {{ for (;;) return a.p{} + n++ }}; console.log(f{n}({{}}), f{n}(1));", n % 3)
+        })
+        .collect();
+    assert_all_behave(&[
+        &format!("let n = 0; {functions}"),
+        "class A { a() { return 1 } b() { return this.c() } x() { return 5 } c() { return this.a() } } console.log(new A().b(), new A().x())",
+        "class A { a() {} b() { this.z } c() {} d() { this.z } } console.log(Object.getOwnPropertyNames(A.prototype))",
+        "for (const a of [0, 1]) for (const b of [0, 1]) { if (a) { for (let i = 0; i < 1; i++) b && console.log(1) } else b === a || console.log(2) }",
+        "const f = a => { if (a) for (const b of [a]) if (b > 1) return b; else throw 1000; else return 1e-3 }; console.log(f(0), f(2))",
+        "class A { x = () => new Map; y = a => a } console.log(new A().x().size, new A().y(1e3.toFixed()), 'a b'.split(' '))",
+    ]);
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn every_choice() -> Vec<Choices> {
     [(0, 0), (1, 0), (0, 1), (1, 1), (0, 2), (1, 2)]
         .into_iter()
         .map(|(parity, turn)| changed(parity, turn))
-        .chain([default.clone()])
+        .chain([default.clone(), Choices::for_packing()])
         .collect()
 }
 

@@ -7,7 +7,7 @@ use oxc::span::{GetSpan, Span};
 
 use super::rewrite::{Pieces, Rewrite, pieces};
 use super::view::{View, is_list, start_of};
-use crate::minify::choices::{Functions, Keyword};
+use crate::minify::choices::Functions;
 
 pub(super) fn convert(view: &View<'_>, rewrite: &mut Rewrite) {
     for (node, kind) in view.all().filter(|_| view.choices.functions != Functions::AsWritten) {
@@ -64,23 +64,22 @@ fn is_never_constructed(user: NodeId, view: &View<'_>) -> bool {
     }
 }
 
-/// `function f() {}` becomes `let f = () => {}`, at the top of its block if something may use it earlier.
+/// `function f() {}` becomes `let f = () => {}`, and moves up if something may use it earlier.
 fn declaration(node: NodeId, function: &Function<'_>, view: &View<'_>, rewrite: &mut Rewrite) {
     let (Some(name), list) = (&function.id, view.parent_kind(node)) else { return };
     let symbol = name.symbol_id();
-    let is_convertible = view.choices.functions == Functions::Arrows
-        && is_list(list)
+    let is_convertible = is_list(list)
         && view.is_declared_once(symbol)
         && !view.uses_context(node)
         && view.uses(symbol).all(|user| view.is_written(user) || is_never_constructed(user, view));
     if !is_convertible {
         return;
     }
-    let is_var = view.choices.keyword == Keyword::Var && super::view::is_top(list) && view.takes_declarations(list);
-    let code = pieces![if is_var { "var " } else { "let " }, name.span, "=", arrow(function), ";"];
-    if view.timeline().earliest[symbol.index()] >= function.span.end {
+    let code = pieces!["let ", name.span, "=", arrow(function), ";"];
+    let first_use = view.timeline().earliest[symbol.index()];
+    if first_use >= function.span.end {
         rewrite.replace(function.span, code);
-    } else if let Some(start) = start_of(list) {
+    } else if let Some(start) = start_of(list, first_use) {
         rewrite.insert(start, code);
         rewrite.replace(function.span, pieces![";"]);
     }

@@ -16,6 +16,16 @@ const LONGEST_TRIED: usize = 60;
 pub(super) fn inline(view: &View<'_>, rewrite: &mut Rewrite) {
     for symbol in view.scoping().symbol_ids() {
         let node = view.scoping().symbol_declaration(symbol);
+        // `let a = class b { f() { b } }` needs only one name.
+        if let AstKind::Class(class) = view.kind(node)
+            && let Some(holder) = view.holder(node).filter(|&holder| holder != symbol && view.choices.aliases)
+            && class.heritage.is_none()
+            && super::timeline::is_inert(class)
+            && view.is_fixed(symbol)
+        {
+            view.uses(symbol)
+                .for_each(|user| rewrite.replace(view.span(user), pieces![view.scoping().symbol_name(holder)]));
+        }
         let AstKind::VariableDeclarator(variable) = view.kind(node) else { continue };
         if is_list(view.parent_kind(view.parent(node)))
             && view.use_count(symbol) > 0
@@ -106,6 +116,17 @@ pub(super) fn drop_unused_math(view: &View<'_>, rewrite: &mut Rewrite) {
                     rewrite.replace(variable.span, if count == 1 { list } else { pieces!["{", list, "}=Math"] });
                 }
             }
+        }
+    }
+}
+
+/// `Math.PI * 2;` is what the compressor leaves of an unused constant.
+pub(super) fn drop_idle(view: &View<'_>, rewrite: &mut Rewrite) {
+    for (_, kind) in view.all() {
+        if let AstKind::ExpressionStatement(statement) = kind
+            && view.nature(statement.expression.node_id()) == Nature::Constant
+        {
+            rewrite.replace(statement.span, pieces![";"]);
         }
     }
 }

@@ -43,8 +43,26 @@ fn form<'a>(node: NodeId, kind: AstKind<'a>, view: &View<'a>) -> Option<(Span, P
             pieces!["while(", each.test.as_ref()?.span(), ")"],
         )),
         // `a && b();` becomes `if (a) b();`.
-        AstKind::ExpressionStatement(statement) if choices.if_statements && is_list(view.parent_kind(node)) => {
-            Some((statement.span, as_statement(&statement.expression, view)))
+        AstKind::ExpressionStatement(statement) if choices.if_statements => {
+            let code = as_statement(&statement.expression, view);
+            // Elsewhere the new `if` could take an `else` that is not its own.
+            let mut owners = view.semantic.nodes().ancestor_kinds(node).take_while(|&owner| !is_list(owner));
+            let is_exposed = owners.any(|owner| {
+                matches!(owner, AstKind::IfStatement(it) if it.alternate.as_ref().is_some_and(|other| other.span().start >= statement.span.end))
+            });
+            (!is_exposed).then_some((statement.span, code))
+        }
+        // `typeof a == "b"` becomes `typeof a === "b"`.
+        AstKind::BinaryExpression(binary) if choices.strict_equality && binary.operator.is_equality() => {
+            let is_type =
+                matches!(&binary.left, Expression::UnaryExpression(it) if it.operator == UnaryOperator::Typeof);
+            let operator = if matches!(binary.operator, BinaryOperator::Equality | BinaryOperator::StrictEquality) {
+                "==="
+            } else {
+                "!=="
+            };
+            let is_same = is_type && crate::syntax::string_value(&binary.right).is_some();
+            is_same.then(|| (binary.span, pieces!["(", enclosed(&binary.left), operator, enclosed(&binary.right), ")"]))
         }
         // `a > b` becomes `b < a`.
         AstKind::BinaryExpression(binary) if choices.less_than => {
@@ -72,6 +90,16 @@ fn as_statement(expression: &Expression<'_>, view: &View<'_>) -> Pieces {
     match expression {
         Expression::LogicalExpression(both) if both.operator == LogicalOperator::And => {
             pieces!["if(", both.left.span(), ")", branch(&both.right)]
+        }
+        Expression::LogicalExpression(either) if either.operator == LogicalOperator::Or => {
+            let test = match &either.left {
+                Expression::BinaryExpression(it) if it.operator.is_equality() => {
+                    let inverse = it.operator.equality_inverse_operator().unwrap_or(it.operator);
+                    pieces![enclosed(&it.left), inverse.as_str(), enclosed(&it.right)]
+                }
+                other => pieces!["!", enclosed(other)],
+            };
+            pieces!["if(", test, ")", branch(&either.right)]
         }
         Expression::ConditionalExpression(choice) => {
             let otherwise = match &choice.alternate {
@@ -132,7 +160,7 @@ fn destructure_math(view: &View<'_>, rewrite: &mut Rewrite) {
     let program = view.kind(NodeId::ROOT);
     let has_eval = view.scoping().root_scope_flags().contains_direct_eval();
     let is_safe = view.takes_declarations(program) && !has_eval && !view.pins().has_functions_as_text;
-    let Some(start) = start_of(program).filter(|_| is_safe) else { return };
+    let Some(start) = start_of(program, 0).filter(|_| is_safe) else { return };
     let mut uses: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
     for (_, kind) in view.all() {
         view.math_member(kind).into_iter().for_each(|name| uses.entry(name).or_default().push(kind.span()));

@@ -1,7 +1,7 @@
 //! The second half of the optimiser, which a tuner runs again for each set of choices.
 //!
 //! ```text
-//! placeholders -> OPENING -> rounds of (INLINING, compress) -> CLOSING -> print -> spell -> names
+//! placeholders -> OPENING -> rounds of (INLINING, compress) -> order -> forms -> print -> spell -> names
 //! ```
 //! A pass looks at a [`View`] of the parsed text, and adds edits to a [`Rewrite`]. Variables have unique names until
 //! the end, so it can move code freely. It may leave spare parentheses and unused variables to the compressor.
@@ -16,6 +16,7 @@ mod keywords;
 mod names;
 mod nature;
 mod objects;
+mod order;
 mod parameters;
 mod placeholders;
 mod rewrite;
@@ -25,12 +26,12 @@ mod timeline;
 mod view;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Mutex, PoisonError};
 
 use oxc::allocator::Allocator;
 use oxc::codegen::CodegenOptions;
 
-pub use names::{Hole, Naming, Variable};
 use placeholders::Placeholders;
 use rewrite::Rewrite;
 use view::View;
@@ -47,13 +48,14 @@ type Pass = fn(&View<'_>, &mut Rewrite);
 const OPENING: &[&[Pass]] = &[&[keywords::prefer_let], &[arrows::convert]];
 const INLINING: &[&[Pass]] = &[
     &[objects::split],
-    &[constants::inline, constants::drop_unused_math],
+    &[constants::inline, constants::drop_unused_math, constants::drop_idle],
     &[parameters::drop_needless],
     &[substitution::inline],
     &[single_use::inline],
     &[blocks::open],
 ];
 const MOST_ROUNDS: usize = 5;
+const MOST_KEPT: usize = 48;
 
 /// A program after the passes that run only once.
 #[derive(Debug)]
@@ -68,13 +70,14 @@ pub struct Prepared {
     /// Other code may get at its values.
     is_shared: bool,
     drops_console: bool,
+    /// The text and the decisions after inlining, which many sets of choices share.
+    inlined: Mutex<HashMap<Choices, (Mapped, BTreeSet<String>)>>,
 }
 
 /// A minified program, and what a tuner may still change about it.
 #[derive(Debug)]
 pub struct Minified {
     pub program: Program,
-    pub naming: Naming,
     /// The single decisions that [`Choices::flipped`] can turn round.
     pub decisions: BTreeSet<String>,
 }
@@ -94,25 +97,44 @@ impl Prepared {
             placeholders,
             was_module: program.goal() == Goal::Module,
             drops_console: surroundings.drops_console,
+            inlined: Mutex::default(),
         }
     }
 
     /// `choices` must agree with those of the preparation in [`Choices::for_preparation`].
     pub fn finish(&self, choices: &Choices) -> Result<Minified, Error> {
         self.depth.run(|| {
-            let mut run = Run { prepared: self, choices, code: self.code.clone(), decisions: RefCell::default() };
-            if self.drops_console {
-                run.rewrite(&[&[console::drop_calls]])?;
-            }
+            let (code, decisions) = self.inlined(choices.for_inlining())?;
+            let mut run = Run { prepared: self, choices, code, decisions: RefCell::new(decisions) };
             if !self.depth.is_tall() {
-                run.optimise()?;
+                run.rewrite(&[&[keywords::prefer_var, forms::choose]])?;
             }
             run.print(false)?;
             run.code = spell::finish(&run.code, choices)?;
-            let naming = run.look(Naming::of)?;
-            let program = Program::new(naming.fill(&run.code), Goal::Classic, self.platform);
-            Ok(Minified { program, naming, decisions: run.decisions.into_inner() })
+            let program = Program::new(run.code.edited(run.look(names::give)?), Goal::Classic, self.platform);
+            Ok(Minified { program, decisions: run.decisions.into_inner() })
         })
+    }
+
+    fn inlined(&self, choices: Choices) -> Result<(Mapped, BTreeSet<String>), Error> {
+        let kept = || self.inlined.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(result) = kept().get(&choices) {
+            return Ok(result.clone());
+        }
+        let mut run = Run { prepared: self, choices: &choices, code: self.code.clone(), decisions: RefCell::default() };
+        if self.drops_console {
+            run.rewrite(&[&[console::drop_calls]])?;
+        }
+        if !self.depth.is_tall() {
+            run.inline()?;
+        }
+        let result = (run.code, run.decisions.into_inner());
+        let mut kept = kept();
+        if kept.len() >= MOST_KEPT {
+            kept.clear();
+        }
+        kept.insert(choices, result.clone());
+        Ok(result)
     }
 }
 
@@ -124,7 +146,7 @@ struct Run<'r> {
 }
 
 impl Run<'_> {
-    fn optimise(&mut self) -> Result<(), Error> {
+    fn inline(&mut self) -> Result<(), Error> {
         self.rewrite(OPENING)?;
         for round in 0..MOST_ROUNDS {
             let has_changed = self.rewrite(INLINING)?;
@@ -133,10 +155,10 @@ impl Run<'_> {
             }
             self.print(true)?;
         }
-        if self.choices.variables_as_parameters && self.rewrite(&[&[parameters::absorb_variables]])? {
+        if self.rewrite(&[&[parameters::absorb_variables], &[order::arrange]])? {
             self.print(true)?;
         }
-        self.rewrite(&[&[keywords::prefer_var, forms::choose]]).map(drop)
+        Ok(())
     }
 
     fn look<T>(&self, look: impl FnOnce(&View<'_>) -> T) -> Result<T, Error> {

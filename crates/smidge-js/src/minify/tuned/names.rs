@@ -1,11 +1,11 @@
-//! Gives the placeholders short names: those that the choices hint at, or else the first that is free.
+//! Gives the placeholders short names.
 //!
-//! Every scope starts again from the first letter, skipping only the outer names that it needs. So functions of the
-//! same shape get the same text, which is what a packer likes.
+//! The model is best at what is regular. So every scope starts again from the first letter, skipping only the outer
+//! names that it needs, and functions of the same shape get the same text. The most used globals get the next
+//! letters. The others come in runs of neighbours, and each run starts with a letter that is no name itself.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{AssignmentTargetMaybeDefault, BindingPattern, PropertyKey};
@@ -13,152 +13,97 @@ use oxc::semantic::{NodeId, ScopeId, SymbolId};
 use oxc::syntax::keyword::is_reserved_keyword;
 
 use super::view::View;
-use crate::mapped::{Edit, Mapped};
-use crate::minify::Choices;
+use crate::mapped::Edit;
 use crate::minify::rename::nth_name;
 use crate::syntax::range;
 
 /// Short globals of browsers, and words that are awkward in some positions.
 const NEVER_GIVEN: [&str; 12] = ["of", "as", "top", "NaN", "CSS", "GPU", "HID", "Map", "Set", "URL", "USB", "eval"];
 
-/// A program's text with holes for its variables' names, and the rules for filling them.
-#[derive(Debug, Clone, Default)]
-pub struct Naming {
-    pub text: String,
-    /// In the order of the text.
-    pub holes: Vec<Hole>,
-    pub variables: Vec<Variable>,
-    /// Groups of variables that must all have different names.
-    pub distinct: Vec<Vec<usize>>,
-    avoided: BTreeSet<String>,
-    avoided_globals: BTreeSet<String>,
+/// The edits that put a name in the place of each placeholder.
+pub(super) fn give(view: &View<'_>) -> Vec<Edit> {
+    let names = choose(view);
+    let edit = |(node, kind)| {
+        let (span, symbol) = match kind {
+            AstKind::IdentifierReference(name) => (name.span, view.symbol(name)?),
+            AstKind::BindingIdentifier(name) => (name.span, name.symbol_id()),
+            _ => return None,
+        };
+        let (name, place) = (names[symbol.index()].clone()?, range(span));
+        // `{ a: a }` is `{ a }`.
+        let is_key = |length: &usize| view.semantic.source_text()[place.start - length..place.start - 1] == name;
+        Some((place.start - key_length(node, view).filter(is_key).unwrap_or(0)..place.end, name))
+    };
+    view.all().filter_map(edit).collect()
 }
 
-#[derive(Debug, Clone)]
-pub struct Hole {
-    pub range: Range<usize>,
-    pub variable: usize,
-    /// The length of the `key:` before it, which goes if the name is the key.
-    pub key_length: Option<usize>,
+fn choose(view: &View<'_>) -> Vec<Option<String>> {
+    let (scoping, pins, choices) = (view.scoping(), view.pins(), view.choices);
+    let mut avoided: HashSet<&str> = pins.anywhere.iter().map(String::as_str).chain(NEVER_GIVEN).collect();
+    avoided.extend(scoping.root_unresolved_references().keys().map(|name| name.as_str()));
+    let mut own = vec![Vec::new(); scoping.scopes_len()];
+    for symbol in scoping.symbol_ids() {
+        if view.placeholders().is_variable(scoping.symbol_name(symbol)) {
+            own[scoping.symbol_scope_id(symbol).index()].push(symbol);
+        } else {
+            avoided.insert(scoping.symbol_name(symbol));
+        }
+    }
+
+    let letters = choices.alphabet.letters();
+    let first_global = usize::from(choices.local_letters).min(letters.len());
+    let first_run = (first_global + usize::from(choices.global_letters)).min(letters.len());
+    let mut names: Vec<Option<String>> = vec![None; scoping.symbols_len()];
+    // Parents come before their children, so the outer variables that a scope needs already have their names.
+    for (scope, (mut symbols, needed)) in own.into_iter().zip(outer_variables_needed(view)).enumerate() {
+        if symbols.is_empty() {
+            continue;
+        }
+        let is_root = scope == scoping.root_scope_id().index();
+        let taken: HashSet<String> = needed.iter().filter_map(|symbol| names[symbol.index()].clone()).collect();
+        let is_free = |name: &String| {
+            !(taken.contains(name)
+                || avoided.contains(name.as_str())
+                || is_reserved_keyword(name)
+                || is_root && pins.taken_globals.contains(name))
+        };
+        let nth = |index| nth_name(index, letters);
+        let fresh: Vec<String> = if is_root || symbols.len() > 2 * first_global.max(13) {
+            let short: Vec<String> = (first_global..first_run).map(nth).filter(is_free).collect();
+            let count = put_most_used_first(&mut symbols, short.len(), view);
+            let long = runs(letters, first_run, symbols.len() - count, choices.run_length.into()).filter(is_free);
+            short.into_iter().take(count).chain(long).take(symbols.len()).collect()
+        } else {
+            (0..).map(nth).filter(is_free).take(symbols.len()).collect()
+        };
+        symbols.iter().zip(fresh).for_each(|(symbol, name)| names[symbol.index()] = Some(name));
+    }
+    names
 }
 
-#[derive(Debug, Clone)]
-pub struct Variable {
-    /// What [`Choices::names`] knows it by.
-    pub label: String,
-    pub original: String,
-    pub name: String,
-    is_global: bool,
+/// Moves up to `letters` variables to the front, and says how many. Both groups stay in the order of declaration.
+fn put_most_used_first(symbols: &mut [SymbolId], letters: usize, view: &View<'_>) -> usize {
+    symbols.sort_by_key(|&symbol| Reverse(view.use_count(symbol)));
+    let candidates = symbols.iter().take(2 * letters).enumerate();
+    let wishes = candidates.filter(|&(rank, &symbol)| view.decides("letter", symbol, rank < letters));
+    let mut short: Vec<SymbolId> = wishes.map(|(_, &symbol)| symbol).collect();
+    // A variable that has been promoted takes the letter of the last of the others.
+    while short.len() > letters {
+        let last = short.iter().rposition(|symbol| symbols[..letters].contains(symbol));
+        short.remove(last.unwrap_or(0));
+    }
+    symbols.sort_by_key(|symbol| (!short.contains(symbol), *symbol));
+    short.len()
 }
 
-impl Naming {
-    pub fn allows(&self, variable: usize, name: &str) -> bool {
-        let is_word = !name.starts_with(|first: char| first.is_ascii_digit())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$');
-        is_word
-            && (1..=4).contains(&name.len())
-            && !is_reserved_keyword(name)
-            && !NEVER_GIVEN.contains(&name)
-            && !self.avoided.contains(name)
-            && !(self.variables[variable].is_global && self.avoided_globals.contains(name))
-    }
-
-    pub(super) fn of(view: &View<'_>) -> Self {
-        let (scoping, pins) = (view.scoping(), view.pins());
-        let mut naming = Self {
-            text: view.semantic.source_text().to_owned(),
-            avoided: pins.anywhere.clone(),
-            avoided_globals: pins.taken_globals.clone(),
-            ..Self::default()
-        };
-        naming.avoided.extend(scoping.root_unresolved_references().keys().map(|name| name.to_string()));
-        let mut indices = vec![None; scoping.symbols_len()];
-        let mut own = vec![Vec::new(); scoping.scopes_len()];
-        for symbol in scoping.symbol_ids() {
-            let (name, scope) = (scoping.symbol_name(symbol), scoping.symbol_scope_id(symbol));
-            if !view.placeholders().is_variable(name) {
-                naming.avoided.insert(name.to_owned());
-                continue;
-            }
-            let (label, original) = view.placeholders().variable(name);
-            indices[symbol.index()] = Some(naming.variables.len());
-            own[scope.index()].push(naming.variables.len());
-            let is_global = scope == scoping.root_scope_id();
-            naming.variables.push(Variable { label, original: original.to_owned(), name: String::new(), is_global });
-        }
-        for (node, kind) in view.all() {
-            let (span, symbol) = match kind {
-                AstKind::IdentifierReference(name) => (name.span, view.symbol(name)),
-                AstKind::BindingIdentifier(name) => (name.span, Some(name.symbol_id())),
-                _ => continue,
-            };
-            if let Some(variable) = symbol.and_then(|symbol| indices[symbol.index()]) {
-                naming.holes.push(Hole { range: range(span), variable, key_length: key_length(node, view) });
-            }
-        }
-        naming.holes.sort_by_key(|hole| hole.range.start);
-        for (own, needed) in own.iter().zip(outer_variables_needed(view)).filter(|(own, _)| !own.is_empty()) {
-            let needed = needed.into_iter().filter_map(|symbol| indices[symbol.index()]);
-            naming.distinct.push(own.iter().copied().chain(needed).collect());
-        }
-        naming.assign(own, view.choices);
-        naming
-    }
-
-    /// `scopes` has each scope's own variables, parents first.
-    fn assign(&mut self, scopes: Vec<Vec<usize>>, choices: &Choices) {
-        let mut groups = vec![Vec::new(); self.variables.len()];
-        for (group, members) in self.distinct.iter().enumerate() {
-            members.iter().for_each(|&member| groups[member].push(group));
-        }
-        let mut taken: Vec<HashSet<String>> = vec![HashSet::new(); self.distinct.len()];
-        let mut give = |naming: &mut Self, variable: usize, name: String| {
-            let is_free =
-                !groups[variable].iter().any(|&group| taken[group].contains(&name)) && naming.allows(variable, &name);
-            if is_free {
-                groups[variable].iter().for_each(|&group| _ = taken[group].insert(name.clone()));
-                naming.variables[variable].name = name;
-            }
-            is_free
-        };
-        for &variable in scopes.iter().flatten() {
-            if let Some(hint) = choices.names.get(&self.variables[variable].label) {
-                give(self, variable, hint.clone());
-            }
-        }
-
-        let mut uses = vec![0; self.variables.len()];
-        self.holes.iter().for_each(|hole| uses[hole.variable] += 1);
-        let (letters, local_letters) = (choices.alphabet.letters(), usize::from(choices.local_letters));
-        for mut variables in scopes {
-            let is_wide = variables.len() > letters.len() || variables.iter().any(|&it| self.variables[it].is_global);
-            variables.retain(|&variable| self.variables[variable].name.is_empty());
-            if is_wide {
-                // The most used get the letters. Both groups stay in the order of their declarations.
-                variables.sort_by_key(|&variable| Reverse(uses[variable]));
-                let count = letters.len().saturating_sub(local_letters).min(variables.len());
-                let (short, long) = variables.split_at_mut(count);
-                short.sort_unstable();
-                long.sort_unstable();
-            }
-            let mut index = if is_wide { local_letters } else { 0 };
-            for variable in variables {
-                while !give(self, variable, nth_name(index, letters)) {
-                    index += 1;
-                }
-                index += 1;
-            }
-        }
-    }
-
-    pub(super) fn fill(&self, code: &Mapped) -> Mapped {
-        let edit = |hole: &Hole| -> Edit {
-            let (name, Range { start, end }) = (&self.variables[hole.variable].name, hole.range.clone());
-            let key = hole.key_length.filter(|length| self.text[start - length..start - 1] == *name);
-            (start - key.unwrap_or(0)..end, name.clone())
-        };
-        code.edited(self.holes.iter().map(edit).collect())
-    }
+/// Enough names for `count` variables: `aA`, `aB` and so on to the end of a run, then `bA`. Longer names follow.
+fn runs(letters: &str, first: usize, count: usize, least_length: usize) -> impl Iterator<Item = String> {
+    let heads = if letters.len() - first < 4 { letters } else { &letters[first..] };
+    let length = (count.div_ceil(heads.len()) + 1).max(least_length).min(letters.len());
+    let pairs = heads.chars().flat_map(move |head| letters[..length].chars().map(move |tail| format!("{head}{tail}")));
+    let is_new =
+        move |name: &String| name.len() > 2 || !(heads.contains(&name[..1]) && letters[..length].contains(&name[1..]));
+    pairs.chain((letters.len()..).map(move |index| nth_name(index, letters)).filter(is_new))
 }
 
 /// For the `b` of `{ a: b }`, as an object or a pattern, the length of `a:`.

@@ -13,8 +13,7 @@ use crate::minify::pins::Pins;
 #[derive(Debug)]
 pub(super) struct Placeholders {
     prefix: String,
-    /// The label and the original name of each variable.
-    variables: Vec<(String, String)>,
+    labels: Vec<String>,
 }
 
 /// `start`, made longer until `text` does not contain it.
@@ -26,7 +25,7 @@ fn unused_prefix(start: &str, text: &str) -> String {
 impl Placeholders {
     /// Also gives the scopes with the new names, for the printer, and pins those names as the old ones were.
     pub fn give(semantic: Semantic<'_>, code: &Mapped, pins: &mut Pins) -> (Self, Scoping) {
-        let mut placeholders = Self { prefix: unused_prefix("$v$", &code.text), variables: Vec::new() };
+        let mut placeholders = Self { prefix: unused_prefix("$v$", &code.text), labels: Vec::new() };
         let mut counts: HashMap<String, usize> = HashMap::new();
         let symbols: Vec<SymbolId> =
             semantic.scoping().symbol_ids().filter(|&symbol| !pins.keeps_name(symbol, semantic.scoping())).collect();
@@ -34,7 +33,7 @@ impl Placeholders {
             let label = label(symbol, &semantic, code);
             let count = counts.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1);
             let label = if *count == 1 { label } else { format!("{label}#{count}") };
-            placeholders.variables.push((label, semantic.scoping().symbol_name(symbol).to_owned()));
+            placeholders.labels.push(label);
         }
         let mut scoping = semantic.into_scoping();
         for (index, &symbol) in symbols.iter().enumerate() {
@@ -56,13 +55,11 @@ impl Placeholders {
         format!("{}{}_{key}", self.prefix, object.strip_prefix(&self.prefix).unwrap_or(object))
     }
 
-    /// The label and the original name behind a variable's placeholder.
-    pub fn variable<'p>(&'p self, name: &'p str) -> (String, &'p str) {
+    pub fn label(&self, name: &str) -> String {
         let rest = name.strip_prefix(&self.prefix).unwrap_or(name);
-        let (index, member) = rest.split_once('_').map_or((rest, None), |(index, member)| (index, Some(member)));
-        let known = index.parse().ok().and_then(|index: usize| self.variables.get(index));
-        let (label, original) = known.map_or((index, index), |(label, original)| (label, original));
-        member.map_or((label.to_owned(), original), |member| (format!("{label}.{member}"), member))
+        let (index, member) = rest.split_at(rest.find('_').unwrap_or(rest.len()));
+        let known = index.parse().ok().and_then(|index: usize| self.labels.get(index));
+        format!("{}{}", known.map_or(index, String::as_str), member.replacen('_', ".", 1))
     }
 }
 

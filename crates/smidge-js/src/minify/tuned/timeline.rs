@@ -56,7 +56,7 @@ impl Timeline {
 
         let [mut all, mut direct] = [(); 2].map(|()| Uses { own: Vec::new(), held: vec![Vec::new(); is_holder.len()] });
         for symbol in scoping.symbol_ids() {
-            if pins.keeps_declaration(symbol, scoping) {
+            if pins.keeps_declaration(symbol, scoping) && !pins.is_only_named(symbol, scoping) {
                 all.own.push((0, symbol));
             }
             let home = scoping.symbol_scope_id(symbol);

@@ -63,7 +63,7 @@ impl<'a> View<'a> {
 
     /// Whether to do `what` to `symbol`: as the rule of thumb says, unless the choices flip this one decision.
     pub fn decides(&self, what: &str, symbol: SymbolId, by_rule: bool) -> bool {
-        let decision = format!("{what} {}", self.placeholders().variable(self.scoping().symbol_name(symbol)).0);
+        let decision = format!("{what} {}", self.placeholders().label(self.scoping().symbol_name(symbol)));
         let is_flipped = self.choices.flipped.contains(&decision);
         self.decisions.borrow_mut().insert(decision);
         by_rule != is_flipped
@@ -318,13 +318,14 @@ pub(super) fn is_list(kind: AstKind<'_>) -> bool {
     is_top(kind) || matches!(kind, AstKind::BlockStatement(_))
 }
 
-/// Where the first statement of such a list starts.
-pub(super) fn start_of(list: AstKind<'_>) -> Option<u32> {
+/// Where the statement of such a list starts that holds `position`, or else its first.
+pub(super) fn start_of(list: AstKind<'_>, position: u32) -> Option<u32> {
     let statements = match list {
         AstKind::Program(program) => &program.body,
         AstKind::FunctionBody(body) => &body.statements,
         AstKind::BlockStatement(block) => &block.body,
         _ => return None,
     };
-    Some(statements.first()?.span().start)
+    let after = statements.partition_point(|statement| statement.span().start <= position);
+    Some(statements.get(after.saturating_sub(1))?.span().start)
 }
