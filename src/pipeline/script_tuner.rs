@@ -103,24 +103,6 @@ impl<'a> ScriptTuner<'a> {
             has_hope.then(|| self.priced(choices)).transpose()
         };
         let priced = changes.into_par_iter().map(price).collect::<Result<Vec<_>>>()?;
-        if std::env::var("TRACE").is_ok() {
-            for it in priced.iter().flatten() {
-                // TRACE
-                let (a, b) = (serde_json::json!(base.choices.script), serde_json::json!(it.choices.script)); // TRACE
-                let what: Vec<_> = b
-                    .as_object()
-                    .unwrap()
-                    .iter()
-                    .filter(|(k, v)| a[k.as_str()] != **v)
-                    .map(|(k, v)| format!("{k}={v}"))
-                    .collect(); // TRACE
-                eprint!(
-                    "{} {:.0}, ",
-                    if what.is_empty() { serde_json::json!(it.choices.properties).to_string() } else { what.join(" ") },
-                    (it.bits - base.bits) / 8.0
-                );
-            }
-        } // TRACE
         // Less than a byte is not worth another trial.
         let mut gaining: Vec<Priced> = priced.into_iter().flatten().filter(|it| it.bits < base.bits - 8.0).collect();
         gaining.sort_by(|a, b| a.bits.total_cmp(&b.bits));

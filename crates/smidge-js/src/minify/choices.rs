@@ -74,7 +74,7 @@ choices! {
         /// How many of the first letters are left to local variables, so that functions look alike.
         local_letters: u8 = [12, 7],
         /// How many of the next letters are the names of the most used globals.
-        global_letters: u8 = [42, 26, 14, 6],
+        global_letters: u8 = [42, 14, 6, 3],
         /// How many of the other globals share a first letter.
         run_length: u8 = [26, 15, 7],
         /// `a && b();` or `if (a) b();`.
@@ -147,7 +147,7 @@ impl Choices {
     pub fn for_packing() -> Self {
         Self {
             alphabet: Alphabet::Capitals,
-            global_letters: 14,
+            global_letters: 6,
             run_length: 15,
             if_statements: true,
             last_semicolons: true,
