@@ -38,10 +38,13 @@ struct Function<'a> {
     tokens: usize,
 }
 
+/// The tokens of one file, by line and by their owner in the outline.
+type Tally<'a> = (Vec<usize>, BTreeMap<Option<usize>, Function<'a>>);
+
 /// The largest first.
 fn parts<'a>(project: &Project, built: &'a Built) -> Vec<Part<'a>> {
     let Built { listing, outline, .. } = built;
-    let mut files: BTreeMap<&Path, (Vec<usize>, BTreeMap<Option<usize>, Function>)> = BTreeMap::new();
+    let mut files: BTreeMap<&Path, Tally> = BTreeMap::new();
     for ((path, line), &(_, owner)) in
         listing.lines(outline.tokens.iter().map(|token| token.0)).into_iter().zip(&outline.tokens)
     {
@@ -51,7 +54,7 @@ fn parts<'a>(project: &Project, built: &'a Built) -> Vec<Part<'a>> {
         let name = owner.map_or(TOP_LEVEL, |owner| &outline.functions[owner].name);
         functions.entry(owner).or_insert(Function { name, line: owner.map_or(1, |_| line), tokens: 0 }).tokens += 1;
     }
-    let part = |(path, (lines, functions)): (&'a Path, (Vec<usize>, BTreeMap<_, _>))| {
+    let part = |(path, (lines, functions)): (&'a Path, Tally<'a>)| {
         let mut functions: Vec<Function> = functions.into_values().collect();
         functions.sort_by_key(|function| Reverse(function.tokens));
         Part { path, name: relative(&project.root, &normalise(path)), tokens: lines.iter().sum(), functions, lines }
