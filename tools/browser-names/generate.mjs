@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
 const require = createRequire(import.meta.url);
+/** @type {any} This folder's TypeScript 5, whose compiler API the repository's newer one lacks. */
 const ts = require('typescript');
 const OUTPUT = join(import.meta.dirname, '../../crates/smidge-js/src/properties/browser_names.txt');
 const UNTYPED = 'ofOli';
