@@ -1,6 +1,8 @@
 //! Runs the real binary in a folder of its own, with the `zip` crate and Chromium as oracles.
 #![allow(dead_code)]
 
+pub mod demo;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;

@@ -1,0 +1,34 @@
+// What the demos' drivers share. Each is run as `node DRIVER PAGE`, in the folder of its demo.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+/**
+ * Opens the built demo in an 800x600 Chromium and hands the page to `play`. Fails if the page throws or logs an error.
+ * @param {(page: import("playwright-core").Page) => Promise<void>} play
+ * @param {{ path?: string, prepare?: (page: import("playwright-core").Page) => Promise<unknown> }} options
+ *   `prepare` runs before the page loads: the place for `addInitScript` and `clock.install`.
+ */
+export async function withDemo(play, { path = process.argv[2] ?? "", prepare } = {}) {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((place) => names.map((name) => join(place, name)));
+  const executablePath = process.env.SMIDGE_CHROMIUM ?? onPath.find((candidate) => existsSync(candidate));
+  const program = executablePath ? { executablePath } : { channel: "chrome" };
+  const browser = await chromium.launch({ ...program, args: ["--enable-unsafe-swiftshader"] });
+  try {
+    const page = await browser.newPage({ viewport: { width: 800, height: 600 } });
+    page.setDefaultTimeout(120_000);
+    /** @type {string[]} */
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    await prepare?.(page);
+    await page.goto(pathToFileURL(path).href);
+    // An error in the page is the likelier cause of whatever else went wrong, so it is the one to report.
+    await play(page).finally(() => assert.deepEqual(errors, []));
+  } finally {
+    await browser.close();
+  }
+}
