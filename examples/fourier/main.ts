@@ -1,0 +1,82 @@
+// Draw on the left, and see the picture's two-dimensional Fourier transform on the right.
+
+const SIDE = 256;
+/** A pixel has four channels. */
+const CHANNELS = SIDE * SIDE * 4;
+const HALF = CHANNELS / 2;
+/** Flipping these bits of an index moves the lowest frequencies from the corners to the middle. */
+const MIDDLE = HALF + SIDE * 2;
+/** Eight passes transform the columns, and eight more the rows. */
+const PASSES_PER_AXIS = 8;
+/** Of the brush, between two places of the pointer. */
+const STAMPS = 99;
+
+d.write(
+  "<form>Size <input type=range min=1> <select><option>Round<option>Square</select> " +
+    "<select><option>White<option>Black</select> <input type=reset>",
+);
+const form = d.forms[0];
+const [brushSize, brushShape, brushColour] = form as unknown as HTMLInputElement[];
+
+function showSpectrum(): void {
+  const image = c.getImageData(0, 0, SIDE, SIDE);
+  // Each pair of channels is taken as a complex number. Red and green are equal, which only scales the spectrum.
+  let values = new Float32Array(image.data);
+
+  // Stockham's FFT. A pass takes the top bit of the index and gives back a low bit of the frequency, so after eight
+  // passes the axes have changed places, and the same passes serve for the other axis.
+  for (let pass = 0; pass < PASSES_PER_AXIS * 2; pass++) {
+    const span = 4 << pass % PASSES_PER_AXIS;
+    const next = new Float32Array(CHANNELS);
+    for (let offset = 0; offset < span; offset++) {
+      // The two parts of a complex product differ only in the sign of the sine.
+      const angle = ((offset & -4) / span) * (offset % 2 ? -Math.PI : Math.PI);
+      const cos = Math.cos(angle);
+      const sin = Math.sin(angle);
+      for (let index = offset; index < HALF; index += span) {
+        const turned = values[index + HALF] * cos + values[(index + HALF) ^ 1] * sin;
+        next[index * 2 - offset] = values[index] + turned;
+        next[index * 2 - offset + span] = values[index] - turned;
+      }
+    }
+    values = next;
+  }
+
+  const channels = image.data;
+  for (let index = 0; index < CHANNELS; index += 4) {
+    const logPower = Math.log(values[index ^ MIDDLE] ** 2 + values[index ^ (MIDDLE + 1)] ** 2);
+    // From black through blue and cyan to white. The array clamps each channel.
+    channels[index] = logPower * 20 - 350;
+    channels[index + 1] = logPower * 20 - 270;
+    channels[index + 2] = logPower * 20 - 200;
+  }
+  c.putImageData(image, SIDE, 0);
+}
+
+/** Stamps the brush all along the way by which the pointer came. */
+function paint(x: number, y: number, movedX: number, movedY: number): void {
+  const size = +brushSize.value;
+  c.fillStyle = brushColour.value;
+  c.beginPath();
+  for (let stamp = 0; stamp < STAMPS; stamp++) {
+    const left = x - (((movedX * stamp) / STAMPS + size / 2) | 0);
+    const top = y - (((movedY * stamp) / STAMPS + size / 2) | 0);
+    c.roundRect(left, top, size, size, brushShape.value == "Round" ? size : 0);
+  }
+  c.fill();
+  showSpectrum();
+}
+
+function reset(): void {
+  a.width = SIDE * 2;
+  a.height = SIDE;
+  c.fillRect(0, 0, SIDE, SIDE);
+  showSpectrum();
+}
+
+a.onmousedown = a.onmousemove = (event) =>
+  event.buttons && paint(event.offsetX, event.offsetY, event.movementX, event.movementY);
+form.onreset = reset;
+b.style = "display:grid;place-items:center;gap:2em";
+reset();
+paint(SIDE / 2, SIDE / 2, 0, 0);
