@@ -26,7 +26,10 @@ impl Schema {
     pub fn declarations(&self) -> Result<String> {
         let mut lines: Vec<String> =
             self.constants().map(|(name, index)| format!("const {}: {index}", name.to_uppercase())).collect();
-        lines.extend(self.tables.iter().map(|table| format!("const {}: {}", table.name, spelled(&table.kind))));
+        lines.extend(self.tables.iter().map(|table| match &table.kind {
+            Type::List(_, item) if table.is_stream => format!("function {}(): {}", table.name, spelled(item)),
+            kind => format!("const {}: {}", table.name, spelled(kind)),
+        }));
         lines.extend((!self.states.is_empty()).then(|| "const memory: Uint8Array".to_owned()));
         for plane in state::planes(self)? {
             let kind = if plane.role == Role::Number { "number" } else { "boolean" };

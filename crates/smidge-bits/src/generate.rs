@@ -59,12 +59,12 @@ impl Schema {
 
     /// The part of the module that exports the data, one statement to a line.
     pub fn javascript_tables(&self, encodings: &[Encoding]) -> Option<String> {
-        packed::javascript::write(&packed::grouped(self.tables.iter().zip(encodings.iter().copied())))
+        packed::javascript::write(&packed::by_reader(self.tables.iter().zip(encodings.iter().copied())))
     }
 
     /// What a cart needs, with one of `encodings` for each table; `None` if one does not suit its table.
     pub fn lua(&self, encodings: &[Encoding], options: &LuaOptions) -> Result<Option<Lua>> {
-        for Table { name, kind, value, place } in &self.tables {
+        for Table { name, kind, value, place, .. } in &self.tables {
             fixed::check(kind, place)?;
             if longest_list(value) > 32_767 {
                 return Err(place.error(format!("{name} has a list past PICO-8's limit of 32767 items")));
@@ -76,7 +76,7 @@ impl Schema {
             lua.add(format!("{name}={index}\n"));
         }
         let used = self.tables.iter().zip(encodings.iter().copied()).filter(|(table, _)| options.uses(&table.name));
-        if packed::lua::write(&packed::grouped(used), state::free_rom(self)?, &mut lua).is_none() {
+        if packed::lua::write(&packed::by_reader(used), state::free_rom(self)?, &mut lua).is_none() {
             return Ok(None);
         }
         lua.add(state::lua::write(self, &planes, options));

@@ -119,12 +119,16 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self, schema: &mut Schema, folder: &Path) -> Result<()> {
-        if self.words.take("data") {
+        let is_stream = self.words.take("stream");
+        if is_stream || self.words.take("data") {
             let (name, place) = (self.words.name()?, self.words.place());
             self.words.expect(":")?;
             let kind = self.kind(0)?;
             if kind.parts().iter().any(|part| matches!(part, Type::Active)) {
                 return Err(place.error("`active` is for state; data takes `bool`"));
+            }
+            if is_stream && !matches!(kind, Type::List(..)) {
+                return Err(place.error("a stream gives the items of a `list` or an `array`"));
             }
             self.words.expect("from")?;
             let paths = self.separated(|parser| {
@@ -135,7 +139,7 @@ impl Parser<'_> {
             })?;
             let value = data::read(&name, &kind, &paths, &place)?;
             schema.files.extend(paths);
-            schema.tables.push(Table { name, kind, value, place });
+            schema.tables.push(Table { name, kind, value, is_stream, place });
         } else if self.words.take("state") {
             let (name, place) = (self.words.name()?, self.words.place());
             self.words.expect(":")?;
@@ -158,7 +162,7 @@ impl Parser<'_> {
         } else if self.words.take("debug") {
             schema.debug = true;
         } else {
-            return Err(self.words.unexpected("`data`, `state`, `enum`, `type`, `use`, `keep` or `debug`"));
+            return Err(self.words.unexpected("`data`, `stream`, `state`, `enum`, `type`, `use`, `keep` or `debug`"));
         }
         Ok(())
     }

@@ -129,12 +129,14 @@ impl Value {
     }
 }
 
-/// A `data` declaration.
+/// A `data` or `stream` declaration.
 #[derive(Debug)]
 pub struct Table {
     pub name: String,
     pub kind: Type,
     pub value: Value,
+    /// It is a list, and its name is a function that gives the next item.
+    pub is_stream: bool,
     pub place: Place,
 }
 
@@ -174,7 +176,7 @@ impl Schema {
         Ok(schema)
     }
 
-    /// The names of the `data` declarations. A choice of encodings has one for each.
+    /// The names of the `data` and `stream` declarations. A choice of encodings has one for each.
     pub fn table_names(&self) -> Vec<&str> {
         self.tables.iter().map(|table| table.name.as_str()).collect()
     }

@@ -160,8 +160,14 @@ pub fn write(groups: &[(Encoding, Vec<&Table>)]) -> Option<String> {
     let mut code = String::from(if has_helper { "let _list=(n,f)=>[...Array(n)].map(f);\n" } else { "" });
     for (id, ((encoding, tables), batch)) in groups.iter().zip(batches).enumerate() {
         let Some((batch, most)) = batch else {
-            for Table { name, kind, value, .. } in tables {
-                code += &format!("export let {name}={};\n", spell::literal(JavaScript, kind, value, false));
+            for Table { name, kind, value, is_stream, .. } in tables {
+                let literal = spell::literal(JavaScript, kind, value, false);
+                code += &match is_stream {
+                    true => {
+                        format!("let _items{id}={literal},_at{id}=0;\nexport let {name}=_=>_items{id}[_at{id}++];\n")
+                    }
+                    false => format!("export let {name}={literal};\n"),
+                };
             }
             continue;
         };
@@ -178,8 +184,9 @@ pub fn write(groups: &[(Encoding, Vec<&Table>)]) -> Option<String> {
         };
         code += &format!("let {};\n", variables.join(","));
         let speller = Speller { language: JavaScript, read: &read, repeat: &repeat };
-        for (name, shape) in &batch.shapes {
-            code += &format!("export let {name}={};\n", speller.expression(shape)?);
+        for (Table { name, is_stream, .. }, shape) in &batch.shapes {
+            let value = speller.expression(shape)?;
+            code += &format!("export let {name}={};\n", if *is_stream { format!("_=>({value})") } else { value });
         }
     }
     Some(code)

@@ -54,9 +54,14 @@ pub fn write(groups: &[(Encoding, Vec<&Table>)], mut free_rom: Vec<Range<usize>>
             // The reader's state must stay below 32,768.
             Method::Radix(alphabet) => (alphabet, 128),
             _ => {
-                for Table { name, kind, value, .. } in tables {
+                for Table { name, kind, value, is_stream, .. } in tables {
                     let literal = spell::literal(Language::Lua, kind, value, encoding.method == Method::Split);
-                    lua.add(format!("{name}={literal}\n"));
+                    lua.add(match is_stream {
+                        true => format!(
+                            "local _items,_at={literal},0\nfunction {name}()\n _at+=1\n return _items[_at]\nend\n"
+                        ),
+                        false => format!("{name}={literal}\n"),
+                    });
                 }
                 continue;
             }
@@ -111,8 +116,13 @@ pub fn write(groups: &[(Encoding, Vec<&Table>)], mut free_rom: Vec<Range<usize>>
             _ => format!("_list({length},function() return {item} end)"),
         };
         let speller = Speller { language: Language::Lua, read: &read, repeat: &repeat };
-        for (name, shape) in &batch.shapes {
-            lua.add(format!("{name}={}\n", speller.expression(shape)?));
+        for (Table { name, is_stream, .. }, shape) in &batch.shapes {
+            let value = speller.expression(shape)?;
+            lua.add(if *is_stream {
+                format!("function {name}()\n return {value}\nend\n")
+            } else {
+                format!("{name}={value}\n")
+            });
         }
     }
     Some(())

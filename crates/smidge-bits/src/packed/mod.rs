@@ -11,6 +11,7 @@ mod shape;
 mod spell;
 
 use crate::Language;
+use crate::schema::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Alphabet {
@@ -106,13 +107,13 @@ impl Encoding {
     }
 }
 
-/// The things that have each encoding, in order of first use.
-pub fn grouped<T>(encoded: impl Iterator<Item = (T, Encoding)>) -> Vec<(Encoding, Vec<T>)> {
-    let mut groups: Vec<(Encoding, Vec<T>)> = Vec::new();
-    for (thing, encoding) in encoded {
-        match groups.iter_mut().find(|(known, _)| *known == encoding) {
-            Some((_, things)) => things.push(thing),
-            None => groups.push((encoding, vec![thing])),
+/// The tables that share each reader, in order of first use. A stream is read as the program runs, so it shares none.
+pub fn by_reader<'a>(encoded: impl Iterator<Item = (&'a Table, Encoding)>) -> Vec<(Encoding, Vec<&'a Table>)> {
+    let mut groups: Vec<(Encoding, Vec<&Table>)> = Vec::new();
+    for (table, encoding) in encoded {
+        match groups.iter_mut().find(|(known, tables)| *known == encoding && !table.is_stream && !tables[0].is_stream) {
+            Some((_, tables)) => tables.push(table),
+            None => groups.push((encoding, vec![table])),
         }
     }
     groups

@@ -125,7 +125,8 @@ impl<'a> Shape<'a> {
 
 /// Tables that share a reader.
 pub struct Batch<'a> {
-    pub shapes: Vec<(&'a str, Shape<'a>)>,
+    /// Of a stream, the shape is that of one item.
+    pub shapes: Vec<(&'a Table, Shape<'a>)>,
     pub digits: Vec<Digit>,
     /// The radix of each place in the code that reads a digit.
     pub reads: Vec<u64>,
@@ -138,8 +139,12 @@ impl<'a> Batch<'a> {
         for table in tables {
             let shape = Shape::new(&table.kind, &[&table.value], allowed);
             shape.store(&table.value, &mut batch.digits);
+            let shape = match shape {
+                Shape::List(_, item) if table.is_stream => *item,
+                whole => whole,
+            };
             shape.survey(&mut batch.reads, &mut batch.loops);
-            batch.shapes.push((&table.name, shape));
+            batch.shapes.push((table, shape));
         }
         batch
     }

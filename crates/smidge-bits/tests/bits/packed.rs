@@ -15,12 +15,22 @@ fn scripts(language: Language, write: impl Fn(&Schema, &[Encoding]) -> Option<Ve
             (Random(seed), format!("{ENUMS}use map\n"), String::new(), Vec::new());
         for name in ["first", "second", "third"].into_iter().take(1 + random.below(3) as usize) {
             let mut kind = Kind::new(&mut random, seed as u32 % 4, Rules { language, is_state: false });
-            if seed % 4 == 0 {
-                kind = Kind::Array(300, Box::new(kind));
+            let is_stream = seed % 3 == 0 && name != "second";
+            let length = if seed % 4 == 0 { 300 } else { 5 };
+            if is_stream || seed % 4 == 0 {
+                kind = Kind::Array(length, Box::new(kind));
             }
             let value = kind.value(&mut random);
-            text += &format!("data {name}: {} from \"{name}.json\"\n", kind.text());
-            checks += &format!("same({name},{});\n", value[usize::from(language == Language::Lua)]);
+            let keyword = if is_stream { "stream" } else { "data" };
+            text += &format!("{keyword} {name}: {} from \"{name}.json\"\n", kind.text());
+            let whole = match language {
+                _ if !is_stream => name.to_owned(),
+                Language::JavaScript => format!("Array.from({{length:{length}}},()=>{name}())"),
+                Language::Lua => {
+                    format!("(function() local t={{}} for i=1,{length} do t[i]={name}() end return t end)()")
+                }
+            };
+            checks += &format!("same({whole},{});\n", value[usize::from(language == Language::Lua)]);
             files.push((format!("{name}.json"), value[0].clone()));
         }
         let files: Vec<_> = files.iter().map(|(name, json)| (name.as_str(), json.as_bytes())).collect();
@@ -56,4 +66,10 @@ fn tables_with_one_encoding_share_a_reader() {
     let radix = Encoding::all(Language::JavaScript).iter().find(|it| it.name() == "radix-ascii").unwrap();
     assert_eq!(schema.javascript(&[*radix; 2]).unwrap().unwrap().matches("charCodeAt").count(), 1);
     assert_eq!(lua(&schema, &[Encoding::LITERAL; 2], Some("b")).unwrap().unwrap().code, b"b={{1,2,3,4},{5,15,6,0}}");
+}
+
+#[test]
+fn a_stream_is_declared_as_a_function() {
+    let schema = read("stream next: list of list of bool from 'a.txt'", &[("a.txt", b"#.\n.#")]).unwrap();
+    assert!(schema.declarations().unwrap().ends_with("export function next(): boolean[];\n"));
 }

@@ -118,6 +118,7 @@ fn a_bad_schema_names_its_line_and_cause() {
         ("state a: grid 9x9 of u4 in sheet state b: grid 9x9 of u4 in sheet at 8,8", "overlaps"),
         ("use 0x5f00..0x5f10", "hardware"),
         ("data a: u4 from 'gone.json'", "cannot find gone.json"),
+        ("stream a: u4 from 'gone.json'", "the items of a `list`"),
         ("enum e { a '.', b '.' }", "already stands for"),
         ("enum e { é }", "expected a name"),
         (&deep, "32 levels"),
