@@ -1,17 +1,22 @@
 // Grows a random fragment shader from a grammar, runs it, and shows its source.
 
 /** The ways to make a `vec3`. Each `_` is another one, and `p` is the pixel's place. */
-const GRAMMAR = ["p", "p.yzx", "sin(_*3.+iTime)", "sin(_*3.)", "(_+_)", "_*_", "max(_,_)", "abs(_).yzx"];
+const GRAMMAR = ["p", "p.yzx", "sin(_*2.+iTime)", "cos(_*3.)", "sin(_+_)", "_*_", "max(_,_)", "abs(_).yzx"];
 /** The first rules have no `_`, so they end the growth. */
 const LEAVES = 2;
+const BRANCHES = 6;
 const DEPTH = 5;
+const EDITOR_PIXELS = 120;
 
-d.write("<textarea rows=7 style=width:100%></textarea>");
+d.write("<textarea rows=7 style=width:99%></textarea>");
 const editor = b.lastChild as HTMLTextAreaElement;
 let program: WebGLProgram;
+let seconds = 0;
 
 const grow = (rule: string, depth: number): string =>
-  rule.replace(/_/g, () => grow(GRAMMAR[(depth ? LEAVES + Math.random() * 6 : Math.random() * LEAVES) | 0], depth - 1));
+  rule.replace(/_/g, () =>
+    grow(GRAMMAR[(depth ? LEAVES + Math.random() * BRANCHES : Math.random() * LEAVES) | 0], depth - 1),
+  );
 
 function attach(kind: number, source: string): void {
   const shader = g.createShader(kind)!;
@@ -21,12 +26,16 @@ function attach(kind: number, source: string): void {
 }
 
 function generate(): void {
+  // The length of the grown vector picks a colour from three waves, which are out of step by a random amount.
+  const phases = [(Math.random() * 4) | 0, 1.5, (Math.random() * 4) | 0];
   editor.value = grow(
-    "// Click for more\nvoid mainImage(out vec4 c,vec2 f){f=(f*2.-iResolution.xy)/iResolution.y;vec3 p=vec3(f,length(f));c=vec4(sin(_*3.+iTime)*.5+.5,1);}",
+    "// Click for more\nvoid mainImage(out vec4 c,vec2 f){f=(f*2.-iResolution.xy)/iResolution.y;vec3 p=vec3(f,length(f));" +
+      `c=vec4(sin(length(_)*6.+iTime+vec3(${phases}))*.5+.5,1);}`,
     DEPTH,
   );
   program = g.createProgram();
   attach(g.VERTEX_SHADER, "attribute vec4 p;void main(){gl_Position=p;}");
+  // What Shadertoy puts around a shader.
   attach(
     g.FRAGMENT_SHADER,
     `precision highp float;uniform float iTime;vec3 iResolution=vec3(${[a.width, a.height]},1);${editor.value}void main(){mainImage(gl_FragColor,gl_FragCoord.xy);}`,
@@ -41,8 +50,7 @@ g.bufferData(g.ARRAY_BUFFER, Int8Array.of(-3, 1, 1, -3, 1, 1), g.STATIC_DRAW);
 g.enableVertexAttribArray(0);
 g.vertexAttribPointer(0, 2, g.BYTE, false, 0, 0);
 
-let seconds = 0;
-a.height -= 120;
+a.height -= EDITOR_PIXELS;
 a.onclick = generate;
 generate();
 setInterval(() => {

@@ -1,5 +1,5 @@
 // Steer the snake until it lies on exactly the marked cells.
-import { cells } from "./levels.bits";
+import { nextCell } from "./levels.bits";
 
 const PLAIN_LEVELS = 25;
 const LEVELS = 55;
@@ -39,7 +39,7 @@ function loadNextLevel(): void {
   snakeLength = 0;
   for (let cell = 0; cell < boardSize * boardSize; cell++) {
     const centre = FIRST_CENTRE + (cell % boardSize) * STEPS + ((cell / boardSize) << (STEP_BITS + ROW_BITS));
-    snakeLength += board[centre] = cells.shift()!;
+    snakeLength += board[centre] = nextCell();
   }
 }
 
