@@ -8,11 +8,10 @@ const RADIUS = 9;
 const RADIANS_PER_STEP = 3.3;
 
 d.write(
-  `<body bgcolor=#112233>` +
+  `<body bgcolor=#123>` +
     // The browser runs a CSS animation without laying out the 6,000 faces again.
     `<style>@keyframes turn{to{transform:rotateY(1turn)}}</style>` +
-    `<div style="position:fixed;inset:50%;font-size:3vmin;` +
-    `transform-style:preserve-3d;rotate:x -25deg;animation:turn 30s linear infinite">`,
+    `<p style="position:fixed;inset:50%;transform-style:preserve-3d;rotate:x -25deg;animation:turn 30s linear infinite">`,
 );
 
 for (let cube = STEPS * CUBES_IN_STEP; cube--; ) {
@@ -23,7 +22,7 @@ for (let cube = STEPS * CUBES_IN_STEP; cube--; ) {
   const z = ((Math.sin(step * RADIANS_PER_STEP) * RADIUS) | 0) + (((cube / STEP_SIDE) | 0) % STEP_SIDE) - 2;
   for (let face = 6; face--; ) {
     d.write(
-      `<dt style="position:fixed;inset:-.5em;backface-visibility:hidden;` +
+      `<a style="position:fixed;inset:-.5em;backface-visibility:hidden;` +
         `background:hsl(${step * 184} 80 ${(face % 3) * 12 + (cube % 2) * 6 + 36});` +
         `transform:translate3d(${x}em,${y}em,${z}em)` +
         `rotate3d(1,1,1,${face / 3}turn)rotateY(${face / 2}turn)translateZ(.5em)">`,

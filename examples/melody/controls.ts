@@ -1,16 +1,13 @@
-// A browser makes each id in the markup a global.
-declare global {
-  const play: HTMLInputElement;
-  const tempo: HTMLInputElement;
-  const wave: HTMLSelectElement;
-  const reset: HTMLButtonElement;
-  const code: HTMLTextAreaElement;
-}
+d.write(
+  `<center><form><pre>` +
+    `<label><input type=checkbox>Play</label>  ` +
+    `Tempo <input type=range min=60 max=240> ` +
+    `<select><option>triangle<option>sine<option>square<option>sawtooth</select> ` +
+    `<input type=reset><p>` +
+    `<textarea cols=90 rows=5 onclick=select()></textarea>`,
+);
 
-export const CONTROLS =
-  `<center style="font:1em system-ui"><p>` +
-  `<label><input id=play type=checkbox> Play</label> | ` +
-  `Tempo <input id=tempo type=range min=60 max=240> ` +
-  `<select id=wave><option>triangle<option>sine<option>square<option>sawtooth</select> ` +
-  `<button id=reset>Clear</button><p>` +
-  `<textarea id=code cols=80 rows=5 onclick=select()></textarea>`;
+type Controls = [HTMLInputElement, HTMLInputElement, HTMLSelectElement, HTMLInputElement, HTMLTextAreaElement];
+
+// A form lists its controls in the order of the markup.
+export const [play, tempo, wave, reset, code] = d.forms[0] as unknown as Controls;

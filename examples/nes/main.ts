@@ -18,7 +18,7 @@ file.oninput = async () => {
     if (rom.slice(0, 4).join() != SIGNATURE) return alert("Not a NES ROM");
     const contents = rom.slice(rom[Header.Flags] & HAS_TRAINER ? 16 + 512 : 16);
     const programBytes = rom[Header.ProgramBanks] * BANK_BYTES;
-    text.innerText = disassemble(contents, programBytes);
+    text.textContent = disassemble(contents, programBytes);
     // A cartridge without tile banks keeps its tiles somewhere in the program.
     drawTiles(contents.slice(rom[Header.TileBanks] && programBytes));
   }
