@@ -1,5 +1,6 @@
 //! `smidge check`.
 
+mod hosted;
 mod sites;
 mod summary;
 
@@ -18,6 +19,7 @@ use crate::output;
 use crate::pipeline::{self, Settings};
 use crate::project::{self, Project};
 use crate::site::Site;
+use hosted::Host;
 use summary::{Played, Summary};
 
 #[derive(clap::Args)]
@@ -168,12 +170,13 @@ fn build(project: &Project, arguments: &Arguments) -> Result<Subject> {
     }
     let archive = Archive::read(&build.artefact.file)?;
     let root = project.root.clone();
+    let host = Host::of(&site)?;
     Ok(Subject {
         name: "game".to_owned(),
         folder: project.dist(),
         budget,
-        source: Some(Arc::new(sites::Source { root: root.clone(), site: site.unoptimised()? })),
-        artefact: Arc::new(sites::Built { root, files: archive.files.clone(), build }),
+        source: Some(host.around(sites::Source { root: root.clone(), site: site.unoptimised()? })),
+        artefact: host.around(sites::Built { root, files: archive.files.clone(), build }),
         archive,
     })
 }

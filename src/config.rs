@@ -11,12 +11,13 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "smidge.toml";
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "target",
     "budget",
     "entry",
     "include",
     "exclude",
+    "hosted",
     "before",
     "outputs",
     "define",
@@ -72,6 +73,8 @@ pub struct Config {
     pub entry: Vec<Named>,
     pub include: Vec<Named>,
     pub exclude: Vec<Named>,
+    /// URLs that the game's own server answers, from the page's folder.
+    pub hosted: Vec<Named>,
     pub before: Option<String>,
     /// A name in the zip, and the source of the program that it holds.
     pub outputs: BTreeMap<String, Named>,
@@ -100,6 +103,7 @@ impl Config {
                 "entry" => config.entry = reader.paths("entry", value)?,
                 "include" => config.include = reader.paths("include", value)?,
                 "exclude" => config.exclude = reader.paths("exclude", value)?,
+                "hosted" => config.hosted = reader.paths("hosted", value)?,
                 "before" => config.before = Some(reader.string("before", value)?),
                 "outputs" => config.outputs = reader.outputs(value)?,
                 "drop_console" => config.drop_console = reader.flag("drop_console", value)?,

@@ -71,6 +71,24 @@ fn errors_point_to_source_lines_and_a_missing_browser_is_mentioned() {
 }
 
 #[test]
+fn hosted_paths_are_answered_and_stay_out_of_the_zip() {
+    let script = "fetch('news.txt').then((it) => it.text()).then((news) => console.assert(news === 'Moths'));
+        const events = new EventSource('api/events');
+        events.onerror = () => { console.log(performance.now()); events.close(); };";
+    let project = folder_of(&[("index.html", &format!("<p>Moths<script>{script}</script>")), ("news.txt", "Moths")]);
+    let mut command = check(project.path(), "--seconds 1 --timeout 120 --browser chromium");
+    assert!(expect(&mut command, 1).0.contains("missing file: api/events"));
+
+    fs::write(project.path().join("smidge.toml"), "hosted = ['news.txt', '/api/events']").unwrap();
+    let (stdout, stderr) = expect(&mut command, 0);
+    assert!(stdout.contains("behaves as its source does") && stderr.contains("news.txt is `hosted`"), "{stderr}");
+    expect(Command::new(env!("CARGO_BIN_EXE_smidge")).current_dir(project.path()).args(["build", "--effort=fast"]), 0);
+    let (stdout, _) =
+        expect(&mut check(project.path(), "dist/game.zip --seconds 1 --timeout 120 --browser chromium"), 1);
+    assert!(stdout.contains("missing file: news.txt"), "{stdout}");
+}
+
+#[test]
 fn a_zip_is_judged_by_its_size_and_layout() {
     let (stdout, _) = expect(&mut check(zip_of("game/index.html", "<p>Moths").path(), "entry.ZIP --budget 50"), 1);
     assert!(stdout.contains("over the budget of 50") && stdout.contains("no index.html at its top"), "{stdout}");

@@ -104,12 +104,29 @@ impl Loader<'_> {
         self.add_fixed(found)
     }
 
-    /// Whether a file is no asset: it is excluded, or the page or a further program has its name.
+    /// Whether a file is no asset: it is excluded or hosted, or the page or a further program has its name.
     pub(super) fn is_left_out(&self, found: &Found) -> bool {
         self.files.is_excluded(&found.path)
+            || self.site.hosted.contains_key(&found.name)
             || found.name.eq_ignore_ascii_case(PAGE_NAME)
             || self.project.config.outputs.contains_key(&found.name)
             || self.site.extras.iter().any(|extra| extra.name == found.name)
+    }
+
+    /// Whether a path will be answered although the project has no such file.
+    pub(super) fn is_provided(&self, name: &str) -> bool {
+        self.project.config.outputs.contains_key(name) || self.site.hosted.contains_key(name)
+    }
+
+    pub(super) fn find_hosted(&mut self) -> Result<()> {
+        for url in &self.project.config.hosted {
+            if !is_local(&url.path) {
+                return Err(url.error("`hosted` takes paths on the game's own server, such as \"api/scores\""));
+            }
+            let file = self.files.find(&url.path, &self.base).map(|found| found.path);
+            self.site.hosted.insert(self.base.name_of(&url.path), file);
+        }
+        Ok(())
     }
 
     /// Resolves a URL that the browser will load. One that leads nowhere stays as it is, with a warning.
@@ -124,7 +141,7 @@ impl Loader<'_> {
         let Some(found) = self.files.find(url, base) else {
             if is_remote(url) {
                 self.warn(source, offset, &format!("{url} is an outside resource, which js13k forbids"));
-            } else if is_local(url) && !self.project.config.outputs.contains_key(&base.name_of(url)) {
+            } else if is_local(url) && !self.is_provided(&base.name_of(url)) {
                 self.warn(source, offset, &format!("cannot find {url}"));
             }
             return Ok(None);

@@ -61,7 +61,7 @@ impl Loader<'_> {
             } else if let Some(found) = self.files.find(value, &base) {
                 self.add_literal(value, roles, &found, Some(used.unwrap_or(&Uses::default())))?;
             } else {
-                if is_loaded && is_local(value) && !self.project.config.outputs.contains_key(&base.name_of(value)) {
+                if is_loaded && is_local(value) && !self.is_provided(&base.name_of(value)) {
                     self.site.warnings.push(format!("cannot find {value}, which the code loads"));
                 }
                 self.add_mentioned(value, &base)?;

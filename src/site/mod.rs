@@ -37,6 +37,8 @@ pub struct Site {
     pub scripts: Vec<PageScript>,
     pub extras: Vec<Extra>,
     pub assets: Vec<Asset>,
+    /// The paths that the game's own server answers, each with the project's file for it if there is one.
+    pub hosted: BTreeMap<String, Option<PathBuf>>,
     pub schemas: Arc<Schemas>,
     pub outside: Outside,
     pub property_rules: smidge_js::PropertyRules,
@@ -142,6 +144,7 @@ impl Site {
             scripts: Vec::new(),
             extras: Vec::new(),
             assets: Vec::new(),
+            hosted: BTreeMap::new(),
             schemas,
             outside: Outside::default(),
             drops_console: project.config.drop_console,
@@ -156,6 +159,7 @@ impl Site {
         let base = Base::of(site.page.path(), "");
         let mut loader =
             Loader { project, files, base, imports: Vec::new(), listed_names: BTreeSet::new(), sheet_habits, site };
+        loader.find_hosted()?;
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;

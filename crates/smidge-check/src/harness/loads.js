@@ -129,6 +129,12 @@ export function installLoads() {
     Reflect.apply(native, self, args);
     if (self.readyState !== 4) holdEvents(self, "readystatechange progress load error abort timeout", "loadend");
   });
+  replaceConstructors("EventSource", (create, args) => {
+    const source = create(args);
+    // smidge's server ends every stream at once, which is an `error`.
+    holdEvents(source, "open", "error");
+    return source;
+  });
   replaceMethods(prototypeOf("FileReader"), "readAsArrayBuffer readAsDataURL readAsText", (native, self, args) => {
     Reflect.apply(native, self, args);
     holdEvents(self, "progress load error abort", "loadend");

@@ -1,0 +1,54 @@
+//! A stand-in for the game's own server, which answers the paths that `hosted` lists.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smidge_check::{Location, Resource, Site};
+
+use crate::cli;
+use crate::error::{Error, Result};
+
+/// The file for each path, or `None` for one that the server computes.
+#[derive(Clone)]
+pub struct Host(Arc<BTreeMap<String, Option<Vec<u8>>>>);
+
+impl Host {
+    pub fn of(site: &crate::site::Site) -> Result<Self> {
+        let mut answers = BTreeMap::new();
+        for (name, file) in &site.hosted {
+            cli::tell(format!("warning: {name} is `hosted`, so a zip that asks for it needs the game's own server"));
+            let read = |path| std::fs::read(path).map_err(|error| Error::file("read", path, error));
+            answers.insert(name.clone(), file.as_deref().map(read).transpose()?);
+        }
+        Ok(Self(Arc::new(answers)))
+    }
+
+    pub fn around(&self, site: impl Site + 'static) -> Arc<dyn Site> {
+        Arc::new(Hosted { host: self.clone(), site })
+    }
+}
+
+struct Hosted<S> {
+    host: Host,
+    site: S,
+}
+
+impl<S: Site> Site for Hosted<S> {
+    fn get(&self, path: &str) -> Option<Resource> {
+        self.site.get(path).or_else(|| {
+            Some(match self.host.0.get(path)? {
+                Some(bytes) => Resource { bytes: bytes.clone(), content_type: crate::dev::content_type(path) },
+                // `EventSource` logs an error for any other type, and `fetch` takes any.
+                None => Resource { bytes: Vec::new(), content_type: "text/event-stream".to_owned() },
+            })
+        })
+    }
+
+    fn locate(&self, path: &str, line: usize, column: usize) -> Option<Location> {
+        self.site.locate(path, line, column)
+    }
+
+    fn locate_unpacked(&self, line: usize, column: usize) -> Option<Location> {
+        self.site.locate_unpacked(line, column)
+    }
+}
