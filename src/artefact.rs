@@ -71,6 +71,11 @@ impl Artefact {
         Ok(Self { format, file, zip_bytes: zip_size(&members), script_bytes: None, members })
     }
 
+    /// What counts against the budget, and its size.
+    pub fn counted(&self) -> (&'static str, usize) {
+        self.script_bytes.map_or(("zip", self.zip_bytes), |bytes| ("script", bytes))
+    }
+
     /// Writes the output, and beside it the further files unless it is a zip. No input is overwritten:
     /// where one of `assets` lies in its place already, it serves as well as its smaller copy.
     pub fn write(&self, path: &Path, inputs: &BTreeSet<PathBuf>, assets: &[Asset]) -> Result<()> {

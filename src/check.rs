@@ -10,14 +10,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use smidge_check::{Archive, Browser, Engine, Options};
+use smidge_check::{Archive, Browser, Engine, Files, Options};
 
+use crate::artefact::PAGE_NAME;
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::output;
 use crate::pipeline::{self, Settings};
 use crate::project::{self, Project};
+use crate::shim::{self, ENTRY_NAME, Header};
 use crate::site::Site;
 use hosted::Host;
 use summary::{Played, Summary};
@@ -27,6 +29,9 @@ pub struct Arguments {
     /// A project's folder, a page, a script, or a .zip from any tool
     #[arg(default_value = ".")]
     path: PathBuf,
+    /// The rules to build for [default: js13k, or the project's own]
+    #[arg(long, value_enum)]
+    target: Option<Target>,
     /// Use only this browser [default: both]
     #[arg(long, value_enum)]
     browser: Option<BrowserArg>,
@@ -76,7 +81,7 @@ struct Subject {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let is_zip = project::extension(&arguments.path) == "zip" && !arguments.path.is_dir();
-    let project = if is_zip { None } else { Some(Project::open(&arguments.path)?) };
+    let project = if is_zip { None } else { Some(Project::open(&arguments.path)?.for_target(arguments.target)) };
     let (installed, mut skipped) = find_browsers(arguments.browser)?;
     let subject = match &project {
         Some(project) => build(project, arguments)?,
@@ -168,14 +173,23 @@ fn build(project: &Project, arguments: &Arguments) -> Result<Subject> {
     for warning in site.warnings.iter().chain(&build.warnings) {
         cli::tell(format!("warning: {warning}"));
     }
-    let archive = Archive::read(&build.artefact.file)?;
+    let archive = match site.shim {
+        None => Archive::read(&build.artefact.file)?,
+        Some(context) => {
+            let (script, page) =
+                (build.artefact.members[0].data.to_vec(), shim::page_for(context, Header::Blank, ENTRY_NAME));
+            let (bytes, files) =
+                (script.len(), [(ENTRY_NAME.to_owned(), script), (PAGE_NAME.to_owned(), page.into_bytes())]);
+            Archive { bytes, noun: "script", files: Files(files.into()) }
+        }
+    };
     let root = project.root.clone();
     let host = Host::of(&site)?;
     Ok(Subject {
-        name: "game".to_owned(),
+        name: if site.shim.is_some() { "entry" } else { "game" }.to_owned(),
         folder: project.dist(),
         budget,
-        source: Some(host.around(sites::Source { root: root.clone(), site: site.unoptimised()? })),
+        source: Some(host.around(sites::Source { root: root.clone(), site: site.unoptimised(Header::Blank)? })),
         artefact: host.around(sites::Built { root, files: archive.files.clone(), build }),
         archive,
     })

@@ -1,17 +1,17 @@
 //! `smidge.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use smidge_js::{Defines, PropertyMode, PropertyRules, Source};
+use smidge_js::{Context, Defines, PropertyMode, PropertyRules, Source};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "smidge.toml";
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 16] = [
     "target",
     "budget",
     "entry",
@@ -25,6 +25,9 @@ const KEYS: [&str; 13] = [
     "props",
     "drop_console",
     "hash_apis",
+    "context",
+    "hot",
+    "use_with",
 ];
 
 /// The rules to build for.
@@ -33,7 +36,7 @@ pub enum Target {
     /// A zip of at most 13,312 bytes
     #[default]
     Js13k,
-    /// A script of at most 1,024 bytes; for `pack` only
+    /// A script of at most 1,024 bytes
     Js1k,
     /// A PICO-8 cart
     Pico8,
@@ -44,9 +47,7 @@ impl Target {
     pub fn budget(self) -> Result<usize> {
         match self {
             Self::Js13k => Ok(13_312),
-            Self::Js1k => {
-                Err(Error::new("only `smidge pack` has the js1k target: give it the output of `smidge minify`"))
-            }
+            Self::Js1k => Ok(1024),
             Self::Pico8 => Err(Error::new("the pico8 target is for `build`, `report` and `bits` only")),
         }
     }
@@ -85,6 +86,11 @@ pub struct Config {
     /// Methods of canvas, WebGL and audio contexts may be called by short aliases.
     pub hash_apis: bool,
     pub drop_console: bool,
+    /// What the JS1k shim makes of its canvas.
+    pub context: Context,
+    /// The functions that golfing must not slow down.
+    pub hot: BTreeSet<String>,
+    pub avoids_with: bool,
 }
 
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -108,6 +114,9 @@ impl Config {
                 "outputs" => config.outputs = reader.outputs(value)?,
                 "drop_console" => config.drop_console = reader.flag("drop_console", value)?,
                 "hash_apis" => config.hash_apis = reader.flag("hash_apis", value)?,
+                "context" => config.context = reader.context(value)?,
+                "use_with" => config.avoids_with = !reader.flag("use_with", value)?,
+                "hot" => config.hot = reader.names("hot", value)?,
                 "alias" => config.aliases = reader.pairs("alias", value)?,
                 "props" => config.props = reader.props(value)?,
                 "define" => reader.defines("", value, &mut config.defines)?,
@@ -148,8 +157,21 @@ impl Reader<'_> {
 
     fn target(&self, value: &Value) -> Result<Target> {
         let name = self.string("target", value)?;
-        clap::ValueEnum::from_str(&name, true)
-            .map_err(|_| self.error(value, format!("unknown target `{name}`; did you mean `js13k` or `pico8`?")))
+        clap::ValueEnum::from_str(&name, true).map_err(|_| {
+            self.error(value, format!("unknown target `{name}`; did you mean `js13k`, `js1k` or `pico8`?"))
+        })
+    }
+
+    fn context(&self, value: &Value) -> Result<Context> {
+        let name = self.string("context", value)?;
+        let mut all = [Context::Flat, Context::Webgl, Context::Webgl2].into_iter();
+        all.find(|context| context.name().eq_ignore_ascii_case(&name))
+            .ok_or_else(|| self.error(value, "`context` is \"2d\", \"webgl\" or \"webgl2\""))
+    }
+
+    fn names(&self, key: &str, value: &Value) -> Result<BTreeSet<String>> {
+        let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
+        items.iter().map(|item| self.string(key, item)).collect()
     }
 
     fn budget(&self, value: &Value) -> Result<usize> {

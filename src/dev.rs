@@ -14,8 +14,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cli::{self, Verdict};
+use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::project::Project;
+use crate::shim::Header;
 use crate::site::Site;
 use crate::{config, lock};
 pub use server::content_type;
@@ -28,6 +30,9 @@ pub struct Arguments {
     /// A project's folder, a page or a script
     #[arg(default_value = ".")]
     path: PathBuf,
+    /// The rules to build for [default: js13k, or the project's own]
+    #[arg(long, value_enum)]
+    target: Option<Target>,
     /// The port to serve on; 0 picks any [default: the first free one from 1313]
     #[arg(long)]
     port: Option<u16>,
@@ -45,6 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         sizer: Sizer::start(board.clone())?,
         watcher: Watcher::new(&root)?,
         board: board.clone(),
+        target: arguments.target,
         inputs: BTreeSet::new(),
         written_by_before: BTreeSet::new(),
         served: None,
@@ -60,6 +66,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
 struct Session {
     board: Board,
+    target: Option<Target>,
     sizer: Sizer,
     watcher: Watcher,
     /// What the last good build read.
@@ -93,13 +100,13 @@ impl Session {
     }
 
     fn load(&mut self, path: &Path, seen: &mut Snapshot) -> Result<()> {
-        let project = Project::open(path)?;
+        let project = Project::open(path)?.for_target(self.target);
         project.budget()?;
         if project.config.before.is_some() {
             self.run_before(&project, seen)?;
         }
         let site = Site::load(&project)?;
-        let files: Arc<Files> = Arc::new(site.unoptimised()?.files);
+        let files: Arc<Files> = Arc::new(site.unoptimised(Header::Painted)?.files);
         self.inputs = site.inputs.clone();
         self.inputs.extend([config::FILE_NAME, lock::FILE_NAME].map(|name| project.root.join(name)));
         // Inputs outside the project are only known now.

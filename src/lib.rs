@@ -19,6 +19,7 @@ mod project;
 mod quote;
 mod report;
 mod schemas;
+mod shim;
 mod site;
 mod traced;
 

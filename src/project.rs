@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use crate::cli;
-use crate::config::{self, Config, Named};
+use crate::config::{self, Config, Named, Target};
 use crate::error::{Error, Result};
 
 /// Where an entry is looked for when none is named, in this order and in any letter case.
@@ -50,6 +50,12 @@ impl Project {
         Ok(Self { root, config, named_entry })
     }
 
+    /// With the target that the command line names, if it does.
+    pub fn for_target(mut self, target: Option<Target>) -> Self {
+        self.config.target = target.unwrap_or(self.config.target);
+        self
+    }
+
     pub fn budget(&self) -> Result<usize> {
         let allowed = self.config.target.budget()?;
         Ok(self.config.budget.unwrap_or(allowed))
@@ -84,11 +90,14 @@ impl Project {
         if !self.config.entry.is_empty() {
             return self.config.entry.iter().map(|named| self.existing(named)).collect();
         }
-        let found = USUAL_ENTRIES.iter().find_map(|name| in_any_case(&self.root.join(name)));
+        let is_script = self.config.target == Target::Js1k;
+        let mut usual = USUAL_ENTRIES.iter().filter(|name| !(is_script && name.contains(".htm")));
+        let found = usual.find_map(|name| in_any_case(&self.root.join(name)));
         found.map(|entry| vec![entry]).ok_or_else(|| {
             Error::new(format!(
-                "no entry in {}: add an index.html, name a page or script on the command line, or set `entry` in {}",
+                "no entry in {}: add {}, name a page or script on the command line, or set `entry` in {}",
                 self.root.display(),
+                if is_script { "a main.js" } else { "an index.html" },
                 config::FILE_NAME
             ))
         })

@@ -224,3 +224,17 @@ fn the_page_reloads_and_shows_the_badge_and_errors_as_text() {
     dev.save("main.ts", &game("second and longer"));
     wait_for(&["second", " B · +", " left"]);
 }
+
+#[test]
+fn a_js1k_entry_is_served_in_the_shim_and_sized_as_a_script() {
+    let dev = Dev::start(&[
+        ("smidge.toml", "target = \"js1k\""),
+        ("main.ts", "const side: number = 9; c.fillRect(0, 0, side, side)"),
+    ]);
+    let size = &dev.status_when(has_final_size)["size"];
+    assert_eq!(
+        (size["bytes"].as_u64(), size["budget"].as_u64()),
+        (Some("c.fillRect(0,0,9,9)".len() as u64), Some(1024))
+    );
+    assert!(dev.get("/").1.contains("getContext(\"2d\")") && dev.get(&dev.script_url()).1.contains("fillRect"));
+}

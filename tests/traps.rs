@@ -105,3 +105,22 @@ fn built_traps_behave_as_the_plain_scripts() {
     }
     folder.assert_same(&pairs);
 }
+
+#[test]
+fn traps_built_for_js1k_behave_as_the_plain_scripts() {
+    let folder = Folder::of(&[]);
+    let mut pairs = Vec::new();
+    // An entry is alone in its page.
+    for Trap { name, .. } in lay_out(&folder).iter().filter(|trap| trap.setup.is_empty() && trap.after.is_empty()) {
+        let repeats = "new Image().alt = \"a moth flies to the lamp\";".repeat(9);
+        folder.write(&format!("{name}/long.js"), format!("{}\n;{repeats}", folder.text(&format!("{name}/trap.js"))));
+        folder.write(&format!("{name}/smidge.toml"), "target = \"js1k\"\nbudget = 99999");
+        for script in ["trap", "long"] {
+            folder.smidge(&format!("build {name}/{script}.js -o {name}/{script}/entry.js --effort fast"), 0);
+            pairs.push((format!("{name}/index.html"), format!("{name}/{script}/index.html")));
+        }
+    }
+    let is_crushed = |page: &String| folder.text(&page.replace("index.html", "entry.js")).contains(".split(");
+    assert!(pairs.iter().filter(|(_, page)| is_crushed(page)).count() >= 30);
+    folder.assert_same(&pairs);
+}

@@ -7,6 +7,7 @@ use smidge_check::{Files, Location, Resource, Site};
 use crate::artefact::PAGE_NAME;
 use crate::pipeline::Build;
 use crate::project;
+use crate::shim::ENTRY_NAME;
 use crate::site::Unoptimised;
 
 pub struct Source {
@@ -36,7 +37,8 @@ impl Site for Built {
     }
 
     fn locate(&self, path: &str, line: usize, column: usize) -> Option<Location> {
-        if path == PAGE_NAME { self.locate_unpacked(line, column) } else { self.files.locate(path, line, column) }
+        let main = if self.build.artefact.script_bytes.is_some() { ENTRY_NAME } else { PAGE_NAME };
+        if path == main { self.locate_unpacked(line, column) } else { self.files.locate(path, line, column) }
     }
 
     fn locate_unpacked(&self, line: usize, column: usize) -> Option<Location> {

@@ -21,6 +21,8 @@ struct Skipped {
 #[derive(Serialize)]
 pub struct Summary {
     passed: bool,
+    #[serde(skip)]
+    noun: &'static str,
     bytes: usize,
     budget: usize,
     /// Of the zip itself.
@@ -34,7 +36,7 @@ impl Summary {
         let findings = archive.judge(budget);
         let passed = findings.is_empty() && browsers.iter().all(|played| played.verdict.passed());
         let skipped = skipped.into_iter().map(|(browser, reason)| Skipped { browser, reason }).collect();
-        Self { passed, bytes: archive.bytes, budget, findings, browsers, skipped }
+        Self { passed, noun: archive.noun, bytes: archive.bytes, budget, findings, browsers, skipped }
     }
 
     pub fn print(&self, json: bool) -> Verdict {
@@ -46,7 +48,8 @@ impl Summary {
     }
 
     fn in_words(&self) -> Vec<String> {
-        let mut lines = vec![format!("zip: {} of {} bytes", cli::grouped(self.bytes), cli::grouped(self.budget))];
+        let mut lines =
+            vec![format!("{}: {} of {} bytes", self.noun, cli::grouped(self.bytes), cli::grouped(self.budget))];
         lines.extend(self.findings.iter().map(describe));
         for Played { verdict, screenshot } in &self.browsers {
             let mut facts = Vec::new();

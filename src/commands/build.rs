@@ -8,12 +8,12 @@ use super::summary::{Summary, size_of_file};
 use crate::artefact::Format;
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pipeline::{self, Build, Settings};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::site::Site;
-use crate::{cart, lock, output, report};
+use crate::{cart, lock, output, report, shim};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,15 +35,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let mut project = Project::open(&arguments.path)?;
-    project.config.target = arguments.target.unwrap_or(project.config.target);
+    let project = Project::open(&arguments.path)?.for_target(arguments.target);
     project.run_before()?;
     if let Some(path) = cart::find(&project, arguments.target)? {
         return cart::build::run(&project, &path, arguments.output.as_deref(), arguments.effort.into(), arguments.json);
     }
     let budget = project.budget()?;
-    let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("game.zip"));
+    let is_js1k = project.config.target == Target::Js1k;
+    let usual_name = if is_js1k { shim::ENTRY_NAME } else { "game.zip" };
+    let output = arguments.output.clone().unwrap_or_else(|| project.dist().join(usual_name));
     let settings = Settings { format: Format::of(&output)?, ..Settings::zip(&project, arguments.effort.into()) };
+    if is_js1k && settings.format == Format::Zip {
+        return Err(Error::file("write", &output, "a JS1k entry is a script, so its name must end in .js or .html"));
+    }
     let saves_lock = settings.effort == Effort::Max;
 
     let site = Site::load(&project)?;
@@ -56,6 +60,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
     let previous_bytes = size_of_file(&output);
     build.artefact.write(&output, &site.inputs, &site.assets)?;
+    if let Some(context) = site.shim.filter(|_| settings.format == Format::Js) {
+        shim::write_beside(&output, context)?;
+    }
     if saves_lock {
         build.lock.write(&project.root)?;
     }

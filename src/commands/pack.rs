@@ -59,7 +59,7 @@ enum Packer {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let Arguments { file, output, .. } = arguments;
-    let budget = if arguments.target == Target::Js1k { JS1K_BUDGET } else { arguments.target.budget()? };
+    let budget = arguments.target.budget()?;
     let format = Format::of(output)?;
     let text = read_exactly(file)?;
     let inputs = BTreeSet::from([file.clone()]);

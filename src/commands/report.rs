@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::build::watched;
 use crate::cli::{self, EffortArg, Verdict};
+use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::page::is_among;
 use crate::pipeline::Settings;
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// The page to write [default: dist/report.html in the project]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// The rules to build for [default: js13k, or the project's own]
+    #[arg(long, value_enum)]
+    target: Option<Target>,
     /// How long the build searches
     #[arg(long, value_enum, default_value = "default")]
     effort: EffortArg,
@@ -29,13 +33,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let project = Project::open(&arguments.path)?;
+    let project = Project::open(&arguments.path)?.for_target(arguments.target);
     let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("report.html"));
     if !is_among(&extension(&output), "html htm") {
         return Err(Error::file("write", &output, "the report is a page, so its name must end in .html"));
     }
     project.run_before()?;
-    if let Some(path) = cart::find(&project, None)? {
+    if let Some(path) = cart::find(&project, arguments.target)? {
         cart::report::run(&project, &path, &output, arguments.effort.into(), arguments.json)?;
         return Ok(Verdict::Pass);
     }

@@ -26,7 +26,7 @@ pub fn size_of_file(path: &Path) -> Option<usize> {
 
 impl Summary<'_> {
     pub fn print(&self, as_json: bool) -> Verdict {
-        let over = self.counted().1 > self.budget;
+        let over = self.artefact.counted().1 > self.budget;
         if as_json {
             cli::print(self.json());
             if over {
@@ -38,13 +38,8 @@ impl Summary<'_> {
         if over { Verdict::Fail } else { Verdict::Pass }
     }
 
-    /// What counts against the budget, and its size.
-    fn counted(&self) -> (&'static str, usize) {
-        self.artefact.script_bytes.map_or(("zip", self.artefact.zip_bytes), |bytes| ("script", bytes))
-    }
-
     fn all_stages(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        self.stages.iter().copied().chain([self.counted()])
+        self.stages.iter().copied().chain([self.artefact.counted()])
     }
 
     fn change(&self) -> Option<i64> {
@@ -94,7 +89,7 @@ impl Summary<'_> {
             (None, _) => line += &format!(", {} zipped", grouped(*zip_bytes)),
             (Some(bytes), _) => line += &format!(", {} of script", grouped(*bytes)),
         }
-        let (_, counted) = self.counted();
+        let (_, counted) = self.artefact.counted();
         let standing = if counted > self.budget { "over the budget of" } else { "left of" };
         format!("{line}, {} {standing} {}", grouped(counted.abs_diff(self.budget)), grouped(self.budget))
     }

@@ -71,7 +71,7 @@ impl Sizer {
 }
 
 fn measure(project: &Project, site: &Site, effort: Effort, last: Option<usize>, monitor: &Outdated) -> Result<Size> {
-    let bytes = pipeline::build(site, &Settings::zip(project, effort), monitor)?.artefact.zip_bytes;
+    let bytes = pipeline::build(site, &Settings::zip(project, effort), monitor)?.artefact.counted().1;
     let change = last.map(|last| bytes as i64 - last as i64);
     Ok(Size { bytes, budget: project.budget()?, change, fast: effort == Effort::Fast })
 }

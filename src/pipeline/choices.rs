@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::lock::{Hint, Lock};
 
 /// Equivalent ways to build one site. A step that cannot make a choice safely refuses or ignores it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Choices {
     pub script: smidge_js::Choices,
     pub properties: smidge_js::PropertyChoices,

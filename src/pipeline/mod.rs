@@ -11,6 +11,8 @@ mod choices;
 mod draft;
 mod extras;
 mod globals;
+mod golf;
+mod golf_tuner;
 mod image;
 mod properties;
 mod script_tuner;
@@ -21,7 +23,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use smidge_js::{Location, Program};
-use smidge_pack::{Effort, MAX_TEXT_BYTES, Monitor, Packed, Plan};
+use smidge_pack::{Crushed, Effort, MAX_TEXT_BYTES, Monitor, Packed, Plan};
 
 pub use choices::Choices;
 pub use draft::Draft;
@@ -72,6 +74,8 @@ pub struct Build {
     pub draft: Arc<Draft>,
     /// `None` when the page is smaller without a decoder.
     pub packed: Option<Packed>,
+    /// For the js1k target: `None` when the script is smaller as it is.
+    pub crushed: Option<Crushed>,
     /// Each asset that ships, by its index in the site, with its URL: a name in the zip, or a `data:` URL.
     pub asset_urls: Vec<(usize, String)>,
     /// The further programs, minified, in the site's order.
@@ -92,7 +96,6 @@ impl Build {
 
 /// Builds in memory. Nothing is written, and only the lock file is read.
 pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<Build> {
-    let effort = settings.effort;
     let mut warnings = Vec::new();
     let mut lock = Lock::read(&settings.root).unwrap_or_else(|error| {
         warnings.push(format!("{error}; building without it"));
@@ -101,7 +104,35 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
     let recoded = crate::schemas::recode(site, settings, &lock, monitor)?;
     let site = recoded.as_ref().unwrap_or(site);
     site.schemas.save(&mut lock);
-    let steps = Steps::new(site, settings)?;
+    if let Some(context) = site.shim {
+        return golf::build_script(site, context, settings, lock, warnings, monitor);
+    }
+    let Some(golfed) = golf::build_page(site, settings, &lock, &warnings, monitor)? else {
+        return build_page(site, settings, lock, warnings, monitor);
+    };
+    let packed =
+        build_page(site, &Settings { effort: Effort::Fast, ..settings.clone() }, lock.clone(), warnings.clone(), &())?;
+    // A search gains a few percent for the model, so it is worth its time only in a close race.
+    if packed.packed.is_none() || packed.artefact.zip_bytes > golfed.artefact.zip_bytes * 21 / 20 {
+        return Ok(if packed.artefact.zip_bytes < golfed.artefact.zip_bytes { packed } else { golfed });
+    }
+    let packed = build_page(site, settings, golfed.lock.clone(), warnings, monitor)?;
+    Ok(if packed.artefact.zip_bytes < golfed.artefact.zip_bytes {
+        packed
+    } else {
+        Build { lock: packed.lock, ..golfed }
+    })
+}
+
+fn build_page(
+    site: &Site,
+    settings: &Settings,
+    mut lock: Lock,
+    mut warnings: Vec<String>,
+    monitor: &dyn Monitor,
+) -> Result<Build> {
+    let effort = settings.effort;
+    let steps = Steps::new(site, settings, None)?;
     warnings.extend(steps.warnings());
 
     let tuning = Stretch { whole: monitor, from: 0, to: TUNING_SHARE };
@@ -148,6 +179,7 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
         lock,
         draft,
         packed,
+        crushed: None,
         asset_urls: steps.assets.shipped(&choices),
         kept: steps.kept_properties(),
         extras: steps.extras.into_iter().map(|(program, _)| program).collect(),
@@ -156,7 +188,7 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
 
 /// The site's scripts as one text, tuned to pack well but not packed.
 pub fn minify(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<String> {
-    let steps = Steps::new(site, settings)?;
+    let steps = Steps::new(site, settings, None)?;
     let (choices, _) =
         Tuner::new(&steps, settings.effort, monitor).tune(&Lock::read(&settings.root).unwrap_or_default())?;
     let scripts = steps.scripts_alone(&choices)?;

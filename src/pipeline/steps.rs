@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use smidge_js::{Facts, KeptProperty, Prepared, Program, Properties, PropertyChoices, Surroundings};
+use smidge_js::{Facts, Golf, KeptProperty, Prepared, Program, Properties, PropertyChoices, Surroundings};
 
 use super::assets::Assets;
 use super::draft::{Draft, Drafter};
@@ -45,6 +45,7 @@ pub struct Minified {
     pub program: Arc<Program>,
     pub facts: Facts,
     pub decisions: BTreeSet<String>,
+    pub variables: Vec<smidge_js::Variable>,
 }
 
 /// New values for string literals.
@@ -63,8 +64,8 @@ pub struct Steps<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(site: &'a Site, settings: &Settings) -> Result<Self> {
-        let minifier = Minifier::new(site)?;
+    pub fn new(site: &'a Site, settings: &Settings, golf: Option<Golf>) -> Result<Self> {
+        let minifier = Minifier::new(site, golf)?;
         // With comments and dead code gone, the words that are left tell what the code does.
         let baseline = minifier.minify(&Choices::default(), site.program_urls.clone())?;
         let texts = baseline.iter().map(|script| script.program.text());
@@ -138,6 +139,7 @@ impl<'a> Steps<'a> {
 
 struct Minifier<'a> {
     site: &'a Site,
+    golf: Option<Golf>,
     /// Of each script but the first, before minifying: what the scripts ahead of it must respect.
     facts: Vec<Facts>,
     properties: Properties,
@@ -149,10 +151,10 @@ struct Minifier<'a> {
 }
 
 impl<'a> Minifier<'a> {
-    fn new(site: &'a Site) -> Result<Self> {
+    fn new(site: &'a Site, golf: Option<Golf>) -> Result<Self> {
         let facts = site.scripts.iter().skip(1).map(|script| Ok(script.program.facts()?)).collect::<Result<_>>()?;
         let properties = properties::of_page(site)?;
-        Ok(Self { site, facts, properties, renamed: Cache::new(), prepared: Cache::new(), results: Cache::new() })
+        Ok(Self { site, golf, facts, properties, renamed: Cache::new(), prepared: Cache::new(), results: Cache::new() })
     }
 
     fn minify(&self, choices: &Choices, rewrites: Rewrites) -> Result<Arc<Vec<Minified>>> {
@@ -167,6 +169,8 @@ impl<'a> Minifier<'a> {
                     open: outside.unknown,
                     drops_console: self.site.drops_console,
                     may_hash: self.site.may_hash,
+                    shim: self.site.shim,
+                    golf: self.golf.clone(),
                     ..Default::default()
                 };
                 let others =
@@ -177,8 +181,13 @@ impl<'a> Minifier<'a> {
                     let rewritten = (!rewrites.is_empty()).then(|| script.replace_literals(&rewrites)).transpose()?;
                     Ok(Arc::new(smidge_js::prepare(rewritten.as_ref().unwrap_or(script), &surroundings, choices)?))
                 })?;
-                let smidge_js::Minified { program, decisions } = prepared.finish(choices)?;
-                done.push(Minified { facts: program.facts()?, program: Arc::new(program), decisions });
+                let smidge_js::Minified { program, decisions, variables } = prepared.finish(choices)?;
+                done.push(Minified {
+                    facts: program.facts_within(&surroundings)?,
+                    program: Arc::new(program),
+                    decisions,
+                    variables,
+                });
             }
             Ok(Arc::new(done))
         })

@@ -43,6 +43,9 @@ pub struct Stream {
     pub zip_bytes: usize,
     /// The model that packed it; `None` if it was deflated.
     pub plan: Option<Plan>,
+    /// What each run costs, where that is known without a model.
+    #[serde(default)]
+    pub costs: Vec<f64>,
     /// The length of each run, and its owner's index.
     pub runs: Vec<(usize, usize)>,
 }
@@ -63,7 +66,7 @@ pub struct Ledger {
 impl Ledger {
     pub fn new(project: &Project, site: &Site, build: &Build, effort: Effort) -> Self {
         let ledger = Self {
-            zip_bytes: build.artefact.zip_bytes,
+            zip_bytes: build.artefact.counted().1,
             effort: format!("{effort:?}").to_lowercase(),
             ..Self::default()
         };
@@ -74,6 +77,10 @@ impl Ledger {
             maps: BTreeMap::new(),
             inlined: Vec::new(),
         };
+        if let Some(bytes) = build.artefact.script_bytes {
+            writer.add_script(build, bytes);
+            return writer.ledger;
+        }
         let mut bodies = build.artefact.members.iter().map(|member| member.entry.body_bytes());
         let headers = build.artefact.zip_bytes - bodies.clone().sum::<usize>();
         let page_bytes = bodies.next().unwrap_or(0);
@@ -112,6 +119,22 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// For a target that counts the script's own bytes.
+    fn add_script(&mut self, build: &Build, bytes: usize) {
+        let text = &build.draft.text;
+        let costs = build.crushed.as_ref().map_or_else(|| vec![1.0; text.text().len()], |it| it.costs.clone());
+        let text_bytes = (costs.iter().sum::<f64>().round() as usize).min(bytes);
+        self.add_stream(&[(text, PartKind::Generated)], text_bytes, None);
+        if let Some(stream) = self.ledger.streams.last_mut() {
+            let mut costs = costs.into_iter();
+            stream.costs = stream.runs.iter().map(|&(length, _)| costs.by_ref().take(length).sum()).collect();
+        }
+        if bytes > text_bytes {
+            let unpacker = self.owner_of(None, PartKind::Decoder);
+            self.ledger.whole.push((bytes - text_bytes, unpacker));
+        }
+    }
+
     fn add_page(&mut self, build: &Build, bytes: usize) {
         let draft = &build.draft;
         let [before, text, after] = [&draft.before, &draft.text, &draft.after].map(|it| (it, PartKind::Generated));
@@ -126,7 +149,7 @@ impl Writer<'_> {
 
     /// Each text comes with the kind of part that owns what no source does.
     fn add_stream(&mut self, texts: &[(&Traced, PartKind)], zip_bytes: usize, plan: Option<Plan>) {
-        let mut stream = Stream { text: String::new(), zip_bytes, plan, runs: Vec::new() };
+        let mut stream = Stream { text: String::new(), zip_bytes, plan, costs: Vec::new(), runs: Vec::new() };
         for &(traced, unplaced) in texts {
             stream.text.push_str(traced.text());
             let mut urls = self.inlined_in(traced.text()).into_iter().peekable();

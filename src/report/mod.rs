@@ -95,7 +95,7 @@ impl Report {
             compare(&mut parts, old_parts);
             Previous { bytes: previous.zip_bytes, effort: previous.effort.clone() }
         });
-        let stages = build.stages.iter().copied().chain([("zip", ledger.zip_bytes)]);
+        let stages = build.stages.iter().copied().chain([build.artefact.counted()]);
         Ok(Self {
             name: project.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             bytes: ledger.zip_bytes,

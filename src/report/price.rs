@@ -45,7 +45,9 @@ pub fn parts(ledger: &Ledger) -> Result<Vec<Part>> {
 /// The bytes of each run. Deflate has no cost for a single byte, so there the default model's proportions stand in.
 fn run_costs(stream: &Stream) -> Result<Vec<f64>> {
     let mut weights: Vec<f64> = stream.runs.iter().map(|&(length, _)| length as f64).collect();
-    if (1..=MAX_TEXT_BYTES).contains(&stream.text.len()) {
+    if !stream.costs.is_empty() {
+        weights.clone_from(&stream.costs);
+    } else if (1..=MAX_TEXT_BYTES).contains(&stream.text.len()) {
         let (launch, globals, measure) = (Launch::Eval, Globals::Clean, Measure::Deflated);
         let job = Job { text: &stream.text, launch, globals, measure, before: "", after: "" };
         let cost = smidge_pack::cost(&job, stream.plan.as_ref().unwrap_or(&Plan::default()))?;

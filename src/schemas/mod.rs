@@ -153,7 +153,7 @@ pub fn recode(site: &Site, settings: &Settings, lock: &Lock, monitor: &dyn Monit
         for finalist in &finalists {
             let is_decided = finalists.len() == 1 || monitor.stopped();
             let build = || pipeline::build(&schemas.variant(finalist)?, &quick, &());
-            let bytes = if is_decided { usize::MAX - 1 } else { build()?.artefact.zip_bytes };
+            let bytes = if is_decided { usize::MAX - 1 } else { build()?.artefact.counted().1 };
             if bytes < least {
                 (least, best) = (bytes, finalist.clone());
             }

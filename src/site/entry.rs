@@ -7,6 +7,7 @@ use smidge_js::{Script, Source};
 
 use super::files::Files;
 use crate::artefact::PAGE_NAME;
+use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::page::{Tag, is_among, start_tag};
 use crate::project::{Project, extension, relative};
@@ -25,6 +26,9 @@ pub fn page(project: &Project, files: &mut Files) -> Result<Entry> {
     let (pages, listed): (Vec<_>, Vec<_>) = project.entries()?.into_iter().partition(is_page);
     let (path, mut text) = match &pages[..] {
         [] => (project.root.join(PAGE_NAME), "<body>".to_owned()),
+        [page, ..] if project.config.target == Target::Js1k => {
+            return Err(Error::file("build", page, "the js1k target takes a script, and brings its own page"));
+        }
         [page] => (page.clone(), files.text(&project.aliased(page))?.text().to_owned()),
         [_, second, ..] => return Err(Error::file("build", second, "`entry` can hold only one page")),
     };

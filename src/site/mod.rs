@@ -16,17 +16,21 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use smidge_js::{Facts, Program, Source};
+use smidge_js::{Context, Facts, Golf, Program, Source};
 
 pub use assets::{Asset, Freedom};
 use files::{Base, Files};
 use styles::SheetHabits;
 pub use unoptimised::Unoptimised;
 
+use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::page::{Node, Tag};
 use crate::project::Project;
 use crate::schemas::Schemas;
+
+/// Past this budget the model's decoder pays, and the model gains little from golfing.
+const LARGEST_GOLFED_ZIP: usize = 2048;
 
 pub struct Site {
     pub page: Arc<Source>,
@@ -44,6 +48,10 @@ pub struct Site {
     pub property_rules: smidge_js::PropertyRules,
     /// The page's scripts may call the browser's methods by aliases.
     pub may_hash: bool,
+    /// For the js1k target, the context that the shim gives the script.
+    pub shim: Option<Context>,
+    /// The budget is so small that the script is golfed.
+    pub golf: Option<Golf>,
     /// The project wants calls such as `console.log` left out.
     pub drops_console: bool,
     /// String literals that stand for a further program, and the URL that each must become.
@@ -137,6 +145,8 @@ impl Site {
         }
         let mut files = Files::new(project)?;
         let entry = entry::page(project, &mut files)?;
+        let shim = (project.config.target == Target::Js1k).then_some(project.config.context);
+        let is_tiny = project.config.budget.is_some_and(|budget| budget <= LARGEST_GOLFED_ZIP);
         let site = Self {
             page: entry.page,
             page_is_generated: entry.is_generated,
@@ -150,6 +160,9 @@ impl Site {
             drops_console: project.config.drop_console,
             property_rules: project.config.props.clone(),
             may_hash: project.config.hash_apis,
+            shim,
+            golf: (shim.is_some() || is_tiny)
+                .then(|| Golf { hot: project.config.hot.clone(), may_use_with: !project.config.avoids_with }),
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),
             source_bytes: 0,

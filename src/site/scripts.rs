@@ -72,8 +72,11 @@ impl Loader<'_> {
             if let Some(program) = program.as_ref().filter(|_| element.has_file && element.timing != Timing::Module) {
                 self.warn_of_own_url(program, &element.script);
             }
-            self.keep_original(index, element, program.as_ref());
-            compiled.push(program.map(|program| page_script(element, program)));
+            self.keep_original(index, element, program.as_ref())?;
+            compiled.push(program.map(|program| match self.site.shim {
+                Some(_) => PageScript { program, tag: Tag::named("script"), external: false },
+                None => page_script(element, program),
+            }));
         }
 
         // Deferred scripts run when the parser is done, so they move to the end. That has a body, as they expect.
@@ -142,20 +145,26 @@ impl Loader<'_> {
     }
 
     /// Gives the unoptimised page a file in place of the element.
-    fn keep_original(&mut self, index: usize, element: &ScriptElement, program: Option<&Program>) {
+    fn keep_original(&mut self, index: usize, element: &ScriptElement, program: Option<&Program>) -> Result<()> {
         let mut replacement = String::new();
         if let Some(program) = program {
             let stem = element.script.source.path().file_stem().unwrap_or_default().to_string_lossy();
             let name = format!("_smidge/{index}-{stem}.js");
             let tag = element.tag.clone().with("src", &quote::url_path(&name));
-            replacement = start_tag(&match element.timing {
+            // In a shim even a module runs while the page is parsed.
+            let (timing, program) = match self.site.shim {
+                Some(_) => (Timing::Blocking, smidge_js::as_script(program)?),
+                None => (element.timing, program.clone()),
+            };
+            replacement = start_tag(&match timing {
                 Timing::Blocking => tag,
                 Timing::Deferred => tag.with("defer", ""),
                 Timing::Module => tag.with("type", "module"),
             }) + "</script>";
-            self.site.originals.programs.insert(name, program.clone());
+            self.site.originals.programs.insert(name, program);
         }
         self.site.originals.edits.push((element.span.clone(), replacement));
+        Ok(())
     }
 
     /// Puts the sheets that modules import at the end of the head, as Vite does.

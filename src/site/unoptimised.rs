@@ -10,6 +10,7 @@ use super::Site;
 use crate::artefact::PAGE_NAME;
 use crate::error::Result;
 use crate::quote::{self, BYTE_ORDER_MARK};
+use crate::shim::{self, Header};
 use crate::traced::Traced;
 
 pub struct Unoptimised {
@@ -19,7 +20,8 @@ pub struct Unoptimised {
 }
 
 impl Site {
-    pub fn unoptimised(&self) -> Result<Unoptimised> {
+    /// `header` is for a JS1k shim.
+    pub fn unoptimised(&self, header: Header) -> Result<Unoptimised> {
         let mut site = Unoptimised { files: BTreeMap::new(), programs: BTreeMap::new() };
         for asset in &self.assets {
             site.files.insert(asset.name.clone(), asset.data.clone());
@@ -39,7 +41,9 @@ impl Site {
         for extra in &self.extras {
             site.add_program(&extra.name, extra.program.clone(), folder);
         }
-        site.add_text(PAGE_NAME, &self.edited_page());
+        let page = self.edited_page();
+        let in_shim = self.shim.map(|context| shim::page(context, header, page.trim_start_matches("<body>")));
+        site.add_text(PAGE_NAME, &in_shim.unwrap_or(page));
         Ok(site)
     }
 

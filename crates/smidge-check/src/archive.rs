@@ -12,6 +12,8 @@ pub const MAX_UNZIPPED_BYTES: u64 = 64 << 20;
 pub struct Archive {
     /// The size of the zip itself.
     pub bytes: usize,
+    /// What has that size: "zip", or "script" for a target that has none.
+    pub noun: &'static str,
     pub files: Files,
 }
 
@@ -52,7 +54,7 @@ impl Archive {
             let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
             files.0.insert(parts.join("/"), bytes);
         }
-        Ok(Self { bytes: zip.len(), files })
+        Ok(Self { bytes: zip.len(), noun: "zip", files })
     }
 
     pub fn is_playable(&self) -> bool {
@@ -62,7 +64,7 @@ impl Archive {
     pub fn judge(&self, budget: usize) -> Vec<Finding> {
         let mut findings = Vec::new();
         if self.bytes > budget {
-            let message = format!("the zip is over the budget of {budget} bytes by {}", self.bytes - budget);
+            let message = format!("the {} is over the budget of {budget} bytes by {}", self.noun, self.bytes - budget);
             findings.push(Finding::new(Rule::Size, message, None));
         }
         if !self.is_playable() {

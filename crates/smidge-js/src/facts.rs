@@ -9,7 +9,7 @@ use oxc::span::GetSpan;
 use oxc::syntax::operator::{BinaryOperator, UnaryOperator};
 
 use crate::syntax::{self, callee_name, is_called, string_value, symbol_of, this_owner};
-use crate::{Error, Goal, Program, Script, Source};
+use crate::{Error, Goal, Program, Script, Source, Surroundings};
 
 /// Names under which a page finds its own global object.
 pub(crate) const GLOBAL_OBJECT: [&str; 6] = ["window", "self", "globalThis", "top", "parent", "frames"];
@@ -55,7 +55,11 @@ impl Facts {
 
 impl Program {
     pub fn facts(&self) -> Result<Facts, Error> {
-        self.study(|semantic| Reach::of(semantic).facts)
+        self.facts_within(&Surroundings::default())
+    }
+
+    pub fn facts_within(&self, surroundings: &Surroundings) -> Result<Facts, Error> {
+        self.study(|semantic| Reach::within(semantic, surroundings).facts)
     }
 }
 
@@ -76,7 +80,13 @@ pub(crate) struct Reach {
 
 impl Reach {
     pub fn of(semantic: &Semantic<'_>) -> Self {
-        let mut finder = Finder { semantic, reach: Self::default(), aliases: BTreeSet::new(), builds_code: false };
+        Self::within(semantic, &Surroundings::default())
+    }
+
+    pub fn within(semantic: &Semantic<'_>, surroundings: &Surroundings) -> Self {
+        let is_golfed = surroundings.golf.is_some() && surroundings.shim.is_some();
+        let mut finder =
+            Finder { semantic, reach: Self::default(), aliases: BTreeSet::new(), builds_code: false, is_golfed };
         semantic.nodes().iter().for_each(|node| finder.look_at(node));
         let Finder { mut reach, builds_code, .. } = finder;
         if builds_code {
@@ -121,6 +131,8 @@ struct Finder<'s, 'a> {
     aliases: BTreeSet<SymbolId>,
     /// It puts handlers together from pieces, so any of its strings may end up as code.
     builds_code: bool,
+    /// In a JS1k entry, the text that `Function` gets is taken to be made of the program's own strings.
+    is_golfed: bool,
 }
 
 impl<'a> Finder<'_, 'a> {
@@ -275,6 +287,7 @@ impl<'a> Finder<'_, 'a> {
                     self.reach.named_in_code.extend(words(code));
                 }
                 None if is_timer => self.builds_code |= argument.is_some_and(|code| self.may_be_text(code)),
+                None if name == "Function" && self.is_golfed => self.builds_code = true,
                 None => self.reach.runs_unknown_code = true,
             }
         }

@@ -39,7 +39,9 @@ pub use flow::Usage;
 pub use functions::{Function, functions};
 pub use join::{Joined, join};
 pub use literals::{Literal, Role};
-pub use minify::{Choices, Minified, Prepared, Surroundings, fits_inline, minify, prepare};
+pub use minify::{
+    Choices, Context, Golf, Minified, Prepared, Surroundings, Variable, as_script, fits_inline, minify, prepare,
+};
 pub use program::{Origin, Program};
 pub use properties::{KeptProperty, Page, Properties, PropertyChoices, PropertyMode, PropertyRules, Reason};
 pub use shader::{is_shader_file, minify_shader};

@@ -62,3 +62,20 @@ for (const context of CONTEXTS) {
   }
 }
 write("methods.txt", [...owners].map(([method, contexts]) => `${method} ${contexts.join(" ")}`));
+
+/** @param {string} name */
+const allOf = (name) => names(membersOf(name), /^ +(?:readonly |get |set )?(\w+)\??[(<:]/gm);
+const inWebgl = allOf("WebGLRenderingContext");
+const objects = {
+  "2d": allOf("CanvasRenderingContext2D").add("lang"),
+  webgl: inWebgl,
+  webgl2: [...allOf("WebGL2RenderingContext")].filter((name) => !inWebgl.has(name)),
+  Math: allOf("Math").add("sumPrecise"),
+  Object: Object.getOwnPropertyNames(Object.prototype),
+};
+const statics = new Set(["new", "prototype"]);
+const rows = Object.entries(objects).flatMap(([object, all]) => {
+  const members = [...all].filter((name) => !statics.has(name)).toSorted();
+  return (members.join(" ").match(/\S.{0,100}\S*/g) ?? []).map((line) => `${object} ${line}`);
+});
+write("../tuned/golf/members.txt", rows);

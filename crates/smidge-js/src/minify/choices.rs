@@ -1,10 +1,24 @@
 //! The equivalent ways to write a program. Passes read them; the caller's tuner judges them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::webgl::{Hashing, ShaderNames};
+
+/// The first words of the decisions that inlining makes, and of those with which golfing moves code.
+const INLINING_DECISIONS: [&str; 3] = ["constant", "expand", "move"];
+const MOVING_DECISIONS: [&str; 11] =
+    ["bitwise", "count", "forward", "forwarding", "global", "globals", "halve", "merging", "raise", "sink", "types"];
+/// Each family of golfing rewrites, by the decision that turns it off.
+const GOLFING: [(&str, &str); 6] = [
+    ("globals", "implicit globals"),
+    ("forwarding", "values moved to their uses"),
+    ("merging", "merged assignments"),
+    ("types", "operators by type"),
+    ("respellings", "order of operands, and tagged calls"),
+    ("bare bodies", "functions and loops without braces"),
+];
 
 /// Declares [`Choices`]. Each line is a field and its values, of which the first is the default.
 macro_rules! choices {
@@ -23,8 +37,7 @@ macro_rules! choices {
 
             /// Only the choices that inlining reads.
             pub(super) fn for_inlining(&self) -> Self {
-                let flipped = self.flipped.iter().filter(|decision| !decision.starts_with("letter ")).cloned().collect();
-                Self { $($field: self.$field,)* flipped, ..Self::default() }
+                Self { $($field: self.$field,)* flipped: self.flipped_among(&INLINING_DECISIONS), ..Self::default() }
             }
         }
     };
@@ -36,11 +49,14 @@ macro_rules! choices {
             $($(#[$doc])* pub(super) $field: $kind,)*
             /// The single decisions that go against the rule of thumb.
             pub flipped: BTreeSet<String>,
+            /// For a golfed program, the letter that each variable should get, by its label.
+            #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+            pub letters: BTreeMap<String, char>,
         }
 
         impl Default for Choices {
             fn default() -> Self {
-                Self { $($field: $default,)* flipped: BTreeSet::new() }
+                Self { $($field: $default,)* flipped: BTreeSet::new(), letters: BTreeMap::new() }
             }
         }
 
@@ -61,6 +77,7 @@ macro_rules! choices {
                 Self {
                     $($field: if changed.$field == base.$field { self.$field } else { changed.$field },)*
                     flipped: &self.flipped ^ &(&base.flipped ^ &changed.flipped),
+                    letters: self.letters.clone(),
                 }
             }
         }
@@ -156,6 +173,45 @@ impl Choices {
             plain_numbers: true,
             ..Self::default()
         }
+    }
+
+    fn flipped_among(&self, kinds: &[&str]) -> BTreeSet<String> {
+        let is_among = |decision: &&String| kinds.contains(&decision.split(' ').next().unwrap_or_default());
+        self.flipped.iter().filter(is_among).cloned().collect()
+    }
+
+    /// Only the choices that inlining and the first half of golfing read.
+    pub(super) fn for_moving(&self) -> Self {
+        let mut choices = self.for_inlining();
+        choices.flipped.extend(self.flipped_among(&MOVING_DECISIONS));
+        choices
+    }
+
+    /// As [`Self::without_each`], for what only golfing does.
+    pub fn without_each_golfing(&self) -> Vec<(&'static str, Self)> {
+        let with = |flipped| Self { flipped, ..self.clone() };
+        let without = |(family, name): (&str, _)| (name, with(&self.flipped | &[family.to_owned()].into()));
+        let mut all = Vec::from(GOLFING.map(without));
+        all.push(("`with`", with(&self.flipped - &self.flipped_among(&["with"]))));
+        all.push(("search for letters", Self { letters: BTreeMap::new(), ..self.clone() }));
+        all
+    }
+
+    /// What is shortest on most programs.
+    pub fn for_golfing() -> Self {
+        Self { sequences: true, opens_at_top: true, constant_length: 4, expansion: 1, ..Self::default() }
+    }
+
+    /// False where a choice is made that only helps the model, or that golfing decides place by place.
+    pub fn suits_golfing(&self) -> bool {
+        let usual = Self::for_golfing();
+        let naming = |it: &Self| (it.alphabet, it.local_letters, it.global_letters, it.run_length, it.keyword);
+        naming(self) == naming(&usual)
+            && self.sequences
+            && self.join_declarations
+            && self.math != MathMembers::Destructured
+            && !(self.braces || self.last_semicolons || self.strict_equality || self.while_loops)
+            && !(self.if_statements || self.less_than || self.parenthesised_parameters)
     }
 
     /// Each family of transformations, and these choices without it.

@@ -26,7 +26,7 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
     let semantic = syntax::analyse(&tree);
 
     let mut script = Mapped::generated(if strict::depends_on_strict_mode(&semantic) { "\"use strict\";" } else { ";" });
-    let facts = Reach::of(&semantic).facts;
+    let facts = Reach::within(&semantic, surroundings).facts;
     let pins = Pins::of(&semantic, surroundings, Goal::Module);
     let scoping = semantic.scoping();
     // Top-level variables become globals. That is harmless only if they all get fresh names that nothing looks for.

@@ -31,7 +31,7 @@ use crate::{Error, Facts, Goal, Program, syntax};
 pub use choices::Choices;
 use pins::Pins;
 pub use spell::fits_inline;
-pub use tuned::{Minified, Prepared};
+pub use tuned::{Minified, Prepared, Variable};
 
 /// The passes that rewrite the tree, in order.
 const PASSES: &[fn(&mut Unit<'_>)] = &[
@@ -57,6 +57,43 @@ pub struct Surroundings {
     pub drops_console: bool,
     /// The program may add short aliases of methods to the browser's prototypes.
     pub may_hash: bool,
+    /// The program runs in a JS1k shim that has this context.
+    pub shim: Option<Context>,
+    /// The program is so small that it is worth golfing.
+    pub golf: Option<Golf>,
+}
+
+/// What a JS1k shim makes of its canvas.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Context {
+    #[default]
+    Flat,
+    Webgl,
+    Webgl2,
+}
+
+impl Context {
+    /// As `getContext` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Flat => "2d",
+            Self::Webgl => "webgl",
+            Self::Webgl2 => "webgl2",
+        }
+    }
+
+    /// The global that holds it.
+    pub fn variable(self) -> &'static str {
+        if self == Self::Flat { "c" } else { "g" }
+    }
+}
+
+/// Leave for what a golfer does, though it makes a program slower: globals for variables, and `with`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Golf {
+    /// The names of the functions that must stay fast.
+    pub hot: BTreeSet<String>,
+    pub may_use_with: bool,
 }
 
 impl Surroundings {
@@ -77,11 +114,12 @@ struct Unit<'a> {
     /// The tree has a chain so long that a pass must take linear time in it, or do nothing.
     is_tall: bool,
     may_hash: bool,
+    shim: Option<Context>,
 }
 
 impl<'a> Unit<'a> {
     fn new(allocator: &'a Allocator, tree: Tree<'a>, pins: Pins, choices: &'a Choices) -> Self {
-        Self { allocator, tree, pins, choices, is_tall: false, may_hash: false }
+        Self { allocator, tree, pins, choices, is_tall: false, may_hash: false, shim: None }
     }
 
     /// Resolves names afresh. Ids from before a change to the tree mean nothing after it.
@@ -93,6 +131,15 @@ impl<'a> Unit<'a> {
 /// Gives a classic script, also for a module: that gets a scope, `"use strict"` or an async wrapper if it needs one.
 pub fn minify(program: &Program, surroundings: &Surroundings, choices: &Choices) -> Result<Program, Error> {
     Ok(prepare(program, surroundings, choices)?.finish(choices)?.program)
+}
+
+/// A module as a classic script that leaves no globals, with nothing else changed.
+pub fn as_script(program: &Program) -> Result<Program, Error> {
+    if program.goal() == Goal::Classic {
+        return Ok(program.clone());
+    }
+    let code = program.depth.run(|| lower::to_script(program, &Surroundings { open: true, ..Default::default() }))?;
+    Ok(Program::new(code, Goal::Classic, program.platform))
 }
 
 /// The first half of [`minify`].
@@ -113,6 +160,7 @@ pub fn prepare(program: &Program, surroundings: &Surroundings, choices: &Choices
             choices,
             is_tall: program.depth.is_tall(),
             may_hash: surroundings.may_hash,
+            shim: surroundings.shim,
         };
         for pass in PASSES {
             pass(&mut unit);

@@ -71,7 +71,7 @@ pub(super) struct Pins {
 impl Pins {
     /// `origin` is what the program was written as: nothing outside a module can name its variables.
     pub fn of(semantic: &Semantic<'_>, surroundings: &Surroundings, origin: Goal) -> Self {
-        let (scoping, reach) = (semantic.scoping(), Reach::of(semantic));
+        let (scoping, reach) = (semantic.scoping(), Reach::within(semantic, surroundings));
         let mut pins = Self { exposes_global_object: surroundings.open || reach.facts.dynamic, ..Self::default() };
         pins.taken_globals
             .extend(surroundings.keep.iter().chain(&surroundings.reserved).chain(&reach.facts.indirect).cloned());

@@ -12,23 +12,23 @@ use crate::oracle::*;
 const QUICK_RUN: u64 = 300;
 const PROGRAMS_PER_PROCESS: usize = 500;
 const MAX_DEPTH: usize = 6;
-const TOP_LEVEL: u32 = 1;
+pub const TOP_LEVEL: u32 = 1;
 
-struct Generator<'a> {
-    grammar: &'a BTreeMap<&'static str, Vec<&'static str>>,
-    state: u64,
+pub struct Generator<'a> {
+    pub grammar: &'a BTreeMap<&'static str, Vec<&'static str>>,
+    pub state: u64,
 }
 
 impl Generator<'_> {
     /// SplitMix64.
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.state ^ (self.state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         (mixed >> 32) as usize % bound
     }
 
-    fn expand(&mut self, section: &str, level: u32, depth: usize) -> String {
+    pub fn expand(&mut self, section: &str, level: u32, depth: usize) -> String {
         let allowed: Vec<&str> = (self.grammar[section].iter())
             .filter_map(|line| line.strip_prefix("@1 ").map_or(Some(*line), |line| (level > 0).then_some(line)))
             .collect();
@@ -65,9 +65,9 @@ impl Generator<'_> {
     }
 }
 
-fn grammar() -> BTreeMap<&'static str, Vec<&'static str>> {
+pub fn grammar(text: &'static str) -> BTreeMap<&'static str, Vec<&'static str>> {
     let mut sections: Vec<(&str, Vec<&str>)> = Vec::new();
-    for line in include_str!("programs.grammar").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         match line.strip_prefix("= ") {
             Some(name) => sections.push((name, Vec::new())),
             None => sections.last_mut().unwrap().1.push(line),
@@ -88,11 +88,14 @@ fn versions(generator: &mut Generator<'_>) -> [String; 3] {
     [source, changed.text().to_owned(), output.text().to_owned()]
 }
 
+pub fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
+
 #[test]
 fn generated_programs_behave_as_their_sources() {
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());
     let (first, count) = (setting("SMIDGE_SEED", 0), setting("SMIDGE_PROGRAMS", QUICK_RUN));
-    let (grammar, seeds) = (grammar(), (first..first + count).collect::<Vec<_>>());
+    let (grammar, seeds) = (grammar(include_str!("programs.grammar")), (first..first + count).collect::<Vec<_>>());
     let (mut failures, mut ended, mut renamed) = (Vec::new(), 0, 0);
     for seeds in seeds.chunks(PROGRAMS_PER_PROCESS) {
         let generate = |&seed: &u64| versions(&mut Generator { grammar: &grammar, state: seed << 32 });

@@ -3,6 +3,7 @@
 mod bundling;
 mod errors;
 mod generated;
+mod golfing;
 mod inlining;
 mod minifying;
 mod oracle;

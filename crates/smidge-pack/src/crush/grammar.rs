@@ -96,16 +96,33 @@ pub struct Grammar<'a> {
 }
 
 impl<'a> Grammar<'a> {
+    fn empty(problem: &'a Problem) -> Self {
+        let places = problem.bytes_before.len();
+        Self { problem, rules: Vec::new(), lengths_at: vec![Vec::new(); places], cheapest: vec![0; places], bytes: 0 }
+    }
+
+    /// Of the rules at these spans, as many of the first as pay for their tokens.
+    pub fn of_spans(problem: &'a Problem, spans: impl Iterator<Item = (usize, usize)>) -> Self {
+        let mut grammar = Self::empty(problem);
+        grammar.bytes = grammar.spelling_bytes() + problem.unpacker_bytes[0];
+        let mut best = grammar.clone();
+        for (start, length) in spans {
+            if let Some(&id) = problem.repeats_at[start].get(length - 1).filter(|id| !grammar.rules.contains(id))
+                && let Some(unpacker) = problem.unpacker_bytes.get(grammar.rules.len() + 1)
+            {
+                grammar.toggle(id);
+                grammar.bytes = grammar.spelling_bytes() + unpacker;
+                if grammar.bytes <= best.bytes {
+                    best = grammar.clone();
+                }
+            }
+        }
+        best
+    }
+
     /// Adds the rule that saves most until none saves anything.
     pub fn greedy(problem: &'a Problem) -> Self {
-        let places = problem.bytes_before.len();
-        let mut grammar = Self {
-            problem,
-            rules: Vec::new(),
-            lengths_at: vec![Vec::new(); places],
-            cheapest: vec![0; places],
-            bytes: 0,
-        };
+        let mut grammar = Self::empty(problem);
         let mut bytes = grammar.spelling_bytes();
         let mut queue: BinaryHeap<_> = (0..problem.repeats.len() as u32).map(|id| (problem.promise(id), id)).collect();
         // A rule seldom saves more for having company, so only the most promising is priced again.

@@ -1,12 +1,14 @@
 //! A crusher of the JSCrush family, for budgets with no zip: repeated strings give way to unused characters.
 
 mod grammar;
+mod sketch;
 mod tokens;
 
 use rayon::prelude::*;
 
 use crate::{Effort, Error, Globals, Job, Launch, Measure, Monitor};
 use grammar::{Grammar, Problem, Symbol};
+pub(crate) use sketch::Sketch;
 use tokens::Class;
 
 /// The longest text that is crushed, in bytes: several times what any 1k entry unpacks to.
@@ -18,6 +20,25 @@ const CHAINS: u64 = 2;
 /// The script that gives back the job's text, without `before` and `after`. It is safe inside a `<script>` element,
 /// and ASCII unless the job measures raw bytes. None if the text is too long, or leaves no character unused.
 pub fn crush(job: &Job, effort: Effort, monitor: &dyn Monitor) -> Result<Option<String>, Error> {
+    Ok(crush_from(job, &[], Some(effort), monitor)?.map(|crushed| crushed.script))
+}
+
+#[derive(Clone, Debug)]
+pub struct Crushed {
+    pub script: String,
+    /// The strings that gave way to tokens.
+    pub rules: Vec<String>,
+    /// What each byte of the text costs, with each rule shared among its uses. The rest is the unpacker.
+    pub costs: Vec<f64>,
+}
+
+/// As [`crush`], but it starts from `rules`, the most useful first, if that is better. With no effort it does not search.
+pub fn crush_from(
+    job: &Job,
+    rules: &[String],
+    effort: Option<Effort>,
+    monitor: &dyn Monitor,
+) -> Result<Option<Crushed>, Error> {
     if job.text.len() > MAX_CRUSH_BYTES || job.text.is_empty() {
         return Ok(None);
     }
@@ -28,19 +49,29 @@ pub fn crush(job: &Job, effort: Effort, monitor: &dyn Monitor) -> Result<Option<
     let problems = printers
         .each_ref()
         .map(|printer| Problem::new(&text, |char| printer.escaped(char).len(), printer.unpacker_bytes()));
-    let starts: Vec<_> = problems.par_iter().map(Grammar::greedy).collect();
+    let span = |rule: &String| {
+        let at = job.text.find(rule).filter(|_| !rule.is_empty())?;
+        Some((job.text[..at].chars().count(), rule.chars().count()))
+    };
+    let start = |problem| {
+        let (hinted, greedy) = (Grammar::of_spans(problem, rules.iter().filter_map(span)), Grammar::greedy(problem));
+        if !rules.is_empty() && hinted.bytes <= greedy.bytes { hinted } else { greedy }
+    };
+    let starts: Vec<_> = problems.par_iter().map(start).collect();
     let (start, printer) =
         starts.into_iter().zip(&printers).min_by_key(|(grammar, _)| grammar.bytes).expect("there are three");
 
     let work = match effort {
-        Effort::Fast => 10_000_000,
-        Effort::Default => 150_000_000,
-        Effort::Max => 2_000_000_000,
+        None => 0,
+        Some(Effort::Fast) => 10_000_000,
+        Some(Effort::Default) => 150_000_000,
+        Some(Effort::Max) => 2_000_000_000,
     };
     let anneal = |seed| start.clone().annealed(work / (text.len() + 500), seed, monitor);
     let grammars: Vec<_> = (0..CHAINS).into_par_iter().map(anneal).collect();
     let best = grammars.into_iter().min_by_key(|grammar| grammar.bytes).expect("there are chains");
-    printer.script(&best.spellings())
+    let spellings = best.spellings();
+    Ok(printer.script(&spellings)?.map(|script| printer.account(script, &spellings)))
 }
 
 struct Printer<'a> {
@@ -151,6 +182,37 @@ impl<'a> Printer<'a> {
 
     fn unpacker_bytes(&self) -> Vec<u32> {
         (0..self.classes.len()).map(|rules| self.shortest_unpacker(rules).1 as u32).collect()
+    }
+
+    fn account(&self, script: String, spellings: &[Vec<Symbol>]) -> Crushed {
+        let mut uses = vec![0.0; spellings.len()];
+        for symbol in spellings.iter().flatten() {
+            if let Symbol::Rule(rule) = symbol {
+                uses[*rule] += 1.0;
+            }
+        }
+        let mut spelt: Vec<(String, Vec<f64>)> = Vec::new();
+        for symbols in spellings {
+            let (mut text, mut costs) = (String::new(), Vec::new());
+            for &symbol in symbols {
+                match symbol {
+                    Symbol::Char(at) => {
+                        let (char, bytes) = (self.text[at], self.text[at].len_utf8());
+                        text.push(char);
+                        costs.extend(std::iter::repeat_n(self.escaped(char).len() as f64 / bytes as f64, bytes));
+                    }
+                    Symbol::Rule(rule) => {
+                        let (inner, shares) = &spelt[rule];
+                        let token = (1.0 + 1.0 / uses[rule]) / inner.len() as f64;
+                        text.push_str(inner);
+                        costs.extend(shares.iter().map(|share| share / uses[rule] + token));
+                    }
+                }
+            }
+            spelt.push((text, costs));
+        }
+        let (_, costs) = spelt.pop().expect("the text has a spelling");
+        Crushed { script, rules: spelt.into_iter().map(|(rule, _)| rule).collect(), costs }
     }
 
     /// Lays the rules out in the order in which they unpack, and unpacks them once to be sure.

@@ -253,6 +253,24 @@ impl<'a> Block<'a> {
     }
 }
 
+/// The code that suited a text, as the start for pricing a similar one.
+#[derive(Clone, Default)]
+pub struct Code(Option<BySymbol<u8>>);
+
+impl Code {
+    /// The code for `data`, and the bits of its block.
+    pub fn after(&self, data: &[u8]) -> (Self, usize) {
+        let Some(lengths) = &self.0 else {
+            let block = Block::parsed(data, 0..data.len(), 3);
+            return Self(Some(block.lengths)).after(data);
+        };
+        let prices = lengths.map(|length| if length == 0 { 10.0 } else { f32::from(length) });
+        let block = Block::fixed(data, Matches::find(data, &(0..data.len())).cheapest_parse(data, &prices));
+        let block = block.with_code_for(&block.counts);
+        (Self(Some(block.lengths)), block.bits())
+    }
+}
+
 /// The blocks as one raw deflate stream.
 pub fn stream(blocks: &[Block]) -> Vec<u8> {
     let mut writer = BitWriter::default();

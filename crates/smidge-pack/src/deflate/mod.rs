@@ -9,7 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::Effort;
-pub(crate) use block::Block;
+pub(crate) use block::{Block, Code};
 
 /// Up to here one block is often best, and ours has the better header.
 const ONE_BLOCK_LIMIT: usize = 20_000;

@@ -113,7 +113,7 @@ fn as_statement(expression: &Expression<'_>, view: &View<'_>) -> Pieces {
 }
 
 /// `let a = !0; if (a) a = !1` becomes `let a = 1; if (a) a = 0`, when only the truth of `a` is ever asked.
-fn numbers_for_booleans(symbol: SymbolId, view: &View<'_>, rewrite: &mut Rewrite) {
+pub(super) fn numbers_for_booleans(symbol: SymbolId, view: &View<'_>, rewrite: &mut Rewrite) {
     let mut values = Vec::new();
     match view.semantic.symbol_declaration(symbol).kind() {
         AstKind::VariableDeclarator(variable) if variable.id.is_binding_identifier() => values.extend(&variable.init),
@@ -141,7 +141,7 @@ fn numbers_for_booleans(symbol: SymbolId, view: &View<'_>, rewrite: &mut Rewrite
 }
 
 /// Whether nothing but the truth of the expression matters.
-fn is_tested(node: NodeId, view: &View<'_>) -> bool {
+pub(super) fn is_tested(node: NodeId, view: &View<'_>) -> bool {
     let parent = view.parent(node);
     match view.kind(parent) {
         AstKind::IfStatement(_)

@@ -12,6 +12,7 @@ mod callable;
 mod console;
 mod constants;
 mod forms;
+mod golf;
 mod keywords;
 mod names;
 mod nature;
@@ -32,12 +33,13 @@ use std::sync::{Mutex, PoisonError};
 use oxc::allocator::Allocator;
 use oxc::codegen::CodegenOptions;
 
+use golf::Globals;
 use placeholders::Placeholders;
 use rewrite::Rewrite;
 use view::View;
 
 use super::pins::Pins;
-use super::{Choices, Surroundings, Unit, compress, spell};
+use super::{Choices, Context, Golf, Surroundings, Unit, compress, spell};
 use crate::depth::Depth;
 use crate::mapped::Mapped;
 use crate::{Error, Goal, Platform, Program, syntax};
@@ -56,6 +58,8 @@ const INLINING: &[&[Pass]] = &[
 ];
 const MOST_ROUNDS: usize = 5;
 const MOST_KEPT: usize = 48;
+/// Golfing takes more than linear time, and no longer text fits a tiny budget.
+const LONGEST_GOLFED: usize = 24 << 10;
 
 /// A program after the passes that run only once.
 #[derive(Debug)]
@@ -70,9 +74,22 @@ pub struct Prepared {
     /// Other code may get at its values.
     is_shared: bool,
     drops_console: bool,
-    /// The text and the decisions after inlining, which many sets of choices share.
-    inlined: Mutex<HashMap<Choices, (Mapped, BTreeSet<String>)>>,
+    shim: Option<Context>,
+    golf: Option<Golf>,
+    /// The results of inlining, and of golfing, which many sets of choices share.
+    inlined: Stages,
+    golfed: Stages,
 }
+
+/// A text, with the decisions that led to it.
+#[derive(Debug, Clone)]
+struct Stage {
+    code: Mapped,
+    globals: Globals,
+    decisions: BTreeSet<String>,
+}
+
+type Stages = Mutex<HashMap<Choices, Stage>>;
 
 /// A minified program, and what a tuner may still change about it.
 #[derive(Debug)]
@@ -80,6 +97,20 @@ pub struct Minified {
     pub program: Program,
     /// The single decisions that [`Choices::flipped`] can turn round.
     pub decisions: BTreeSet<String>,
+    /// Of a golfed program: the variables that [`Choices::letters`] can name.
+    pub variables: Vec<Variable>,
+}
+
+/// A variable with a name of one letter.
+#[derive(Debug)]
+pub struct Variable {
+    pub label: String,
+    /// Where it stands in the text.
+    pub places: Vec<usize>,
+    /// The variables that must have other letters, by their index.
+    pub conflicts: Vec<usize>,
+    /// The letters that it must not have.
+    pub barred: String,
 }
 
 impl Prepared {
@@ -88,6 +119,7 @@ impl Prepared {
         let (placeholders, names) = Placeholders::give(syntax::analyse(&unit.tree), code, &mut pins);
         let code = syntax::print(code, &unit.tree, CodegenOptions::minify(), Some(names));
         let depth = Depth::of(&code.text);
+        let is_small = code.text.len() <= LONGEST_GOLFED && !depth.is_tall() && !program.depth.is_tall();
         Self {
             depth: if program.depth.exceeds(depth) { program.depth } else { depth },
             code,
@@ -97,44 +129,67 @@ impl Prepared {
             placeholders,
             was_module: program.goal() == Goal::Module,
             drops_console: surroundings.drops_console,
+            shim: surroundings.shim,
+            golf: surroundings.golf.clone().filter(|_| is_small),
             inlined: Mutex::default(),
+            golfed: Mutex::default(),
         }
     }
 
     /// `choices` must agree with those of the preparation in [`Choices::for_preparation`].
     pub fn finish(&self, choices: &Choices) -> Result<Minified, Error> {
         self.depth.run(|| {
-            let (code, decisions) = self.inlined(choices.for_inlining())?;
-            let mut run = Run { prepared: self, choices, code, decisions: RefCell::new(decisions) };
+            if self.golf.is_some() {
+                let golfed =
+                    self.stage(&self.golfed, &choices.for_moving(), || self.inlined(choices), |run| run.golf())?;
+                return self.run(golfed, choices).finish_golfed();
+            }
+            let mut run = self.run(self.inlined(choices)?, choices);
             if !self.depth.is_tall() {
                 run.rewrite(&[&[keywords::prefer_var, forms::choose]])?;
             }
             run.print(false)?;
             run.code = spell::finish(&run.code, choices)?;
             let program = Program::new(run.code.edited(run.look(names::give)?), Goal::Classic, self.platform);
-            Ok(Minified { program, decisions: run.decisions.into_inner() })
+            Ok(Minified { program, decisions: run.decisions.into_inner(), variables: Vec::new() })
         })
     }
 
-    fn inlined(&self, choices: Choices) -> Result<(Mapped, BTreeSet<String>), Error> {
-        let kept = || self.inlined.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(result) = kept().get(&choices) {
-            return Ok(result.clone());
+    fn inlined(&self, choices: &Choices) -> Result<Stage, Error> {
+        let start = || Ok(Stage { code: self.code.clone(), globals: Globals::default(), decisions: BTreeSet::new() });
+        self.stage(&self.inlined, &choices.for_inlining(), start, |run| {
+            if self.drops_console {
+                run.rewrite(&[&[console::drop_calls]])?;
+            }
+            if self.depth.is_tall() { Ok(()) } else { run.inline() }
+        })
+    }
+
+    /// What `work` makes of `start`, unless `stages` has it already.
+    fn stage(
+        &self,
+        stages: &Stages,
+        choices: &Choices,
+        start: impl FnOnce() -> Result<Stage, Error>,
+        work: impl FnOnce(&mut Run<'_>) -> Result<(), Error>,
+    ) -> Result<Stage, Error> {
+        let kept = || stages.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(stage) = kept().get(choices) {
+            return Ok(stage.clone());
         }
-        let mut run = Run { prepared: self, choices: &choices, code: self.code.clone(), decisions: RefCell::default() };
-        if self.drops_console {
-            run.rewrite(&[&[console::drop_calls]])?;
-        }
-        if !self.depth.is_tall() {
-            run.inline()?;
-        }
-        let result = (run.code, run.decisions.into_inner());
+        let mut run = self.run(start()?, choices);
+        work(&mut run)?;
+        let stage = Stage { code: run.code, globals: run.globals, decisions: run.decisions.into_inner() };
         let mut kept = kept();
         if kept.len() >= MOST_KEPT {
             kept.clear();
         }
-        kept.insert(choices, result.clone());
-        Ok(result)
+        kept.insert(choices.clone(), stage.clone());
+        Ok(stage)
+    }
+
+    fn run<'r>(&'r self, Stage { code, globals, decisions }: Stage, choices: &'r Choices) -> Run<'r> {
+        Run { prepared: self, choices, code, globals, decisions: RefCell::new(decisions) }
     }
 }
 
@@ -142,6 +197,7 @@ struct Run<'r> {
     prepared: &'r Prepared,
     choices: &'r Choices,
     code: Mapped,
+    globals: Globals,
     decisions: RefCell<BTreeSet<String>>,
 }
 
@@ -163,8 +219,13 @@ impl Run<'_> {
 
     fn look<T>(&self, look: impl FnOnce(&View<'_>) -> T) -> Result<T, Error> {
         let allocator = Allocator::default();
-        let tree = syntax::parse_own(&allocator, &self.code, Goal::Classic)?;
-        Ok(look(&View::new(syntax::analyse(&tree), self.prepared, self.choices, &self.decisions)))
+        // A declaration past the end of the code lets the passes see undeclared globals as variables.
+        let names = &self.globals.names;
+        let declared =
+            (!names.is_empty()).then(|| Mapped::generated(format!("{}\nvar {}", self.code.text, names.join(","))));
+        let tree = syntax::parse_own(&allocator, declared.as_ref().unwrap_or(&self.code), Goal::Classic)?;
+        let length = self.code.text.len() as u32;
+        Ok(look(&View::new(syntax::analyse(&tree), length, self.prepared, self.choices, &self.decisions)))
     }
 
     /// Says whether anything changed. The text is parsed again only after a change.

@@ -18,7 +18,8 @@ use crate::minify::rename::nth_name;
 use crate::syntax::range;
 
 /// Short globals of browsers, and words that are awkward in some positions.
-const NEVER_GIVEN: [&str; 12] = ["of", "as", "top", "NaN", "CSS", "GPU", "HID", "Map", "Set", "URL", "USB", "eval"];
+pub(super) const NEVER_GIVEN: [&str; 12] =
+    ["of", "as", "top", "NaN", "CSS", "GPU", "HID", "Map", "Set", "URL", "USB", "eval"];
 
 /// The edits that put a name in the place of each placeholder.
 pub(super) fn give(view: &View<'_>) -> Vec<Edit> {
@@ -134,7 +135,7 @@ fn key_length(node: NodeId, view: &View<'_>) -> Option<usize> {
 }
 
 /// For each scope, the variables of outer scopes that its own must not hide or clash with.
-fn outer_variables_needed(view: &View<'_>) -> Vec<BTreeSet<SymbolId>> {
+pub(super) fn outer_variables_needed(view: &View<'_>) -> Vec<BTreeSet<SymbolId>> {
     let scoping = view.scoping();
     let mut needed = vec![BTreeSet::new(); scoping.scopes_len()];
     let mut need = |symbol: SymbolId, user: ScopeId| {

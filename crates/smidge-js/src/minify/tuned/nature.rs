@@ -33,7 +33,9 @@ pub(super) struct Habits<'a> {
     /// `Math`, `undefined`, `NaN` or `Infinity` may not be the standard ones.
     hides_built_ins: bool,
     /// The members and globals that it assigns to.
-    assigned: BTreeSet<&'a str>,
+    pub assigned: BTreeSet<&'a str>,
+    /// The globals among them.
+    pub assigned_globals: BTreeSet<&'a str>,
     /// The members of `Math` among them.
     assigned_in_math: BTreeSet<&'a str>,
     /// An instance may lead back to its class.
@@ -70,6 +72,7 @@ impl<'a> Habits<'a> {
                     habits.has_unknown_accessors |= name.name == "Proxy" || name.name == "eval";
                     habits.constructs_values |= name.name == "Reflect" || name.name == "eval";
                     habits.assigned.extend(view.is_written(node).then_some(name.name.as_str()));
+                    habits.assigned_globals.extend(view.is_written(node).then_some(name.name.as_str()));
                     let is_only_read = match view.parent_kind(node) {
                         AstKind::StaticMemberExpression(_) | AstKind::VariableDeclarator(_) => true,
                         AstKind::ComputedMemberExpression(_) => !view.is_written(view.parent(node)),
@@ -84,6 +87,8 @@ impl<'a> Habits<'a> {
                     habits.reads_constructors |= name == "constructor";
                     if view.is_written(node) {
                         habits.assigned.insert(name);
+                        let is_global = callee_name(&member.object).is_some_and(|it| GLOBAL_OBJECT.contains(&it));
+                        habits.assigned_globals.extend(is_global.then_some(name));
                         habits.assigned_in_math.extend((callee_name(&member.object) == Some("Math")).then_some(name));
                     }
                 }

@@ -18,6 +18,8 @@ use crate::syntax::symbol_of;
 
 pub(super) struct View<'a> {
     pub semantic: Semantic<'a>,
+    /// What follows only declares the globals that the code does not.
+    pub length_of_code: u32,
     pub prepared: &'a Prepared,
     pub choices: &'a Choices,
     /// The single decisions that were met, for a tuner to flip.
@@ -33,12 +35,13 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(
         semantic: Semantic<'a>,
+        length_of_code: u32,
         prepared: &'a Prepared,
         choices: &'a Choices,
         decisions: &'a RefCell<BTreeSet<String>>,
     ) -> Self {
         let (timeline, habits, fixed, named_scopes) = Default::default();
-        Self { semantic, prepared, choices, decisions, timeline, habits, fixed, named_scopes }
+        Self { semantic, length_of_code, prepared, choices, decisions, timeline, habits, fixed, named_scopes }
     }
 
     pub fn scoping(&self) -> &Scoping {
@@ -63,7 +66,10 @@ impl<'a> View<'a> {
 
     /// Whether to do `what` to `symbol`: as the rule of thumb says, unless the choices flip this one decision.
     pub fn decides(&self, what: &str, symbol: SymbolId, by_rule: bool) -> bool {
-        let decision = format!("{what} {}", self.placeholders().label(self.scoping().symbol_name(symbol)));
+        self.decides_named(format!("{what} {}", self.placeholders().label(self.scoping().symbol_name(symbol))), by_rule)
+    }
+
+    pub fn decides_named(&self, decision: String, by_rule: bool) -> bool {
         let is_flipped = self.choices.flipped.contains(&decision);
         self.decisions.borrow_mut().insert(decision);
         by_rule != is_flipped
@@ -140,6 +146,11 @@ impl<'a> View<'a> {
 
     pub fn use_count(&self, symbol: SymbolId) -> usize {
         self.scoping().get_resolved_reference_ids(symbol).len()
+    }
+
+    /// Whether it is a global that the code never declares.
+    pub fn is_implicit(&self, symbol: SymbolId) -> bool {
+        self.scoping().symbol_span(symbol).start >= self.length_of_code
     }
 
     pub fn is_pinned(&self, symbol: SymbolId) -> bool {

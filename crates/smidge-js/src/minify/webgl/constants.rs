@@ -14,7 +14,7 @@ use super::flow;
 use super::graph::{Origin, Slot};
 use super::hashing::is_webgl_method;
 use super::members::{Members, is_written, mentions};
-use crate::minify::Unit;
+use crate::minify::{Context, Unit};
 use crate::syntax::{self, callee_name};
 
 /// By name: the first version of WebGL that has it, and its value.
@@ -27,11 +27,13 @@ static CONSTANTS: LazyLock<BTreeMap<&str, (u8, f64)>> = LazyLock::new(|| {
 });
 
 pub(in crate::minify) fn inline_constants(unit: &mut Unit<'_>) {
-    if !unit.choices.webgl_numbers || unit.is_tall || !mentions(&unit.tree, "getContext") {
+    let has_shim = unit.shim.is_some_and(|context| context != Context::Flat);
+    if !unit.choices.webgl_numbers || unit.is_tall || !(has_shim || mentions(&unit.tree, "getContext")) {
         return;
     }
     let semantic = syntax::analyse(&unit.tree);
-    let members = Members::of(&semantic);
+    let mut members = Members::of(&semantic);
+    members.strings.extend(unit.shim.map(Context::name));
     // A program that falls back on WebGL 1 may tell by a newer constant that is undefined.
     let version = match (members.asks_for_webgl1(), members.asks_for_webgl2()) {
         (false, false) => return,

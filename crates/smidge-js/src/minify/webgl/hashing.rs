@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use oxc::allocator::Allocator;
+use oxc::ast::AstKind;
 use oxc::ast::ast::StaticMemberExpression;
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::span::{SPAN, Span};
@@ -14,6 +15,8 @@ use crate::minify::Unit;
 use crate::syntax;
 
 const LOOP: &str = include_str!("aliases.js");
+const SHIM_LOOP: &str = include_str!("own_aliases.js");
+const NO_CONTEXT: &str = "/** @type {any} */ (self)";
 const NO_PROTOTYPES: &str = "/** @type {any[]} */ ([])";
 const ALIAS_LENGTH: usize = 5;
 
@@ -37,6 +40,9 @@ pub(super) fn is_webgl_method(name: &str) -> bool {
 }
 
 pub(in crate::minify) fn hash_methods(unit: &mut Unit<'_>) {
+    if let Some(context) = unit.shim.filter(|_| unit.choices.hashing == Hashing::All) {
+        return hash_in_shim(unit, context.variable());
+    }
     if !unit.may_hash || unit.choices.hashing == Hashing::Off {
         return;
     }
@@ -69,10 +75,38 @@ pub(in crate::minify) fn hash_methods(unit: &mut Unit<'_>) {
     {
         return;
     }
-    Aliaser { aliases, allocator: unit.allocator }.visit_program(&mut unit.tree);
+    Aliaser { aliases, object: None, allocator: unit.allocator }.visit_program(&mut unit.tree);
 
     let prototypes: Vec<String> = interfaces.iter().map(|interface| format!("{interface}.prototype")).collect();
-    let code = unit.allocator.alloc_str(&LOOP.replace(NO_PROTOTYPES, &format!("[{}]", prototypes.join(","))));
+    prepend(unit, &LOOP.replace(NO_PROTOTYPES, &format!("[{}]", prototypes.join(","))));
+}
+
+/// Hashes the calls on the shim's context, if the program does nothing with that but use its members by name.
+fn hash_in_shim(unit: &mut Unit<'_>, context: &'static str) {
+    let semantic = syntax::analyse(&unit.tree);
+    let (nodes, members) = (semantic.nodes(), Members::of(&semantic));
+    let mut aliases = BTreeMap::new();
+    for node in nodes.iter() {
+        match (node.kind(), nodes.parent_kind(node.id())) {
+            (AstKind::IdentifierReference(name), AstKind::StaticMemberExpression(member)) if name.name == context => {
+                let method = METHODS.get_key_value(member.property.name.as_str()).map(|(&method, _)| method);
+                let method = method.filter(|method| method.len() > ALIAS_LENGTH && !members.keys.contains(method));
+                aliases.extend(method.map(|method| (method, alias(method))));
+            }
+            (AstKind::IdentifierReference(name), _) if name.name == context => return,
+            (AstKind::BindingIdentifier(name), _) if name.name == context => return,
+            (AstKind::WithStatement(_), _) => return,
+            _ => {}
+        }
+    }
+    if !aliases.is_empty() && !unit.pins.exposes_global_object && !unit.pins.has_functions_as_text {
+        Aliaser { aliases, object: Some(context), allocator: unit.allocator }.visit_program(&mut unit.tree);
+        prepend(unit, &SHIM_LOOP.replace(NO_CONTEXT, context));
+    }
+}
+
+fn prepend(unit: &mut Unit<'_>, code: &str) {
+    let code = unit.allocator.alloc_str(code);
     let mut statement = syntax::parse(unit.allocator, code, unit.tree.source_type).program.body.remove(0);
     Unplace.visit_statement(&mut statement);
     unit.tree.body.insert(0, statement);
@@ -87,12 +121,16 @@ fn alias(name: &str) -> String {
 
 struct Aliaser<'a> {
     aliases: BTreeMap<&'static str, String>,
+    /// The only variable whose members get them.
+    object: Option<&'static str>,
     allocator: &'a Allocator,
 }
 
 impl<'a> VisitMut<'a> for Aliaser<'a> {
     fn visit_static_member_expression(&mut self, member: &mut StaticMemberExpression<'a>) {
-        if let Some(alias) = self.aliases.get(member.property.name.as_str()) {
+        if let Some(alias) = self.aliases.get(member.property.name.as_str())
+            && self.object.is_none_or(|object| member.object.is_specific_id(object))
+        {
             member.property.name = self.allocator.alloc_str(alias).into();
         }
         walk_mut::walk_static_member_expression(self, member);

@@ -24,7 +24,7 @@ pub(super) fn mentions(tree: &Tree<'_>, name: &str) -> bool {
 }
 
 #[derive(Default)]
-pub(super) struct Members<'a> {
+pub(in crate::minify) struct Members<'a> {
     /// Keys of objects and classes, properties that are assigned, and every word of every string.
     pub defined: BTreeSet<&'a str>,
     /// The part of those that is not from strings.

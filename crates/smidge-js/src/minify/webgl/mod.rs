@@ -10,4 +10,5 @@ mod texts;
 
 pub(super) use constants::inline_constants;
 pub(super) use hashing::{Hashing, hash_methods};
+pub(super) use members::Members;
 pub(super) use shaders::{ShaderNames, minify_shaders};

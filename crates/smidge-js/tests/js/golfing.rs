@@ -1,0 +1,134 @@
+//! Golfed programs log the same in a mock of the JS1k shim as their sources do.
+//!
+//! `SMIDGE_PROGRAMS=5000 cargo test --workspace --test js golfing` is the long run.
+
+use rayon::prelude::*;
+use smidge_js::*;
+
+use crate::generated::{Generator, TOP_LEVEL, grammar, setting};
+use crate::oracle::*;
+
+const SHIM: &str = "var a = {}, b = {}, d = document, timers = [], setTimeout = f => timers.push(f), onclick, c = {
+    fill() { console.log('fill', this.fillStyle) }, fillRect(...all) { console.log(this == window.context, ...all) }, fillStyle: 0,
+}, context = c, canvas = a";
+const INPUT: &str = "for (let which of [1, 2]) {
+    console.log(onclick?.({}) === false, canvas.onkeydown?.({ which }) === false);
+    timers.splice(0).forEach(f => f());
+}";
+
+fn in_shim(golf: Golf) -> Surroundings {
+    Surroundings { shim: Some(Context::Flat), golf: Some(golf), ..Default::default() }
+}
+
+fn usual() -> Surroundings {
+    in_shim(Golf { may_use_with: true, ..Default::default() })
+}
+
+fn page(code: &str) -> Vec<String> {
+    [SHIM, code, INPUT].map(str::to_owned).to_vec()
+}
+
+/// Golfed with some decisions flipped, and with a wish for each variable from so few letters that many are shared.
+fn varied(source: &str, generator: &mut Generator<'_>) -> Result<String, Error> {
+    let mut choices = Choices::for_golfing();
+    let prepared = prepare(&program(source), &usual(), &choices)?;
+    let first = prepared.finish(&choices)?;
+    let odds = [2, 5, 1000][generator.below(3)];
+    choices.flipped = first.decisions.into_iter().filter(|it| it.contains(' ') && generator.below(odds) == 0).collect();
+    let wish = |it: Variable| (it.label, char::from(b"abcdEx"[generator.below(6)]));
+    choices.letters = first.variables.into_iter().map(wish).collect();
+    Ok(prepared.finish(&choices)?.program.text().to_owned())
+}
+
+fn assert_generated_programs_survive(text: &'static str, quick_run: u64) -> Vec<String> {
+    let (grammar, first) = (grammar(text), setting("SMIDGE_SEED", 0));
+    let seeds: Vec<u64> = (first..first + setting("SMIDGE_PROGRAMS", quick_run)).collect();
+    let (mut failures, mut outputs) = (Vec::new(), Vec::new());
+    for seeds in seeds.chunks(500) {
+        let generate = |&seed: &u64| {
+            let mut generator = Generator { grammar: &grammar, state: seed << 32 };
+            let source = generator.expand("program", TOP_LEVEL, 0);
+            let output =
+                varied(&source, &mut generator).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{source}"));
+            [source, output]
+        };
+        let programs: Vec<[String; 2]> = seeds.par_iter().map(generate).collect();
+        let logs = run_pages(&programs.iter().flatten().map(|code| page(code)).collect::<Vec<_>>());
+        for ((seed, [source, output]), logs) in seeds.iter().zip(programs).zip(logs.chunks(2)) {
+            // The minifier assumes that a page loads without an error.
+            if !logs[0].contains("threw") {
+                failures.extend(
+                    (logs[0] != logs[1])
+                        .then(|| format!("seed {seed}\n{source}\n{output}\n{:?}\n{:?}", logs[0], logs[1])),
+                );
+                outputs.push(output);
+            }
+        }
+    }
+    failures.sort_by_key(String::len);
+    assert!(failures.is_empty(), "{} differ:\n\n{}", failures.len(), failures[..failures.len().min(4)].join("\n\n"));
+    assert!(outputs.len() > seeds.len() * 8 / 10, "only {} programs ran to their end", outputs.len());
+    outputs
+}
+
+#[test]
+fn programs_of_loops_and_closures_survive() {
+    let outputs = assert_generated_programs_survive(include_str!("golf.grammar"), 120);
+    assert!(outputs.iter().any(|it| it.contains("with(c)")) && outputs.iter().any(|it| !it.contains("let ")));
+}
+
+#[test]
+fn programs_of_objects_and_classes_survive() {
+    assert_generated_programs_survive(include_str!("programs.grammar"), 80);
+}
+
+fn golfed(source: &str, surroundings: &Surroundings, flipped: &[&str]) -> String {
+    let mut choices = Choices::for_golfing();
+    choices.flipped = flipped.iter().map(|&it| it.to_owned()).collect();
+    let output = minify(&program(source), surroundings, &choices).unwrap().text().to_owned();
+    let logs = run_pages(&[page(source), page(&output)]);
+    assert!(logs[0] == logs[1] && !logs[0].contains("threw"), "{output}\n{logs:?}");
+    output
+}
+
+#[test]
+fn variables_lose_their_declarations_and_share_letters() {
+    let source = "onclick = () => {
+        for (let row = 0; row < 3; row += 2) console.log(row);
+        for (let column = 0; column < 5; column += 2) console.log(column);
+    }";
+    let wanted = "onclick=t=>{for(e=0;e<3;e+=2)console.log(e);for(e=0;e<5;e+=2)console.log(e)}";
+    assert_eq!(golfed(source, &usual(), &[]), wanted);
+}
+
+#[test]
+fn a_variable_stays_local_across_recursion_and_in_closures() {
+    let recursive = "function sum(n) { let own = Math.random(); if (n) sum(n - 1); console.log(own, own) } sum(2)";
+    let closing = "for (let n = 0; n < 2; n++) setTimeout(() => console.log(n))";
+    assert!([recursive, closing].iter().all(|source| golfed(source, &usual(), &[]).contains("let ")));
+}
+
+#[test]
+fn with_is_used_unless_a_name_would_change_its_meaning() {
+    let source = "c.fillStyle = Math.sin(a.x) + Math.cos(a.x); c.fill()";
+    let both = ["with c", "with Math"];
+    assert_eq!(golfed(source, &usual(), &both), "with(c)with(Math)fillStyle=sin(a.x)+cos(a.x),fill()");
+    assert!(!golfed(&format!("{source}; console.log(canvas == a)"), &usual(), &both).contains("with(c)"));
+    assert!(!golfed(source, &in_shim(Golf::default()), &both).contains("with"));
+}
+
+#[test]
+fn a_hot_function_keeps_its_variables_and_gets_no_with() {
+    let source =
+        "function paint() { for (let n = 0; n < 2; n++) { c.fillRect(n, n, 1, 1); c.fill() } } onclick = paint";
+    let hot = in_shim(Golf { hot: ["paint".to_owned()].into(), may_use_with: true });
+    let [fast, small] = [hot, usual()].map(|surroundings| golfed(source, &surroundings, &["with c"]));
+    assert!(fast.contains("let ") && !fast.contains("with"), "{fast}");
+    assert!(!small.contains("let ") && small.contains("with"), "{small}");
+}
+
+#[test]
+fn a_handler_does_not_come_to_return_false() {
+    assert!(golfed("onclick = () => { b.hidden = a.x > 1 }", &usual(), &[]).contains('{'));
+    assert!(!golfed("onclick = () => { b.title = a.x + 1 }", &usual(), &[]).contains('{'));
+}
