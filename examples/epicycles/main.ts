@@ -17,7 +17,7 @@ let gearCount = 20;
 let frame = 0;
 /** The latest sample. */
 let penX = a.width / 2;
-let penY = a.height / 2 - 240;
+let penY = a.height * 0.1;
 /** Where the last chain ended. */
 let tipX = 0;
 let tipY = 0;
@@ -27,8 +27,14 @@ function chain(arms: Arm[], time: number, isShown?: boolean): void {
   tipX = tipY = 0;
   arms.map(([length, phase, speed]) => {
     phase += speed * time * TURN;
-    // An arc starts with a line from where the last one ended, which makes the spoke.
-    if (isShown && speed) c.arc(tipX, tipY, length, phase, phase + TURN);
+    if (isShown && speed) {
+      // A spoke, and the rim.
+      c.beginPath();
+      c.moveTo(tipX, tipY);
+      c.arc(tipX, tipY, length, phase, phase + TURN);
+      c.fill();
+      c.stroke();
+    }
     tipX += length * Math.cos(phase);
     tipY += length * Math.sin(phase);
   });
@@ -61,13 +67,13 @@ function draw(): void {
   c.reset();
   c.font = "18px arial";
   c.fillStyle = c.strokeStyle = "#6be";
-  c.fillText("Draw! Gears (↑↓): " + gearCount, 18, 30);
+  c.fillText("Draw a shape. Gears (↑↓): " + gearCount, 18, 30);
   samples.map((sample) => {
     chain([sample], 0);
     c.fillRect(tipX, tipY, 1, 1);
   });
+  c.fillStyle = "#6be2";
   chain(gears.slice(0, gearCount + 1), frame / FRAMES_PER_LAP, true);
-  c.stroke();
 
   // The last lap is worked out afresh, so that a change of gears shows at once.
   c.beginPath();
@@ -81,14 +87,14 @@ function draw(): void {
   frame++;
 }
 
-a.onmousedown = (event) => {
+a.onpointerdown = (event) => {
   samples = [];
   gears = [];
   penX = event.offsetX;
   penY = event.offsetY;
 };
-a.onmousemove = (event) => event.buttons && sampleUpTo(event.offsetX, event.offsetY);
-onmouseup = makeGears;
+a.onpointermove = (event) => event.buttons && sampleUpTo(event.offsetX, event.offsetY);
+onpointerup = makeGears;
 onkeydown = (event) => {
   if (event.which == KEY_UP) gearCount++;
   if (event.which == KEY_DOWN && gearCount > 1) gearCount--;
@@ -96,9 +102,10 @@ onkeydown = (event) => {
 
 // The first shape is a star.
 for (let corner = 1; corner < 10; corner++) {
-  chain([[corner % 2 ? 100 : 240, -TURN / 4, corner]], 0.1);
+  chain([[a.height * (corner % 2 ? 0.16 : 0.4), -TURN / 4, corner]], 0.1);
   sampleUpTo(a.width / 2 + tipX, a.height / 2 + tipY);
 }
 makeGears();
+a.style.touchAction = "none";
 b.bgColor = "#123";
 setInterval(draw, 16);

@@ -12,7 +12,8 @@ const PASSES_PER_AXIS = 8;
 const STAMPS = 99;
 
 d.write(
-  "<form>Size <input type=range min=1> <select><option>Round<option>Square</select> " +
+  "Draw on the left. Its spectrum is on the right." +
+    "<form>1 <input type=range min=1> 100 <select><option>Round<option>Square</select> " +
     "<select><option>White<option>Black</select> <input type=reset>",
 );
 const form = d.forms[0];
@@ -46,9 +47,9 @@ function showSpectrum(): void {
   for (let index = 0; index < CHANNELS; index += 4) {
     const logPower = Math.log(values[index ^ MIDDLE] ** 2 + values[index ^ (MIDDLE + 1)] ** 2);
     // From black through blue and cyan to white. The array clamps each channel.
-    channels[index] = logPower * 20 - 350;
+    channels[index] = logPower * 30 - 500;
     channels[index + 1] = logPower * 20 - 270;
-    channels[index + 2] = logPower * 20 - 200;
+    channels[index + 2] = logPower * 20 - 180;
   }
   c.putImageData(image, SIDE, 0);
 }
@@ -74,9 +75,10 @@ function reset(): void {
   showSpectrum();
 }
 
-a.onmousedown = a.onmousemove = (event) =>
-  event.buttons && paint(event.offsetX, event.offsetY, event.movementX, event.movementY);
+a.onpointerdown = a.onpointermove = (event) =>
+  event.buttons && paint(event.offsetX | 0, event.offsetY | 0, event.movementX, event.movementY);
 form.onreset = reset;
-b.style = "display:grid;place-items:center;gap:2em";
+b.style = "display:grid;place-items:center;gap:2em;padding:4em 0;font:1em arial;color:#fff;background:#234";
+a.style = "touch-action:none";
 reset();
 paint(SIDE / 2, SIDE / 2, 0, 0);

@@ -25,14 +25,7 @@ function attach(kind: number, source: string): void {
   g.attachShader(program, shader);
 }
 
-function generate(): void {
-  // The length of the grown vector picks a colour from three waves, which are out of step by a random amount.
-  const phases = [(Math.random() * 4) | 0, 1.5, (Math.random() * 4) | 0];
-  editor.value = grow(
-    "// Click for more\nvoid mainImage(out vec4 c,vec2 f){f=(f*2.-iResolution.xy)/iResolution.y;vec3 p=vec3(f,length(f));" +
-      `c=vec4(sin(length(_)*6.+iTime+vec3(${phases}))*.5+.5,1);}`,
-    DEPTH,
-  );
+function run(): void {
   program = g.createProgram();
   attach(g.VERTEX_SHADER, "attribute vec4 p;void main(){gl_Position=p;}");
   // What Shadertoy puts around a shader.
@@ -44,6 +37,17 @@ function generate(): void {
   g.useProgram(program);
 }
 
+function generate(): void {
+  // The length of the grown vector picks a colour from three waves, which are out of step by a random amount.
+  const phases = [(Math.random() * 4) | 0, 1.5, (Math.random() * 4) | 0];
+  editor.value = grow(
+    "// Click for more\nvoid mainImage(out vec4 c,vec2 f){f=(f*2.-iResolution.xy)/iResolution.y;vec3 p=vec3(f,length(f));" +
+      `c=vec4(sin(length(_)*6.+iTime+vec3(${phases}))*.5+.5,1);}`,
+    DEPTH,
+  );
+  run();
+}
+
 // One triangle that covers the canvas.
 g.bindBuffer(g.ARRAY_BUFFER, g.createBuffer());
 g.bufferData(g.ARRAY_BUFFER, Int8Array.of(-3, 1, 1, -3, 1, 1), g.STATIC_DRAW);
@@ -52,6 +56,7 @@ g.vertexAttribPointer(0, 2, g.BYTE, false, 0, 0);
 
 a.height -= EDITOR_PIXELS;
 a.onclick = generate;
+editor.oninput = run;
 generate();
 setInterval(() => {
   g.uniform1f(g.getUniformLocation(program, "iTime"), (seconds += 0.02));

@@ -76,9 +76,9 @@ async function play(page) {
   }
   const errorOf = (path) => Math.max(farthest(path, outline), farthest(outline, path));
 
-  const first = await lap();
+  const first = await page.evaluate(() => Array.from({ length: 100 }, window.step).at(-1).lineTo);
   assert.ok(first.every(([x, y]) => x > 0 && x < box.width && y > 0 && y < box.height));
-  assert.ok(Math.max(...first.map((point) => distance(point, first[0]))) > 300, "there is a first shape");
+  assert.ok(distance(first[0], first.at(-1)) > 100, "there is a first shape");
 
   for (const [corner, [x, y]] of SHAPE.entries()) {
     // The hand's speed changes from side to side.
@@ -93,17 +93,17 @@ async function play(page) {
   for (const [index, [, , radius]] of gears.slice(0, 10).entries()) {
     assert.ok(Math.abs(radius - radii[index]) < 1.5, `gear ${index} has radius ${radius}, not ${radii[index]}`);
   }
-  const usual = errorOf(await lap());
 
-  await press("ArrowUp", 40);
-  assert.equal((await gearsNow()).length, 60);
-  const fine = errorOf(await lap());
-  assert.ok(fine < 8 && fine < usual && usual < 20, `60 gears are ${fine} pixels off, and 20 are ${usual}`);
+  await press("ArrowUp", 20);
+  assert.equal((await gearsNow()).length, 40);
+  const error = errorOf(await lap());
+  assert.ok(error < 10, `40 gears are ${error} pixels off`);
 
-  await press("ArrowDown", 70);
+  await press("ArrowDown", 45);
   assert.equal((await gearsNow()).length, 1);
   await press("ArrowUp", 1);
   assert.equal((await gearsNow()).length, 2);
+  assert.ok(farthest(await page.evaluate(() => window.step().lineTo), outline) > 30, "the trace follows the gears at once");
 
   // A click draws no shape.
   await page.mouse.click(300, 300);

@@ -79,6 +79,18 @@ async function play(page) {
     sources.add(source);
   }
   assert.equal(sources.size, SHADERS);
+
+  // An edit runs at once, even after one that does not compile.
+  for (const colour of ["vec4(", "vec4(0,1,0,1)"]) {
+    await page.locator("textarea").fill(`void mainImage(out vec4 colour, in vec2 place) { colour = ${colour}; }`);
+  }
+  const corner = await page.evaluate(() => {
+    const [gl, bytes] = [document.querySelector("canvas").getContext("webgl"), new Uint8Array(4)];
+    window.step();
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
+    return [...bytes];
+  });
+  assert.deepEqual(corner, [0, 255, 0, 255]);
 }
 
 await withDemo(play, { prepare: (page) => page.addInitScript(takeOver) });
