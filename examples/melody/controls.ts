@@ -1,13 +1,14 @@
 d.write(
   `<center><form><pre>` +
     `<label><input type=checkbox>Play</label>  ` +
-    `Tempo <input type=range min=60 max=240> ` +
-    `<select><option>triangle<option>sine<option>square<option>sawtooth</select> ` +
-    `<input type=reset><p>` +
+    `<input type=range min=60 max=240><output></output> bpm  ` +
+    `<select><option>triangle<option>sine<option>square<option>sawtooth</select>  ` +
+    `<input type=button value=Clear><p>` +
     `<textarea cols=90 rows=5 onclick=select()></textarea>`,
 );
 
-type Controls = [HTMLInputElement, HTMLInputElement, HTMLSelectElement, HTMLInputElement, HTMLTextAreaElement];
+type Input = HTMLInputElement;
+type Controls = [Input, Input, HTMLOutputElement, HTMLSelectElement, Input, HTMLTextAreaElement];
 
 // A form lists its controls in the order of the markup.
-export const [play, tempo, wave, reset, code] = d.forms[0] as unknown as Controls;
+export const [play, tempo, shownTempo, wave, clear, code] = d.forms[0] as unknown as Controls;

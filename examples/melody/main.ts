@@ -1,11 +1,12 @@
 // A grid of 32 eighth notes by two octaves, with controls and the tune's code below it.
-import { code, play, reset, tempo } from "./controls";
+import { clear, code, play, shownTempo, tempo } from "./controls";
 import { player } from "./player";
 
 const STEPS = 32;
 /** Notes are numbered in semitones, from 1 for middle C. */
 const NOTES = 25;
 const REST = 0;
+const NAMES = ["B", "C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#"];
 const ROW_HEIGHT = 16;
 const FRAME_MILLISECONDS = 30;
 
@@ -29,13 +30,16 @@ setInterval(() => {
   a.height = NOTES * ROW_HEIGHT;
   tune.map((chosen, step) => {
     for (let note = NOTES; note; note--) {
-      // Seven semitones are a fifth, and the black keys are five fifths in a row.
-      const isBlackKey = (note * 7 + 6) % 12 > 6;
+      const name = NAMES[note % 12];
+      const isBlackKey = name[1];
       const light = (isBlackKey ? 78 : 88) - (step == playhead ? 20 : step & 4);
-      c.fillStyle = note == chosen ? `hsl(${note * 30} 80 45)` : `hsl(220 30 ${light})`;
+      c.fillStyle = note == chosen ? `hsl(${note * 30} 80 35)` : `hsl(220 30 ${light})`;
       c.fillRect(step * columnWidth, (NOTES - note) * ROW_HEIGHT, columnWidth - 1, ROW_HEIGHT - 1);
+      c.fillStyle = "#fff";
+      if (note == chosen) c.fillText(name, step * columnWidth + 5, (NOTES - note) * ROW_HEIGHT + 11);
     }
   });
+  shownTempo.value = tempo.value.padStart(4);
   code.value = `A=new AudioContext;${player(tune)}`;
 }, FRAME_MILLISECONDS);
 
@@ -44,4 +48,4 @@ a.onclick = (event) => {
   const note = NOTES - ((event.offsetY / ROW_HEIGHT) | 0);
   sound((tune[step] = tune[step] == note ? REST : note));
 };
-reset.onclick = () => tune.fill(REST);
+clear.onclick = () => tune.fill(REST);

@@ -5,7 +5,7 @@ const TILES_ACROSS = 16;
 const ZOOM = 3;
 
 export function drawTiles(tiles: Uint8Array): void {
-  const height = (tiles.length * 8) / (TILE_BYTES * TILES_ACROSS);
+  const height = tiles.length / ((TILE_BYTES * TILES_ACROSS) / 8);
   const context = canvas.getContext("2d")!;
   canvas.height = height * ZOOM;
   for (let y = 0; y < height; y++) {

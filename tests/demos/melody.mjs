@@ -72,7 +72,7 @@ async function play(page) {
   const opening = (await render(page, await snippet(), 30 / +(await page.inputValue("[type=range]")))).map(noteIn);
   assert.ok(new Set(opening).size > 5, "the editor opens with a tune");
 
-  await page.click("[type=reset]");
+  await page.getByRole("button", { name: "Clear" }).click();
   // A second click takes a note away, and another note of the same step replaces it.
   for (const [step, note] of [[4, 9], [4, 9], [1, 20]]) await page.mouse.click(...at(step, note));
   await heard();
@@ -85,6 +85,7 @@ async function play(page) {
     await page.selectOption("select", wave);
     await page.fill("[type=range]", `${tempo}`);
     const steps = await render(page, await snippet(), 30 / tempo);
+    assert.equal(+(await page.textContent("output")), tempo);
     assert.deepEqual(steps.map(noteIn), TUNE, `${wave} at ${tempo}`);
     const [first, ...others] = [1, 2, 3].map((harmonic) => strength(steps[0], harmonic * hertz(TUNE[0])));
     others.forEach((other, index) => assert.ok(Math.abs(other / first - HARMONICS[wave][index]) < 0.02, wave));
