@@ -1,0 +1,11 @@
+export const stage = document.getElementById("stage") as HTMLCanvasElement;
+export const scores = document.getElementById("scores")!;
+export const caption = document.getElementById("caption")!;
+export const belt = document.getElementById("belt")!;
+export const swapButton = document.getElementById("KeyQ")!;
+export const reloadButton = document.getElementById("KeyR")!;
+export const dashButton = document.getElementById("Space")!;
+export const menu = document.getElementById("menu")!;
+export const faces = document.getElementById("faces")!;
+export const rooms = document.getElementById("rooms")!;
+export const invite = document.getElementById("invite") as HTMLAnchorElement;

@@ -1,0 +1,6 @@
+/** Who is at this screen. */
+export const player = {
+  id: 1,
+  /** From 1; 0 on the title screen. */
+  character: 0,
+};
