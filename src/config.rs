@@ -1,5 +1,8 @@
 //! `smidge.toml`.
 
+#[cfg(test)]
+mod schema_test;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -11,6 +14,8 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "smidge.toml";
+/// A test holds it equal to what [`Config::read`] accepts, so a new key goes in both.
+pub const JSON_SCHEMA: &str = include_str!("config/smidge.schema.json");
 const KEYS: [&str; 16] = [
     "target",
     "budget",

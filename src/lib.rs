@@ -22,6 +22,7 @@ mod schemas;
 mod shim;
 mod site;
 mod traced;
+mod wrapper;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -1,13 +1,29 @@
 //! The progress bar, and Ctrl-C.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use smidge_pack::Monitor;
 
-use crate::cli;
+use crate::{cli, wrapper};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// npm and our own wrapper pass on a Ctrl-C that the terminal has sent here already. That is still the first one.
+const ECHO: Duration = Duration::from_millis(300);
+
+/// Calls `stop` at the first Ctrl-C, and quits at the second.
+fn on_ctrl_c(stop: impl Fn() + Send + 'static) {
+    let mut first = None;
+    // This fails only when a handler is in place already.
+    let _ = ctrlc::set_handler(move || {
+        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+            std::process::exit(130);
+        }
+        stop();
+    });
+}
 
 /// Draws a search on standard error, if that is a terminal, and ends it at the first Ctrl-C.
 pub struct Progress {
@@ -16,14 +32,17 @@ pub struct Progress {
 
 impl Progress {
     pub fn start() -> Self {
-        // This fails only when a handler is in place already.
-        let _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(130);
-            }
-        });
+        on_ctrl_c(|| INTERRUPTED.store(true, Ordering::Relaxed));
+        wrapper::on_stop(|| INTERRUPTED.store(true, Ordering::Relaxed));
         let style = ProgressStyle::with_template("searching {bar:32} {percent:>3}%  Ctrl-C keeps the best so far");
         Self { bar: ProgressBar::new(1).with_style(style.expect("the template is valid")) }
+    }
+
+    /// Draws nothing, and still heeds Ctrl-C.
+    pub fn hidden() -> Self {
+        let progress = Self::start();
+        progress.bar.set_draw_target(ProgressDrawTarget::hidden());
+        progress
     }
 }
 
@@ -31,6 +50,9 @@ impl Monitor for Progress {
     fn progress(&self, done: usize, total: usize) {
         self.bar.set_length(total as u64);
         self.bar.set_position(done as u64);
+        if wrapper::is_attached() {
+            wrapper::send("progress", done as f64 / total.max(1) as f64);
+        }
     }
 
     fn stopped(&self) -> bool {

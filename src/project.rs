@@ -31,6 +31,8 @@ pub struct Project {
     pub config: Config,
     /// The page or script that the command line named, which overrides `entry`.
     named_entry: Option<PathBuf>,
+    /// The folder that another bundler has built the project into.
+    bundled: Option<PathBuf>,
 }
 
 impl Project {
@@ -47,7 +49,28 @@ impl Project {
         };
         let settings = root.join(config::FILE_NAME);
         let config = if settings.exists() { Config::read(&settings)? } else { Config::default() };
-        Ok(Self { root, config, named_entry })
+        Ok(Self { root, config, named_entry, bundled: None })
+    }
+
+    /// Starts from a `page` that another bundler wrote to `folder`. All of that folder ships, in place of `public/`.
+    pub fn use_bundled(&mut self, folder: &Path, page: &Path) -> Result<()> {
+        let real = |path: &Path| dunce::canonicalize(path).map_err(|error| Error::file("open", path, error));
+        (self.bundled, self.named_entry) = (Some(real(folder)?), Some(real(page)?));
+        if self.config.before.take().is_some() {
+            cli::tell("warning: `before` is not run, since the bundler has finished; run it ahead of the bundler");
+        }
+        Ok(())
+    }
+
+    /// Vite's folder for files that are served from the root as they are.
+    pub fn public(&self) -> PathBuf {
+        self.bundled.clone().unwrap_or_else(|| self.root.join("public"))
+    }
+
+    /// Whether `path` lies among another bundler's results but is no part of the game: a source map, or an earlier zip.
+    pub fn is_by_product(&self, path: &Path) -> bool {
+        self.bundled.as_ref().is_some_and(|folder| path.starts_with(folder))
+            && matches!(&*extension(path), "map" | "zip")
     }
 
     /// With the target that the command line names, if it does.

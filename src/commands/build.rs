@@ -32,10 +32,16 @@ pub struct Arguments {
     /// Print the sizes as one JSON object
     #[arg(long)]
     json: bool,
+    /// For the Vite plugin: the folder that Vite wrote, and the page in it
+    #[arg(long, hide = true, num_args = 2)]
+    bundled: Vec<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let project = Project::open(&arguments.path)?.for_target(arguments.target);
+    let mut project = Project::open(&arguments.path)?.for_target(arguments.target);
+    if let [folder, page] = &arguments.bundled[..] {
+        project.use_bundled(folder, page)?;
+    }
     project.run_before()?;
     if let Some(path) = cart::find(&project, arguments.target)? {
         return cart::build::run(&project, &path, arguments.output.as_deref(), arguments.effort.into(), arguments.json);

@@ -3,6 +3,8 @@
 pub mod bits;
 pub mod build;
 pub mod minify;
+pub mod new;
 pub mod pack;
 pub mod report;
+pub mod roadroller;
 mod summary;

@@ -91,17 +91,25 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 }
 
 /// Keeps a byte order mark, which the reader of a project's sources drops.
-fn read_exactly(path: &Path) -> Result<String> {
+pub fn read_exactly(path: &Path) -> Result<String> {
     let unreadable = |error| Error::file("read", path, error);
-    let too_large = || Error::file("pack", path, "it is past the limit of 32 MiB for a source file");
     let file = File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > MAX_SOURCE_BYTES {
-        return Err(too_large());
+        return Err(too_large(path));
     }
-    // A pipe has no length to ask for.
+    read_from(file, path)
+}
+
+fn too_large(path: &Path) -> Error {
+    Error::file("pack", path, "it is past the limit of 32 MiB for a source file")
+}
+
+/// The same for a pipe, which has no length to ask for.
+pub fn read_from(stream: impl Read, path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    if file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > MAX_SOURCE_BYTES {
-        return Err(too_large());
+    let length = stream.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes);
+    if length.map_err(|error| Error::file("read", path, error))? as u64 > MAX_SOURCE_BYTES {
+        return Err(too_large(path));
     }
     String::from_utf8(bytes).map_err(|error| {
         let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());

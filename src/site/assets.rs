@@ -158,7 +158,7 @@ impl Loader<'_> {
 
     /// Adds `include`, and what is left of `public/`.
     pub(super) fn add_listed_files(&mut self) -> Result<()> {
-        let public = self.files.public();
+        let public = self.project.public();
         for path in files::listed(self.project, &self.project.config.include)? {
             let folder = [&public, &self.base.folder].into_iter().find(|folder| path.starts_with(folder));
             let name = site_path(&relative(folder.unwrap_or(&self.project.root), &path));

@@ -92,12 +92,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn is_excluded(&self, path: &Path) -> bool {
-        self.excluded.contains(path)
-    }
-
-    /// Vite's folder for files that are served from the root as they are.
-    pub fn public(&self) -> PathBuf {
-        self.project.root.join("public")
+        self.excluded.contains(path) || self.project.is_by_product(path)
     }
 
     pub fn find(&self, url: &str, base: &Base) -> Option<Found> {
@@ -109,9 +104,9 @@ impl<'a> Files<'a> {
         let (path, _) = split_url(url);
         let name = base.name_of(url);
         let places = if path.starts_with('/') {
-            [self.project.root.join(&name), self.public().join(&name), base.folder.join(&name)]
+            [self.project.root.join(&name), self.project.public().join(&name), base.folder.join(&name)]
         } else {
-            [base.folder.join(&path), self.public().join(&name), self.project.root.join(&name)]
+            [base.folder.join(&path), self.project.public().join(&name), self.project.root.join(&name)]
         };
         // A path that climbs out of its folder means the file up there, and no other of that name.
         let count = if !is_local(url) {

@@ -46,4 +46,4 @@ pub use program::{Origin, Program};
 pub use properties::{KeptProperty, Page, Properties, PropertyChoices, PropertyMode, PropertyRules, Reason};
 pub use shader::{is_shader_file, minify_shader};
 pub use source::{MAX_SOURCE_BYTES, Script, Source};
-pub use syntax::{Goal, check_syntax};
+pub use syntax::{Goal, check_syntax, without_layout};

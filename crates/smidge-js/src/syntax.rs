@@ -37,6 +37,15 @@ pub fn check_syntax(script: &Script, goal: Goal) -> Result<(), Error> {
     measure(script)?.run(|| parse_script(&Allocator::default(), script, script.source_type(goal)).map(drop))
 }
 
+/// A classic script printed again with no white space or comments. No name changes, and no code is rewritten.
+pub fn without_layout(script: &Script) -> Result<String, Error> {
+    measure(script)?.run(|| {
+        let allocator = Allocator::default();
+        let tree = parse_script(&allocator, script, Goal::Classic.source_type())?;
+        Ok(Codegen::new().with_options(CodegenOptions::minify()).build(&tree).code)
+    })
+}
+
 pub(crate) fn is_module(script: &Script) -> Result<bool, Error> {
     measure(script)?.run(|| {
         let allocator = Allocator::default();

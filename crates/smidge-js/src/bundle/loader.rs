@@ -66,7 +66,9 @@ struct State {
 /// The path without links, written as the bundler writes it.
 pub(super) fn real_path(path: &Path) -> Result<PathBuf, Error> {
     let real = Path::new(".").join(path).canonicalize().map_err(|cause| unreadable(path, &cause))?;
-    Ok(real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).map_or_else(|| real.clone(), PathBuf::from))
+    // Windows gives `\\?\C:\game` for a drive, and `\\?\UNC\host\game` for a network share.
+    let Some(text) = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")) else { return Ok(real) };
+    Ok(text.strip_prefix(r"UNC\").map_or_else(|| text.to_owned(), |share| format!(r"\\{share}")).into())
 }
 
 pub(super) fn is_script(path: &Path) -> bool {

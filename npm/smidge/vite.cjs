@@ -1,0 +1,94 @@
+// Vite builds as it always does, with the project's own plugins. smidge then takes the folder that it wrote.
+// CommonJS, because older Vites load a config with `require`.
+"use strict";
+
+const { statSync } = require("node:fs");
+const { join, relative, resolve } = require("node:path");
+
+const { flags, sizes } = require("./lib/commands.cjs");
+
+/** @import { ResolvedConfig, UserConfig } from "vite" with { "resolution-mode": "import" } */
+
+/**
+ * The settings that leave the most to smidge, where the project has not chosen its own.
+ * @param {UserConfig} given
+ * @returns {UserConfig}
+ */
+function defaults({ base, build = {}, experimental }) {
+  const wanted = { target: "esnext", minify: false, modulePreload: false, cssCodeSplit: false, assetsInlineLimit: 0, assetsDir: "" };
+  const pageIsAtTop = !(build.rolldownOptions ?? build.rollupOptions)?.input;
+  return {
+    // js13k serves each game from a folder of its own.
+    base: base ?? "./",
+    build: Object.fromEntries(Object.entries(wanted).filter(([key]) => !(key in build))),
+    experimental: {
+      // Beside the page, a plain name does the work of `new URL(name, import.meta.url).href`.
+      renderBuiltUrl:
+        experimental?.renderBuiltUrl ??
+        ((name, { hostType, hostId }) => (pageIsAtTop && hostType === "js" && !hostId.includes("/") ? name : { relative: true })),
+    },
+  };
+}
+
+/**
+ * @param {string} path
+ * @param {number | undefined} previousBytes
+ * @param {import("./index.cjs").Result} result
+ */
+function summary(path, previousBytes, { bytes, budget, overBudget, stages }) {
+  const [plain, signed] = [new Intl.NumberFormat("en-US"), new Intl.NumberFormat("en-US", { signDisplay: "always" })];
+  const change = previousBytes && bytes !== previousBytes ? ` (${signed.format(bytes - previousBytes)} since the last build)` : "";
+  const margin = plain.format(Math.abs(budget - stages[stages.length - 1].bytes));
+  return `${path}: ${plain.format(bytes)} bytes${change}, ${margin} ${overBudget ? "over the budget of" : "left of"} ${plain.format(budget)}`;
+}
+
+/** @type {typeof import("./vite.cjs")} */
+const smidge = ({ output, ...options } = {}) => {
+  const optionFlags = flags(options, ["output", "effort"]);
+  /** @type {ResolvedConfig} */
+  let config;
+  /** @type {string} */
+  let zip;
+  /** @type {number | undefined} */
+  let previousBytes;
+  /** @type {{ folder: string, page: string } | undefined} What a build that went well has written. */
+  let written;
+
+  return {
+    name: "smidge",
+    apply: (given, { command }) => command === "build" && !given.build?.ssr,
+    enforce: "post",
+    config: defaults,
+    configResolved(resolved) {
+      config = resolved;
+      zip = resolve(config.root, output ?? join(config.build.outDir, "game.zip"));
+      // Vite is about to empty the folder.
+      previousBytes = statSync(zip, { throwIfNoEntry: false })?.size;
+    },
+    writeBundle({ dir }, bundle) {
+      const pages = Object.keys(bundle).filter((name) => name.endsWith(".html")).sort();
+      const page = pages.includes("index.html") ? "index.html" : pages[0];
+      if (!dir || !page) this.error("smidge needs a page to start from, and this build has none");
+      written = { folder: dir, page: join(dir, page) };
+    },
+    // Other plugins may write files until then.
+    closeBundle: {
+      order: "post",
+      sequential: true,
+      async handler() {
+        if (!written) return;
+        const args = ["build", config.root, `--output=${zip}`, ...optionFlags, "--bundled", written.folder, written.page];
+        written = undefined;
+        config.logger.info("searching for the smallest zip...");
+        const result = await sizes(args, { cwd: config.root });
+        result.warnings.forEach((warning) => config.logger.warn(`warning: ${warning}`));
+        const line = summary(relative("", zip), previousBytes, result);
+        previousBytes = result.bytes;
+        if (result.overBudget && !config.build.watch) this.error(line);
+        config.logger[result.overBudget ? "warn" : "info"](line);
+      },
+    },
+  };
+};
+
+module.exports = smidge;
