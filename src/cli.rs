@@ -35,7 +35,7 @@ enum Command {
         ("new moth --template repair", "a PICO-8 cart"),
     ]))]
     New(new::Arguments),
-    /// Build a project into the smallest zip or cart
+    /// Build a project into the smallest zip, script or cart
     #[command(after_help = examples(&[
         ("build", "this folder, to dist/game.zip"),
         ("build src/main.ts -o out/moth.zip", "a script with no page"),
