@@ -1,5 +1,7 @@
 //! The arithmetic coder, and the two ways through the model: encoding and decoding.
 
+use std::sync::mpsc;
+
 use crate::model::{Model, Storage};
 use crate::plan::{Plan, tenths};
 use crate::text::{self, Text};
@@ -8,6 +10,11 @@ use crate::text::{self, Text};
 const DECODER_MEMORY: usize = 175_000_000;
 /// How far an engine's `**` may be from ours, as a fraction: some 45 times the last bit.
 const POWER_TOLERANCE: f64 = 1e-14;
+
+/// A range is below 64 to this power, so all later sums together carry at most 1 out of this many last digits.
+const OPEN_DIGITS: usize = 6;
+/// Digits go to the decoder in batches of about this many.
+const DIGITS_IN_BATCH: usize = 64;
 
 /// What the decoder must be told beside the plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +38,8 @@ pub struct Encoded {
     pub running_bits: Vec<f64>,
     /// No probability lay so near a rounding boundary that another engine might round it the other way.
     pub portable: bool,
+    /// The payload has been decoded, and gave the text.
+    pub verified: bool,
 }
 
 impl Encoded {
@@ -81,6 +90,28 @@ fn add(digits: &mut [u8], mut amount: u32) {
 }
 
 pub fn encode(text: &Text, plan: &Plan, coding: Coding) -> Result<Encoded, OutOfMemory> {
+    encode_to(text, plan, coding, |_| {})
+}
+
+/// Encodes, while a second thread decodes the payload as it grows. With one thread, that follows afterwards.
+pub fn encode_and_verify(text: &Text, plan: &Plan, coding: Coding) -> Result<Encoded, OutOfMemory> {
+    let (sender, receiver) = mpsc::channel();
+    let (encoded, verified) = rayon::join(
+        // The decoder hangs up at the first wrong unit.
+        move || encode_to(text, plan, coding, |piece| drop(sender.send(piece.as_bytes().to_vec()))),
+        || decodes(receiver.into_iter().flatten(), text, plan, coding),
+    );
+    Ok(Encoded { verified, ..encoded? })
+}
+
+/// `tell` gets the payload piece by piece, each as soon as no carry can reach it.
+fn encode_to(text: &Text, plan: &Plan, coding: Coding, mut tell: impl FnMut(&str)) -> Result<Encoded, OutOfMemory> {
+    let (mut payload, mut settled) = (String::new(), 0);
+    let mut settle = |digits: &[u8]| {
+        let start = payload.len();
+        payload.extend(digits.iter().map(|&digit| char::from(if digit < 28 { digit + 64 } else { digit })));
+        tell(&payload[start..]);
+    };
     let mut model = Model::new(plan, text, coding.storage);
     let mut splitter = Splitter::new(plan, coding);
     let (mut low, mut range) = (Vec::new(), 1);
@@ -107,24 +138,28 @@ pub fn encode(text: &Text, plan: &Plan, coding: Coding) -> Result<Encoded, OutOf
         if model.decoder_memory() > DECODER_MEMORY {
             return Err(OutOfMemory);
         }
+        if low.len() > settled + OPEN_DIGITS + DIGITS_IN_BATCH {
+            // A carry stops at a digit that has room for it.
+            let count = low[settled..low.len() - OPEN_DIGITS].iter().rposition(|&digit| digit < 63).unwrap_or(0);
+            settle(&low[settled..settled + count]);
+            settled += count;
+        }
     }
 
     // Any number in the last range will do. The decoder reads zeros past the end, so take one that ends in many.
     let spare_digits = range.ilog(64);
     add(&mut low, 64u32.pow(spare_digits) - 1);
     low.truncate(low.len() - spare_digits as usize);
-    let payload = low.into_iter().map(|digit| char::from(if digit < 28 { digit + 64 } else { digit })).collect();
-    Ok(Encoded { payload, errors, running_bits, portable: splitter.portable })
+    settle(&low[settled..]);
+    Ok(Encoded { payload, errors, running_bits, portable: splitter.portable, verified: false })
 }
 
-/// Decodes as many units as `text` has. It takes from `text` only what the JavaScript decoder is told.
-pub fn decode(payload: &str, text: &Text, plan: &Plan, coding: Coding) -> Vec<u16> {
+/// Whether the digits decode to `text`. The model takes from `text` only what the JavaScript decoder is told.
+fn decodes(mut digits: impl Iterator<Item = u8>, text: &Text, plan: &Plan, coding: Coding) -> bool {
     let mut model = Model::new(plan, text, coding.storage);
     let mut splitter = Splitter::new(plan, coding);
-    let mut digits = payload.bytes();
     let (mut code, mut range) = (0, 1);
-    let mut units = Vec::with_capacity(text.units.len());
-    while units.len() < text.units.len() {
+    let mut next_bit = || {
         let log_odds = model.predict();
         while range < model.least_range() {
             code = (code * 64) | u32::from(digits.next().unwrap_or(0) & 63);
@@ -138,7 +173,7 @@ pub fn decode(payload: &str, text: &Text, plan: &Plan, coding: Coding) -> Vec<u1
         } else {
             (code, range) = (code - split, range - split);
         }
-        units.extend(model.learn(bit, error));
-    }
-    units
+        model.learn(bit, error)
+    };
+    text.units.iter().all(|&unit| std::iter::repeat_with(&mut next_bit).flatten().next() == Some(unit))
 }

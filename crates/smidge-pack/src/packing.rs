@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::coder::{self, Coding, Encoded};
+use crate::coder::{self, Coding, Encoded, OutOfMemory};
 use crate::decoder::{Decoder, Layout};
 use crate::model::Storage;
 use crate::search::{Budget, Search, names};
@@ -57,19 +57,21 @@ fn search(job: &Job, texts: &[Text], starts: Vec<Plan>, budget: Budget, monitor:
     search.best_of(starts).map_or(last, |start| search.improve(start, budget).plan)
 }
 
+type Encoder = fn(&Text, &Plan, Coding) -> Result<Encoded, OutOfMemory>;
+
 /// Encodes in trees if they fit the decoder's memory, or else in its cache, with fewer weight sets if need be.
-fn encode_within_memory(text: &Text, plan: &mut Plan) -> Result<(Encoded, Coding), Error> {
+fn encode_within_memory(text: &Text, plan: &mut Plan, encode: Encoder) -> Result<(Encoded, Coding), Error> {
     if text.units.len() <= MOST_UNITS_IN_TREES
-        && let Ok(encoded) = coder::encode(text, plan, Coding::USUAL)
+        && let Ok(encoded) = encode(text, plan, Coding::USUAL)
     {
         return Ok((encoded, Coding::USUAL));
     }
     let coding = Coding { storage: Storage::Cache, ..Coding::USUAL };
-    if let Ok(encoded) = coder::encode(text, plan, coding) {
+    if let Ok(encoded) = encode(text, plan, coding) {
         return Ok((encoded, coding));
     }
     plan.make_frugal();
-    coder::encode(text, plan, coding).map(|encoded| (encoded, coding)).map_err(|_| Error::Mismatch)
+    encode(text, plan, coding).map(|encoded| (encoded, coding)).map_err(|_| Error::Mismatch)
 }
 
 fn is_shippable(encoded: &Encoded) -> bool {
@@ -77,7 +79,7 @@ fn is_shippable(encoded: &Encoded) -> bool {
 }
 
 fn finish(job: &Job, text: &Text, mut plan: Plan, effort: Effort, monitor: &dyn Monitor) -> Result<Packed, Error> {
-    let (first, coding) = encode_within_memory(text, &mut plan)?;
+    let (first, coding) = encode_within_memory(text, &mut plan, coder::encode_and_verify)?;
     let name_batches = match effort {
         Effort::Fast => 0,
         Effort::Default => 300,
@@ -86,8 +88,10 @@ fn finish(job: &Job, text: &Text, mut plan: Plan, effort: Effort, monitor: &dyn 
     plan.names = names::improve(job, &decoder(job, &plan, text, coding), &plan.names, name_batches, monitor);
 
     // Each reserve gives other payload characters. Some deflate a little better, and a few cannot be shipped.
-    let again =
-        |reserve| Some((coder::encode(text, &plan, Coding { reserve, ..coding }).ok()?, Coding { reserve, ..coding }));
+    let again = |reserve| {
+        let coding = Coding { reserve, ..coding };
+        Some((coder::encode_and_verify(text, &plan, coding).ok()?, coding))
+    };
     let mut encodings = vec![(first, coding)];
     if effort == Effort::Max && coding.storage == Storage::Trees && !monitor.stopped() {
         encodings.par_extend((3..10).into_par_iter().filter_map(again));
@@ -100,9 +104,8 @@ fn finish(job: &Job, text: &Text, mut plan: Plan, effort: Effort, monitor: &dyn 
     let files = encodings.into_par_iter().map(|(encoded, coding)| {
         let decoder = decoder(job, &plan, text, coding);
         let (file, payload) = decoder.file(job, &decoder.letters(&plan.names), &encoded.payload);
-        let deflate = || deflate::around_payload(file.as_bytes(), payload.clone(), effort);
-        let decodes = || coder::decode(&file[payload.clone()], text, &plan, coding) == text.units;
-        let ((deflated, payload_deflated_bytes), decodes) = rayon::join(deflate, decodes);
+        let (deflated, payload_deflated_bytes) = deflate::around_payload(file.as_bytes(), payload.clone(), effort);
+        let decodes = encoded.verified && file[payload.clone()] == encoded.payload;
         decodes.then(|| Packed { file, deflated, payload, payload_deflated_bytes, plan: plan.clone() })
     });
     let files: Option<Vec<_>> = files.collect();
@@ -126,11 +129,11 @@ pub fn pack_unsearched(job: &Job, hint: Option<&Plan>) -> Result<Packed, Error> 
     }
 }
 
-/// The exact cost of the job's text under `plan`, in total and by byte. It takes half the time of packing.
+/// The exact cost of the job's text under `plan`, in total and by byte.
 pub fn cost(job: &Job, plan: &Plan) -> Result<Cost, Error> {
     let text = text_of(job)?;
     let mut plan = if plan.is_valid() { plan.clone() } else { Plan::default() };
-    let (encoded, _) = encode_within_memory(&text, &mut plan)?;
+    let (encoded, _) = encode_within_memory(&text, &mut plan, coder::encode)?;
     Ok(Cost::new(job.text, text.lead, &encoded.running_bits))
 }
 

@@ -21,7 +21,9 @@ impl Template {
     pub fn project(&self, title: &str) -> BTreeMap<&'static str, Vec<u8>> {
         let mut files: BTreeMap<_, _> = self.files.iter().map(|&(name, data)| (name, data.to_vec())).collect();
         let is_cart = files.keys().any(|name| extension(name) == "p8");
-        let mut supply = |name, text: &str| drop(files.entry(name).or_insert_with(|| text.into()));
+        let mut supply = |name, text: &str| {
+            files.entry(name).or_insert_with(|| text.into());
+        };
         supply(".gitignore", "dist/\nnode_modules/\n");
         supply(SCHEMA_FILE, config::JSON_SCHEMA);
         // The other examples have a tsconfig.json of their own.

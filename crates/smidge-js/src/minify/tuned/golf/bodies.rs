@@ -3,7 +3,7 @@
 use oxc::ast::AstKind;
 use oxc::ast::ast::{ArrowFunctionExpression, Expression, ForStatement, ForStatementInit, Statement};
 use oxc::semantic::NodeId;
-use oxc::span::{GetSpan, Span};
+use oxc::span::GetSpan;
 
 use super::calls::{Calls, Role, is_among};
 use super::kinds::{Kind, Kinds};

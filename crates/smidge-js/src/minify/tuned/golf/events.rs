@@ -208,7 +208,7 @@ impl<'v, 'a> Events<'v, 'a> {
             }
             AstKind::UnaryExpression(it) => it.operator != UnaryOperator::LogicalNot && converts(&it.argument),
             AstKind::AssignmentExpression(it) => {
-                !it.operator.is_assign() && !(self.kinds.is(it.left.node_id(), Kind::PRIMITIVE) && !converts(&it.right))
+                !it.operator.is_assign() && (!self.kinds.is(it.left.node_id(), Kind::PRIMITIVE) || converts(&it.right))
             }
             AstKind::TemplateLiteral(it) => {
                 // Each hole is turned into text before the next is evaluated.
@@ -309,7 +309,10 @@ impl<'v, 'a> Events<'v, 'a> {
         let is_primitive = |it: &Argument<'a>| self.kinds.is(it.node_id(), Kind::PRIMITIVE);
         let has_objects = !arguments.iter().all(is_primitive);
         if view.math_member(view.kind(callee.node_id())).is_some() {
-            return has_objects.then(|| self.add(node, node, Act::ReadObject)).unwrap_or_default();
+            if has_objects {
+                self.add(node, node, Act::ReadObject);
+            }
+            return;
         }
         let name = self.calls.built_in(callee);
         let object = callee.as_member_expression().map(|it| it.object().node_id());
