@@ -10,7 +10,7 @@ use super::globals::Scope;
 use super::golf_tuner::{GolfTuner, Priced};
 use super::steps::Steps;
 use super::{Build, Choices, Draft, Settings, deflated_page};
-use crate::artefact::{Artefact, Format};
+use crate::artefact::{Artefact, Format, Member};
 use crate::error::{Error, Result};
 use crate::lock::{Hint, Lock};
 use crate::page::Kind;
@@ -95,7 +95,8 @@ pub fn build_script(
     let gauge = if best.crushed.is_some() { Gauge::crushed(&rules) } else { Gauge::plain() };
     let savings = if settings.explains { tuner.savings(&best.choices, &gauge)? } else { Vec::new() };
     lock.set(&Findings { choices: best.choices.clone(), rules, checksum: checksum(&best.draft) });
-    let mut artefact = Artefact::new(Format::Js, deflated_page(&text, Effort::Fast), Vec::new())?;
+    let main = Member::page(&text, smidge_pack::deflate_roughly(text.as_bytes()));
+    let mut artefact = Artefact::new(Format::Js, main, Vec::new())?;
     artefact.script_bytes = Some(text.len());
     if settings.format == Format::Html {
         (artefact.format, artefact.file) = (Format::Html, shim::page_around(context, &text).into_bytes());

@@ -199,8 +199,11 @@ pub fn deflated_page(text: &str, effort: Effort) -> Member {
     Member::page(text, smidge_pack::deflate(text.as_bytes(), effort))
 }
 
-/// The deflated page, if it takes at most `bytes`. A quick try rules out most, and spares them the slow one.
+/// The deflated page, if it takes at most `bytes`. Quick tries rule out most, and spare them the slow one.
 pub fn deflated_page_within(text: &str, bytes: usize, effort: Effort) -> Option<Member> {
+    if smidge_pack::deflate_roughly(text.as_bytes()).len() > bytes + bytes / 12 {
+        return None;
+    }
     let quick = deflated_page(text, Effort::Fast);
     let is_close = quick.entry.body_bytes() <= bytes + bytes / 25;
     let page = if is_close && effort > Effort::Fast { deflated_page(text, effort) } else { quick };

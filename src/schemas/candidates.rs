@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use smidge_bits::{Encoding, Language, Schema};
-use smidge_js::{Script, Source};
-use smidge_pack::Effort;
+use smidge_js::{Program, Script, Source};
+use smidge_pack::{Effort, Gauge, MAX_CRUSH_BYTES};
 
 use crate::error::Result;
 
@@ -56,12 +56,16 @@ pub struct ScriptSize {
     pub modelled: usize,
 }
 
-fn script_size(schema: &Schema, encodings: &[Encoding]) -> Result<Option<ScriptSize>> {
+fn minified(schema: &Schema, encodings: &[Encoding]) -> Result<Option<Program>> {
     let Some(tables) = schema.javascript_tables(encodings) else { return Ok(None) };
     let statements: Vec<&str> = tables.lines().map(|line| line.trim_start_matches("export ")).collect();
     let code = format!("{{{}\nuse({})}}", statements.join("\n"), schema.table_names().join(","));
     let program = smidge_js::classic(&Script::whole(Source::new("data.js", code)), &Default::default())?;
-    let program = smidge_js::minify(&program, &Default::default(), &Default::default())?;
+    Ok(Some(smidge_js::minify(&program, &Default::default(), &Default::default())?))
+}
+
+fn script_size(schema: &Schema, encodings: &[Encoding]) -> Result<Option<ScriptSize>> {
+    let Some(program) = minified(schema, encodings)? else { return Ok(None) };
     let text = program.text();
     let deflated = smidge_pack::deflate(text.as_bytes(), Effort::Fast).len();
     let modelled =
@@ -81,4 +85,14 @@ pub fn script_candidates(schema: &Schema) -> Result<[Ranking<ScriptSize>; 2]> {
     };
     let by = |key: fn(&ScriptSize) -> usize| ranked(Language::JavaScript, schema.table_names().len(), measure, key);
     Ok([by(|size| size.deflated)?, by(|size| size.modelled)?])
+}
+
+/// The ranking for the crusher, by the bits of a quick crush.
+pub fn crush_candidates(schema: &Schema) -> Result<Ranking<u32>> {
+    let bits = |text: &str| {
+        let gauge = if text.len() > MAX_CRUSH_BYTES { Gauge::plain() } else { Gauge::crushed(&[]) };
+        gauge.measure(text.as_bytes()).bits()
+    };
+    let measure = |encodings: &[Encoding]| Ok(minified(schema, encodings)?.map(|program| bits(program.text())));
+    ranked(Language::JavaScript, schema.table_names().len(), measure, |&bits| bits)
 }

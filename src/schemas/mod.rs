@@ -123,8 +123,8 @@ impl Schemas {
 
 /// `site` again with the encodings that give the smallest zip; `None` if there is nothing to choose.
 ///
-/// Each schema's candidates are ranked on their own, once for the model packer and once for deflate. The leaders of
-/// both rankings are then built into the whole project.
+/// Each schema's candidates are ranked on their own, once for the model packer and once for deflate, or else for the
+/// crusher. The leaders are then built into the whole project.
 pub fn recode(site: &Site, settings: &Settings, lock: &Lock, monitor: &dyn Monitor) -> Result<Option<Site>> {
     let schemas = &site.schemas;
     let mut with_data = schemas.read().clone();
@@ -134,6 +134,7 @@ pub fn recode(site: &Site, settings: &Settings, lock: &Lock, monitor: &dyn Monit
     }
     let leaders = match settings.effort {
         Effort::Fast => 1,
+        Effort::Default if site.shim.is_some() => 3,
         Effort::Default if site.source_bytes > SMALL_SOURCE_BYTES => 4,
         _ => usize::MAX,
     };
@@ -143,11 +144,15 @@ pub fn recode(site: &Site, settings: &Settings, lock: &Lock, monitor: &dyn Monit
         let key = relative(&schemas.project.root, path);
         let mut finalists = Vec::new();
         finalists.extend(best.0.contains_key(&key).then(|| best.with(&key, schema, &best.of(&key, schema))));
-        for ranking in script_candidates(schema)? {
-            for (encodings, _) in ranking.into_iter().take(leaders) {
-                let finalist = best.with(&key, schema, &encodings);
-                finalists.extend((!finalists.contains(&finalist)).then_some(finalist));
-            }
+        let leading: Vec<_> = if site.shim.is_some() {
+            candidates::crush_candidates(schema)?.into_iter().take(leaders).map(|it| it.0).collect()
+        } else {
+            let rankings = script_candidates(schema)?.into_iter();
+            rankings.flat_map(|ranking| ranking.into_iter().take(leaders)).map(|it| it.0).collect()
+        };
+        for encodings in leading {
+            let finalist = best.with(&key, schema, &encodings);
+            finalists.extend((!finalists.contains(&finalist)).then_some(finalist));
         }
         let mut least = usize::MAX;
         for finalist in &finalists {

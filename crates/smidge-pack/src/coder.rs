@@ -177,3 +177,19 @@ fn decodes(mut digits: impl Iterator<Item = u8>, text: &Text, plan: &Plan, codin
     };
     text.units.iter().all(|&unit| std::iter::repeat_with(&mut next_bit).flatten().next() == Some(unit))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_payload_is_verified_and_a_damaged_one_is_not() {
+        let (text, plan) = (Text::new(include_str!("coder.rs")), Plan::default());
+        let Ok(encoded) = encode_and_verify(&text, &plan, Coding::USUAL) else { panic!("a short text fits") };
+        assert!(encoded.verified);
+        let mut digits = encoded.payload.into_bytes();
+        assert!(decodes(digits.iter().copied(), &text, &plan, Coding::USUAL));
+        digits[500] ^= 1;
+        assert!(!decodes(digits.into_iter(), &text, &plan, Coding::USUAL));
+    }
+}

@@ -25,7 +25,7 @@ pub mod zip;
 
 pub use cost::Cost;
 pub use crush::{Crushed, MAX_CRUSH_BYTES, crush, crush_from};
-pub use deflate::deflate;
+pub use deflate::{deflate, deflate_roughly};
 pub use estimate::estimate;
 pub use gauge::Gauge;
 pub use job::{Effort, Error, Globals, Job, Launch, MAX_TEXT_BYTES, Measure, Monitor, Packed};

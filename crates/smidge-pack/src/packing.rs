@@ -17,8 +17,8 @@ const MOST_UNITS_IN_TREES: usize = 350_000;
 fn budget(effort: Effort) -> Budget {
     match effort {
         Effort::Fast => Budget { rounds: 0, batches: 0, exact_tries: 0, always_kept: 1.0 },
-        Effort::Default => Budget { rounds: 3, batches: 30, exact_tries: 1, always_kept: 0.25 },
-        Effort::Max => Budget { rounds: 24, batches: 40, exact_tries: 3, always_kept: 0.15 },
+        Effort::Default => Budget { rounds: 1, batches: 20, exact_tries: 1, always_kept: 0.25 },
+        Effort::Max => Budget { rounds: 14, batches: 40, exact_tries: 3, always_kept: 0.15 },
     }
 }
 
@@ -82,7 +82,7 @@ fn finish(job: &Job, text: &Text, mut plan: Plan, effort: Effort, monitor: &dyn 
     let (first, coding) = encode_within_memory(text, &mut plan, coder::encode_and_verify)?;
     let name_batches = match effort {
         Effort::Fast => 0,
-        Effort::Default => 300,
+        Effort::Default => 200,
         Effort::Max => 3000,
     };
     plan.names = names::improve(job, &decoder(job, &plan, text, coding), &plan.names, name_batches, monitor);

@@ -93,6 +93,9 @@ impl Matches {
                 |place: usize| Some(earlier[place - first] as usize).filter(|&it| it < at && at - it <= WINDOW);
             let mut longest = 2;
             for place in std::iter::successors(before(at), |&place| before(place)).take(CHAIN_LIMIT) {
+                if ahead.get(longest) != data.get(place + longest) {
+                    continue;
+                }
                 let length = ahead.iter().zip(&data[place..]).take_while(|(one, other)| one == other).count();
                 if length > longest {
                     longest = length;

@@ -13,6 +13,8 @@ pub(crate) use block::{Block, Code};
 
 /// Up to here one block is often best, and ours has the better header.
 const ONE_BLOCK_LIMIT: usize = 20_000;
+/// Blocks of this size follow a text whose kind changes on the way.
+const ROUGH_BLOCK: usize = 8 << 10;
 
 fn rounds(effort: Effort, bytes: usize) -> usize {
     let work = match effort {
@@ -53,6 +55,16 @@ pub fn deflate(data: &[u8], effort: Effort) -> Vec<u8> {
     let (own, zopflis) =
         rayon::join(own, || iterations.par_iter().map(|&count| zopfli(data, count)).collect::<Vec<_>>());
     own.into_iter().chain(zopflis).min_by_key(Vec::len).expect("zopfli ran")
+}
+
+/// `data` as a raw deflate stream, in a small part of the time that [`deflate`] takes, and a few percent longer.
+pub fn deflate_roughly(data: &[u8]) -> Vec<u8> {
+    let in_blocks = |size: usize| {
+        let ranges = (0..data.len().max(1)).step_by(size).map(|start| start..data.len().min(start + size));
+        block::stream(&ranges.map(|range| Block::parsed(data, range, 2)).collect::<Vec<_>>())
+    };
+    let (whole, parts) = rayon::join(|| in_blocks(data.len().max(1)), || in_blocks(ROUGH_BLOCK));
+    if parts.len() < whole.len() { parts } else { whole }
 }
 
 /// Deflates a file that holds a payload. Returns the stream, and the bytes of it that the payload takes.

@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 
 use miniz_oxide::inflate::decompress_to_vec;
 use smidge_pack::zip::{self as own_zip, Entry};
-use smidge_pack::{Effort, Job, deflate, pack_unsearched};
+use smidge_pack::{Effort, Job, deflate, deflate_roughly, pack_unsearched};
 
 use crate::texts::{Dice, job};
 
@@ -15,6 +15,7 @@ fn any_data_inflates_again_and_is_no_larger_than_by_ordinary_deflate() {
     cases.extend((0..30).map(|case| dice.soup(case * case * 3).into_bytes()));
     cases.push(dice.program(25_000).into_bytes());
     for data in cases {
+        assert_eq!(decompress_to_vec(&deflate_roughly(&data)).unwrap(), data);
         let stream = deflate(&data, Effort::Fast);
         assert_eq!(decompress_to_vec(&stream).unwrap(), data);
         assert!(stream.len() <= miniz_oxide::deflate::compress_to_vec(&data, 9).len());

@@ -57,7 +57,8 @@ function showKill(event: GameEvent, victim: Fighter, killer = victim) {
   playAt(event, 300, 0.5, 0.2, 3, 0.7);
 
   if (killer.id === player.id || victim.id === player.id) {
-    const deed = `${titleOf(killer)} ${VERBS[Math.floor(Math.random() * VERBS.length)]} ${killer === victim ? "yourself" : titleOf(victim)}`;
+    const whom = killer === victim ? "yourself" : victim.id === player.id ? "you" : titleOf(victim);
+    const deed = `${titleOf(killer)} ${VERBS[Math.floor(Math.random() * VERBS.length)]} ${whom}`;
     announce((victim.id !== player.id && STREAK_NAMES[killer.streak - 2]) || deed);
     play(880, 0.5, 0, 0, 0.3);
     camera.shake += 200;
