@@ -36,7 +36,7 @@ for (const { name, text } of corpus()) {
       effort.speeds.push(peer.time / time);
     }
     if (size > Math.min(peerSize, plainSize)) process.exitCode = 1;
-    return `${size.toLocaleString("en-US")} in ${time.toPrecision(2)} s`;
+    return `${size.toLocaleString("en-US")} in ${time.toFixed(time < 10 ? 2 : 0)} s`;
   });
   printRow(name, text.length, plainSize, `${peerSize.toLocaleString("en-US")} in ${peer.time.toFixed(0)} s`, ...cells);
 }

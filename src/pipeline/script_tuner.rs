@@ -10,6 +10,8 @@ use super::steps::Steps;
 use crate::error::Result;
 
 /// A change that adds this share to the estimate is not worth pricing exactly.
+const UNLIKELY: f64 = 0.002;
+/// The same for `max`.
 const HOPELESS: f64 = 0.005;
 /// Past this length, fewer changes are tried, so that the time stays about the same.
 const FULLY_TUNED_BYTES: usize = 100 << 10;
@@ -95,7 +97,7 @@ impl<'a> ScriptTuner<'a> {
         let Some(known) = self.steps.draft(&base.choices)? else { return Ok(base) };
         let known = known.text.text();
         changes.truncate(changes.len() * FULLY_TUNED_BYTES / known.len().max(FULLY_TUNED_BYTES));
-        let bar = smidge_pack::estimate(known) * (1.0 + HOPELESS);
+        let bar = smidge_pack::estimate(known) * (1.0 + if self.effort == Effort::Max { HOPELESS } else { UNLIKELY });
         let price = |choices: Choices| {
             let draft = if self.monitor.stopped() { None } else { self.steps.draft(&choices)? };
             let text = draft.as_ref().map(|draft| draft.text.text());

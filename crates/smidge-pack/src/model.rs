@@ -52,6 +52,20 @@ struct Node {
     weight_set: u32,
 }
 
+/// Starts to load a node that will soon be needed.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch(nodes: &[Node], index: u32) {
+    #[cfg(target_arch = "x86_64")]
+    for end in [0, size_of::<Node>() - 1] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch is a hint, and reads nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(nodes.as_ptr().wrapping_add(index as usize).cast::<i8>().wrapping_add(end))
+        };
+    }
+}
+
 pub struct Model<'a> {
     plan: &'a Plan,
     storage: Storage,
@@ -76,13 +90,14 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// Of `text` it takes only what the decoder is told: the alphabet and the quote.
+    /// Of `text` it takes only what the decoder is told: the length, the alphabet and the quote.
     pub fn new(plan: &'a Plan, text: &Text, storage: Storage) -> Self {
         let radix = plan.reads().len() as u32 + 1;
         let paths = plan.contexts.iter().zip(plan.paths()).map(|(context, path)| {
             let before_recall = context.0.iter().position(|&step| step == Step::Recall).unwrap_or(0);
             (path, path / radix.pow(before_recall as u32))
         });
+        let likely_roots = if storage == Storage::Trees { 5 * text.units.len() } else { 0 };
         let mut model = Self {
             plan,
             storage,
@@ -92,7 +107,7 @@ impl<'a> Model<'a> {
             chars: 0,
             last_char: 0,
             recalled: FxHashMap::default(),
-            roots: FxHashMap::default(),
+            roots: FxHashMap::with_capacity_and_hasher(likely_roots, Default::default()),
             nodes: vec![Node::default(); if storage == Storage::Cache { CACHE_NODES } else { 0 }],
             node_count: 0,
             fresh: [0; MAX_CONTEXTS],
@@ -166,7 +181,11 @@ impl<'a> Model<'a> {
                 *pointer |= *fresh * is_new;
                 *fresh += is_new;
                 self.node_count += is_new;
-                *pointer
+                let index = *pointer;
+                if self.bits == 1 {
+                    prefetch(&self.nodes, index);
+                }
+                index
             };
         }
         for selector in 0..self.plan.selectors {
@@ -190,6 +209,9 @@ impl<'a> Model<'a> {
         let mut log_odds = 0.0;
         for (&node, weight) in self.current[..self.plan.contexts.len()].iter().zip(weights).rev() {
             let node = &self.nodes[node as usize];
+            if self.storage == Storage::Trees {
+                node.children.iter().for_each(|&child| prefetch(&self.nodes, child));
+            }
             let lean = f64::from(node.lean);
             log_odds -= lean / (curve - lean * lean) * weight + f64::from(node.bias);
         }
