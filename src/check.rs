@@ -93,7 +93,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let flag = interrupted.clone();
     let _ = ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed));
 
-    let options = Options { seconds: arguments.seconds, timeout: Duration::from_secs(arguments.timeout) };
+    let options = Options {
+        seconds: arguments.seconds,
+        timeout: Duration::from_secs(arguments.timeout),
+        compares_console: !project.as_ref().is_some_and(|project| project.config.drop_console),
+    };
     let mut browsers = Vec::new();
     for (engine, program) in installed.iter().filter(|_| subject.archive.is_playable()) {
         let mut browser = match Browser::launch(*engine, program, interrupted.clone()) {

@@ -71,6 +71,14 @@ fn errors_point_to_source_lines_and_a_missing_browser_is_mentioned() {
 }
 
 #[test]
+fn a_dropped_console_is_no_difference() {
+    let page = "<p>Moths<script>console.log('debugging'); document.title = 'Moths'</script>";
+    let project = folder_of(&[("index.html", page), ("smidge.toml", "drop_console = true")]);
+    let (stdout, _) = expect(&mut check(project.path(), "--json --seconds 1 --timeout 120 --browser chromium"), 0);
+    assert_eq!(serde_json::from_str::<Value>(&stdout).unwrap()["browsers"][0]["comparison"], "same");
+}
+
+#[test]
 fn hosted_paths_are_answered_and_stay_out_of_the_zip() {
     let script = "fetch('news.txt').then((it) => it.text()).then((news) => console.assert(news === 'Moths'));
         const events = new EventSource('api/events');

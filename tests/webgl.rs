@@ -53,7 +53,7 @@ fn minified_shaders_draw_the_same_pixels() {
 
     let program = Engine::Chromium.find().expect("Chromium is not installed");
     let mut browser = Browser::launch(Engine::Chromium, &program, Arc::default()).unwrap();
-    let options = Options { seconds: 1, timeout: Duration::from_secs(180) };
+    let options = Options { seconds: 1, timeout: Duration::from_secs(180), ..Options::default() };
     let mut play = |setup, code: &str| browser.check(&site(setup, code), Some(&site(setup, &source)), options).unwrap();
     for (setup, code) in [("", &plain), (LATER_BROWSER, &hashed)] {
         let verdict = play(setup, code);

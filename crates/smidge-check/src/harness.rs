@@ -28,6 +28,7 @@ pub struct Settings {
     pub first_frame: u32,
     pub frames: u32,
     pub recording: bool,
+    pub compares_console: bool,
     pub detail_frame: Option<u32>,
 }
 

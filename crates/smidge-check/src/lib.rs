@@ -32,11 +32,13 @@ pub struct Options {
     pub seconds: u32,
     /// Real time that a page may take to load, or to run one frame, before it counts as hanging.
     pub timeout: Duration,
+    /// Whether the build is meant to log what its source logs.
+    pub compares_console: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seconds: 6, timeout: Duration::from_secs(30) }
+        Self { seconds: 6, timeout: Duration::from_secs(30), compares_console: true }
     }
 }
 

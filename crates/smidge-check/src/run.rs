@@ -135,7 +135,9 @@ impl Run {
         let mut ending = Ending::Played;
         while ending == Ending::Played && self.frame() < end {
             if let Some(url) = next_page.take() {
-                let settings = Settings { first_frame: self.frame(), frames, recording, detail_frame };
+                let Options { compares_console, .. } = options;
+                let settings =
+                    Settings { first_frame: self.frame(), frames, recording, compares_console, detail_frame };
                 driver.load(&url, &harness::script(settings), options.timeout)?;
                 pages += 1;
             }

@@ -10,7 +10,7 @@ use smidge_check::{Browser, Comparison, Engine, Files, Finding, Options, Rule, S
 const SOUND: &str = include_str!("pages/sound.html");
 const WEBGL: &str = include_str!("pages/webgl.html");
 const TILE: &str = "<svg xmlns='http://www.w3.org/2000/svg' width='8' height='8'><circle r='6' fill='teal'/></svg>";
-const OPTIONS: Options = Options { seconds: 2, timeout: Duration::from_secs(120) };
+const OPTIONS: Options = Options { seconds: 2, timeout: Duration::from_secs(120), compares_console: true };
 
 #[test]
 fn chromium() {

@@ -63,7 +63,7 @@ function watchStorage() {
 
 function watchConsole() {
   replaceMethods(console, "debug dir error info log table warn", (native, self, args) => {
-    recordNamed(`console.${native.name}`, args);
+    if (settings.comparesConsole) recordNamed(`console.${native.name}`, args);
     // smidge hears of errors from the browser. Passing on the rest would only cost time.
     if (native.name === "error") Reflect.apply(native, self, args);
   });

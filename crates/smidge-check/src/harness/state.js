@@ -5,6 +5,7 @@ import { globals } from "./natives.js";
  * @property {number} firstFrame where the clock starts: past 0 when the game has loaded another page
  * @property {number} frames the length of the whole play
  * @property {boolean} recording whether effects are wanted, for a comparison
+ * @property {boolean} comparesConsole whether what is logged counts among them
  * @property {number | null} detailFrame the frame whose effects are wanted in words
  *
  * @typedef {{ id: number, due: number, order: number, run: () => void }} Timer
