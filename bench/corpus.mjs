@@ -1,4 +1,4 @@
-// The benchmark"s inputs, made from the npm packages that package.json pins.
+// The benchmark's inputs, made from the npm packages that package.json pins.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -33,7 +33,7 @@ const minifyProgram = scripts => terser(scripts, { toplevel: true });
 const reprint = source => terser(source, { compress: false, mangle: false, format: { comments: false } });
 
 /**
- * The sources of a page"s external scripts, in order.
+ * The sources of a page's external scripts, in order.
  * @param {string} page
  * @param {(path: string) => string} swap
  */
