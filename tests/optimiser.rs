@@ -36,6 +36,18 @@ fn globals_stay_on_request() {
 }
 
 #[test]
+fn what_is_stored_on_the_window_for_others_still_works() {
+    let source = "globalThis.measure = side => ({ area: side * side });
+        globalThis['tools'] = { twice(value) { return value * 2 } };
+        globalThis.own = { hiddenTotal: Math.random() }; own.hiddenTotal += Math.random(); console.log(own.hiddenTotal < 2)";
+    let folder = Folder::of(&[("api.js", source)]);
+    let text = folder.smidge("minify api.js", 0).stdout;
+    folder.write("out.js", format!("{text};console.log(measure(3).area, tools.twice(4))"));
+    assert_eq!(node(&folder, "out.js"), "true\n9 8\n");
+    assert!(!text.contains("hiddenTotal"), "{text}");
+}
+
+#[test]
 fn bad_input_is_refused_and_nothing_is_lost() {
     let folder = Folder::of(&[("bad.js", "let = = 1"), ("good.js", "f()"), ("notes.txt", "a"), ("out.js", "old")]);
     assert!(folder.smidge("minify bad.js -o out.js", 2).stderr.contains("bad.js:1"));

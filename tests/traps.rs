@@ -117,7 +117,13 @@ fn traps_built_for_js1k_behave_as_the_plain_scripts() {
         folder.write(&format!("{name}/smidge.toml"), "target = \"js1k\"\nbudget = 99999");
         for script in ["trap", "long"] {
             folder.smidge(&format!("build {name}/{script}.js -o {name}/{script}/entry.js --effort fast"), 0);
-            pairs.push((format!("{name}/index.html"), format!("{name}/{script}/index.html")));
+            let (mut plain, page) = (format!("{name}/index.html"), format!("{name}/{script}/index.html"));
+            // This one asks which letters are taken, and the shim takes some.
+            if name == "globals-decoder-leak" {
+                plain = format!("{name}/{script}/plain.html");
+                folder.write(&plain, folder.text(&page).replace("entry.js", "../trap.js"));
+            }
+            pairs.push((plain, page));
         }
     }
     let is_crushed = |page: &String| folder.text(&page.replace("index.html", "entry.js")).contains(".split(");

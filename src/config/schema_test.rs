@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use clap::ValueEnum;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Config, JSON_SCHEMA, Target};
 
@@ -36,6 +36,19 @@ fn documents() -> Vec<Value> {
     settings.flat_map(|setting| [json!({ "props": setting }), setting]).collect()
 }
 
+/// Not through serde, to which this build's JSON numbers are tables.
+fn as_toml(value: &Value) -> String {
+    match value {
+        Value::Object(table) => format!("{{ {} }}", pairs(table).join(", ")),
+        Value::Array(items) => format!("[{}]", items.iter().map(as_toml).collect::<Vec<_>>().join(", ")),
+        plain => plain.to_string(),
+    }
+}
+
+fn pairs(table: &Map<String, Value>) -> Vec<String> {
+    table.iter().map(|(key, value)| format!("{} = {}", json!(key), as_toml(value))).collect()
+}
+
 #[test]
 fn the_schema_accepts_what_the_reader_accepts() {
     let documents = documents();
@@ -50,7 +63,7 @@ fn the_schema_accepts_what_the_reader_accepts() {
     let folder = tempfile::tempdir().unwrap();
     for (index, (document, is_valid)) in documents.iter().zip(verdicts).enumerate() {
         let path = folder.path().join(format!("{index}.toml"));
-        std::fs::write(&path, toml::to_string(document).unwrap()).unwrap();
+        std::fs::write(&path, pairs(document.as_object().unwrap()).join("\n")).unwrap();
         let refusal = Config::read(&path).err();
         assert_eq!(refusal.is_none(), is_valid, "smidge.schema.json and config.rs differ on {document}: {refusal:?}");
     }

@@ -18,13 +18,16 @@ export async function facesOf(page) {
       return known.set(element, matrixOf(element.parentElement).multiply(own)).get(element);
     }
     const isFace = (element) => !element.children.length && getComputedStyle(element).transform !== "none";
+    // The point about which the scene turns: the middle of its outermost transformed element, as laid out.
+    const scene = [...document.querySelectorAll("body, body *")].find((element) => !matrixOf(element).isIdentity);
+    const middle = { x: scene.offsetLeft + scene.offsetWidth / 2, y: scene.offsetTop + scene.offsetHeight / 2 };
     const found = [...document.querySelectorAll("body *")].filter(isFace).map((element) => {
       const { width, height } = getComputedStyle(element);
       const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([x, y]) =>
         matrixOf(element).transformPoint({ x: (x * parseFloat(width)) / 2, y: (y * parseFloat(height)) / 2 }),
       );
-      const xs = corners.map(({ x, w }) => x / w + innerWidth / 2);
-      const ys = corners.map(({ y, w }) => y / w + innerHeight / 2);
+      const xs = corners.map(({ x, w }) => x / w + middle.x);
+      const ys = corners.map(({ y, w }) => y / w + middle.y);
       const { left, top, right, bottom } = element.getBoundingClientRect();
       return {
         corners: corners.map(({ x, y, z }) => [x, y, z]),

@@ -1,9 +1,11 @@
 //! Sets up the analysis of a whole page: its scripts, its handlers, their shared globals, and the code outside.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use oxc::ast::AstKind;
-use oxc::semantic::Semantic;
+use oxc::ast::ast::Expression;
+use oxc::semantic::{AstNode, Semantic};
+use oxc::span::GetSpan;
 use oxc::syntax::identifier::{is_identifier_name, is_identifier_part};
 
 use super::browser::Traits;
@@ -12,7 +14,8 @@ use super::graph::*;
 use super::naming::LONGEST_NAME;
 use super::solve::Solver;
 use super::{Page, PropertyRules};
-use crate::facts::Reach;
+use crate::facts::{GLOBAL_OBJECT, Reach, is_handler_name};
+use crate::syntax::symbol_of;
 use crate::{Declaration, Defines, Error, Program, Script, Source, classic};
 
 const RUNNERS_OF_TEXT: [&str; 8] = ["eval", "Function", "Blob", "File", "Worker", "addModule", "script", "javascript"];
@@ -31,6 +34,9 @@ struct Unseen {
     /// Where code of which nothing is known may run.
     anything: Option<At>,
     element_names: BTreeSet<String>,
+    /// Each `window.name = value`.
+    stored_globals: BTreeMap<String, At>,
+    read_globals: BTreeSet<String>,
 }
 
 pub(super) fn analyse(programs: &[Program], page: &Page, rules: &PropertyRules) -> Result<Analysis, Error> {
@@ -40,6 +46,7 @@ pub(super) fn analyse(programs: &[Program], page: &Page, rules: &PropertyRules) 
         words: page.shared_globals.clone(),
         anything: page.open.then_some(nowhere),
         element_names: page.ids.clone(),
+        ..Unseen::default()
     };
     // A handler that does not parse never runs.
     let handlers: Vec<Program> = page.handlers.iter().filter_map(|code| as_listener(code).ok()).collect();
@@ -99,6 +106,13 @@ fn share_globals(solver: &mut Solver, shared: &Shared, unseen: &Unseen) {
             solver.graph.add(global.var, FOREIGN);
         }
     }
+    // What the page stores on the window and never reads can only be meant for someone else.
+    for (word, &at) in unseen.stored_globals.iter().filter(|(word, _)| !unseen.read_globals.contains(*word)) {
+        solver.graph.at = at;
+        let name = solver.graph.name(word);
+        let slot = solver.slot(GLOBAL, name);
+        solver.sweep_slot(slot, Sweep::Expose);
+    }
     solver.graph.at = unseen.anything.unwrap_or(At { script: usize::MAX, offset: 0 });
     for host in [GLOBAL, BROWSER] {
         if unseen.anything.is_some() {
@@ -117,10 +131,19 @@ impl Unseen {
         let reach = Reach::of(semantic);
         let runs_unknown_code = reach.runs_unknown_code || reach.facts.free.contains("importScripts");
         self.words.extend(reach.named_in_code);
+        self.read_globals.extend(reach.facts.free);
         for node in semantic.nodes().iter() {
             match node.kind() {
                 AstKind::StringLiteral(string) => self.look_at_text(&string.value),
                 AstKind::TemplateElement(piece) => self.look_at_text(&piece.value.raw),
+                AstKind::StaticMemberExpression(member) => {
+                    self.look_at_member(&member.object, &member.property.name, node, semantic, script);
+                }
+                AstKind::ComputedMemberExpression(member) => {
+                    if let Some(name) = member.static_property_name() {
+                        self.look_at_member(&member.object, &name, node, semantic, script);
+                    }
+                }
                 AstKind::IdentifierReference(name) if runs_unknown_code => {
                     if matches!(name.name.as_str(), "eval" | "Function" | "importScripts") {
                         self.anything.get_or_insert(At { script, offset: name.span.start as usize });
@@ -131,6 +154,27 @@ impl Unseen {
         }
         if runs_unknown_code {
             self.anything.get_or_insert(At { script, offset: 0 });
+        }
+    }
+
+    fn look_at_member(
+        &mut self,
+        object: &Expression<'_>,
+        name: &str,
+        node: &AstNode<'_>,
+        semantic: &Semantic<'_>,
+        script: usize,
+    ) {
+        let is_window = matches!(object, Expression::Identifier(it)
+            if GLOBAL_OBJECT.contains(&it.name.as_str()) && symbol_of(it, semantic.scoping()).is_none());
+        if !is_window || is_handler_name(name) {
+            return;
+        }
+        match semantic.nodes().parent_kind(node.id()) {
+            AstKind::AssignmentExpression(it) if it.operator.is_assign() && it.left.span() == node.span() => {
+                self.stored_globals.insert(name.to_owned(), At { script, offset: node.span().start as usize });
+            }
+            _ => _ = self.read_globals.insert(name.to_owned()),
         }
     }
 

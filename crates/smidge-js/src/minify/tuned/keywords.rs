@@ -8,7 +8,7 @@ use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::Span;
 
 use super::rewrite::{Rewrite, pieces};
-use super::view::{View, is_function, is_list, is_top};
+use super::view::{View, is_list, is_top};
 use crate::minify::choices::Keyword;
 
 fn symbols<'d>(declaration: &'d VariableDeclaration<'_>) -> impl Iterator<Item = SymbolId> + 'd {
@@ -49,7 +49,7 @@ pub(super) fn prefer_let(view: &View<'_>, rewrite: &mut Rewrite) {
 }
 
 fn can_be_let(symbol: SymbolId, view: &View<'_>) -> bool {
-    let (scoping, home) = (view.scoping(), view.scoping().symbol_scope_id(symbol));
+    let scoping = view.scoping();
     if view.is_pinned(symbol) {
         return false;
     }
@@ -73,20 +73,15 @@ fn can_be_let(symbol: SymbolId, view: &View<'_>) -> bool {
         }
         regions.push(Span::new(start, view.span(block).end));
     }
-    view.uses(symbol).all(|user| {
-        let mut passed = scoping.scope_ancestors(view.scope(user)).take_while(|&scope| scope != home);
-        let region = regions.partition_point(|region| region.start <= view.span(user).start).checked_sub(1);
-        region.is_some_and(|index| regions[index].contains_inclusive(view.span(user)))
-            && !passed.any(|scope| is_deferred(view.kind(scoping.get_node_id(scope))))
-    })
+    !view.is_captured(symbol)
+        && view.uses(symbol).all(|user| {
+            let region = regions.partition_point(|region| region.start <= view.span(user).start).checked_sub(1);
+            region.is_some_and(|index| regions[index].contains_inclusive(view.span(user)))
+        })
 }
 
 fn is_head(declarator: NodeId, body: &oxc::ast::ast::Statement<'_>) -> bool {
     declarator < body.node_id()
-}
-
-fn is_deferred(kind: AstKind<'_>) -> bool {
-    is_function(kind) || matches!(kind, AstKind::Class(_))
 }
 
 /// The chosen keyword, for the final text.
@@ -97,16 +92,9 @@ pub(super) fn prefer_var(view: &View<'_>, rewrite: &mut Rewrite) {
         let is_global = !scopes.into_iter().any(|scope| view.scoping().scope_flags(scope).is_function());
         let is_head = matches!(place, AstKind::ForInStatement(_) | AstKind::ForOfStatement(_));
         // In a block it is bound anew each time: that must not show, in a closure or as a fresh `undefined`.
-        let is_rebound_unseen = |symbol| {
-            let home = view.scoping().symbol_scope_id(symbol);
-            view.uses(symbol).all(|user| {
-                let mut passed = view.scoping().scope_ancestors(view.scope(user)).take_while(|&scope| scope != home);
-                !passed.any(|scope| is_deferred(view.kind(view.scoping().get_node_id(scope))))
-            })
-        };
         let is_same = is_top(place)
             || (is_head || declaration.declarations.iter().all(|variable| variable.init.is_some()))
-                && symbols(declaration).all(is_rebound_unseen);
+                && !symbols(declaration).any(|symbol| view.is_captured(symbol));
         if is_same
             && !(is_global && view.pins().exposes_global_object)
             && symbols(declaration).all(|symbol| !view.is_pinned(symbol) && view.is_ready(symbol))

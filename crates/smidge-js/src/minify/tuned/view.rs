@@ -294,6 +294,16 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Whether a function or class within the variable's scope uses it.
+    pub fn is_captured(&self, symbol: SymbolId) -> bool {
+        let (scoping, home) = (self.scoping(), self.scoping().symbol_scope_id(symbol));
+        self.uses(symbol).any(|user| {
+            let passed = scoping.scope_ancestors(self.scope(user)).take_while(|&scope| scope != home);
+            let mut owners = passed.map(|scope| self.kind(scoping.get_node_id(scope)));
+            owners.any(|owner| is_function(owner) || matches!(owner, AstKind::Class(_)))
+        })
+    }
+
     /// Whether nothing takes the value of the expression at `node`.
     pub fn is_discarded(&self, node: NodeId) -> bool {
         let parent = self.parent(node);

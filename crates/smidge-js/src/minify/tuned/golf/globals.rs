@@ -64,7 +64,10 @@ fn can_be_global(
     view: &View<'_>,
     events: Option<&Events<'_, '_>>,
 ) -> bool {
-    let is_single = has_value && view.runs_once(declaration, view.scoping().root_scope_id()) && view.is_ready(symbol);
+    // Each turn of a `for` loop copies the variables of its head, and a closure keeps the copy of its own turn.
+    let is_copied = matches!(view.parent_kind(declaration), AstKind::ForStatement(_)) && view.is_captured(symbol);
+    let runs_once = view.runs_once(declaration, view.scoping().root_scope_id());
+    let is_single = has_value && runs_once && !is_copied && view.is_ready(symbol);
     let is_brief = || events.is_some_and(|it| it.life(symbol).is_some_and(|life| it.is_undisturbed(symbol, life)));
     // Strict code cannot make a global, and `delete` could take one away.
     let is_awkward =
