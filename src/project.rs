@@ -67,10 +67,19 @@ impl Project {
         self.bundled.clone().unwrap_or_else(|| self.root.join("public"))
     }
 
-    /// Whether `path` lies among another bundler's results but is no part of the game: a source map, or an earlier zip.
-    pub fn is_by_product(&self, path: &Path) -> bool {
+    /// Whether `path` lies among another bundler's results.
+    pub fn is_bundled(&self, path: &Path) -> bool {
         self.bundled.as_ref().is_some_and(|folder| path.starts_with(folder))
-            && matches!(&*extension(path), "map" | "zip")
+    }
+
+    /// The folder that stands for the server's root, as seen from the code at `path`.
+    pub fn root_for(&self, path: &Path) -> &Path {
+        self.bundled.as_deref().filter(|_| self.is_bundled(path)).unwrap_or(&self.root)
+    }
+
+    /// Whether `path` lies among those results, but is no part of the game: a source map, or an earlier zip.
+    pub fn is_by_product(&self, path: &Path) -> bool {
+        self.is_bundled(path) && matches!(&*extension(path), "map" | "zip")
     }
 
     /// With the target that the command line names, if it does.

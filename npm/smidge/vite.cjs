@@ -9,6 +9,8 @@ const { flags, sizes } = require("./lib/commands.cjs");
 
 /** @import { ResolvedConfig, UserConfig } from "vite" with { "resolution-mode": "import" } */
 
+const PRELOAD_HELPER = "\0vite/preload-helper.js";
+
 /**
  * The settings that leave the most to smidge, where the project has not chosen its own.
  * @param {UserConfig} given
@@ -64,6 +66,11 @@ const smidge = ({ output, ...options } = {}) => {
       zip = resolve(config.root, output ?? join(config.build.outDir, "game.zip"));
       // Vite is about to empty the folder.
       previousBytes = statSync(zip, { throwIfNoEntry: false })?.size;
+    },
+    // Vite wraps each `import()` in a kilobyte of code that fetches the module's needs ahead.
+    transform(_code, id) {
+      const preloadsNothing = config.build.modulePreload === false && !config.build.cssCodeSplit;
+      if (id === PRELOAD_HELPER && preloadsNothing) return { code: "export const __vitePreload = (load) => load();", map: { mappings: "" } };
     },
     writeBundle({ dir }, bundle) {
       const pages = Object.keys(bundle).filter((name) => name.endsWith(".html")).sort();

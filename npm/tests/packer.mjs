@@ -37,7 +37,9 @@ test("a script for Roadroller runs with only the name changed, and its result is
     const [globals, size] = [{}, deflateRawSync(page, { level: 9 }).length];
     runInNewContext(page.slice("<script>".length, -"</script>".length), globals);
     assert.deepEqual([Object.keys(globals).toSorted(), globals.answer, freeVars], [["answer", "unused"], "é42", []]);
-    assert.ok(numbers.every((number) => number > 0) && Math.abs(estimate / size - 1) < 0.05, `${name}: ${numbers} ${estimate} ${size}`);
+    assert.ok(numbers.every((number) => number > 0), `${name}: ${numbers}`);
+    // Both estimate for a deflater that gives the payload a block of its own, which zlib does not.
+    assert.ok(estimate <= size && estimate > 0.9 * size, `${name}: ${estimate} for ${size}`);
     return size;
   });
   assert.ok(ours < theirs, `${ours} against ${theirs}`);
@@ -57,8 +59,8 @@ test("a dirty decoder lists its globals, and spares those that the script reads"
 });
 
 test("the output holds nothing that pasting it into a page could spoil", () => {
-  const tiny = new Packer([{ data: "answer = '$& </script> é \ud800'", type: "js", action: "eval" }]);
-  for (const packer of [tiny, script("answer = '$& </script> é \ud800'")]) {
+  const data = "globalThis.answer = '$& </script> é \ud800'";
+  for (const packer of [new Packer([{ data, type: "js", action: "eval" }]), script(data)]) {
     const output = text(packer.makeDecoder());
     assert.doesNotMatch(output, /[$\n\u0080-\uffff]|<\/script|<!--/i);
     assert.equal(runInNewContext(`"use strict";${output};answer`), "$& </script> é \ud800");

@@ -23,5 +23,5 @@ export const smidge = (cwd, ...args) => execFileSync(process.env.SMIDGE_BINARY, 
 
 /** A function that is never called, with enough real code in it for a decoder to pay. */
 export function ballast() {
-  return `function unused(){${smidge(root, "minify", "examples/starter/src/main.ts", "--effort", "fast").trim()}}`;
+  return `function unused(){${smidge(root, "minify", "tests/arena/replay.js", "--effort", "fast").trim()}}`;
 }

@@ -61,7 +61,7 @@ test("vite build ends in a zip that has the work of the other plugins, and passe
   assert.ok(stdout.includes(`game.zip: ${size.toLocaleString("en-US")} bytes, ${(13312 - size).toLocaleString("en-US")} left of 13,312`), stdout);
 
   const unzip = "import zipfile; zip = zipfile.ZipFile('dist/game.zip'); zip.extractall('unzipped'); print(zip.namelist())";
-  assert.doesNotMatch(execFileSync("python3", ["-c", unzip], { cwd, encoding: "utf8" }), /\.map|\.css|index-/);
+  assert.doesNotMatch(execFileSync("python3", ["-c", unzip], { cwd, encoding: "utf8" }), /\.map|\.css|index-|dist\//);
   const visit = [join(root, "tests/support/visit.mjs"), cwd, "unzipped/index.html", "dist/index.html"];
   const logged = ["Moth meadow lamp rgb(1, 2, 3) true 1 42 later public,late"];
   assert.deepEqual(JSON.parse(execFileSync(process.execPath, visit)), [logged, logged]);

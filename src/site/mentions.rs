@@ -128,7 +128,8 @@ impl Loader<'_> {
     }
 
     fn is_included(&self, found: &Found) -> Result<bool> {
-        Ok(files::listed(self.project, &self.project.config.include)?.contains(&found.path))
+        Ok(self.project.is_bundled(&found.path)
+            || files::listed(self.project, &self.project.config.include)?.contains(&found.path))
     }
 
     fn loads_workers(&self) -> bool {

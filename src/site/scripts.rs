@@ -40,7 +40,7 @@ impl Loader<'_> {
         root_url: Option<String>,
     ) -> std::result::Result<Bundle, smidge_js::Error> {
         let options = BundleOptions {
-            root: self.project.root.clone(),
+            root: entries.first().map_or(&*self.project.root, |it| self.project.root_for(it.source.path())).to_owned(),
             defines: self.project.config.defines.clone(),
             // A file that does not exist can only stand in a tag, as the name of another tool's output.
             aliases: self.project.aliases().filter(|(from, _)| from.exists()).collect(),
