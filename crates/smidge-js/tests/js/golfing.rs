@@ -109,6 +109,14 @@ fn a_variable_stays_local_across_recursion_and_in_closures() {
 }
 
 #[test]
+fn an_assignment_does_not_leave_the_block_of_its_variables() {
+    let source = "'use strict'; let log = console.log, last = {};
+        { let list = []; last = (list.push(Math.random()), list[0]) }
+        log(last)";
+    assert!(!golfed(source, &usual(), &[]).contains('$'));
+}
+
+#[test]
 fn with_is_used_unless_a_name_would_change_its_meaning() {
     let source = "c.fillStyle = Math.sin(a.x) + Math.cos(a.x); c.fill()";
     let both = ["with c", "with Math"];

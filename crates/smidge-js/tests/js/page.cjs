@@ -3,6 +3,9 @@
 const fs = require("node:fs");
 const vm = require("node:vm");
 
+/** Each page's log, by the prototype of its promises. @type {Map<object, string[]>} */
+const logs = new Map();
+
 /** @param {string[]} scripts */
 async function run(scripts) {
   /** @type {string[]} */
@@ -11,6 +14,7 @@ async function run(scripts) {
   const log = (...values) => lines.push(JSON.stringify(values.map(String)));
   const context = vm.createContext({ console: { log }, TextDecoder, URL, document: { baseURI: "http://game.test/" } });
   vm.runInContext("window = self = globalThis; { let seed = 0; Math.random = () => ++seed / 1000; }", context);
+  logs.set(vm.runInContext("Promise.prototype", context), lines);
   for (const script of scripts) {
     try {
       vm.runInContext(script, context);
@@ -22,8 +26,8 @@ async function run(scripts) {
   return lines.join("\n");
 }
 
-process.on("unhandledRejection", () => {});
+process.on("unhandledRejection", (error, promise) => logs.get(Object.getPrototypeOf(promise))?.push(`threw ${Object(error).name}`));
 
 /** @type {string[][]} */
 const pages = JSON.parse(fs.readFileSync(0, "utf8"));
-Promise.all(pages.map(run)).then((logs) => console.log(JSON.stringify(logs)));
+Promise.all(pages.map(run)).then((texts) => console.log(JSON.stringify(texts)));

@@ -71,10 +71,20 @@ fn target(node: NodeId, symbol: SymbolId, events: &Events<'_, '_>) -> Option<Nod
             && view.takes_assignment(other)
             && !view.is_discarded(other)
     };
-    let is_fit = |&other: &NodeId| events.run_together(node, other) && !view.is_discarded(other);
+    let is_fit = |&other: &NodeId| {
+        events.run_together(node, other) && !view.is_discarded(other) && is_in_scope(node, other, view)
+    };
     let copy = || copies.map(|it| it.0).filter(is_copy).find(is_fit);
     let next_use = next_use.map(|it| it.node).filter(is_fit);
     next_use.filter(|&it| view.takes_assignment(it)).or_else(copy).or(next_use)
+}
+
+/// Whether `place` lies within each block that declares a variable of `code`.
+fn is_in_scope(code: NodeId, place: NodeId, view: &View<'_>) -> bool {
+    let scoping = view.scoping();
+    let around = |node, scope| scoping.scope_ancestors(view.scope(node)).any(|it| it == scope);
+    let symbols = view.tree(code).filter_map(|(_, kind)| view.symbol(kind.as_identifier_reference()?));
+    symbols.map(|it| scoping.symbol_scope_id(it)).all(|home| around(place, home) || !around(code, home))
 }
 
 /// `f(a), a++` becomes `f(a++)`, also from the last part of a `for`.
