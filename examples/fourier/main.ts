@@ -21,26 +21,27 @@ const [brushSize, brushShape, brushColour] = form as unknown as HTMLInputElement
 
 function showSpectrum(): void {
   const image = c.getImageData(0, 0, SIDE, SIDE);
-  // Each pair of channels is taken as a complex number. Red and green are equal, which only scales the spectrum.
+  // Red and green are taken as a complex number. They are equal, which only scales the spectrum.
   let values = new Float32Array(image.data);
+  let next = new Float32Array(image.data);
 
   // Stockham's FFT. A pass takes the top bit of the index and gives back a low bit of the frequency, so after eight
   // passes the axes have changed places, and the same passes serve for the other axis.
   for (let pass = 0; pass < PASSES_PER_AXIS * 2; pass++) {
     const span = 4 << pass % PASSES_PER_AXIS;
-    const next = new Float32Array(CHANNELS);
-    for (let offset = 0; offset < span; offset++) {
-      // The two parts of a complex product differ only in the sign of the sine.
-      const angle = ((offset & -4) / span) * (offset % 2 ? -Math.PI : Math.PI);
-      const cos = Math.cos(angle);
-      const sin = Math.sin(angle);
+    for (let offset = 0; offset < span; offset += 4) {
+      const cos = Math.cos((offset / span) * Math.PI);
+      const sin = Math.sin((offset / span) * Math.PI);
       for (let index = offset; index < HALF; index += span) {
-        const turned = values[index + HALF] * cos + values[(index + HALF) ^ 1] * sin;
-        next[index * 2 - offset] = values[index] + turned;
-        next[index * 2 - offset + span] = values[index] - turned;
+        const real = values[index + HALF] * cos + values[index + HALF + 1] * sin;
+        const imaginary = values[index + HALF + 1] * cos - values[index + HALF] * sin;
+        next[index * 2 - offset] = values[index] + real;
+        next[index * 2 - offset + span] = values[index] - real;
+        next[index * 2 - offset + 1] = values[index + 1] + imaginary;
+        next[index * 2 - offset + span + 1] = values[index + 1] - imaginary;
       }
     }
-    values = next;
+    [values, next] = [next, values];
   }
 
   const channels = image.data;
