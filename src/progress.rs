@@ -84,4 +84,13 @@ impl Monitor for Stretch<'_> {
     fn stopped(&self) -> bool {
         self.whole.stopped()
     }
+
+    fn abandoned(&self) -> bool {
+        self.whole.abandoned()
+    }
+}
+
+/// Ends a build whose result is no longer wanted.
+pub fn unless_abandoned(monitor: &dyn Monitor) -> Result<(), smidge_pack::Error> {
+    if monitor.abandoned() { Err(smidge_pack::Error::Abandoned) } else { Ok(()) }
 }

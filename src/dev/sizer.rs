@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
+use std::time::Duration;
 
 use smidge_pack::{Effort, Monitor};
 
@@ -13,6 +14,9 @@ use crate::pipeline::{self, Settings};
 use crate::project::Project;
 use crate::site::Site;
 
+/// A build takes every core, so it lets the browser reload the page first.
+const HEAD_START: Duration = Duration::from_millis(300);
+
 /// Set by the next save.
 #[derive(Clone, Default)]
 struct Outdated(Arc<AtomicBool>);
@@ -20,6 +24,10 @@ struct Outdated(Arc<AtomicBool>);
 impl Monitor for Outdated {
     fn stopped(&self) -> bool {
         self.0.load(Ordering::SeqCst)
+    }
+
+    fn abandoned(&self) -> bool {
+        self.stopped()
     }
 }
 
@@ -35,6 +43,9 @@ impl Sizer {
             // A change is only meaningful between builds of the same effort.
             let mut last_sizes = [(Effort::Fast, None), (Effort::Default, None)];
             for (project, site, outdated) in queue {
+                if !outdated.stopped() {
+                    std::thread::sleep(HEAD_START);
+                }
                 for (effort, last_bytes) in &mut last_sizes {
                     if outdated.stopped() {
                         break;

@@ -34,7 +34,7 @@ use tuner::Tuner;
 use crate::artefact::{Artefact, Format, Member};
 use crate::error::Result;
 use crate::lock::Lock;
-use crate::progress::Stretch;
+use crate::progress::{Stretch, unless_abandoned};
 use crate::project::Project;
 use crate::site::Site;
 use crate::traced::Traced;
@@ -137,6 +137,7 @@ fn build_page(
 
     let tuning = Stretch { whole: monitor, from: 0, to: TUNING_SHARE };
     let (mut choices, plan) = Tuner::new(&steps, effort, &tuning).tune(&lock)?;
+    unless_abandoned(monitor)?;
     let plain = steps.plain(&choices)?;
     let mut draft = steps.draft(&choices)?.unwrap_or(plain.clone());
     let searching = Stretch { whole: monitor, from: TUNING_SHARE, to: 100 };
@@ -208,4 +209,34 @@ pub fn deflated_page_within(text: &str, bytes: usize, effort: Effort) -> Option<
     let is_close = quick.entry.body_bytes() <= bytes + bytes / 25;
     let page = if is_close && effort > Effort::Fast { deflated_page(text, effort) } else { quick };
     (page.entry.body_bytes() <= bytes).then_some(page)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Stopped {
+        abandoned: bool,
+    }
+
+    impl Monitor for Stopped {
+        fn stopped(&self) -> bool {
+            true
+        }
+
+        fn abandoned(&self) -> bool {
+            self.abandoned
+        }
+    }
+
+    #[test]
+    fn a_stopped_build_is_finished_unless_it_is_abandoned() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("index.html"), "<script>alert(1)</script>").unwrap();
+        let project = Project::open(folder.path()).unwrap();
+        let site = Site::load(&project).unwrap();
+        let outcome = |abandoned| build(&site, &Settings::zip(&project, Effort::Default), &Stopped { abandoned });
+        assert!(outcome(false).is_ok());
+        assert_eq!(outcome(true).err().unwrap().to_string(), "the build was abandoned");
+    }
 }

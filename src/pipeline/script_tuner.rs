@@ -8,6 +8,7 @@ use smidge_pack::{Effort, Monitor, Plan};
 use super::Choices;
 use super::steps::Steps;
 use crate::error::Result;
+use crate::progress::unless_abandoned;
 
 /// A change that adds this share to the estimate is not worth pricing exactly.
 const UNLIKELY: f64 = 0.002;
@@ -77,6 +78,7 @@ impl<'a> ScriptTuner<'a> {
 
     /// With the exact cost of the packed text, which is infinite if the choices are impossible.
     fn priced(&self, choices: Choices) -> Result<Priced> {
+        unless_abandoned(self.monitor)?;
         let draft = self.steps.draft(&choices)?;
         let cost = draft.as_ref().and_then(|draft| draft.job()).map(|job| smidge_pack::cost(&job, &self.plan));
         Ok(Priced { choices, bits: cost.transpose()?.map_or(f64::INFINITY, |cost| cost.total_bits()) })

@@ -12,6 +12,7 @@ use super::{Choices, SPARE_LETTERS, deflated_page};
 use crate::artefact::zip_size;
 use crate::error::Result;
 use crate::lock::Lock;
+use crate::progress::unless_abandoned;
 
 /// What deflate spends on a byte of markup beside a decoder, and what a clean decoder costs over a dirty one.
 const CLEAR_BYTE_COST: f64 = 0.85;
@@ -49,6 +50,7 @@ impl<'a> Tuner<'a> {
 
     /// The best choices, and the lock's plan for the packer to start from.
     pub fn tune(&self, lock: &Lock) -> Result<(Choices, Option<Plan>)> {
+        unless_abandoned(self.monitor)?;
         let plan = lock.get::<Plan>();
         let mut gains = self.steps.assets.inlining_gains();
         let mut guess = Choices::default();
@@ -98,6 +100,7 @@ impl<'a> Tuner<'a> {
 
     /// The possible candidates, by their estimates.
     fn ranked(&self, candidates: Vec<Choices>) -> Result<Vec<Choices>> {
+        unless_abandoned(self.monitor)?;
         // The first fills the caches that the others share.
         candidates.first().map(|first| self.steps.draft(first)).transpose()?;
         let estimates = candidates.par_iter().map(|it| self.estimate(it)).collect::<Result<Vec<_>>>()?;
@@ -124,6 +127,7 @@ impl<'a> Tuner<'a> {
 
     /// The candidate with the smallest zip. A lone one, or the first after Ctrl-C, wins without a trial.
     fn smallest(&self, mut candidates: Vec<Choices>, plan: Option<&Plan>) -> Result<Choices> {
+        unless_abandoned(self.monitor)?;
         let mut seen = std::collections::HashSet::new();
         candidates.retain(|candidate| seen.insert(candidate.clone()));
         if candidates.len() == 1 || self.monitor.stopped() {

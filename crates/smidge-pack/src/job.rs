@@ -80,6 +80,11 @@ pub trait Monitor: Sync {
     fn stopped(&self) -> bool {
         false
     }
+
+    /// Whether the result of a stopped search is not wanted either, so that the work after it can be left out.
+    fn abandoned(&self) -> bool {
+        false
+    }
 }
 
 /// Lets a search run to its end, unwatched.
@@ -88,6 +93,8 @@ impl Monitor for () {}
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    #[error("the build was abandoned")]
+    Abandoned,
     #[error("the text is {0} bytes, past the model packer's limit of 1 MiB")]
     TooLarge(usize),
     #[error("the packed text did not decode to its input; this is a bug in smidge")]

@@ -118,6 +118,9 @@ pub fn pack(job: &Job, hint: Option<&Plan>, effort: Effort, monitor: &dyn Monito
     let text = text_of(job)?;
     let starts = hint.filter(|hint| hint.is_valid()).cloned().into_iter().chain(presets::for_length(text.units.len()));
     let plan = search(job, std::slice::from_ref(&text), starts.collect(), budget(effort), monitor);
+    if monitor.abandoned() {
+        return Err(Error::Abandoned);
+    }
     finish(job, &text, plan, effort, monitor)
 }
 
