@@ -48,6 +48,16 @@ fn what_is_stored_on_the_window_for_others_still_works() {
 }
 
 #[test]
+fn a_polyfill_is_not_taken_for_an_export() {
+    let source = "const state = { hiddenTotal: Math.random() };
+        window.cancelIdleCallback = () => state;
+        setInterval(() => console.log(state.hiddenTotal++, state.hiddenTotal))";
+    let minified = |source: &str| Folder::of(&[("game.js", source)]).smidge("minify game.js", 0).stdout;
+    assert!(!minified(source).contains("hiddenTotal"));
+    assert!(minified(&source.replace("cancelIdleCallback", "gameState")).contains("hiddenTotal"));
+}
+
+#[test]
 fn bad_input_is_refused_and_nothing_is_lost() {
     let folder = Folder::of(&[("bad.js", "let = = 1"), ("good.js", "f()"), ("notes.txt", "a"), ("out.js", "old")]);
     assert!(folder.smidge("minify bad.js -o out.js", 2).stderr.contains("bad.js:1"));

@@ -167,7 +167,9 @@ impl Unseen {
     ) {
         let is_window = matches!(object, Expression::Identifier(it)
             if GLOBAL_OBJECT.contains(&it.name.as_str()) && symbol_of(it, semantic.scoping()).is_none());
-        if !is_window || is_handler_name(name) {
+        // A polyfill stands in for the browser, and exports nothing.
+        let is_polyfill = Traits::of(name).is_some_and(|traits| traits.has(Traits::IS_GLOBAL));
+        if !is_window || is_handler_name(name) || is_polyfill {
             return;
         }
         match semantic.nodes().parent_kind(node.id()) {
