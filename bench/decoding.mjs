@@ -8,7 +8,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { corpus } from "./corpus.mjs";
-import { geometricMean, machine, printHead, printRow, roadroller, scratch, seconds, smidgeBinary } from "./tools.mjs";
+import { geometricMean, machine, nodeAsPage, printHead, printRow, roadroller, scratch, seconds, smidgeBinary } from "./tools.mjs";
 
 const RUNS = 2;
 const smidge = smidgeBinary(process.argv[2]);
@@ -24,13 +24,13 @@ const timed = (packed, send) =>
   `var started=Date.now();globalThis.eval=text=>(${send})(JSON.stringify({text,time:Date.now()-started}));\n${packed}`;
 
 /**
- * @param {string} program
+ * @param {string[]} command
  * @param {string} send
  */
-const shell = (program, send) => (/** @type {string[]} */ scripts) =>
+const shell = ([program = "", ...args], send) => (/** @type {string[]} */ scripts) =>
   scripts.map((script) => {
     writeFileSync(scratch("timed.js"), timed(script, send));
-    return JSON.parse(execFileSync(program, [scratch("timed.js")], { encoding: "utf8" }));
+    return JSON.parse(execFileSync(program, [...args, scratch("timed.js")], { encoding: "utf8" }));
   });
 
 /**
@@ -59,7 +59,7 @@ const browser = (program, prepare) => async (/** @type {string[]} */ scripts) =>
 
 /** @type {Record<string, (scripts: string[]) => any>} */
 const engines = {
-  Node: shell(process.execPath, "console.log"),
+  Node: shell(nodeAsPage, "console.log"),
   Chromium: browser("chromium", (profile, port) => [
     `--user-data-dir=${profile}`,
     `--proxy-server=127.0.0.1:${port}`,
@@ -74,7 +74,7 @@ const engines = {
     writeFileSync(`${profile}/user.js`, lines.join("\n"));
     return ["--profile", profile, "--no-remote"];
   }),
-  JavaScriptCore: shell("jsc", "print"),
+  JavaScriptCore: shell(["jsc"], "print"),
 };
 
 const inputs = corpus().map(({ name, text }) => {

@@ -4,7 +4,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { packagePath } from "./corpus.mjs";
-import { advzipSize, machine, printHead, printRow, scratch, smidgeBinary } from "./tools.mjs";
+import { advzipSize, machine, nodeAsPage, printHead, printRow, scratch, smidgeBinary } from "./tools.mjs";
 
 const LIMIT = 1 << 20;
 const smidge = smidgeBinary(process.argv[2]);
@@ -40,12 +40,12 @@ const texts = {
 console.log(`Default effort, on ${machine}.`);
 printHead("text", "advzip alone", "smidge", "packing", "decoding");
 for (const [name, text] of Object.entries(texts)) {
-  const [input, output, timed] = [scratch("large.js"), scratch("smidge.js"), scratch("timed.cjs")];
+  const [input, output, timed] = [scratch("large.js"), scratch("smidge.js"), scratch("timed.js")];
   writeFileSync(input, text);
   const packing = measure(smidge, "pack", input, "-o", output, "--dirty", "--packer", "model");
   const packed = readFileSync(output, "utf8");
   writeFileSync(timed, `globalThis.eval=text=>process.stdout.write(text);${packed}`);
-  const decoding = measure(process.execPath, timed);
+  const decoding = measure(...nodeAsPage, timed);
   if (decoding.stdout !== text) throw new Error(`${name} did not come back`);
   printRow(name, advzipSize(text), advzipSize(packed), packing.cost, decoding.cost);
 }

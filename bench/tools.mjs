@@ -6,6 +6,8 @@ import { join } from "node:path";
 
 export const root = join(import.meta.dirname, "..");
 export const machine = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
+/** With a path after it, runs that file in the global scope as a page would. Inside a module a decoder is slower. */
+export const nodeAsPage = [process.execPath, "--eval", "vm.runInThisContext(fs.readFileSync(process.argv[1], 'utf8'))"];
 
 /**
  * A path in a folder that git ignores.
