@@ -33,7 +33,7 @@ for (
   // `hash` is `lean`, and so on: `mod.rs` lists the variables that share a letter.
   let table = new Float32Array(TABLE_SIZE),
   /** @type {any} */ recalled = new Int32Array(5e6), // if large
-  /** @type {any} */ weightSets = [],
+  /** @type {any} */ weightSets = {},
   nodeCount = 4e6, // if !large
   range = 1,
   /** @type {any} */ lane, /** @type {any} */ node, /** @type {any} */ lean, /** @type {any} */ split,
@@ -67,22 +67,22 @@ for (
   inWord || word && (wordLink = record), // if wordLink
   word = inWord && word * 997 + char | 0, // if word
   /[([{]/.test(letter) && ( // if stack
-    stack = [record, // if stack
+    stack = {record, // if stack
       opener, // if opener
       commas, // if commas
-      stack], // if stack
+      stack}, // if stack
     opener = // if opener
     commas = // if commas
     char // if opener commas
   ), // if stack
   // After a closing bracket, the group link skips all that the brackets held.
+  // The stack is not made of arrays: JavaScriptCore gives up optimising a loop that destructures one.
   /[)}\]]/.test(letter) && stack && ( // if stack
-    [ // if stack
-      groupLink // if groupLink
-      , // if stack
+    { // if stack
+      record: groupLink, // if groupLink
       opener, // if opener
       commas, // if commas
-      stack] = stack), // if stack
+      stack} = stack), // if stack
   record = [, RECORD]
 ) {
   // 1. A context is a path through the records, written as a number. Each digit adds one value to the hash and
@@ -162,9 +162,8 @@ for (
   }
 }
 
-// 8. Launch.
-eval(text); // if directEval
-(0, eval)(text); // if globalEval
+// 8. Launch. `?.` makes the call indirect. A direct `eval` would see these variables, and slow Firefox fourfold.
+eval?.(text); // if eval
 document.write(text); // if write
 // @ts-expect-error: the template's list of strings turns into the one string
 document.head.appendChild(document.createElement`script`).text = text; // if element
@@ -195,5 +194,5 @@ const links = {
   tokenLink: tokenLink,
   groupLink: groupLink,
   wordLink: wordLink,
-  bracketLink: stack[0],
+  bracketLink: stack.record,
 };

@@ -83,7 +83,7 @@ impl Decoder {
     pub fn new(plan: &Plan, text: &Text, coding: Coding, globals: Globals, layout: Layout) -> Self {
         let avoid = if let Globals::Dirty { avoid } = globals { avoid } else { "" };
         let clean = globals == Globals::Clean;
-        let mut pieces = Writer::new(plan, text, coding, clean || layout == Layout::PayloadLast).pieces();
+        let mut pieces = Writer::new(plan, text, coding).pieces();
         let mut groups: Vec<_> = pieces
             .iter()
             .filter_map(|piece| if let Piece::Variable(group) = piece { Some(*group) } else { None })
@@ -167,7 +167,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(plan: &'a Plan, text: &'a Text, coding: Coding, in_scope: bool) -> Self {
+    fn new(plan: &'a Plan, text: &'a Text, coding: Coding) -> Self {
         let reads = plan.reads();
         let values = reads.iter().enumerate().map(|(at, (value, _))| match TEMPLATE.definition(value.name()) {
             assignment @ [name, ..] if *name == value.name() && reads[..at].iter().any(|read| read.0 == *value) => {
@@ -206,8 +206,7 @@ impl<'a> Writer<'a> {
             ("sets2", plan.selectors >= 2),
             ("sets3", plan.selectors >= 3),
             ("sets4", plan.selectors >= 4),
-            ("directEval", text.handover == Handover::Eval && !in_scope),
-            ("globalEval", text.handover == Handover::Eval && in_scope),
+            ("eval", text.handover == Handover::Eval),
             ("write", text.handover == Handover::Write),
             ("element", text.handover == Handover::Element),
         ];
@@ -235,8 +234,9 @@ impl<'a> Writer<'a> {
                 _ => std::slice::from_ref(token),
             };
             for &token in tokens {
-                let is_property = matches!(pieces.last(), Some(Piece::Text(".")));
-                pieces.push(if is_property || !token.starts_with(char::is_alphabetic) {
+                // The stack's own keys are the letters of its variables.
+                let is_builtin = matches!(pieces.last(), Some(Piece::Text("."))) && token != "record";
+                pieces.push(if is_builtin || !token.starts_with(char::is_alphabetic) {
                     Piece::Text(token)
                 } else {
                     self.word(token)
