@@ -15,7 +15,7 @@ use crate::project::Project;
 use crate::site::Site;
 
 /// A build takes every core, so it lets the browser reload the page first.
-const HEAD_START: Duration = Duration::from_millis(300);
+const HEAD_START: Duration = Duration::from_millis(500);
 
 /// Set by the next save.
 #[derive(Clone, Default)]
