@@ -131,11 +131,14 @@ impl<'a> Model<'a> {
 
     /// An upper estimate of what the decoder holds by now, in bytes, from the sizes of V8's objects.
     pub fn decoder_memory(&self) -> usize {
-        let tables = match self.storage {
-            Storage::Trees => (4 << 24) + 20 * self.node_count as usize + 332 * self.chars + 72 * self.recalled.len(),
-            Storage::Cache => 4 * (self.storage.floats() + 5_000_000) + 20 * self.chars,
-        };
-        tables + 400 * self.weight_sets.len()
+        let sets = 400 * self.weight_sets.len();
+        match self.storage {
+            Storage::Trees => {
+                (4 << 24) + 20 * self.node_count as usize + 332 * self.chars + 72 * self.recalled.len() + sets
+            }
+            // Forgotten records stay until the heap has grown to about twice what is live.
+            Storage::Cache => 4 * (self.storage.floats() + 5_000_000) + 20 * self.chars + 2 * sets,
+        }
     }
 
     fn hash_contexts(&mut self) {

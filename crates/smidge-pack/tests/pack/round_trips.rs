@@ -85,14 +85,25 @@ fn with_too_few_free_letters_the_decoder_stays_clean() {
     assert_eq!((outcome.text.as_str(), outcome.globals.as_str()), ("hello", ""));
 }
 
-#[test]
-fn a_text_too_rich_for_trees_decodes_from_the_cache() {
+/// Packs and decodes a text with this much noise in it, and counts the decoder's selectors of weight sets.
+fn selectors_in_the_cache(noise_length: usize) -> usize {
     let mut dice = Dice(2);
-    let noise: String = (0..52_000).map(|_| char::from(33 + dice.below(94) as u8)).collect();
+    let noise: String = (0..noise_length).map(|_| char::from(33 + dice.below(94) as u8)).collect();
     let text = dice.program(14_000) + &noise + "é😀" + &dice.program(2000);
     let packed = pack_unsearched(&job(&text), None).unwrap();
     assert!(packed.file.contains("%4096"), "the trees sufficed, so the cache went untested");
     assert!(engines::run("node", &[&packed.file])[0].text == text);
+    packed.file.matches("||=[").count()
+}
+
+#[test]
+fn a_text_too_rich_for_trees_decodes_from_the_cache() {
+    assert!(selectors_in_the_cache(38_000) > 1);
+}
+
+#[test]
+fn a_richer_text_gives_up_weight_sets_before_they_fill_the_heap() {
+    assert_eq!(selectors_in_the_cache(52_000), 1);
 }
 
 #[test]
