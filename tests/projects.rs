@@ -219,6 +219,18 @@ fn only_max_writes_the_lock_and_every_effort_gains_from_it() {
 }
 
 #[test]
+fn the_lock_also_serves_a_page_too_short_to_pack() {
+    let folder = Folder::of(&[]);
+    folder.smidge("new moth", 0);
+    let size = || folder.smidge("build moth --json --effort fast", 0).json()["bytes"].as_u64().unwrap();
+    let unaided = size();
+    folder.write("moth/smidge.lock", include_str!("locks/unpacked-starter.lock"));
+    assert!(size() < unaided);
+    let page = &folder.entries("moth/dist/game.zip")["index.html"];
+    assert!(String::from_utf8_lossy(page).contains("requestAnimationFrame"), "the page was packed");
+}
+
+#[test]
 fn a_search_gives_the_same_bytes_on_any_cores_and_lanes() {
     let code = "let total = 0; function add(step) { total += step; return total } onclick = () => console.log(add(1), add(2));";
     let folder = Folder::of(&[("main.js", &format!("{code}{}\";", &ballast()[..9000]))]);

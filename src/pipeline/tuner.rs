@@ -60,6 +60,10 @@ impl<'a> Tuner<'a> {
         let Some(guess) = self.layouts(&regular)?.into_iter().next() else { return Ok((guess, None)) };
         let mut hinted = guess.hinted(lock);
         hinted.page.inlined.retain(|name| gains.iter().any(|(known, _)| known == name));
+        // A page that was best unpacked is tuned and priced like any other, and loses its decoder at the end.
+        if hinted.page.layout == Layout::Plain {
+            (hinted.page.layout, hinted.page.wrapped) = (guess.page.layout, guess.page.wrapped);
+        }
         let start = self.smallest(vec![guess, hinted], plan.as_ref())?;
 
         let script_tuner = ScriptTuner::new(self.steps, plan.as_ref(), self.effort, self.monitor);
