@@ -1,6 +1,6 @@
 // Writes the property names that browsers own, with what each may hold, give and take.
 // Web IDL has the types; TypeScript's libraries add the language's own names, and terser's list the unstandardised.
-// The letters are those of `Traits` in crates/smidge-js/src/properties/browser.rs.
+// The letters are those of `Traits` in crates/smidge-js/src/platform/browser.rs.
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -8,7 +8,7 @@ import { dirname, join } from 'node:path';
 const require = createRequire(import.meta.url);
 /** @type {any} This folder's TypeScript 5, whose compiler API the repository's newer one lacks. */
 const ts = require('typescript');
-const OUTPUT = join(import.meta.dirname, '../../crates/smidge-js/src/properties/browser_names.txt');
+const OUTPUT = join(import.meta.dirname, '../../crates/smidge-js/src/platform/browser_names.txt');
 const UNTYPED = 'ofOli';
 const NAMES_PER_LINE = 8;
 /** Their keys are the page's own data, not members. */

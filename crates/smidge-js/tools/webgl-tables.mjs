@@ -1,4 +1,4 @@
-// Writes the tables in src/minify/webgl from TypeScript's declarations of the browser. Run it after `npm ci`.
+// Writes the tables in src/passes/webgl from TypeScript's declarations of the browser. Run it after `npm ci`.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -40,7 +40,7 @@ const names = (members, pattern) => new Set([...members.matchAll(pattern)].map((
 
 /** @param {string} name @param {string[]} rows */
 const write = (name, rows) =>
-  writeFileSync(join(import.meta.dirname, "../src/minify/webgl", name), [HEADER, ...rows.toSorted(), ""].join("\n"));
+  writeFileSync(join(import.meta.dirname, "../src/passes/webgl", name), [HEADER, ...rows.toSorted(), ""].join("\n"));
 
 /** @param {string} name */
 const constantsOf = (name) =>

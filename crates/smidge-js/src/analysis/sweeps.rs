@@ -1,0 +1,279 @@
+//! What happens to a whole object: it is listed, copied, indexed by an unknown key, or handed to other code.
+
+use super::Reason;
+use super::graph::*;
+use super::library::Builtin;
+use super::solve::Solver;
+use crate::platform::Traits;
+
+impl Solver {
+    pub fn sweep(&mut self, value: Value, sweep: Sweep) {
+        let object = self.owner(value);
+        if !self.swept.insert((object, sweep)) {
+            return;
+        }
+        let Object { kind, slots, own, enumerable, prototypes, .. } = self.graph.objects[object];
+        let is_host = object <= FOREIGN;
+        let swept = match sweep {
+            Sweep::Lend if is_host || matches!(kind, Kind::Builtin(_)) => return,
+            Sweep::Lend => {
+                self.lend(object);
+                slots
+            }
+            Sweep::Expose if is_host || self.graph.is_constant(object) => own,
+            Sweep::Expose => {
+                self.expose(object);
+                slots
+            }
+            Sweep::Freeze => slots,
+            Sweep::Pin(_) => own,
+            Sweep::Keys(to, _) | Sweep::AllKeys(to) => {
+                if is_host || matches!(kind, Kind::Builtin(_)) || matches!(sweep, Sweep::AllKeys(_)) {
+                    self.graph.add(to, STRING);
+                }
+                if let Kind::Function(function) = kind {
+                    self.graph.functions[function].name_is_read = Some(self.graph.at);
+                }
+                if matches!(sweep, Sweep::AllKeys(_)) { own } else { enumerable }
+            }
+            Sweep::Values(to) => {
+                if is_host {
+                    self.graph.add(to, object);
+                }
+                enumerable
+            }
+            Sweep::CopyTo(target) => {
+                if is_host {
+                    let (key, copied) = (if object == STRING { ELEMENTS } else { ANY_KEY }, self.graph.just(object));
+                    let target = self.graph.just(target);
+                    self.graph.rule(target, Action::Keyed(key, Access::Write(copied)));
+                }
+                enumerable
+            }
+            Sweep::ReadMatching(pattern, to) => {
+                self.read_unknown_builtin(object, pattern, to);
+                own
+            }
+            Sweep::WriteMatching(..) => {
+                self.slot(object, ELEMENTS);
+                slots
+            }
+        };
+        self.graph.rule(swept, Action::EachSlot(sweep));
+        match sweep {
+            Sweep::Lend | Sweep::Expose | Sweep::Pin(_) | Sweep::ReadMatching(..) => {
+                self.graph.sweep(prototypes, sweep);
+            }
+            // The key may be that of a setter.
+            Sweep::WriteMatching(pattern, _) => self.graph.sweep(prototypes, Sweep::ReadMatching(pattern, NOTHING)),
+            _ => {}
+        }
+    }
+
+    fn read_unknown_builtin(&mut self, object: Value, pattern: Name, to: Var) {
+        let function = match (object, self.graph.objects[object].kind) {
+            (BROWSER | GLOBAL, _) if pattern != ANY_KEY => {
+                let Spelling::Containing(part) = &self.graph.spellings[pattern] else { return };
+                self.hold_by_traits(to, Traits::of_names_containing(part));
+                Builtin::Inert
+            }
+            (BROWSER | GLOBAL, _) => Builtin::Browser(Traits::ANY_FUNCTION),
+            (DATA, _) => return self.graph.flow(self.anything, to),
+            (_, Kind::Builtin(Builtin::Math)) => Builtin::Inert,
+            (FOREIGN, _) | (_, Kind::Builtin(_)) => return self.graph.add(to, FOREIGN),
+            _ => return,
+        };
+        let function = self.graph.constant(Kind::Builtin(function));
+        self.graph.add(to, function);
+        if object <= GLOBAL {
+            self.graph.flow(self.platform_objects, to);
+        }
+    }
+
+    pub fn sweep_slot(&mut self, id: SlotId, sweep: Sweep) {
+        let Slot { name, values, is_builtin, object, .. } = self.graph.slots[id];
+        match sweep {
+            Sweep::Lend => self.lend_slot(id),
+            Sweep::Expose => {
+                self.pin(id, Reason::UnknownCode);
+                self.graph.sweep(values, Sweep::Expose);
+                if !is_builtin && object != BROWSER && object != DATA {
+                    self.graph.add(values, FOREIGN);
+                }
+            }
+            Sweep::Freeze => self.graph.slots[id].is_guarded = true,
+            Sweep::Pin(reason) => self.pin(id, reason),
+            Sweep::Keys(to, reason) => {
+                self.pin(id, reason);
+                if to != NOTHING && name != KEYS {
+                    self.listed.insert(name);
+                    let key = self.graph.constant(Kind::Text(name));
+                    self.graph.add(to, key);
+                }
+            }
+            Sweep::AllKeys(_) => self.pin(id, Reason::Listed),
+            Sweep::Values(to) => {
+                self.mark_read(id);
+                self.graph.flow(values, to);
+            }
+            Sweep::CopyTo(target) => {
+                let target = self.owner(target);
+                if target != STRING {
+                    let copy = self.slot(target, name);
+                    self.write(copy, values, true);
+                    self.graph.slots[copy].sources.push(id);
+                    self.tie(copy, id);
+                    self.mark_used(id);
+                }
+            }
+            Sweep::ReadMatching(pattern, to) if self.may_match(name, pattern) => {
+                self.pin(id, Reason::ComputedKey);
+                self.graph.flow(values, to);
+            }
+            Sweep::WriteMatching(pattern, from) if self.may_match(name, pattern) && !is_builtin => {
+                self.pin(id, Reason::ComputedKey);
+                self.graph.flow(from, values);
+            }
+            Sweep::ReadMatching(..) | Sweep::WriteMatching(..) => {}
+        }
+    }
+
+    fn may_match(&self, name: Name, pattern: Name) -> bool {
+        match (&self.graph.spellings[name], &self.graph.spellings[pattern]) {
+            (Spelling::Word(word), Spelling::Containing(part)) => word.contains(part) && !word.starts_with('@'),
+            _ => name != KEYS,
+        }
+    }
+
+    fn lend(&mut self, object: Value) {
+        let holder = self.graph.just(object);
+        let Kind::Function(function) = self.graph.objects[object].kind else {
+            let items = self.graph.derive(holder, Action::Iterate);
+            return self.graph.sweep(items, Sweep::Lend);
+        };
+        let window = self.graph.just(GLOBAL);
+        let this = Some(self.graph.union(&[self.platform_objects, window]));
+        let is_new = self.graph.functions[function].is_class;
+        let result = self.graph.call(holder, Call { this, spread: self.platform_objects, is_new, ..Call::default() });
+        // What a handler returns is ignored, and `event => hero = new Hero` is common.
+        if is_new {
+            self.graph.sweep(result, Sweep::Lend);
+        } else {
+            self.graph.rule(result, Action::CallBack);
+        }
+    }
+
+    fn lend_slot(&mut self, id: SlotId) {
+        let Slot { object, name, values, is_builtin, .. } = self.graph.slots[id];
+        self.lent.entry(id).or_insert(self.graph.at);
+        let word = self.graph.word(name);
+        if word.is_empty() {
+            self.mark_read(id);
+            return self.graph.sweep(values, Sweep::Lend);
+        }
+        if is_builtin || matches!(word, "constructor" | "prototype") {
+            return;
+        }
+        let Some(traits) = Traits::of(word).filter(|traits| traits.has(Traits::IS_OPTION)) else {
+            let is_option = self.graph.objects[object].kind == Kind::Literal;
+            return self.options.extend(is_option.then_some(values));
+        };
+        if traits.has(Traits::IS_OPEN_OPTION) {
+            self.graph.serialise(values, Reason::GivenToBrowser);
+            // An event gives its options back under the same names.
+            let echo = self.slot(BROWSER, name);
+            self.graph.flow(values, self.graph.slots[echo].values);
+        }
+        self.pin(id, Reason::GivenToBrowser);
+        if traits.has(Traits::IS_CALLBACK) {
+            let this = Some(self.graph.objects[object].heirs);
+            let result = self.graph.call(values, Call { this, spread: self.platform_objects, ..Call::default() });
+            self.graph.sweep(result, Sweep::Lend);
+        }
+        self.graph.rule(values, Action::LendUnlessFunction);
+        self.options.extend((self.graph.objects[object].kind == Kind::Literal).then_some(values));
+    }
+
+    fn expose(&mut self, object: Value) {
+        let (holder, foreign) = (self.graph.just(object), self.graph.just(FOREIGN));
+        for name in [ELEMENTS, KEYS, ANY_KEY] {
+            self.graph.store(holder, name, foreign);
+        }
+        let Kind::Function(function) = self.graph.objects[object].kind else { return };
+        self.graph.functions[function].name_is_read = Some(self.graph.at);
+        let call = Call { this: Some(foreign), spread: foreign, ..Call::default() };
+        for is_new in [false, true] {
+            let result = self.graph.call(holder, Call { is_new, ..call.clone() });
+            self.graph.sweep(result, Sweep::Expose);
+        }
+    }
+
+    pub fn iterate(&mut self, value: Value, to: Var) {
+        let object = self.owner(value);
+        let items = self.items.get(&object).copied().unwrap_or_else(|| self.items_of(object));
+        self.graph.flow(items, to);
+    }
+
+    fn items_of(&mut self, object: Value) -> Var {
+        let (holder, items) = (self.graph.just(object), self.graph.var());
+        self.items.insert(object, items);
+        let elements = self.graph.load(holder, ELEMENTS);
+        match self.graph.objects[object].kind {
+            Kind::Map => {
+                let keys = self.graph.load(holder, KEYS);
+                let both = self.graph.union(&[keys, elements]);
+                let pair = self.graph.collection(Kind::List, both);
+                self.graph.flow(pair, items);
+            }
+            Kind::Literal | Kind::Instance | Kind::Function(_) => {
+                let iterators =
+                    ["@@iterator", "@@asyncIterator"].map(|it| self.graph.invoke(holder, it, Call::default()));
+                let iterator = self.graph.union(&iterators);
+                for method in ["next", "return", "throw"] {
+                    let step = self.graph.invoke(iterator, method, Call::default());
+                    let step = self.graph.derive(step, Action::Await);
+                    self.graph.load_word(step, "done");
+                    let value = self.graph.load_word(step, "value");
+                    self.graph.flow(value, items);
+                }
+            }
+            _ => self.graph.flow(elements, items),
+        }
+        items
+    }
+
+    /// `await value`
+    pub fn settle(&mut self, value: Value, to: Var) {
+        let holder = self.graph.just(value);
+        match self.graph.objects[value].kind {
+            Kind::Promise => return self.access_pinned(value, ELEMENTS, Access::Read(to), Reason::Builtin),
+            Kind::Literal | Kind::Instance | Kind::Function(_) | Kind::List => {
+                let outcome = self.outcomes.get(&value).copied().unwrap_or_else(|| {
+                    let outcome = self.graph.var();
+                    let arguments = self.graph.resolvers(outcome).to_vec();
+                    self.graph.invoke(holder, "then", Call { arguments, ..Call::default() });
+                    outcome
+                });
+                self.outcomes.insert(value, outcome);
+                self.graph.flow(outcome, to);
+            }
+            _ => {}
+        }
+        self.graph.add(to, value);
+    }
+
+    pub fn stringify(&mut self, value: Value, to: Var) {
+        self.graph.add(to, STRING);
+        match self.graph.objects[value].kind {
+            // A sum with no literal in it, `a + b`, is nearly always one of numbers that share a variable with a function.
+            Kind::Function(function) if to == NOTHING || self.may_run_text => {
+                self.graph.functions[function].becomes_text.get_or_insert(self.graph.at);
+            }
+            Kind::List => {
+                let elements = self.slot(value, ELEMENTS);
+                self.graph.rule(self.graph.slots[elements].values, Action::Stringify(NOTHING));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The members of `declare const enum`s in `.d.ts` files. Nothing imports those files and no code defines the
+//! enums, so their uses are replaced like defines.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::{Path, PathBuf};
+
+use oxc::allocator::Allocator;
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Expression, TSEnumDeclaration};
+use oxc::ast_visit::Visit;
+use oxc::span::SourceType;
+use oxc::syntax::identifier::is_identifier_name;
+
+use crate::front::constant::Constant;
+use crate::{Defines, Error, Script, Source, syntax};
+
+/// Ends the search early when a lone script lies in a folder that is not a project, such as a home folder.
+const MAX_FOLDERS: usize = 2000;
+
+#[derive(Default)]
+pub(crate) struct Ambient {
+    pub defines: Defines,
+    /// The files that hold the enums.
+    pub files: Vec<PathBuf>,
+}
+
+/// The `tsconfig.json` that governs `file`.
+pub(crate) fn tsconfig_of(file: &Path) -> Option<PathBuf> {
+    let file = std::path::absolute(file).ok()?;
+    file.ancestors().skip(1).map(|folder| folder.join("tsconfig.json")).find(|path| path.is_file())
+}
+
+impl Ambient {
+    pub fn under(folder: &Path) -> Result<Self, Error> {
+        let mut scripts = Vec::new();
+        for path in declaration_files(folder) {
+            let source = Source::read(&path)?;
+            if source.text().contains("const enum") {
+                scripts.push(Script::whole(source));
+            }
+        }
+        // An enum may build on one in a later file, so go round until nothing is new.
+        let mut members = Members::default();
+        loop {
+            let known = members.values.len();
+            for script in &scripts {
+                syntax::measure(script)?.run(|| {
+                    let allocator = Allocator::default();
+                    members.visit_program(&syntax::parse(&allocator, script.text(), SourceType::d_ts()).program);
+                    Ok(())
+                })?;
+            }
+            if members.values.len() == known {
+                break;
+            }
+        }
+        let nameable = members.values.into_iter().filter(|(path, _)| path.split('.').all(is_identifier_name));
+        Ok(Self {
+            defines: nameable.map(|(path, value)| (path, value.to_code())).collect(),
+            files: scripts.iter().map(|script| script.source.path().to_owned()).collect(),
+        })
+    }
+}
+
+fn declaration_files(root: &Path) -> Vec<PathBuf> {
+    let (mut folders, mut files) = (VecDeque::from([root.to_owned()]), Vec::new());
+    for _ in 0..MAX_FOLDERS {
+        let Some(folder) = folders.pop_front() else { break };
+        let mut entries: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().collect();
+        entries.sort_by_key(|entry| entry.file_name());
+        for entry in entries {
+            let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
+            if name.starts_with('.') || name == "node_modules" || name == "dist" {
+                continue;
+            }
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push_back(entry.path());
+            } else if name.ends_with(".d.ts") {
+                files.push(entry.path());
+            }
+        }
+    }
+    files
+}
+
+#[derive(Default)]
+struct Members {
+    /// By dotted path, such as `Gl.TRIANGLES`.
+    values: BTreeMap<String, Constant>,
+    /// The namespaces and the enum that are open.
+    scope: Vec<String>,
+}
+
+impl Members {
+    fn add(&mut self, declaration: &TSEnumDeclaration<'_>) {
+        self.scope.push(declaration.id.name.to_string());
+        let mut next = Some(Constant::Number(0.0));
+        for member in &declaration.body.members {
+            let value = match &member.initializer {
+                Some(expression) => Constant::of(expression, &|name| self.lookup(&dotted_path(name)?)),
+                None => next,
+            };
+            next = match value {
+                Some(Constant::Number(number)) => Some(Constant::Number(number + 1.0)),
+                _ => None,
+            };
+            let path = format!("{}.{}", self.scope.join("."), member.id.static_name());
+            self.values.extend(value.map(|value| (path, value)));
+        }
+        self.scope.pop();
+    }
+
+    fn lookup(&self, path: &str) -> Option<Constant> {
+        let prefixes = (0..=self.scope.len()).rev().map(|open| self.scope[..open].iter().flat_map(|name| [name, "."]));
+        prefixes.filter_map(|prefix| self.values.get(&prefix.chain([path]).collect::<String>())).next().cloned()
+    }
+}
+
+impl<'a> Visit<'a> for Members {
+    fn enter_node(&mut self, kind: AstKind<'a>) {
+        match kind {
+            AstKind::TSNamespaceDeclaration(namespace) => self.scope.push(namespace.id.name.to_string()),
+            AstKind::TSEnumDeclaration(declaration) if declaration.r#const => self.add(declaration),
+            _ => {}
+        }
+    }
+
+    fn leave_node(&mut self, kind: AstKind<'a>) {
+        if let AstKind::TSNamespaceDeclaration(_) = kind {
+            self.scope.pop();
+        }
+    }
+}
+
+fn dotted_path(expression: &Expression<'_>) -> Option<String> {
+    if let Expression::Identifier(name) = expression {
+        return Some(name.name.to_string());
+    }
+    let member = expression.as_member_expression()?;
+    Some(format!("{}.{}", dotted_path(member.object())?, member.static_property_name()?))
+}

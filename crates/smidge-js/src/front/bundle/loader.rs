@@ -1,0 +1,292 @@
+//! Turns files into modules, and remembers what it has read.
+//!
+//! A module's id is its file's real path, followed by `?raw` or `?url` if it was imported so.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::prepare::prepare;
+use super::{BundleOptions, Generator, ImportedAsset, Platform};
+use crate::depth::Depth;
+use crate::front::ambient::tsconfig_of;
+use crate::mapped::Mapped;
+use crate::source::{check_size, extension, is_typescript, relative_url, unreadable};
+use crate::syntax::{self, quoted};
+use crate::{Error, ErrorKind, Script, Source};
+
+const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
+const TEXT_EXTENSIONS: [&str; 11] =
+    ["glsl", "vert", "frag", "vs", "fs", "vsh", "fsh", "vertex", "fragment", "wgsl", "html"];
+const NEEDS_COMPILER: [&str; 7] = ["scss", "sass", "less", "styl", "vue", "svelte", "coffee"];
+
+/// A stylesheet's module is a call to this name and a number. The order of the calls is the order of the sheets.
+const STYLE_MARKER: &str = "__smidge_style_";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Language {
+    JavaScript,
+    TypeScript,
+    Jsx,
+    Tsx,
+    Json,
+}
+
+#[derive(Debug)]
+pub(super) struct Loader {
+    /// The real path of the root.
+    pub root: PathBuf,
+    pub platform: Platform,
+    /// An expression for the URL of the root.
+    pub root_url: String,
+    /// How tall a module the bundler's threads have stack for.
+    pub room: Depth,
+    given_root: PathBuf,
+    /// The ids of the entries, in order.
+    pub entries: Vec<String>,
+    given: BTreeMap<String, Script>,
+    aliases: BTreeMap<PathBuf, PathBuf>,
+    generator: Option<Arc<dyn Generator>>,
+    imports: Vec<(String, String)>,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    modules: BTreeMap<String, Arc<Mapped>>,
+    files: BTreeSet<PathBuf>,
+    assets: BTreeSet<PathBuf>,
+    styles: Vec<PathBuf>,
+    bytes: u64,
+    wanted_room: Option<Depth>,
+    /// By module, so that the one that is reported does not depend on the threads.
+    errors: BTreeMap<String, Error>,
+}
+
+/// The path without links, written as the bundler writes it.
+pub(super) fn real_path(path: &Path) -> Result<PathBuf, Error> {
+    let real = Path::new(".").join(path).canonicalize().map_err(|cause| unreadable(path, &cause))?;
+    // Windows gives `\\?\C:\game` for a drive, and `\\?\UNC\host\game` for a network share.
+    let Some(text) = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")) else { return Ok(real) };
+    Ok(text.strip_prefix(r"UNC\").map_or_else(|| text.to_owned(), |share| format!(r"\\{share}")).into())
+}
+
+pub(super) fn is_script(path: &Path) -> bool {
+    SCRIPT_EXTENSIONS.contains(&extension(path).as_str())
+}
+
+impl Loader {
+    pub fn new(entries: &[Script], options: &BundleOptions, room: Depth) -> Result<Self, Error> {
+        let root = real_path(&options.root)?;
+        let alias_path = |path: &PathBuf| {
+            real_path(&options.root.join(path))
+                .map_err(|error| Error::new(ErrorKind::Setting, format!("bad alias: {}", error.message)))
+        };
+        let aliases = options.aliases.iter().map(|(from, to)| Ok((alias_path(from)?, alias_path(to)?)));
+        let mut loader = Self {
+            aliases: aliases.collect::<Result<_, Error>>()?,
+            imports: options.imports.clone(),
+            root,
+            root_url: options.root_url.clone().unwrap_or_else(|| "document.baseURI".into()),
+            platform: options.platform,
+            room,
+            given_root: options.root.clone(),
+            entries: Vec::new(),
+            given: BTreeMap::new(),
+            generator: options.generator.clone(),
+            state: Mutex::default(),
+        };
+        for entry in entries {
+            let given = entry.source.path();
+            let path = real_path(given).unwrap_or_else(|_| loader.root.join(given.file_name().unwrap_or_default()));
+            let is_file = is_script(&path) && entry.range.len() == entry.source.text().len();
+            let id = if is_file {
+                path.display().to_string()
+            } else {
+                format!("{}.{}.js", path.display(), entry.range.start)
+            };
+            loader.given.insert(id.clone(), entry.clone());
+            loader.entries.push(loader.aliased(Path::new(&id), None).display().to_string());
+        }
+        Ok(loader)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The file to use for `path`. A replacement may import the file that it replaces.
+    pub fn aliased<'p>(&'p self, path: &'p Path, importer: Option<&str>) -> &'p Path {
+        let replacement = self.aliases.get(path).filter(|replacement| importer.map(Path::new) != Some(replacement));
+        replacement.map_or(path, PathBuf::as_path)
+    }
+
+    /// What the import map makes of a specifier. The longest key wins.
+    pub fn mapped_import(&self, specifier: &str) -> String {
+        let fits = |key: &str| key == specifier || (key.ends_with('/') && specifier.starts_with(key));
+        let best = self.imports.iter().filter(|(key, _)| fits(key)).max_by_key(|(key, _)| key.len());
+        best.map_or_else(|| specifier.to_owned(), |(key, target)| format!("{target}{}", &specifier[key.len()..]))
+    }
+
+    /// A real path, written from the root as the caller gave it.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.root).map_or_else(|_| path.to_owned(), |inside| self.given_root.join(inside))
+    }
+
+    /// The places where a URL from the top of the site, such as `/src/main.ts`, may lie.
+    pub fn site_paths(&self, url: &str) -> Vec<PathBuf> {
+        let inside = url.strip_prefix('/').into_iter();
+        inside.flat_map(|inside| [self.root.join(inside), self.root.join("public").join(inside)]).collect()
+    }
+
+    /// Notes that the program refers to the file at `path`, and gives the URL to do it by.
+    pub fn asset_url(&self, path: &Path) -> String {
+        self.state().assets.insert(path.to_owned());
+        relative_url(path, &self.root)
+    }
+
+    pub fn load(&self, id: &str) -> Result<(Arc<Mapped>, Language), Error> {
+        let (code, language) = self.read(id).inspect_err(|error| self.fail(id, error))?;
+        let code = Arc::new(code);
+        self.state().modules.insert(id.to_owned(), code.clone());
+        Ok((code, language))
+    }
+
+    fn read(&self, id: &str) -> Result<(Mapped, Language), Error> {
+        let (raw, url) = (id.strip_suffix("?raw"), id.strip_suffix("?url"));
+        let path = Path::new(raw.or(url).unwrap_or(id));
+        let kind = extension(path);
+        if raw.is_some() || url.is_none() && TEXT_EXTENSIONS.contains(&kind.as_str()) {
+            let source = self.script(path)?.source;
+            let code = format!("export default {}", quoted(&source.text().replace("\r\n", "\n")));
+            return Ok((Mapped::standing_for(source, code), Language::JavaScript));
+        }
+        let code = match kind.as_str() {
+            _ if url.is_some() => format!("export default {}", quoted(&self.asset_url(path))),
+            _ if let Some(code) = self.generator.as_ref().and_then(|it| it.module(&self.shown(path))) => {
+                let code = code.map_err(|message| Error::new(ErrorKind::Import, message))?;
+                return Ok((Mapped::standing_for(self.script(path)?.source, code), Language::JavaScript));
+            }
+            _ if is_script(path) || kind.is_empty() => return self.read_script(id, path),
+            "json" => return self.read_json(path),
+            "css" => {
+                let mut state = self.state();
+                state.styles.push(path.to_owned());
+                format!("{STYLE_MARKER}{}();export {{}}", state.styles.len() - 1)
+            }
+            kind if NEEDS_COMPILER.contains(&kind) => {
+                let path = self.shown(path);
+                let message =
+                    format!("cannot import {}: compile .{kind} files with a `before` command", path.display());
+                return Err(Error::new(ErrorKind::Import, message));
+            }
+            _ => format!("export default {}", quoted(&self.asset_url(path))),
+        };
+        Ok((Mapped::generated(code), Language::JavaScript))
+    }
+
+    /// The given entry or the file at `path`, counted against the limit before it is read.
+    fn script(&self, path: &Path) -> Result<Script, Error> {
+        let given = path.to_str().and_then(|id| self.given.get(id));
+        let shown = given.map_or_else(|| self.shown(path), |script| script.source.path().to_owned());
+        let bytes =
+            given.map_or_else(|| path.metadata().map_or(0, |file| file.len()), |script| script.range.len() as u64);
+        check_size(bytes, shown.display())?;
+        let mut state = self.state();
+        state.bytes += bytes;
+        check_size(state.bytes, "all the source together")?;
+        state.files.insert(shown.clone());
+        drop(state);
+        given.cloned().map_or_else(|| Source::read(&shown).map(Script::whole), Ok)
+    }
+
+    fn read_script(&self, id: &str, path: &Path) -> Result<(Mapped, Language), Error> {
+        let script = self.script(path)?;
+        let depth = syntax::measure(&script)?;
+        if depth.exceeds(self.room) {
+            // A script that is refused anyway should not cost a second run.
+            syntax::check_syntax(&script, crate::Goal::Module)?;
+            let wanted = &mut self.state().wanted_room;
+            *wanted = Some(wanted.filter(|wanted| wanted.exceeds(depth)).unwrap_or(depth));
+            return Err(Error::internal("a module needs a larger stack"));
+        }
+        if is_typescript(path) {
+            self.state().files.extend(tsconfig_of(path).map(|path| self.shown(&path)));
+        }
+        let mut code = prepare(&script, path, self)?;
+        if self.entries.iter().any(|entry| entry == id) {
+            // Without this, a test for `module.exports` would get an entry wrapped as CommonJS.
+            code.push_generated("\nexport {}");
+        }
+        let language = match extension(path).as_str() {
+            "jsx" => Language::Jsx,
+            "tsx" => Language::Tsx,
+            _ if is_typescript(path) => Language::TypeScript,
+            _ => Language::JavaScript,
+        };
+        Ok((code, language))
+    }
+
+    fn read_json(&self, path: &Path) -> Result<(Mapped, Language), Error> {
+        let script = self.script(path)?;
+        syntax::measure(&script)?;
+        if let Err(problem) = serde_json::from_str::<serde_json::Value>(script.text()) {
+            let line_start = script.source.lines().offset(problem.line().saturating_sub(1) as u32, 0);
+            let offset = line_start + problem.column().saturating_sub(1);
+            return Err(script.error(ErrorKind::Syntax, format!("bad JSON: {problem}"), offset));
+        }
+        Ok((Mapped::of_script(&script), Language::Json))
+    }
+
+    pub fn module(&self, id: &str) -> Option<Arc<Mapped>> {
+        self.state().modules.get(id).cloned()
+    }
+
+    pub fn fail(&self, id: &str, error: &Error) {
+        let position = error.location.as_ref().map_or((0, 0), |location| (location.line, location.column));
+        self.state().errors.insert(format!("{id} {:010} {:010}", position.0, position.1), error.clone());
+    }
+
+    /// Fails at the place where `importer` names `specifier`.
+    pub fn fail_import(&self, importer: &str, specifier: &str, cause: &str) -> Error {
+        let module = self.module(importer).unwrap_or_default();
+        let offset =
+            ['"', '\'', '`'].iter().filter_map(|quote| module.text.find(&format!("{quote}{specifier}{quote}"))).min();
+        let error =
+            module.error(ErrorKind::Import, format!("cannot import \"{specifier}\": {cause}"), offset.unwrap_or(0));
+        self.fail(importer, &error);
+        error
+    }
+
+    pub fn first_error(&self) -> Option<Error> {
+        self.state().errors.values().next().cloned()
+    }
+
+    pub fn wanted_room(&self) -> Option<Depth> {
+        self.state().wanted_room
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        let state = self.state();
+        let linked = state.assets.iter().chain(&state.styles).map(|path| self.shown(path));
+        state.files.iter().cloned().chain(linked).collect()
+    }
+
+    pub fn assets(&self) -> Vec<ImportedAsset> {
+        let asset = |path: &PathBuf| ImportedAsset { path: self.shown(path), url: relative_url(path, &self.root) };
+        self.state().assets.iter().map(asset).collect()
+    }
+
+    /// Removes the stylesheets' markers from the bundled `code`, and lists the sheets in their order.
+    pub fn take_styles(&self, code: &Mapped) -> (Mapped, Vec<PathBuf>) {
+        let state = self.state();
+        let markers = code.text.match_indices(STYLE_MARKER).filter_map(|(start, _)| {
+            let (number, _) = code.text[start + STYLE_MARKER.len()..].split_once("()")?;
+            let path = state.styles.get(number.parse::<usize>().ok()?)?;
+            let call = start..start + STYLE_MARKER.len() + number.len() + "()".len();
+            Some(((call, "void 0".to_owned()), self.shown(path)))
+        });
+        let (edits, styles) = markers.unzip();
+        (code.edited(edits), styles)
+    }
+}

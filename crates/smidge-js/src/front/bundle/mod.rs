@@ -1,0 +1,135 @@
+//! Joins modules into one program. `rolldown.rs` is the only file that knows the bundler.
+
+mod loader;
+mod prepare;
+mod rolldown;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::depth::Depth;
+use crate::front::ambient::{Ambient, tsconfig_of};
+use crate::front::classic::check_defines;
+use crate::front::random;
+use crate::source::is_typescript;
+use crate::syntax::quoted;
+use crate::{Defines, Error, Goal, Program, Script};
+use loader::Loader;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Platform {
+    #[default]
+    Browser,
+    /// Node's own modules stay external. The minified result is CommonJS.
+    Node,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct BundleOptions {
+    /// The folder that `/src/x.ts` starts from, and that asset URLs are relative to.
+    pub root: PathBuf,
+    pub defines: Defines,
+    /// Wherever the first file is imported, the second is used. Both are absolute, or relative to `root`.
+    pub aliases: Vec<(PathBuf, PathBuf)>,
+    /// An import map: a specifier, or a start of one that ends in `/`, and the path or URL that it stands for.
+    pub imports: Vec<(String, String)>,
+    /// An expression for the URL of `root`, where `document.baseURI` will not do.
+    pub root_url: Option<String>,
+    pub platform: Platform,
+    pub generator: Option<Arc<dyn Generator>>,
+}
+
+/// Makes modules of files that the bundler does not know.
+pub trait Generator: std::fmt::Debug + Send + Sync {
+    /// The JavaScript for the file at `path`, or an error that is ready to print; `None` for any other kind of file.
+    fn module(&self, path: &Path) -> Option<Result<String, String>>;
+}
+
+#[derive(Debug, Clone)]
+pub struct Bundle {
+    /// A module with no imports or exports left (but Node's own). Serve it as `type="module"`, or minify it.
+    pub program: Program,
+    /// Every file that was read, sorted: modules, tsconfig.json, `.d.ts`, styles and assets.
+    pub files: Vec<PathBuf>,
+    /// Imported stylesheets, in the order in which they apply.
+    pub styles: Vec<PathBuf>,
+    pub assets: Vec<ImportedAsset>,
+}
+
+/// A file that an import or `new URL(.., import.meta.url)` names.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ImportedAsset {
+    pub path: PathBuf,
+    /// The string literal that stands for it in the program: its path from the root, with `/` (and `../` if outside).
+    pub url: String,
+}
+
+/// Joins the modules that `entries` import, which run in order, into one program.
+pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Error> {
+    check_defines(&options.defines)?;
+    let ambient = ambient_enums(entries, &options.root)?;
+    let mut defines = ambient.defines;
+    defines.extend(with_environment(options));
+
+    // The bundler's threads get their stacks before the modules are known, so a tall one means starting again.
+    let mut room = Depth::ORDINARY;
+    let (loader, code) = loop {
+        let loader = Arc::new(Loader::new(entries, options, room)?);
+        let result = room.run(|| rolldown::run(&loader, &defines));
+        match loader.wanted_room() {
+            Some(wanted) => room = wanted,
+            None => break (loader.clone(), result.map_err(|error| loader.first_error().unwrap_or(error))?),
+        }
+    };
+
+    let (code, styles) = loader.take_styles(&code);
+    let unmask = |(start, name): (usize, &str)| (start..start + name.len(), random::NAME.to_owned());
+    let code = code.edited(code.text.match_indices(random::DISGUISE).map(unmask).collect());
+    let program = Program::new(code, Goal::Module, options.platform);
+    let mut assets = loader.assets();
+    // Code that was dropped takes its images with it.
+    assets.retain(|asset| program.text().contains(quoted(&asset.url).trim_matches('"')));
+    let mut files = loader.files();
+    files.extend(ambient.files.iter().map(|path| loader.shown(path)));
+    files.sort();
+    files.dedup();
+    Ok(Bundle { program, files, styles, assets })
+}
+
+fn ambient_enums(entries: &[Script], root: &Path) -> Result<Ambient, Error> {
+    let root = loader::real_path(root)?;
+    let tsconfig = entries.iter().find_map(|entry| tsconfig_of(entry.source.path()));
+    let may_be_typescript = |entry: &Script| is_typescript(entry.source.path()) || entry.text().contains(".ts");
+    if tsconfig.is_none() && !entries.iter().any(may_be_typescript) {
+        return Ok(Ambient::default());
+    }
+    let above_root = tsconfig.as_deref().and_then(Path::parent).filter(|folder| root.starts_with(folder));
+    Ambient::under(above_root.unwrap_or(&root))
+}
+
+/// The user's defines, over what Vite gives to a production build.
+fn with_environment(options: &BundleOptions) -> Defines {
+    const ENV: &str = "import.meta.env.";
+    let is_server = (options.platform == Platform::Node).to_string();
+    let standard =
+        [("MODE", "\"production\""), ("PROD", "true"), ("DEV", "false"), ("SSR", &is_server), ("BASE_URL", "\"./\"")];
+    let mut defines: Defines =
+        standard.iter().map(|(name, value)| (format!("{ENV}{name}"), (*value).to_owned())).collect();
+    if options.platform == Platform::Browser {
+        defines.insert("process.env.NODE_ENV".into(), "\"production\"".into());
+    }
+    if options.root_url.is_some() {
+        defines.insert("import.meta.url".into(), "location.href".into());
+    }
+    defines.extend(options.defines.clone());
+
+    let members =
+        defines.iter().filter_map(|(name, value)| Some(format!("{}:{value}", quoted(name.strip_prefix(ENV)?))));
+    let object = format!("{{{}}}", members.collect::<Vec<_>>().join(","));
+    if !defines.contains_key("import.meta.env") {
+        defines.insert("import.meta.env".into(), object);
+        defines.insert(format!("{ENV}*"), "undefined".into());
+    }
+    defines.entry("import.meta.hot".into()).or_insert("undefined".into());
+    defines
+}

@@ -1,0 +1,141 @@
+//! Checks one module, and edits what the bundler would get wrong.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use oxc::allocator::Allocator;
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Argument, Expression, ImportExpression, NewExpression, PropertyDefinition};
+use oxc::span::GetSpan;
+
+use super::Platform;
+use super::loader::{Loader, is_script, real_path};
+use crate::front::classic::defines_class_fields;
+use crate::front::random;
+use crate::mapped::{Edit, Mapped};
+use crate::source::{extension, is_typescript};
+use crate::syntax::{self, quoted, range, string_value};
+use crate::{Error, ErrorKind, Goal, Script};
+
+pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<Mapped, Error> {
+    let allocator = Allocator::default();
+    let is_declarations = path.to_string_lossy().ends_with(".d.ts");
+    let source_type = script.source_type(Goal::Module).with_commonjs(extension(path) == "cjs");
+    syntax::parse_script(&allocator, script, source_type.with_typescript_definition(is_declarations))?;
+
+    let code = Mapped::of_script(script);
+    let tree = syntax::parse(&allocator, &code.text, source_type.with_typescript_definition(is_declarations)).program;
+    let semantic = syntax::analyse(&tree);
+    let mut edits = Vec::new();
+    let drops_fields = LazyCell::new(|| is_typescript(path) && !defines_class_fields(path));
+    for node in semantic.nodes().iter() {
+        let is_top_level = node.scope_id() == semantic.scoping().root_scope_id();
+        match node.kind() {
+            AstKind::Hashbang(line) => edits.push((range(line.span), String::new())),
+            // Without `declare`, it has values that the bundler can inline, also into other modules.
+            AstKind::TSEnumDeclaration(declaration) if declaration.r#const && declaration.declare && is_top_level => {
+                edits.push((declaration.span.start as usize..declaration.id.span.start as usize, "const enum ".into()));
+            }
+            AstKind::VariableDeclaration(declaration) if is_declarations && !declaration.declare && is_top_level => {
+                let start = declaration.span.start as usize;
+                edits.push((start..start, "declare ".into()));
+            }
+            AstKind::PropertyDefinition(field) if only_gives_a_type(field) && *drops_fields => {
+                edits.push((range(field.span), ";".into()));
+            }
+            AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
+                edits.extend(asset_reference(new, &code, path, loader)?);
+            }
+            AstKind::ImportExpression(import) => edits.extend(computed_import(import, &code, path)?),
+            AstKind::StaticMemberExpression(member) if random::is_member(member, random::NAME) => {
+                edits.push((range(member.property.span), random::DISGUISE.into()));
+            }
+            AstKind::StaticMemberExpression(member)
+                if matches!(member.object, Expression::ImportMeta(_)) && member.property.name == "glob" =>
+            {
+                let message = "import.meta.glob is not supported: import each file by name";
+                return Err(code.error(ErrorKind::Import, message, member.span.start as usize));
+            }
+            _ => {}
+        }
+    }
+    Ok(code.edited(edits))
+}
+
+/// `speed: number;`
+fn only_gives_a_type(field: &PropertyDefinition<'_>) -> bool {
+    field.value.is_none() && !field.computed && !field.key.is_private_identifier() && field.decorators.is_empty()
+}
+
+/// `import("./levels/" + n + ".js")` becomes a look-up among plain imports of the files that it can name.
+fn computed_import(import: &ImportExpression<'_>, code: &Mapped, path: &Path) -> Result<Vec<Edit>, Error> {
+    let (start, ending) = match &import.source {
+        Expression::TemplateLiteral(template) if !template.expressions.is_empty() => {
+            (template.quasis[0].value.raw.as_str(), template.quasis[template.expressions.len()].value.raw.as_str())
+        }
+        Expression::BinaryExpression(sum) => {
+            let mut first = &sum.left;
+            while let Expression::BinaryExpression(inner) = first {
+                first = &inner.left;
+            }
+            (string_value(first).unwrap_or_default(), string_value(&sum.right).unwrap_or_default())
+        }
+        _ => return Ok(Vec::new()),
+    };
+    let Some((folder, stem)) = start.rsplit_once('/').filter(|_| start.starts_with('.')) else { return Ok(Vec::new()) };
+    let files = path.with_file_name(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let modules = files.filter(|file| file != path && (is_script(file) || extension(file) == "json"));
+    let mut names: Vec<String> = modules.filter_map(|file| Some(file.file_name()?.to_str()?.to_owned())).collect();
+    names.retain(|name| name.starts_with(stem) && name.ends_with(ending));
+    names.sort();
+    let source = range(import.source.span());
+    if names.is_empty() {
+        return Err(code.error(ErrorKind::Import, format!("no module matches {start}*{ending}"), source.start));
+    }
+    let specifiers = names.iter().map(|name| quoted(&format!("{folder}/{name}")));
+    let table: String = specifiers.map(|specifier| format!("{specifier}: () => import({specifier}),")).collect();
+    // A bracket at the start could join the line to the one before.
+    let (whole, head) = (range(import.span), format!("Object({{{table}}})["));
+    Ok(vec![(whole.start..source.start, head), (source.end..whole.end, "]()".into())])
+}
+
+/// `new URL("./a.png", import.meta.url)` becomes `new URL("src/a.png", document.baseURI)`.
+fn asset_reference(
+    new: &NewExpression<'_>,
+    code: &Mapped,
+    path: &Path,
+    loader: &Loader,
+) -> Result<Option<Edit>, Error> {
+    let [first, Argument::StaticMemberExpression(base)] = new.arguments.as_slice() else { return Ok(None) };
+    if !new.callee.is_specific_id("URL")
+        || !matches!(base.object, Expression::ImportMeta(_))
+        || base.property.name != "url"
+    {
+        return Ok(None);
+    }
+    let error = |message: String| code.error(ErrorKind::Import, message, first.span().start as usize);
+    let folder = path.parent().unwrap_or(path);
+    let Some(url) = first.as_expression().and_then(string_value) else {
+        // The name is only known at run time, so the base must still be this module's folder.
+        let from_root = crate::source::relative_url(folder, &loader.root);
+        let folder = quoted(&format!("./{from_root}{}", if from_root.is_empty() { "" } else { "/" }));
+        return Ok(Some((range(base.span), format!("new URL({folder}, {})", loader.root_url))));
+    };
+    if url.contains(':') || url.starts_with("//") {
+        return Ok(None);
+    }
+    let (name, suffix) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
+    let candidates = if name.starts_with('/') { loader.site_paths(name) } else { vec![folder.join(name)] };
+    let found = candidates.iter().filter_map(|candidate| real_path(candidate).ok()).max_by_key(|path| path.is_file());
+    let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
+    let url = if file.is_file() {
+        loader.asset_url(loader.aliased(&file, None))
+    } else {
+        format!("./{}/", crate::source::relative_url(&file, &loader.root)).replace(".//", "./")
+    };
+    let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
+    Ok(Some((
+        first.span().start as usize..base.span.end as usize,
+        format!("{}{suffix}, {}", quoted(&url), loader.root_url),
+    )))
+}

@@ -1,0 +1,91 @@
+//! Prepares classic scripts. They never go through the bundler, which would make them strict and private.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use oxc::allocator::Allocator;
+use oxc::codegen::CodegenOptions;
+use oxc::semantic::SemanticBuilder;
+use oxc::transformer::{TransformOptions, Transformer};
+use oxc::transformer_plugins::{ReplaceGlobalDefines, ReplaceGlobalDefinesConfig};
+
+use crate::depth::Depth;
+use crate::front::ambient::{Ambient, tsconfig_of};
+use crate::mapped::Mapped;
+use crate::source::is_typescript;
+use crate::{Error, ErrorKind, Goal, Platform, Program, Script, syntax};
+
+/// Compile-time constants: a name or dotted path, and the JavaScript expression that replaces it.
+pub type Defines = BTreeMap<String, String>;
+
+/// Prepares one classic script: strips TypeScript's types and applies `defines`.
+pub fn classic(script: &Script, defines: &Defines) -> Result<Program, Error> {
+    let depth = syntax::measure(script)?;
+    check_defines(defines)?;
+    let code = depth.run(|| {
+        let source_type = script.source_type(Goal::Classic);
+        syntax::parse_script(&Allocator::default(), script, source_type)?;
+        let mut code = Mapped::of_script(script);
+        if code.text.starts_with("#!") {
+            // It is only a comment at the very start, and this script may come to follow another.
+            code.text.replace_range(..2, "//");
+        }
+        if source_type.is_typescript() || !defines.is_empty() { compile(script, &code, defines) } else { Ok(code) }
+    })?;
+    Ok(Program::new(code, Goal::Classic, Platform::Browser))
+}
+
+fn compile(script: &Script, code: &Mapped, defines: &Defines) -> Result<Mapped, Error> {
+    let (allocator, path) = (Allocator::default(), script.source.path());
+    let mut tree = syntax::parse(&allocator, &code.text, script.source_type(Goal::Classic)).program;
+    let mut all_defines = Defines::new();
+    if is_typescript(path) {
+        let tsconfig = tsconfig_of(path);
+        let folder = tsconfig.as_deref().unwrap_or(path).parent().unwrap_or(path);
+        all_defines = Ambient::under(&Path::new(".").join(folder))?.defines;
+
+        let mut options = TransformOptions::default();
+        options.typescript.remove_class_fields_without_initializer = !defines_class_fields(path);
+        let scoping = SemanticBuilder::new().with_enum_eval(true).build(&tree).semantic.into_scoping();
+        let problems = Transformer::new(&allocator, path, &options).build_with_scoping(scoping, &mut tree).diagnostics;
+        if let Some(problem) = problems.errors().next() {
+            return Err(code.error(ErrorKind::Syntax, syntax::describe(problem), syntax::offset_of(problem)));
+        }
+    }
+    all_defines.extend(defines.clone());
+    let scoping = SemanticBuilder::new().build(&tree).semantic.into_scoping();
+    let replaced = ReplaceGlobalDefines::new(&allocator, configuration(&all_defines)?).build(scoping, &mut tree);
+    if !replaced.changed && !is_typescript(path) {
+        return Ok(code.clone());
+    }
+    Ok(syntax::print(code, &tree, CodegenOptions { indent_width: 0, ..CodegenOptions::default() }, None))
+}
+
+/// Whether the `tsconfig.json` of `file` asks that `speed: number;` in a class creates a property.
+pub(crate) fn defines_class_fields(file: &Path) -> bool {
+    let resolver = oxc_resolver::Resolver::new(oxc_resolver::ResolveOptions::default());
+    let Some(tsconfig) = tsconfig_of(file).and_then(|path| resolver.resolve_tsconfig(path).ok()) else { return false };
+    let options = &tsconfig.compiler_options;
+    let is_recent = |target: &String| {
+        let target = target.to_ascii_lowercase();
+        target == "esnext" || target.trim_start_matches("es").parse().is_ok_and(|year: u32| year >= 2022)
+    };
+    options.use_define_for_class_fields.unwrap_or_else(|| options.target.as_ref().is_some_and(is_recent))
+}
+
+/// Names the define whose key is not a name, or whose value is not an expression.
+pub(crate) fn check_defines(defines: &Defines) -> Result<(), Error> {
+    for (name, value) in defines {
+        let bad = |cause: &str| Error::new(ErrorKind::Setting, format!("cannot define {name} as `{value}`: {cause}"));
+        Depth::within_limits(value).map_err(|(_, limit)| bad(limit))?.run(|| {
+            let problems = ReplaceGlobalDefinesConfig::new(&[(name, value)]).err().unwrap_or_default();
+            problems.first().map_or(Ok(()), |problem| Err(bad(&problem.message)))
+        })?;
+    }
+    Ok(())
+}
+
+fn configuration(defines: &Defines) -> Result<ReplaceGlobalDefinesConfig, Error> {
+    let pairs: Vec<_> = defines.iter().collect();
+    ReplaceGlobalDefinesConfig::new(&pairs).map_err(|problems| Error::internal(format!("bad defines: {problems:?}")))
+}

@@ -1,0 +1,10 @@
+//! From the files that people write to plain JavaScript: modules are bundled, and types and defines are compiled away.
+
+pub(crate) mod ambient;
+pub(crate) mod bundle;
+pub(crate) mod classic;
+pub(crate) mod constant;
+pub(crate) mod functions;
+pub(crate) mod literals;
+pub(crate) mod random;
+pub(crate) mod shader;

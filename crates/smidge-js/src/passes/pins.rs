@@ -1,0 +1,237 @@
+//! The variables that something other than the plain code can see, and that passes must therefore leave alone.
+//!
+//! They are found once, in the tree as it was written, and are known by name, because names outlive every pass.
+
+use std::collections::BTreeSet;
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Argument, Expression, IdentifierReference};
+use oxc::semantic::{AstNode, Scoping, Semantic, SymbolFlags, SymbolId};
+use oxc::span::GetSpan;
+
+use super::{Surroundings, function_data};
+use crate::analysis::facts::{Reach, declaration, is_handler_name};
+use crate::syntax::{symbol_of, this_owner};
+use crate::{Declaration, Goal};
+
+/// Properties of `window` that a top-level `var` of the same name shares, with effects beyond its own value.
+const LIVE_GLOBALS: [&str; 28] = [
+    "closed",
+    "crypto",
+    "devicePixelRatio",
+    "document",
+    "event",
+    "frames",
+    "history",
+    "innerHeight",
+    "innerWidth",
+    "length",
+    "localStorage",
+    "location",
+    "name",
+    "navigator",
+    "opener",
+    "origin",
+    "outerHeight",
+    "outerWidth",
+    "parent",
+    "performance",
+    "screen",
+    "scrollX",
+    "scrollY",
+    "self",
+    "sessionStorage",
+    "status",
+    "top",
+    "window",
+];
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Pins {
+    /// Top-level variables that keep their names, and that other code may read or write at any time.
+    globals: BTreeSet<String>,
+    /// The same for variables in any scope.
+    pub anywhere: BTreeSet<String>,
+    /// Those of them that no other code reaches: they are here only because their `name` may be read.
+    pub only_named: BTreeSet<String>,
+    /// Variables that may be renamed, but whose value or timing the plain code does not show.
+    pub opaque: BTreeSet<String>,
+    /// The starts of references that may throw, or may mean a property of a `with` object.
+    pub unsure_references: BTreeSet<u32>,
+    /// Names that no renamed top-level variable may take.
+    pub taken_globals: BTreeSet<String>,
+    /// The program may read the `name` of a function or class.
+    pub reads_function_names: bool,
+    /// The program turns a function into text, to run it elsewhere.
+    pub has_functions_as_text: bool,
+    /// Other code may look through the properties of the global object.
+    pub exposes_global_object: bool,
+}
+
+impl Pins {
+    /// `origin` is what the program was written as: nothing outside a module can name its variables.
+    pub fn of(semantic: &Semantic<'_>, surroundings: &Surroundings, origin: Goal) -> Self {
+        let (scoping, reach) = (semantic.scoping(), Reach::within(semantic, surroundings));
+        let mut pins = Self { exposes_global_object: surroundings.open || reach.facts.dynamic, ..Self::default() };
+        pins.taken_globals
+            .extend(surroundings.keep.iter().chain(&surroundings.reserved).chain(&reach.facts.indirect).cloned());
+        // `{__proto__}` makes a property, but `{__proto__: a}` sets the prototype.
+        pins.anywhere.extend(["arguments", "__proto__"].map(String::from));
+
+        for symbol in scoping.iter_bindings_in(scoping.root_scope_id()) {
+            if origin == Goal::Classic && is_shared(symbol, semantic, &reach, surroundings) {
+                pins.globals.insert(scoping.symbol_name(symbol).to_owned());
+            }
+        }
+        for (scope, bindings) in scoping.iter_bindings() {
+            if scoping.scope_flags(scope).contains_direct_eval() {
+                pins.anywhere.extend(bindings.keys().map(|name| name.to_string()));
+            }
+        }
+        if scoping.root_scope_flags().contains_direct_eval() {
+            pins.anywhere.extend(reach.named_in_code);
+        }
+        semantic.nodes().iter().for_each(|node| pins.look_at(node, semantic));
+        function_data::pin(semantic, &mut pins);
+        pins
+    }
+
+    /// Finds [`Self::unsure_references`] again, in a tree of a later text.
+    pub fn find_unsure_references(&mut self, tree: &oxc::ast::ast::Program<'_>) {
+        if !std::mem::take(&mut self.unsure_references).is_empty() {
+            let semantic = crate::syntax::analyse(tree);
+            semantic.nodes().iter().for_each(|node| self.look_at(node, &semantic));
+        }
+    }
+
+    pub fn keeps_name(&self, symbol: SymbolId, scoping: &Scoping) -> bool {
+        let name = scoping.symbol_name(symbol);
+        self.anywhere.contains(name)
+            || scoping.symbol_scope_id(symbol) == scoping.root_scope_id() && self.globals.contains(name)
+    }
+
+    pub fn is_only_named(&self, symbol: SymbolId, scoping: &Scoping) -> bool {
+        let name = scoping.symbol_name(symbol);
+        self.only_named.contains(name) && !self.globals.contains(name)
+    }
+
+    /// Whether the declaration of `symbol` must stay as it is, with nothing assumed about its value.
+    pub fn keeps_declaration(&self, symbol: SymbolId, scoping: &Scoping) -> bool {
+        self.keeps_name(symbol, scoping) || self.opaque.contains(scoping.symbol_name(symbol))
+    }
+
+    fn look_at(&mut self, node: &AstNode<'_>, semantic: &Semantic<'_>) {
+        let scoping = semantic.scoping();
+        let flags = scoping.scope_flags(node.scope_id());
+        match node.kind() {
+            AstKind::IdentifierReference(reference) => self.look_at_reference(reference, node, semantic),
+            // `var x = 1` assigns to the `x` of a `with` object, or of `catch (x)`, if there is one on the way.
+            AstKind::BindingIdentifier(binding) => {
+                let (symbol, scopes) = (binding.symbol_id(), scoping.scope_ancestors(node.scope_id()));
+                let mut passed = scopes.take_while(|&scope| !scoping.scope_flags(scope).is_var());
+                let intercepts = |scope| {
+                    scoping.scope_flags(scope).is_with()
+                        || scoping.get_binding(scope, binding.name).is_some_and(|other| other != symbol)
+                };
+                let flags = scoping.symbol_flags(symbol);
+                let is_repeated_catch = flags.is_catch_variable() && !scoping.symbol_redeclarations(symbol).is_empty();
+                if is_repeated_catch
+                    || declaration(flags) == Declaration::Var && !flags.is_catch_variable() && passed.any(intercepts)
+                {
+                    self.anywhere.insert(binding.name.to_string());
+                }
+            }
+            // In sloppy mode a function in a block also assigns to a variable of its name outside the block.
+            AstKind::Function(function) if function.is_declaration() && !flags.is_var() && !flags.is_strict_mode() => {
+                self.anywhere.extend(function.id.iter().map(|id| id.name.to_string()));
+            }
+            _ => {}
+        }
+    }
+
+    fn look_at_reference(&mut self, reference: &IdentifierReference<'_>, node: &AstNode<'_>, semantic: &Semantic<'_>) {
+        let scoping = semantic.scoping();
+        let Some(symbol) = symbol_of(reference, scoping) else {
+            // In sloppy mode `arguments[0]` is another name for the first parameter.
+            if reference.name == "arguments"
+                && !scoping.scope_flags(node.scope_id()).is_strict_mode()
+                && let AstKind::Function(function) = this_owner(node, semantic).kind()
+            {
+                let names =
+                    function.params.items.iter().filter_map(|parameter| parameter.pattern.get_identifier_name());
+                self.opaque.extend(names.map(|name| name.to_string()));
+            }
+            return;
+        };
+        let home = scoping.symbol_scope_id(symbol);
+        let passed = || {
+            scoping
+                .scope_ancestors(node.scope_id())
+                .take_while(|&scope| scope != home)
+                .map(|scope| scoping.scope_flags(scope))
+        };
+        let is_early = scoping.symbol_flags(symbol).intersects(SymbolFlags::BlockScopedVariable | SymbolFlags::Class)
+            && reference.span.start < scoping.symbol_span(symbol).start
+            && !passed().any(|flags| flags.is_function());
+        if passed().any(|flags| flags.is_with()) {
+            self.anywhere.insert(reference.name.to_string());
+            self.unsure_references.insert(reference.span.start);
+        } else if is_early {
+            self.opaque.insert(reference.name.to_string());
+            self.unsure_references.insert(reference.span.start);
+        }
+    }
+}
+
+/// Whether anything but the program's plain code can see a top-level variable of a classic script.
+fn is_shared(symbol: SymbolId, semantic: &Semantic<'_>, reach: &Reach, surroundings: &Surroundings) -> bool {
+    let scoping = semantic.scoping();
+    let (name, kind) = (scoping.symbol_name(symbol), declaration(scoping.symbol_flags(symbol)));
+    if surroundings.open
+        || reach.runs_unknown_code
+        || surroundings.keep.contains(name)
+        || reach.named_in_code.contains(name)
+    {
+        return true;
+    }
+    if kind == Declaration::Lexical {
+        return false;
+    }
+    reach.may_compute(name)
+        || reach.facts.indirect.contains(name)
+        || is_handler_name(name)
+        || kind == Declaration::Var
+            && (LIVE_GLOBALS.contains(&name)
+                || surroundings.reserved.contains(name)
+                || may_read_existing_value(symbol, semantic))
+}
+
+/// `var AudioContext = AudioContext || webkitAudioContext`, or a `var` that is read and never set.
+fn may_read_existing_value(symbol: SymbolId, semantic: &Semantic<'_>) -> bool {
+    let (scoping, declaration) = (semantic.scoping(), semantic.symbol_declaration(symbol));
+    let AstKind::VariableDeclarator(variable) = declaration.kind() else { return false };
+    let mut references = scoping.get_resolved_references(symbol);
+    // What TypeScript makes of an enum: `var E = function (E) { .. }(E || {})`.
+    if let Some(Expression::CallExpression(call)) = &variable.init
+        && let [Argument::LogicalExpression(start)] = call.arguments.as_slice()
+        && call.callee.is_function()
+        && matches!(start.right, Expression::ObjectExpression(_))
+    {
+        return false;
+    }
+    if variable.init.is_none() {
+        let statement = semantic.nodes().parent_id(declaration.id());
+        let is_loop_variable =
+            matches!(semantic.nodes().parent_kind(statement), AstKind::ForInStatement(_) | AstKind::ForOfStatement(_));
+        let is_set =
+            is_loop_variable || scoping.symbol_is_mutated(symbol) || !scoping.symbol_redeclarations(symbol).is_empty();
+        return !is_set && references.next().is_some();
+    }
+    references.any(|reference| {
+        let is_in_function =
+            scoping.scope_ancestors(reference.scope_id()).any(|scope| scoping.scope_flags(scope).is_function());
+        reference.is_read()
+            && !is_in_function
+            && semantic.nodes().kind(reference.node_id()).span().start < variable.span.end
+    })
+}

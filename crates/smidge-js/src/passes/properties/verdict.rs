@@ -1,0 +1,324 @@
+//! From the solved graph to what may be removed, what may be renamed, and why the rest may not.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{KeptProperty, Page, PropertyMode, PropertyRules, Reason};
+use crate::Program;
+use crate::analysis::LONGEST_NAME;
+use crate::analysis::graph::*;
+use crate::analysis::library::NUMBER_METHODS;
+use crate::analysis::page::Analysis;
+use crate::analysis::solve::Solver;
+use crate::mapped::Edit;
+use crate::platform::Traits;
+
+/// Names that the language gives a meaning on every object, or that a key which is not a string turns into.
+const RESERVED: [&str; 12] = [
+    "constructor",
+    "prototype",
+    "__proto__",
+    "valueOf",
+    "hasOwnProperty",
+    "toJSON",
+    "undefined",
+    "null",
+    "true",
+    "false",
+    "NaN",
+    "Infinity",
+];
+
+/// All the places of one name that may be renamed. They get one new name, because alike text packs best.
+#[derive(Default)]
+pub(super) struct Property {
+    pub name: String,
+    pub places: Vec<(usize, Range<usize>, Form)>,
+    /// The objects that it is looked up on. Properties that share one need different names.
+    pub objects: Vec<Value>,
+    /// The old name stays elsewhere in the text.
+    pub is_also_kept: bool,
+    /// The user asks for it. Nothing is known of its objects, so its new name is used for nothing else.
+    pub is_forced: bool,
+    /// The browser sees one of its objects, so the new name must not be one of the browser's.
+    pub meets_browser: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Verdict {
+    /// In the order of the text.
+    pub properties: Vec<Property>,
+    /// The short names that each object has already.
+    pub taken: FxHashMap<Value, BTreeSet<String>>,
+    /// The short names that the page has anywhere, as properties, globals or words in strings.
+    pub short_words: BTreeSet<String>,
+    pub removals: Vec<(usize, Edit)>,
+    pub kept: Vec<KeptProperty>,
+}
+
+/// Ranges of the scripts that do not overlap.
+#[derive(Default)]
+struct Stretches<T>(BTreeMap<(usize, usize), (usize, T)>);
+
+impl<T> Stretches<T> {
+    /// Keeps the outermost of ranges that nest.
+    fn new(mut all: Vec<(usize, Range<usize>, T)>) -> Self {
+        all.sort_by_key(|(script, range, _)| (*script, range.start, std::cmp::Reverse(range.end)));
+        let mut stretches = Self(BTreeMap::new());
+        for (script, range, value) in all {
+            if stretches.at(script, range.start).is_none() {
+                stretches.0.insert((script, range.start), (range.end, value));
+            }
+        }
+        stretches
+    }
+
+    fn at(&self, script: usize, offset: usize) -> Option<&T> {
+        let (_, (end, value)) = self.0.range((script, 0)..=(script, offset)).next_back()?;
+        (offset < *end).then_some(value)
+    }
+}
+
+struct Judge<'a> {
+    solver: Solver,
+    programs: &'a [Program],
+    /// Functions whose text is used, and where.
+    printed: Stretches<At>,
+    /// Why each group, known by its leader, keeps its name.
+    pins: FxHashMap<SlotId, Blame>,
+    /// The groups that an object of the program's own has a property of.
+    own_groups: FxHashSet<SlotId>,
+}
+
+impl Verdict {
+    pub fn of(analysis: Analysis, programs: &[Program], page: &Page, rules: &PropertyRules) -> Self {
+        let Analysis { solver, quoted } = analysis;
+        let functions = solver.graph.functions.iter();
+        let printed = functions.filter_map(|it| Some((it.script, it.range.clone(), it.becomes_text?))).collect();
+        let mut judge = Judge {
+            solver,
+            programs,
+            printed: Stretches::new(printed),
+            pins: FxHashMap::default(),
+            own_groups: FxHashSet::default(),
+        };
+        judge.pin_by_text();
+        judge.spread_reads();
+        judge.pin_groups();
+        let is_proved = judge.solver.graph.defeat.is_none() && rules.mode != PropertyMode::Off;
+        let removed = Stretches::new(if is_proved { judge.removals() } else { Vec::new() });
+
+        let mut by_name: BTreeMap<Name, Vec<SiteId>> = BTreeMap::new();
+        for (id, site) in judge.solver.graph.sites.iter().enumerate() {
+            if removed.at(site.script, site.range.start).is_none() {
+                by_name.entry(site.name).or_default().push(id);
+            }
+        }
+        let mut verdict = Self::default();
+        let mut owners: FxHashMap<SlotId, usize> = FxHashMap::default();
+        for (name, sites) in by_name {
+            let word = judge.solver.graph.word(name).to_owned();
+            let is_wanted = rules.renames(&word)
+                || rules.mode == PropertyMode::All && Traits::of(&word).is_none() && !quoted.contains(&word);
+            let is_forced = is_wanted
+                && !page.foreign_words.contains(&word)
+                && judge.blame_on_name(name).is_none()
+                && sites.iter().all(|&site| judge.solver.graph.sites[site].script < programs.len());
+            if !is_proved && !is_forced && judge.solver.graph.defeat.is_none() {
+                continue;
+            }
+            let blames: Vec<Option<Blame>> = sites.iter().map(|&site| judge.blame(site)).collect();
+            let is_forced = is_forced && (!is_proved || blames.iter().any(Option::is_some));
+            let mut property = Property { name: word, is_forced, ..Property::default() };
+            let mut kept = Vec::new();
+            for (id, blame) in sites.into_iter().zip(blames) {
+                if let Some(blame) = blame.filter(|_| !is_forced) {
+                    kept.push((id, blame));
+                    continue;
+                }
+                owners.extend(judge.group(id).map(|group| (group, verdict.properties.len())));
+                let site = &judge.solver.graph.sites[id];
+                property.places.push((site.script, site.range.clone(), site.form));
+            }
+            property.is_also_kept = !kept.is_empty();
+            verdict.kept.extend(judge.explain(&property.name, &kept));
+            if !property.places.is_empty() {
+                verdict.properties.push(property);
+            }
+        }
+        verdict.find_objects(&mut judge.solver, &owners);
+        let words = (0..judge.solver.graph.spellings.len()).map(|name| judge.solver.graph.word(name));
+        let words = words.chain(judge.solver.element_names.iter().map(String::as_str));
+        verdict.short_words = words.filter(|word| word.len() <= LONGEST_NAME).map(str::to_owned).collect();
+        verdict.kept.sort_by_key(|kept| std::cmp::Reverse(kept.origins.len() * (kept.name.len() - 1)));
+        let removals = removed.0.into_iter();
+        verdict.removals = removals.map(|((script, start), (end, text))| (script, (start..end, text.into()))).collect();
+        verdict
+    }
+
+    fn find_objects(&mut self, solver: &mut Solver, owners: &FxHashMap<SlotId, usize>) {
+        for id in 0..solver.graph.slots.len() {
+            let Slot { object, name, .. } = solver.graph.slots[id];
+            if let Some(&owner) = owners.get(&solver.leader(id)) {
+                self.properties[owner].objects.push(object);
+                self.properties[owner].meets_browser |= object == BROWSER || solver.lent.contains_key(&id);
+            }
+            let word = solver.graph.word(name);
+            if (1..=LONGEST_NAME).contains(&word.len()) {
+                self.taken.entry(object).or_default().insert(word.to_owned());
+            }
+        }
+    }
+}
+
+impl Judge<'_> {
+    fn group(&mut self, site: SiteId) -> Option<SlotId> {
+        self.solver.graph.sites[site].slots.first().copied().map(|slot| self.solver.leader(slot))
+    }
+
+    fn pin_site(&mut self, site: SiteId, blame: Blame) {
+        self.solver.graph.at = blame.at;
+        for slot in self.solver.graph.sites[site].slots.clone() {
+            self.solver.pin(slot, blame.reason);
+        }
+    }
+
+    /// Pins what is written in text that must not change, and the keys that name functions.
+    fn pin_by_text(&mut self) {
+        for site in 0..self.solver.graph.sites.len() {
+            if let Some(blame) = self.blame_on_text(site) {
+                self.pin_site(site, blame);
+            }
+        }
+        for function in 0..self.solver.graph.functions.len() {
+            let Function { named_by, name_is_read, becomes_text, .. } = self.solver.graph.functions[function];
+            if let (Some(site), Some(at)) = (named_by, name_is_read.or(becomes_text)) {
+                self.pin_site(site, Blame { reason: Reason::FunctionName, at });
+            }
+        }
+    }
+
+    fn blame_on_text(&self, site: SiteId) -> Option<Blame> {
+        let Site { script, ref range, name, .. } = self.solver.graph.sites[site];
+        let at = At { script, offset: range.start };
+        if script >= self.programs.len() {
+            return Some(Blame { reason: Reason::Handler, at });
+        }
+        let printed = self.printed.at(script, range.start).map(|&at| Blame { reason: Reason::FunctionText, at });
+        printed.or_else(|| self.blame_on_name(name).map(|reason| Blame { reason, at }))
+    }
+
+    fn blame_on_name(&self, name: Name) -> Option<Reason> {
+        let word = self.solver.graph.word(name);
+        if self.solver.kept_names.contains(&name) {
+            return Some(Reason::Configured);
+        }
+        let is_reserved = RESERVED.contains(&word) || NUMBER_METHODS.contains(&word);
+        (is_reserved || self.solver.graph.extensions.contains_key(&name)).then_some(Reason::Builtin)
+    }
+
+    /// A read of a slot is a read of each that it may get its value from.
+    fn spread_reads(&mut self) {
+        let slots = &mut self.solver.graph.slots;
+        let mut pending: Vec<SlotId> =
+            (0..slots.len()).filter(|&id| slots[id].is_read || slots[id].is_guarded).collect();
+        while let Some(id) = pending.pop() {
+            slots[id].is_read = true;
+            pending.extend(std::mem::take(&mut slots[id].sources));
+        }
+    }
+
+    fn pin_groups(&mut self) {
+        let own = self.solver.groups_with_own_definition();
+        let leaders: Vec<SlotId> = (0..self.solver.graph.slots.len()).map(|id| self.solver.leader(id)).collect();
+        let slots = &mut self.solver.graph.slots;
+        let read: FxHashSet<SlotId> = (0..slots.len()).filter(|&id| slots[id].is_read).map(|id| leaders[id]).collect();
+        for (id, slot) in slots.iter_mut().enumerate() {
+            let leader = leaders[id];
+            // The list of the browser's names may have holes. A name that the program only sets in options that
+            // the browser sees, or only uses on the browser's objects, is taken to be one of them.
+            let is_options = self.solver.graph.objects[slot.object].kind == Kind::Literal;
+            let lent = self.solver.lent.get(&id).filter(|_| is_options && !read.contains(&leader));
+            let lent = lent.map(|&at| Blame { reason: Reason::GivenToBrowser, at });
+            let is_browsers = slot.object == BROWSER && !(own.contains(&leader) && read.contains(&leader));
+            let browsers = is_browsers.then_some(Blame { reason: Reason::Browser, at: slot.first_used });
+            if let Some(blame) = slot.pin.or(lent).or(browsers) {
+                slot.is_read = true;
+                self.pins.entry(leader).or_insert(blame);
+            }
+        }
+        // A property that is not enumerable hides an inherited one from `for`-`in`.
+        for (slot, leader) in slots.iter_mut().zip(&leaders) {
+            slot.is_read |= self.pins.contains_key(leader) && self.solver.listed.contains(&slot.name);
+        }
+        self.own_groups = own;
+    }
+
+    /// Why the name at `site` must stay, if it must.
+    fn blame(&mut self, site: SiteId) -> Option<Blame> {
+        let Site { script, ref range, name, .. } = self.solver.graph.sites[site];
+        let at = At { script, offset: range.start };
+        if let Some(blame) = self.solver.graph.defeat.or_else(|| self.blame_on_text(site)) {
+            return Some(blame);
+        }
+        let group = self.group(site);
+        if let Some(&blame) = group.and_then(|group| self.pins.get(&group)) {
+            return Some(blame);
+        }
+        // It is never there. Any name would do, but one of the browser's is more likely to show a gap in the model.
+        let is_absent = group.is_none_or(|group| !self.own_groups.contains(&group));
+        let is_suspect = self.solver.graph.traits(name).is_some() || !self.solver.graph.defined.contains(&name);
+        (is_absent && is_suspect).then_some(Blame { reason: Reason::Browser, at })
+    }
+
+    fn removals(&mut self) -> Vec<(usize, Range<usize>, &'static str)> {
+        let mut removals = Vec::new();
+        let graph = &self.solver.graph;
+        for function in graph.functions.iter().filter(|function| !function.is_live) {
+            removals.extend(function.body.clone().map(|(range, text)| (function.script, range, text)));
+        }
+        for id in 0..self.solver.graph.sites.len() {
+            let is_used = self.group(id).is_some_and(|group| self.solver.is_used[group]);
+            let (site, slots) = (&self.solver.graph.sites[id], &self.solver.graph.slots);
+            let is_unread = match site.is_accessor {
+                true => !is_used,
+                false => !site.slots.iter().any(|&slot| slots[slot].is_read),
+            };
+            let is_certain = !site.is_live || !site.slots.is_empty();
+            if let Some((range, text)) = site.removal.clone().filter(|_| is_unread && is_certain)
+                && self.blame_on_name(site.name).is_none()
+            {
+                removals.push((site.script, range, text));
+            }
+        }
+        removals.retain(|(script, range, _)| {
+            *script < self.programs.len() && self.printed.at(*script, range.start).is_none()
+        });
+        removals
+    }
+
+    /// The report's entry for the places of `word` that stay, if the program's own objects have it.
+    fn explain(&mut self, word: &str, kept: &[(SiteId, Blame)]) -> Option<KeptProperty> {
+        let graph = &self.solver.graph;
+        let name = graph.sites[kept.first()?.0].name;
+        let is_defeated = graph.defeat.is_some() && graph.defined.contains(&name) && Traits::of(word).is_none();
+        if word.len() <= LONGEST_NAME || self.blame_on_name(name) == Some(Reason::Builtin) {
+            return None;
+        }
+        let mut own = kept.to_vec();
+        own.retain(|&(site, _)| {
+            self.solver.graph.sites[site].script < self.programs.len()
+                && (is_defeated || self.group(site).is_some_and(|group| self.own_groups.contains(&group)))
+        });
+        let &(_, Blame { reason, at }) = own.first()?;
+        let origin = self.programs.get(at.script).and_then(|program| program.origin(at.offset));
+        let origins = own.iter().filter_map(|&(site, _)| {
+            let site = &self.solver.graph.sites[site];
+            self.programs[site.script].origin(site.range.start).map(|origin| (origin.source.clone(), origin.offset))
+        });
+        let cause = origin.map(|origin| origin.source.location(origin.offset));
+        Some(KeptProperty { name: word.to_owned(), reason, cause, origins: origins.collect() })
+    }
+}

@@ -1,0 +1,157 @@
+//! Functions and arrows alike, and the places that call them.
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{
+    Argument, AssignmentTarget, Expression, FormalParameters, FunctionBody, MethodDefinitionKind, Statement,
+};
+use oxc::semantic::{NodeId, ScopeId, SymbolId};
+use oxc::span::Span;
+
+use super::view::View;
+use crate::analysis::facts::is_handler_name;
+use crate::passes::function_data::CALLERS;
+use crate::syntax::callee_name;
+
+#[derive(Clone, Copy)]
+pub(super) struct Callable<'a> {
+    pub node: NodeId,
+    pub scope: ScopeId,
+    pub parameters: &'a FormalParameters<'a>,
+    /// `None` for an arrow without braces.
+    pub body: Option<&'a FunctionBody<'a>>,
+    /// What it returns, if it does nothing else.
+    pub result: Option<&'a Expression<'a>>,
+    pub is_arrow: bool,
+    /// It is not async, no generator, and has no directive.
+    pub is_plain: bool,
+    /// It is an expression that has a name, and uses it.
+    pub names_itself: bool,
+}
+
+pub(super) struct Call<'a> {
+    pub span: Span,
+    pub callee: &'a Expression<'a>,
+    pub arguments: Vec<&'a Expression<'a>>,
+    pub is_new: bool,
+}
+
+impl<'a> View<'a> {
+    pub fn callable(&self, node: NodeId) -> Option<Callable<'a>> {
+        let (scope, parameters, body, expression, suspends, name) = match self.kind(node) {
+            AstKind::Function(it) => {
+                let name = it.id.as_ref().filter(|_| it.is_expression());
+                (it.scope_id(), &*it.params, it.body.as_deref(), None, it.r#async || it.generator, name)
+            }
+            AstKind::ArrowFunctionExpression(it) => {
+                (it.scope_id(), &*it.params, it.get_function_body(), it.get_expression(), it.r#async, None)
+            }
+            _ => return None,
+        };
+        let returned = match body.map(|body| body.statements.as_slice()) {
+            Some([Statement::ReturnStatement(only)]) => only.argument.as_ref(),
+            _ => None,
+        };
+        let is_used = |symbol| self.use_count(symbol) > 0 || self.is_pinned(symbol);
+        Some(Callable {
+            node,
+            scope,
+            parameters,
+            body,
+            result: expression.or(returned),
+            is_arrow: matches!(self.kind(node), AstKind::ArrowFunctionExpression(_)),
+            is_plain: !suspends && body.is_none_or(|body| body.directives.is_empty()),
+            names_itself: name.is_some_and(|name| is_used(name.symbol_id())),
+        })
+    }
+
+    /// Whether the code uses `this`, `super`, `new.target` or `arguments`, other than those of functions inside it.
+    pub fn uses_context(&self, node: NodeId) -> bool {
+        self.uses_arguments(node)
+            || self
+                .inside(node, |kind| matches!(kind, AstKind::Function(_)))
+                .any(|(_, kind)| matches!(kind, AstKind::ThisExpression(_)))
+    }
+
+    /// The same but for `this`.
+    pub fn uses_arguments(&self, node: NodeId) -> bool {
+        self.inside(node, |kind| matches!(kind, AstKind::Function(_))).any(|(_, kind)| match kind {
+            AstKind::IdentifierReference(name) => name.name == "arguments" || name.name == "eval",
+            _ => matches!(kind, AstKind::Super(_) | AstKind::NewTarget(_)),
+        })
+    }
+
+    /// The plain call or `new`, without a spread, of which `node` is the callee.
+    pub fn call_of(&self, node: NodeId) -> Option<Call<'a>> {
+        let (span, callee, arguments, is_new) = match self.parent_kind(node) {
+            AstKind::CallExpression(call) if !call.optional => (call.span, &call.callee, &call.arguments, false),
+            AstKind::NewExpression(new) => (new.span, &new.callee, &new.arguments, true),
+            _ => return None,
+        };
+        if callee.node_id() != node {
+            return None;
+        }
+        Some(Call {
+            span,
+            callee,
+            arguments: arguments.iter().map(Argument::as_expression).collect::<Option<_>>()?,
+            is_new,
+        })
+    }
+
+    /// The fixed variable that holds the function or class at `node`.
+    pub fn holder(&self, node: NodeId) -> Option<SymbolId> {
+        let name = match (self.kind(node), self.parent_kind(node)) {
+            (AstKind::Function(function), _) if function.is_declaration() => function.id.as_ref(),
+            (AstKind::Class(class), _) if class.is_declaration() => class.id.as_ref(),
+            (_, AstKind::VariableDeclarator(variable)) => variable.id.get_binding_identifier(),
+            _ => None,
+        };
+        name.map(|name| name.symbol_id()).filter(|&symbol| self.value(symbol) == Some(node))
+    }
+
+    /// Every call of the function, if nothing else can get at it.
+    pub fn calls(&self, function: Callable<'a>) -> Option<Vec<Call<'a>>> {
+        let mut value = function.node;
+        if let AstKind::MethodDefinition(method) = self.parent_kind(value) {
+            value = self.parent(self.parent(self.parent(value)));
+            let AstKind::Class(class) = self.kind(value) else { return None };
+            let has_statics = class.body.body.iter().any(|element| element.r#static() || element.is_static_block());
+            if method.kind != MethodDefinitionKind::Constructor
+                || has_statics
+                || class.is_expression() && class.id.is_some()
+            {
+                return None;
+            }
+        }
+        let calls = match self.call_of(value) {
+            Some(call) => vec![call],
+            None => {
+                let is_test = |&user: &NodeId| matches!(self.parent_kind(user), AstKind::BinaryExpression(test) if test.operator.is_instance_of() && test.right.node_id() == user);
+                let users = self.uses(self.holder(value)?).filter(|user| !is_test(user));
+                users.map(|user| self.call_of(user)).collect::<Option<_>>()?
+            }
+        };
+        let leaks = function.names_itself || calls.iter().any(|call| call.is_new) && self.habits().reads_constructors;
+        (!leaks).then_some(calls)
+    }
+
+    /// Whether the function at `node` is handed to something that only calls it.
+    pub fn is_callback(&self, node: NodeId) -> bool {
+        match self.parent_kind(node) {
+            AstKind::CallExpression(call) => {
+                let is_first = |index: usize| call.arguments.get(index).is_some_and(|it| it.node_id() == node);
+                let name = callee_name(&call.callee).filter(|_| self.variable(&call.callee).is_none());
+                name.is_some_and(|name| CALLERS.contains(&name) && is_first(usize::from(name.ends_with("Listener"))))
+            }
+            AstKind::AssignmentExpression(assignment) => {
+                self.is_discarded(self.parent(node))
+                    && match &assignment.left {
+                        AssignmentTarget::AssignmentTargetIdentifier(name) => is_handler_name(&name.name),
+                        AssignmentTarget::StaticMemberExpression(member) => is_handler_name(&member.property.name),
+                        _ => false,
+                    }
+            }
+            _ => false,
+        }
+    }
+}

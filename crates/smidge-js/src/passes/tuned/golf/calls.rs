@@ -1,0 +1,193 @@
+//! Which function a call runs, and when each function may run.
+
+use std::collections::BTreeSet;
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{AssignmentTarget, CallExpression, Expression};
+use oxc::semantic::{NodeId, SymbolId};
+
+use crate::analysis::facts::is_handler_name;
+use crate::passes::tuned::nature::Nature;
+use crate::passes::tuned::view::{View, is_function, is_list};
+use crate::passes::webgl::Members;
+use crate::syntax::callee_name;
+
+/// Built-in methods that call their callback at once, and do not keep it.
+const ITERATING: &str = "every filter find findIndex findLast findLastIndex flatMap forEach from map reduce reduceRight \
+    replace replaceAll some sort toSorted";
+const TIMERS: &str = "queueMicrotask requestAnimationFrame setInterval setTimeout";
+/// The names that lead to an iterator, whose `map` calls its callback later.
+const LAZY: &str = "Iterator entries keys matchAll segment values";
+/// Methods that may run a handler before they return.
+const DISPATCHING: &str = "abort apply bind blur call checkValidity click close dispatchEvent execCommand focus \
+    reportValidity requestSubmit reset select submit";
+/// The events that only those methods, or the user, bring about.
+const INPUT: &str = "click contextmenu dblclick drag drop input key mouse pointer reset resize scroll touch wheel";
+
+pub(super) fn is_among(name: &str, names: &str) -> bool {
+    names.split(' ').any(|it| it == name)
+}
+
+/// What is done with a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Called,
+    /// It is handed to one of [`ITERATING`].
+    Iterated,
+    Timer,
+    /// It runs on input, while no other code does.
+    Handler,
+    Unknown,
+}
+
+pub(super) struct Calls<'v, 'a> {
+    pub view: &'v View<'a>,
+    /// The names of the members that the program may define.
+    own_keys: BTreeSet<&'a str>,
+    /// For each variable, the function that it always holds.
+    held: Vec<Option<NodeId>>,
+    pub has_iterators: bool,
+    dispatches: bool,
+}
+
+impl<'v, 'a> Calls<'v, 'a> {
+    pub fn of(view: &'v View<'a>) -> Self {
+        let members = Members::of(&view.semantic);
+        let has_iterators = LAZY.split(' ').any(|name| members.read.contains(name));
+        let dispatches = view.all().any(|(node, kind)| match kind {
+            AstKind::StaticMemberExpression(member) if !view.is_written(node) => {
+                let name = member.property.name.as_str();
+                is_handler_name(name) || is_among(name, DISPATCHING) && !view.is_context(member.object.node_id())
+            }
+            AstKind::IdentifierReference(name) => is_handler_name(&name.name) && !view.is_written(node),
+            AstKind::ComputedMemberExpression(_) => view.is_callee(node),
+            _ => false,
+        });
+        let own_keys = &members.keys | &members.strings;
+        let mut calls = Self { view, own_keys, held: Vec::new(), has_iterators, dispatches };
+        calls.held = view.scoping().symbol_ids().map(|symbol| calls.only_function_of(symbol)).collect();
+        calls
+    }
+
+    pub fn is_own_key(&self, name: &str) -> bool {
+        self.own_keys.contains(name)
+    }
+
+    fn only_function_of(&self, symbol: SymbolId) -> Option<NodeId> {
+        let (view, declaration) = (self.view, self.view.scoping().symbol_declaration(symbol));
+        let mut writes = view.uses(symbol).filter(|&user| view.is_written(user));
+        let mut value = match (view.kind(declaration), writes.next(), writes.next()) {
+            _ if !view.is_declared_once(symbol) => return None,
+            (_, Some(write), None) if view.is_implicit(symbol) => view.parent(write),
+            (AstKind::Function(it), None, _) if it.is_declaration() && is_list(view.parent_kind(declaration)) => {
+                declaration
+            }
+            (AstKind::VariableDeclarator(it), None, _) if it.id.is_binding_identifier() => it.init.as_ref()?.node_id(),
+            _ => return None,
+        };
+        while let AstKind::AssignmentExpression(it) = view.kind(value)
+            && it.operator.is_assign()
+        {
+            value = it.right.node_id();
+        }
+        is_function(view.kind(value)).then_some(value)
+    }
+
+    /// The function that the expression surely is.
+    pub fn target(&self, expression: &Expression<'a>) -> Option<NodeId> {
+        match expression {
+            Expression::Identifier(name) => self.held[self.view.symbol(name)?.index()],
+            Expression::AssignmentExpression(it) if it.operator.is_assign() => self.target(&it.right),
+            _ => expression.is_function().then(|| expression.node_id()),
+        }
+    }
+
+    /// The name of the browser's function or method that is called.
+    pub fn built_in(&self, callee: &Expression<'a>) -> Option<&'a str> {
+        let name = callee_name(callee)?;
+        match callee {
+            Expression::Identifier(it) => self.view.symbol(it).is_none() && self.view.is_built_in(name),
+            _ => !self.is_own_key(name),
+        }
+        .then_some(name)
+    }
+
+    pub fn iterates(&self, call: &CallExpression<'a>) -> bool {
+        let name = self.built_in(&call.callee).filter(|_| call.callee.is_member_expression() && !self.has_iterators);
+        name.is_some_and(|name| is_among(name, ITERATING))
+    }
+
+    /// Each place that the function gets to, and what is done with it there.
+    pub fn roles(&self, function: NodeId) -> Vec<(NodeId, Role)> {
+        let (view, mut roles) = (self.view, Vec::new());
+        let holders = view.scoping().symbol_ids().filter(|symbol| self.held[symbol.index()] == Some(function));
+        let mut places: Vec<NodeId> = holders.flat_map(|it| view.uses(it)).filter(|&it| !view.is_written(it)).collect();
+        match view.kind(function) {
+            AstKind::Function(it) if it.is_declaration() && self.held.contains(&Some(function)) => {}
+            _ if view.callable(function).is_none_or(|it| it.names_itself || view.uses_arguments(function)) => {
+                return vec![(function, Role::Unknown)];
+            }
+            _ => places.push(function),
+        }
+        let is_holder = |symbol: Option<SymbolId>| symbol.is_some_and(|it| self.held[it.index()] == Some(function));
+        while let Some(place) = places.pop() {
+            let role = match view.parent_kind(place) {
+                _ if view.is_discarded(place) => continue,
+                AstKind::VariableDeclarator(it)
+                    if is_holder(it.id.get_binding_identifier().map(|it| it.symbol_id())) =>
+                {
+                    continue;
+                }
+                AstKind::AssignmentExpression(it) if it.operator.is_assign() => {
+                    places.push(view.parent(place));
+                    match &it.left {
+                        AssignmentTarget::AssignmentTargetIdentifier(name) if is_holder(view.symbol(name)) => continue,
+                        AssignmentTarget::AssignmentTargetIdentifier(name) if view.symbol(name).is_none() => {
+                            self.handler(name.name.strip_prefix("on"))
+                        }
+                        AssignmentTarget::StaticMemberExpression(it) => {
+                            self.handler(it.property.name.strip_prefix("on"))
+                        }
+                        _ => Role::Unknown,
+                    }
+                }
+                AstKind::CallExpression(call) if call.callee.node_id() == place => Role::Called,
+                AstKind::CallExpression(call) => self.role_of_argument(call, place),
+                _ => Role::Unknown,
+            };
+            roles.push((place, role));
+        }
+        roles
+    }
+
+    fn role_of_argument(&self, call: &CallExpression<'a>, place: NodeId) -> Role {
+        let index = call.arguments.iter().position(|it| it.node_id() == place);
+        match (self.built_in(&call.callee), index) {
+            (Some(name), Some(index)) if self.iterates(call) => {
+                let is_callback = index == usize::from(name == "from" || name.starts_with("replace"));
+                if is_callback { Role::Iterated } else { Role::Unknown }
+            }
+            (Some(name), Some(0)) if is_among(name, TIMERS) => Role::Timer,
+            (Some("addEventListener"), Some(1)) => {
+                self.handler(call.arguments[0].as_expression().and_then(crate::syntax::string_value))
+            }
+            _ => Role::Unknown,
+        }
+    }
+
+    fn handler(&self, event: Option<&str>) -> Role {
+        let is_input = event.is_some_and(|event| INPUT.split(' ').any(|start| event.starts_with(start)));
+        if is_input && !self.dispatches { Role::Handler } else { Role::Unknown }
+    }
+
+    /// Whether the function runs where it stands, like the body of a loop.
+    pub fn is_inline(&self, function: NodeId) -> bool {
+        let view = self.view;
+        let AstKind::CallExpression(call) = view.parent_kind(function) else { return false };
+        // It stands ahead of the later arguments, but runs after them.
+        let mut later = call.arguments.iter().filter(|it| it.node_id() > function);
+        view.callable(function).is_some_and(|it| it.is_plain)
+            && matches!(self.roles(function)[..], [(_, Role::Called | Role::Iterated)])
+            && later.all(|it| view.nature(it.node_id()) <= Nature::Once)
+    }
+}

@@ -1,0 +1,79 @@
+//! `let a = 1` becomes `a = 1`, where one global can do for every instance of the variable.
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{VariableDeclarationKind as Keyword, VariableDeclarator};
+use oxc::semantic::{NodeId, SymbolId};
+
+use super::events::Events;
+use crate::passes::tuned::rewrite::{Pieces, Rewrite, pieces, with_commas};
+use crate::passes::tuned::view::{View, is_list};
+
+/// Gives the names of the variables that are no longer declared.
+pub(super) fn make(view: &View<'_>, rewrite: &mut Rewrite) -> Vec<String> {
+    let mut names = Vec::new();
+    if view.pins().exposes_global_object || view.pins().has_functions_as_text || !view.golfs("globals") {
+        return names;
+    }
+    let events = Events::of(view);
+    for (node, kind) in view.all() {
+        let AstKind::VariableDeclaration(declaration) = kind else { continue };
+        if declaration.kind != Keyword::Let || view.scoping().scope_flags(view.scope(node)).is_strict_mode() {
+            continue;
+        }
+        let place = view.parent_kind(node);
+        let is_each = matches!(place, AstKind::ForInStatement(_) | AstKind::ForOfStatement(_));
+        let goes = |variable: &VariableDeclarator<'_>| {
+            let can_go = |symbol| can_be_global(symbol, variable.init.is_some(), node, view, events.as_ref());
+            symbols(variable).all(can_go) && symbols(variable).next().is_some_and(|it| view.decides("global", it, true))
+        };
+        let going: Vec<bool> = declaration.declarations.iter().map(goes).collect();
+        if !going.contains(&true) || going.contains(&false) && !is_list(place) {
+            continue;
+        }
+        let variables = || declaration.declarations.iter().zip(&going);
+        let gone = variables().filter(|it| *it.1).flat_map(|(variable, _)| symbols(variable));
+        names.extend(gone.map(|symbol| view.scoping().symbol_name(symbol).to_owned()));
+        let written = |(variable, &goes): (&VariableDeclarator<'_>, &bool)| match goes {
+            false => pieces!["let ", variable.span],
+            true if is_each => pieces![variable.span],
+            true if variable.init.is_none() => pieces!["0"],
+            true => pieces!["(", variable.span, ")"],
+        };
+        let code = match place {
+            AstKind::ForStatement(_) => with_commas(variables().map(written)),
+            _ if is_each => variables().flat_map(written).collect(),
+            _ => {
+                // One `let` serves all the variables that have no value yet.
+                let (bare, others): (Vec<_>, Vec<_>) = variables().partition(|(it, goes)| !**goes && it.init.is_none());
+                bare.into_iter().chain(others).flat_map(|it| pieces![written(it), ";"]).collect::<Pieces>()
+            }
+        };
+        rewrite.replace(declaration.span, code);
+    }
+    names
+}
+
+fn symbols(variable: &VariableDeclarator<'_>) -> impl Iterator<Item = SymbolId> {
+    variable.id.get_binding_identifiers().iter().map(|name| name.symbol_id()).collect::<Vec<_>>().into_iter()
+}
+
+fn can_be_global(
+    symbol: SymbolId,
+    has_value: bool,
+    declaration: NodeId,
+    view: &View<'_>,
+    events: Option<&Events<'_, '_>>,
+) -> bool {
+    // Each turn of a `for` loop copies the variables of its head, and a closure keeps the copy of its own turn.
+    let is_copied = matches!(view.parent_kind(declaration), AstKind::ForStatement(_)) && view.is_captured(symbol);
+    let runs_once = view.runs_once(declaration, view.scoping().root_scope_id());
+    let is_single = has_value && runs_once && !is_copied && view.is_ready(symbol);
+    let is_brief = || events.is_some_and(|it| it.life(symbol).is_some_and(|life| it.is_undisturbed(symbol, life)));
+    // Strict code cannot make a global, and `delete` could take one away.
+    let is_awkward =
+        |user| view.is_deleted(user) || !has_value && view.scoping().scope_flags(view.scope(user)).is_strict_mode();
+    view.is_declared_once(symbol)
+        && !view.is_hot(symbol)
+        && !view.uses(symbol).any(is_awkward)
+        && (is_single || is_brief())
+}

@@ -1,0 +1,89 @@
+//! Gives every variable a name that no other has, so that code can move without a name changing its meaning.
+//!
+//! Each placeholder has a label that outlives edits to the source, under which its choices are kept.
+
+use std::collections::HashMap;
+
+use oxc::ast::AstKind;
+use oxc::semantic::{Scoping, Semantic, SymbolId};
+
+use crate::mapped::Mapped;
+use crate::passes::pins::Pins;
+
+#[derive(Debug)]
+pub(super) struct Placeholders {
+    prefix: String,
+    labels: Vec<String>,
+}
+
+/// `start`, made longer until `text` does not contain it.
+fn unused_prefix(start: &str, text: &str) -> String {
+    let prefixes = (0..).map(|count| if count == 0 { start.to_owned() } else { format!("{start}{count}$") });
+    prefixes.into_iter().find(|prefix| !text.contains(prefix)).unwrap_or_default()
+}
+
+impl Placeholders {
+    /// Also gives the scopes with the new names, for the printer, and pins those names as the old ones were.
+    pub fn give(semantic: Semantic<'_>, code: &Mapped, pins: &mut Pins) -> (Self, Scoping) {
+        let mut placeholders = Self { prefix: unused_prefix("$v$", &code.text), labels: Vec::new() };
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        let symbols: Vec<SymbolId> =
+            semantic.scoping().symbol_ids().filter(|&symbol| !pins.keeps_name(symbol, semantic.scoping())).collect();
+        for &symbol in &symbols {
+            let label = label(symbol, &semantic, code);
+            let count = counts.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let label = if *count == 1 { label } else { format!("{label}#{count}") };
+            placeholders.labels.push(label);
+        }
+        let mut scoping = semantic.into_scoping();
+        for (index, &symbol) in symbols.iter().enumerate() {
+            let name = format!("{}{index}", placeholders.prefix);
+            if pins.keeps_declaration(symbol, &scoping) {
+                pins.opaque.insert(name.clone());
+            }
+            scoping.set_symbol_name(symbol, name.as_str().into());
+        }
+        (placeholders, scoping)
+    }
+
+    pub fn is_variable(&self, name: &str) -> bool {
+        name.starts_with(&self.prefix)
+    }
+
+    /// The placeholder of a variable that stands for a member of `object`: a placeholder too, or a built-in object.
+    pub fn member(&self, object: &str, key: &str) -> String {
+        format!("{}{}_{key}", self.prefix, object.strip_prefix(&self.prefix).unwrap_or(object))
+    }
+
+    pub fn label(&self, name: &str) -> String {
+        let rest = name.strip_prefix(&self.prefix).unwrap_or(name);
+        let (index, member) = rest.split_at(rest.find('_').unwrap_or(rest.len()));
+        let known = index.parse().ok().and_then(|index: usize| self.labels.get(index));
+        format!("{}{}", known.map_or(index, String::as_str), member.replacen('_', ".", 1))
+    }
+}
+
+/// `game.js:update.speed`: the file, the nearest named function or method, and the variable.
+fn label(symbol: SymbolId, semantic: &Semantic<'_>, code: &Mapped) -> String {
+    let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
+    let origin = code.place(scoping.symbol_span(symbol).start as usize).map(|place| code.resolve(place));
+    let file = origin.and_then(|origin| origin.source.path().file_name()).unwrap_or_default().to_string_lossy();
+    let owner = scoping.scope_ancestors(scoping.symbol_scope_id(symbol)).find_map(|scope| {
+        let node = scoping.get_node_id(scope);
+        let key = match (nodes.kind(node), nodes.parent_kind(node)) {
+            (AstKind::Function(function), _) if function.id.is_some() => function.id.as_ref()?.span,
+            (_, AstKind::VariableDeclarator(variable)) => variable.id.get_binding_identifier()?.span,
+            (_, AstKind::MethodDefinition(method)) => oxc::span::GetSpan::span(&method.key),
+            (_, AstKind::ObjectProperty(property)) => oxc::span::GetSpan::span(&property.key),
+            _ => return None,
+        };
+        // The span still covers the name as it was written, whatever a pass has made of it.
+        code.text.get(crate::syntax::range(key)).filter(|name| name.len() < 60)
+    });
+    format!(
+        "{file}:{}{}{}",
+        owner.unwrap_or_default(),
+        if owner.is_some() { "." } else { "" },
+        scoping.symbol_name(symbol)
+    )
+}

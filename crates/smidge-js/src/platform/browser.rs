@@ -1,0 +1,70 @@
+//! The names that browsers own, and what a member of each name may hold, give and take in any interface.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+/// A set of the letters that `browser_names.txt` gives to a name.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Traits(u16);
+
+const LETTERS: &str = "sodfSODlxkmwgic";
+
+static ALL: LazyLock<FxHashMap<&str, Traits>> = LazyLock::new(|| {
+    let lines = include_str!("browser_names.txt").lines().skip(1).filter_map(|line| line.split_once(' '));
+    let entries = lines.flat_map(|(letters, names)| {
+        let traits = Traits(letters.chars().filter_map(|it| LETTERS.find(it)).map(|bit| 1 << bit).sum());
+        names.split(' ').map(move |name| (name, traits))
+    });
+    entries.collect()
+});
+
+impl Traits {
+    pub const HOLDS_STRING: Self = Self(1);
+    pub const HOLDS_OBJECT: Self = Self(1 << 1);
+    /// An object whose keys are not the browser's: `dataset`, a message's `data`.
+    pub const HOLDS_DATA: Self = Self(1 << 2);
+    pub const IS_FUNCTION: Self = Self(1 << 3);
+    pub const GIVES_STRING: Self = Self(1 << 4);
+    pub const GIVES_OBJECT: Self = Self(1 << 5);
+    pub const GIVES_DATA: Self = Self(1 << 6);
+    /// It takes callbacks, lists or options.
+    pub const TAKES_OPTIONS: Self = Self(1 << 7);
+    /// It takes an object and may do anything with it.
+    pub const TAKES_ANYTHING: Self = Self(1 << 8);
+    /// It may give that object back later, as `abort(reason)` does.
+    pub const KEEPS_ANYTHING: Self = Self(1 << 9);
+    /// As an option, its value may be any object: `headers`, `detail`.
+    pub const IS_OPEN_OPTION: Self = Self(1 << 10);
+    /// The browser uses an object or function that is assigned to it.
+    pub const USES_ASSIGNED: Self = Self(1 << 11);
+    pub const IS_GLOBAL: Self = Self(1 << 12);
+    /// The browser reads it from objects that it is given.
+    pub const IS_OPTION: Self = Self(1 << 13);
+    /// It also calls it.
+    pub const IS_CALLBACK: Self = Self(1 << 14);
+
+    const SIGNATURE: Self = Self(0b11_1111_0000);
+    /// A function of the browser whose name is not known.
+    pub const ANY_FUNCTION: Self = Self::SIGNATURE;
+    /// A function that was found in data, such as a method of a WebGL extension.
+    pub const OF_DATA: Self = Self(Self::GIVES_DATA.0 | Self::TAKES_OPTIONS.0);
+
+    pub fn of(name: &str) -> Option<Self> {
+        ALL.get(name).copied()
+    }
+
+    /// Those of all names that contain `part`, together.
+    pub fn of_names_containing(part: &str) -> Self {
+        Self(ALL.iter().filter(|(name, _)| name.contains(part)).fold(0, |all, (_, traits)| all | traits.0))
+    }
+
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Only what matters to a call.
+    pub fn signature(self) -> Self {
+        Self(self.0 & Self::SIGNATURE.0)
+    }
+}

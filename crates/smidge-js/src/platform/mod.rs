@@ -1,0 +1,5 @@
+//! What the language and browsers provide, as data.
+
+mod browser;
+
+pub(crate) use browser::Traits;
