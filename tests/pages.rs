@@ -2,7 +2,9 @@
 
 mod support;
 
-use support::{Folder, ballast, is_packed};
+use support::{Folder, ballast, is_packed, run_script};
+
+const SMIDGE: &str = env!("CARGO_BIN_EXE_smidge");
 
 /// Logs where every element and text of the body is drawn, and how.
 const LAYOUT: &str = r#"addEventListener("load", () => {
@@ -158,6 +160,16 @@ fn built_pages_behave_as_their_sources() {
         }
     }
     folder.assert_same(&pairs);
+}
+
+#[test]
+fn trap_pages_and_a_sample_of_respellings_behave_as_their_sources() {
+    run_script("tests/net/pages.mjs", &["--smidge", SMIDGE, "--sample", "40"]);
+}
+
+#[test]
+fn the_table_of_sizes_is_current() {
+    run_script("bench/sizes.mjs", &[SMIDGE]);
 }
 
 #[test]

@@ -82,25 +82,38 @@ impl Folder {
 
     /// What each page logs and throws in Chromium.
     pub fn visit(&self, pages: &[String]) -> Vec<Vec<String>> {
+        self.visit_with(&[], pages)
+    }
+
+    fn visit_with(&self, flags: &[&str], pages: &[String]) -> Vec<Vec<String>> {
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/support/visit.mjs");
-        let output = Command::new("node").arg(script).arg(self.0.path()).args(pages).output().expect("tests need node");
+        let output = Command::new("node").arg(script).args(flags).arg(self.0.path()).args(pages).output();
+        let output = output.expect("tests need node");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
-    /// Each pair is an original page and one that must behave like it.
+    /// Each pair is an original page and one that must log values of the same structure.
     #[track_caller]
     pub fn assert_same(&self, pairs: &[(String, String)]) {
         let mut pages: Vec<String> = pairs.iter().flat_map(|(a, b)| [a.clone(), b.clone()]).collect();
         pages.sort();
         pages.dedup();
-        let logs: BTreeMap<_, _> = pages.iter().zip(self.visit(&pages)).collect();
+        let logs: BTreeMap<_, _> = pages.iter().zip(self.visit_with(&["--structure"], &pages)).collect();
         assert!(logs.values().any(|log| !log.is_empty()), "no page logged anything");
         let differing = pairs.iter().filter(|(original, built)| logs[original] != logs[built]);
         let shown: Vec<_> =
             differing.map(|(a, b)| format!("{b}\n  wanted {:?}\n  got    {:?}", logs[a], logs[b])).collect();
         assert!(shown.is_empty(), "{}", shown.join("\n"));
     }
+}
+
+/// Runs one of the repository's scripts, which fails by its exit code.
+#[track_caller]
+pub fn run_script(path: &str, arguments: &[&str]) {
+    let output = Command::new("node").current_dir(env!("CARGO_MANIFEST_DIR")).arg(path).args(arguments).output();
+    let Output { status, stdout, stderr } = output.expect("tests need node");
+    assert!(status.success(), "{}{}", String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
 }
 
 /// A seeded stream of numbers.

@@ -110,7 +110,8 @@ fn generated_programs_behave_as_their_sources() {
             ended += 1;
             renamed += u64::from(source.contains(".health") && !changed.contains(".health"));
             if logs[0] != logs[1] {
-                let culprit = if run(changed) == logs[0] { "the minifier" } else { "the properties" };
+                let culprit =
+                    if run_pages(&[vec![changed.clone()]])[0] == logs[0] { "the minifier" } else { "the properties" };
                 failures.push(format!(
                     "seed {seed}, {culprit}\n{source}\n{changed}\n{output}\n{:?}\n{:?}",
                     logs[0], logs[1]

@@ -6,16 +6,22 @@ use std::process::{Command, Stdio};
 use smidge_js::*;
 use tempfile::TempDir;
 
-/// What each page, a list of classic scripts, logs and throws.
+/// What each page, a list of classic scripts, logs and throws. Only values of one structure give one text.
 pub fn run_pages(pages: &[Vec<String>]) -> Vec<String> {
-    let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/js/page.cjs");
-    let mut node = Command::new("node").arg(runner).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    node.stdin.take().unwrap().write_all(&serde_json::to_vec(pages).unwrap()).unwrap();
-    serde_json::from_slice(&node.wait_with_output().unwrap().stdout).unwrap()
+    run_with(&[], pages)
 }
 
+/// What a script logs, with each value as `String` gives it.
 pub fn run(script: &str) -> String {
-    run_pages(&[vec![script.to_owned()]]).remove(0)
+    run_with(&["--text"], &[vec![script.to_owned()]]).remove(0)
+}
+
+fn run_with(flags: &[&str], pages: &[Vec<String>]) -> Vec<String> {
+    let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/js/page.cjs");
+    let mut node =
+        Command::new("node").arg(runner).args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    node.stdin.take().unwrap().write_all(&serde_json::to_vec(pages).unwrap()).unwrap();
+    serde_json::from_slice(&node.wait_with_output().unwrap().stdout).unwrap()
 }
 
 pub fn script(code: &str) -> Script {
