@@ -9,10 +9,11 @@ use std::time::Duration;
 use smidge_check::{Browser, Comparison, Engine, Files, Options, Severity, Site};
 use smidge_js::{Choices, Defines, Script, Source, Surroundings};
 
-const SHADERS: [(&str, &str); 3] = [
+const SHADERS: [(&str, &str); 4] = [
     ("RAYMARCH", include_str!("../crates/smidge-glsl/tests/shaders/raymarch.frag")),
     ("MODERN", include_str!("../crates/smidge-glsl/tests/shaders/modern.frag")),
     ("MACROS", include_str!("../crates/smidge-glsl/tests/shaders/macros.frag")),
+    ("UNDEFINED", include_str!("../crates/smidge-glsl/tests/shaders/undefined.frag")),
 ];
 
 /// A later browser, with two more methods for each of today's.

@@ -1,5 +1,5 @@
 // Draws shaders one after another, and writes their pixels to a 2D canvas, whose calls `check` compares.
-// The test puts RAYMARCH, MODERN and MACROS in front.
+// The test puts RAYMARCH, MODERN, MACROS and UNDEFINED in front.
 const label = document.body.appendChild(document.createElement("canvas")).getContext("2d");
 const [oldCanvas, newCanvas] = [1, 2].map(() => document.body.appendChild(document.createElement("canvas")));
 const SIDE = 48;
@@ -75,6 +75,7 @@ function show(isModern, vertexSource, fragmentSource) {
 show(false, OLD_VERTEX, RAYMARCH);
 show(true, NEW_VERTEX, MODERN);
 show(false, OLD_VERTEX, MACROS);
+show(false, OLD_VERTEX, UNDEFINED);
 show(false, OLD_VERTEX, LIT);
 show(false, OLD_VERTEX, "#define INVERTED\n" + LIT);
 show(false, OLD_VERTEX, GRAINY);

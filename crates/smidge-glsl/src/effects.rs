@@ -24,6 +24,8 @@ pub(crate) struct Facts {
     /// Nothing but the tree uses it, and it has one declaration.
     pub is_private: bool,
     pub is_float: bool,
+    /// A compiler knows its value.
+    pub is_const: bool,
     /// Its precision may differ from the default for floats.
     has_own_precision: bool,
     is_integer: bool,
@@ -73,6 +75,12 @@ impl Effects {
                 .iter()
                 .any(|it| it.kind.has("out") || it.kind.has("inout") || it.kind.name.is_opaque());
             effects.symbols[function.symbol].writes_arguments |= writes;
+        }
+        for statement in statements() {
+            let Statement::Declaration(declaration) = statement else { continue };
+            for symbol in declaration.variables.iter().filter_map(|variable| variable.target.root().symbol()) {
+                effects.symbols[symbol].is_const |= declaration.kind.has("const");
+            }
         }
         for expression in statements().flat_map(Statement::expressions) {
             expression.symbols().for_each(|symbol| effects.symbols[symbol].mentions += 1);

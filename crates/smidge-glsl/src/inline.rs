@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::effects::{Effects, functions};
+use crate::folding::hazards;
 use crate::tree::{
     ASSIGNMENT, Declaration, Expression, Statement, SymbolId, Tree, Variable, level_of, rewrite_expressions,
     rewrite_lists,
@@ -58,6 +59,14 @@ fn constants(tree: &mut Tree) {
                     expression.symbols().filter(|&symbol| expression.is_opaque() || effects.symbols[symbol].is_float),
                 );
             }
+            // A compiler has folded what is `const` anyway.
+            let variables = || expression.symbols().filter(|&symbol| !effects.symbols[symbol].is_const);
+            if !is_target
+                && variables().any(|symbol| values.contains_key(&symbol))
+                && hazards(&substituted(expression, &values), &effects) > hazards(expression, &effects)
+            {
+                needed.extend(variables());
+            }
         }
     }
     values.retain(|symbol, _| !needed.contains(symbol));
@@ -83,6 +92,12 @@ fn substitute(expression: &mut Expression, values: &BTreeMap<SymbolId, Expressio
             *node = value.clone();
         }
     });
+}
+
+fn substituted(expression: &Expression, values: &BTreeMap<SymbolId, Expression>) -> Expression {
+    let mut copy = expression.clone();
+    substitute(&mut copy, values);
+    copy
 }
 
 /// `float a = b * c; d = a + e;` becomes `d = b * c + e;`.
@@ -153,10 +168,12 @@ fn move_to_use<'e>(
                 }
                 whole => disturbs(whole),
             };
-            if !is_disturbed {
-                substitute(expression, &BTreeMap::from([(symbol, value.clone())]));
+            let joined = substituted(expression, &BTreeMap::from([(symbol, value.clone())]));
+            if is_disturbed || hazards(&joined, effects) > hazards(expression, effects) + hazards(value, effects) {
+                return false;
             }
-            return !is_disturbed;
+            *expression = joined;
+            return true;
         }
         if disturbs(expression) {
             return false;
@@ -193,6 +210,7 @@ fn calls(tree: &mut Tree) {
         if bodies.is_empty() || whole.is_opaque() || effects.has_odd_precision(whole) {
             return;
         }
+        let original = whole.clone();
         whole.rewrite(&mut |node| {
             let Expression::Call(parts) = &*node else { return };
             let Some((parameters, body)) = parts[0].symbol().and_then(|symbol| bodies.get(&symbol)) else { return };
@@ -210,5 +228,8 @@ fn calls(tree: &mut Tree) {
                 substitute(node, &arguments);
             }
         });
+        if hazards(whole, &effects) > hazards(&original, &effects) {
+            *whole = original;
+        }
     });
 }

@@ -8,6 +8,7 @@
 
 mod builtins;
 mod effects;
+mod folding;
 mod inline;
 mod lex;
 mod macros;
@@ -117,6 +118,10 @@ impl Shader {
     /// Fails for text that is not GLSL. A fragment need only consist of GLSL's tokens.
     pub fn new(template: Template<'_>, options: Options<'_>) -> Result<Self, Error> {
         let (tokens, end) = lex::tokens(template)?;
+        if let Some(token) = lex::flatten(&tokens).find(|token| token.is("__LINE__")) {
+            let message = "a shader that uses `__LINE__` cannot be minified".to_owned();
+            return Err(Error { message, offset: token.offset, is_limit: true });
+        }
         let is_spliced = template.neighbours.is_some();
         let has_unknown_text = template.holes.iter().chain(&template.neighbours).any(|&hole| hole == Hole::Unknown);
         let is_open = is_spliced || template.holes.iter().any(|&hole| hole != Hole::Number);

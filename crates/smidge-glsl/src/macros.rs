@@ -14,8 +14,11 @@ const DEFINITION_BYTES: usize = 12;
 pub(crate) fn expand(mut tokens: Vec<Token>, outside: &Words) -> (Vec<Token>, Words) {
     for _ in 0..ROUNDS {
         let own = own_macros(&tokens, outside);
-        let bodies: BTreeMap<&str, &[Token]> =
-            own.iter().filter_map(|(name, found)| Some((*name, found.body_worth_expanding()?))).collect();
+        let has_calls = !outside.is_empty()
+            || tokens.iter().any(|it| defined_name(it).is_some() && has_parameters(&it.arguments()[1..]));
+        let bodies = own.iter().filter_map(|(name, found)| Some((*name, found.body_worth_expanding()?)));
+        // A macro's arguments are told apart before the macros in them are expanded.
+        let bodies: BTreeMap<&str, &[Token]> = bodies.filter(|(_, body)| !has_calls || is_one_argument(body)).collect();
         if bodies.is_empty() {
             break;
         }
@@ -39,15 +42,29 @@ struct Macro<'t> {
 
 impl<'t> Macro<'t> {
     fn body_worth_expanding(&self) -> Option<&'t [Token]> {
-        let has_parameters = self.definition.first().is_some_and(|token| token.is("(") && token.gap == Gap::None);
         let has_hole = self.definition.iter().any(|token| matches!(token.kind, Kind::Hole(_)) || token.is("##"));
         let bytes: usize = self.definition.iter().map(|token| token.text.len()).sum();
         // A repeat of a single token packs about as well as a short name.
         let is_cheap = self.definition.len() == 1 && bytes <= 2 * DEFINITION_BYTES
             || self.uses_in_code * bytes <= bytes + DEFINITION_BYTES + self.uses_in_code;
-        let can_go = !(self.is_used_by_macro || has_hole || has_parameters && self.uses_in_code > 0);
+        let can_go = !(self.is_used_by_macro || has_hole || has_parameters(self.definition) && self.uses_in_code > 0);
         (can_go && is_cheap).then_some(self.definition)
     }
+}
+
+pub(crate) fn has_parameters(definition: &[Token]) -> bool {
+    definition.first().is_some_and(|token| token.is("(") && token.gap == Gap::None)
+}
+
+/// Whether its parentheses match, and hold all its commas. No other bracket counts for the preprocessor.
+fn is_one_argument(body: &[Token]) -> bool {
+    let step = |depth: usize, token: &Token| match token.text.as_str() {
+        "(" => Some(depth + 1),
+        ")" => depth.checked_sub(1),
+        "," if depth == 0 => None,
+        _ => Some(depth),
+    };
+    body.iter().try_fold(0, step) == Some(0)
 }
 
 fn defined_name(token: &Token) -> Option<&str> {

@@ -199,3 +199,28 @@ fn damaged_shaders_never_panic() {
         }
     }
 }
+
+#[test]
+fn nothing_undefined_becomes_constant() {
+    body("float a = 1.; o.x = smoothstep(a, 0., u);", "float a=1.;o.x=smoothstep(a,0.,u);");
+    body("float a = -2.; o.x = pow(a, 2.);", "float a=-2.;o.x=pow(a,2.);");
+    body("float a = 0.; o.x = 1. / a;", "float a=0.;o.x=1./a;");
+    body("float a = 9.; o.x = v[int(a)];", "float a=9.;o.x=v[int(a)];");
+    body("float a = 1.; o.x = smoothstep(0., a, u);", "o.x=smoothstep(0.,1.,u);");
+    body("float a = 2.; o.x = pow(a, 3.) / a;", "o.x=pow(2.,3.)/2.;");
+}
+
+#[test]
+fn macros_keep_their_arguments() {
+    let kept = |source: &str, part: &str| {
+        let output = minify(source).unwrap();
+        assert!(output.contains(part), "{output}");
+    };
+    kept("#define P 1.,2.\n#define V(p) vec2(p)\nvoid main(){gl_FragColor.xy=V(P);}", " 1.,2.\n");
+    kept("#define AT(v,f) v.f\nuniform vec4 c;void main(){float x=c.y;gl_FragColor=vec4(AT(c,x),x,x,x);}", "AT(c,x)");
+    kept(
+        "#if 1\n#define R return\n#endif\nfloat f(float x){R x;}void main(){gl_FragColor.x=f(1.);}",
+        "f(float x){R x;}",
+    );
+    assert!(minify("void main(){\ngl_FragColor=vec4(__LINE__);}").is_err_and(|error| error.is_limit));
+}

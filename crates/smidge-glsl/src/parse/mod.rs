@@ -5,10 +5,9 @@ mod scopes;
 
 use std::collections::BTreeSet;
 
-use crate::builtins;
 use crate::lex::{self, Gap, Kind, Token};
 use crate::tree::{ASSIGNMENT, COMMA, Declaration, Expression, Function, Name, Role, Statement, Tree, Type, Variable};
-use crate::{Error, ExportKind, Hole, Words};
+use crate::{Error, ExportKind, Hole, Words, builtins, macros};
 use scopes::Scope;
 
 /// Passes recurse, so a taller shader gets no tree.
@@ -22,6 +21,10 @@ pub(crate) fn tree(tokens: &[Token], outside: &Words, macros: Words) -> Parsed<T
     let has_hidden_structs = outside.contains("struct") || in_directives.contains("struct");
     let mut fixed: Words = in_directives.into_iter().chain(outside.iter().cloned()).collect();
     fixed.insert("main".to_owned());
+    // Fields are known by name alone, and these are those of the language's only struct.
+    if lex::words(tokens).any(|word| word.starts_with("gl_DepthRange")) {
+        fixed.extend(["near", "far", "diff"].map(String::from));
+    }
     let defined = directives().filter(|token| token.text == "define").filter_map(|token| token.arguments().first());
     let tree = Tree { items: Vec::new(), symbols: Vec::new(), fields: Words::new(), macros, fixed, has_hidden_structs };
     let mut parser = Parser {
@@ -43,15 +46,20 @@ pub(crate) fn tree(tokens: &[Token], outside: &Words, macros: Words) -> Parsed<T
     Ok(parser.finish())
 }
 
-/// `#include`, token pasting, and a macro that may end a statement, or open or close a scope.
+/// `#include`, token pasting, and a macro that may start or end a statement, open or close a scope, or use an argument
+/// as a field.
 fn hides_code(directive: &Token) -> bool {
     let count = |text| directive.arguments().iter().filter(|token| token.is(text)).count();
     let is_odd = |token: &Token| match token.kind {
         Kind::Hole(hole) => hole != Hole::Number,
         Kind::Raw => token.text.contains(lex::HOLE) || token.text.contains("glslify") || directive.text == "include",
-        _ => token.is("##") || token.is(";") || token.is("{") || token.is("if"),
+        _ => ["##", ";", "{", "}", "if", "else", "do", "while", "return", "case"].iter().any(|text| token.is(text)),
     };
-    count("(") != count(")") || directive.arguments().iter().any(is_odd)
+    let definition = directive.arguments().get(1..).unwrap_or_default();
+    let parameters = || definition.iter().take_while(|token| macros::has_parameters(definition) && !token.is(")"));
+    let selects_argument =
+        |pair: &[Token]| pair[0].is(".") && parameters().any(|parameter| parameter.is(&pair[1].text));
+    count("(") != count(")") || definition.windows(2).any(selects_argument) || directive.arguments().iter().any(is_odd)
 }
 
 struct Parser<'t> {
