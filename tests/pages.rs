@@ -168,6 +168,11 @@ fn trap_pages_and_a_sample_of_respellings_behave_as_their_sources() {
 }
 
 #[test]
+fn generated_pages_look_as_their_sources() {
+    run_script("tests/net/generated.mjs", &["--smidge", SMIDGE, "--count", "12"]);
+}
+
+#[test]
 fn the_table_of_sizes_is_current() {
     run_script("bench/sizes.mjs", &[SMIDGE]);
 }

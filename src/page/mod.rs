@@ -1,15 +1,18 @@
 //! Pages and stylesheets: reading them, and writing them small.
 
 pub mod css;
-mod habits;
+mod elements;
+mod observers;
+mod outline;
 mod parse;
 mod print;
+mod spaces;
 mod trim;
 
 use std::ops::Range;
 
-pub use habits::Habits;
-pub use parse::{Token, TokenKind, parse};
+pub use observers::{Cause, DomEffects, Observers, displays_scripts};
+pub use parse::{Token, TokenKind, parse, refresh_target};
 pub use print::{Printer, start_tag};
 pub use trim::{starts_body, trim};
 
@@ -40,7 +43,8 @@ pub enum Kind {
     Verbatim(String),
     /// One or more minified rules, inside a `<style>`.
     Css(Vec<Part>),
-    Comment,
+    /// With its marks, as it is written.
+    Comment(String),
     /// The element of the site's script with this index.
     Script(usize),
 }

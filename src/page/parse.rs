@@ -6,12 +6,10 @@ use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, State, Tokenizer};
 use smidge_js::{MAX_NESTING, Source};
 
+use super::elements::{OPTIONAL_END, PREFORMATTED, VOID};
 use super::{Kind, RawElement, Tag, is_among, is_blank};
 use crate::error::{Error, Result};
 
-const VOID: &str = "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr";
-const OPTIONAL_END: &str = "html head body p li dt dd option optgroup tr td th thead tbody tfoot colgroup rt rp";
-const PREFORMATTED: &str = "pre textarea listing";
 /// What must be closed before a script can follow.
 const SWALLOWING: &str = "svg math template textarea title select";
 
@@ -73,7 +71,7 @@ pub fn parse(source: &Source) -> Result<Vec<Token>> {
             Event::Comment => {
                 match text[span.clone()].strip_prefix("<![CDATA[").and_then(|it| it.strip_suffix("]]>")) {
                     Some(data) if open.is_foreign() => Kind::Text { text: data.to_owned(), preformatted: false },
-                    _ => Kind::Comment,
+                    _ => Kind::Comment(text[span.clone()].to_owned()),
                 }
             }
             // After anything else a doctype is ignored, and the page is in quirks mode.
@@ -89,9 +87,22 @@ pub fn parse(source: &Source) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
+/// The URL in the `content` of a `<meta http-equiv=refresh>`, as in `5; url='next.html'`. Empty for the page itself.
+pub fn refresh_target(content: &str) -> &str {
+    let rest =
+        content.trim_ascii_start().trim_start_matches(|it: char| it.is_ascii_digit() || it == '.').trim_ascii_start();
+    let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim_ascii();
+    let labelled = rest.split_once('=').filter(|(label, _)| label.trim_ascii_end().eq_ignore_ascii_case("url"));
+    let url = labelled.map_or(rest, |(_, url)| url.trim_ascii_start());
+    match url.chars().next() {
+        Some(quote @ ('"' | '\'')) => url[1..].split(quote).next().unwrap_or_default(),
+        _ => url,
+    }
+}
+
 fn is_ignorable(token: &Token) -> bool {
     match &token.kind {
-        TokenKind::Plain(Kind::Comment) => true,
+        TokenKind::Plain(Kind::Comment(_)) => true,
         TokenKind::Plain(Kind::Text { text, .. }) => is_blank(text),
         _ => false,
     }

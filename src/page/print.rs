@@ -1,13 +1,12 @@
 //! Writes nodes as markup.
 
-use super::{Attribute, Habits, Kind, Link, Node, Part, Tag};
+use super::{Attribute, Kind, Link, Node, Part, Tag};
 use crate::quote;
 use crate::traced::Traced;
 
 pub struct Printer<'a> {
     /// The URL of each asset.
     pub urls: &'a [String],
-    pub habits: Habits,
     /// Gives the whole element of a script.
     pub script: &'a dyn Fn(usize) -> Traced,
 }
@@ -17,12 +16,11 @@ impl Printer<'_> {
         let mut markup = Traced::default();
         for node in nodes {
             let text = match &node.kind {
-                Kind::Doctype(text) | Kind::Verbatim(text) => text.clone(),
+                Kind::Doctype(text) | Kind::Verbatim(text) | Kind::Comment(text) => text.clone(),
                 Kind::Start(tag) => print_tag(tag, |attribute| self.value(attribute)),
                 Kind::End { name, .. } => format!("</{name}>"),
                 Kind::Text { text, .. } => quote::html_text(text),
                 Kind::Css(parts) => self.fill(parts),
-                Kind::Comment => "<!>".to_owned(),
                 Kind::Script(index) => {
                     markup.append(&(self.script)(*index));
                     continue;
@@ -34,11 +32,7 @@ impl Printer<'_> {
     }
 
     fn value(&self, attribute: &Attribute) -> String {
-        let is_read_back = |parts: &[Part]| self.habits.reads_styles && matches!(parts, [Part::Text(_)]);
-        match &attribute.rewritten {
-            Some(parts) if !is_read_back(parts) => self.fill(parts),
-            _ => attribute.value.clone(),
-        }
+        attribute.rewritten.as_ref().map_or_else(|| attribute.value.clone(), |parts| self.fill(parts))
     }
 
     fn fill(&self, parts: &[Part]) -> String {

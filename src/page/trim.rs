@@ -1,16 +1,9 @@
 //! Removes the white space, comments and tags that make no difference to a page.
 
-use super::{Habits, Kind, Node, is_among, is_blank};
+use super::elements::{HEAD_CONTENT, PREFORMATTED};
+use super::outline::Outline;
+use super::{Cause, Kind, Node, Observers, Part, is_among, is_blank, spaces};
 
-/// Elements that leave the parser in the head.
-const HEAD_CONTENT: &str = "html head base basefont bgsound link meta noframes noscript script style template title";
-/// Elements that take no room, so the spaces around them run together.
-const UNSEEN: &str = "link meta noscript script style";
-/// Elements next to whose tags a space is never drawn.
-const BLOCKS: &str = "address article aside blockquote body br caption center col colgroup dd details div dl dt \
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol optgroup \
-    option p pre section summary table tbody td tfoot th thead tr ul \
-    circle clippath defs ellipse g line lineargradient mask path pattern polygon polyline radialgradient rect stop use";
 /// End tags, and the start tags that imply them.
 const IMPLIED_ENDS: [(&str, &str); 6] = [
     ("li", "li"),
@@ -31,30 +24,29 @@ pub fn starts_body(kind: &Kind) -> bool {
 }
 
 /// `nodes` has a `<body>` tag wherever its body starts, and no end tags for `html`, `head` and `body`.
-pub fn trim(nodes: &[Node], habits: Habits) -> Vec<Node> {
-    let mut nodes = trim_spaces(&without_comments(nodes, habits), habits);
+/// Also gives the causes for which something is left that could otherwise go.
+pub fn trim(nodes: &[Node], observers: &Observers) -> (Vec<Node>, Vec<Cause>) {
+    let (mut nodes, mut causes) = spaces::trim(&without_comments(nodes, observers), observers);
+    causes.extend(observers.reads_style_attributes().filter(|_| restore_style_attributes(&mut nodes)).cloned());
+    let is_regular = Outline::of(&nodes).is_regular;
     // The end of the file closes every element; only `</p>` and `</br>` on their own would make one.
     let closed_by_end = |node: &mut Node| match &node.kind {
-        Kind::End { name, tidy } => *tidy && !is_among(name, "script style"),
+        Kind::End { name, tidy } => *tidy && is_regular && !is_among(name, "script style"),
         _ => false,
     };
     while nodes.pop_if(closed_by_end).is_some() {}
     let next_kinds = nodes.iter().skip(1).map(|node| Some(&node.kind)).chain([None]);
-    nodes
-        .iter()
-        .zip(next_kinds)
-        .filter(|(node, next)| !is_implied(&node.kind, *next))
-        .map(|(node, _)| node.clone())
-        .collect()
+    let kept = nodes.iter().zip(next_kinds).filter(|(node, next)| !is_implied(&node.kind, *next, is_regular));
+    (kept.map(|(node, _)| node.clone()).collect(), causes)
 }
 
-fn is_implied(kind: &Kind, next: Option<&Kind>) -> bool {
+fn is_implied(kind: &Kind, next: Option<&Kind>, is_regular: bool) -> bool {
     match (kind, next) {
         (Kind::Start(tag), _) if !tag.attributes.is_empty() => false,
         (Kind::Start(tag), Some(Kind::Text { text, .. })) if tag.name == "body" => text.trim_ascii_start() == text,
         (Kind::Start(tag), _) if tag.name == "body" => next.is_none_or(starts_body),
         (Kind::Start(tag), _) => is_among(&tag.name, "html head"),
-        (Kind::End { name, tidy: true }, Some(Kind::Start(next))) => {
+        (Kind::End { name, tidy: true }, Some(Kind::Start(next))) if is_regular && !next.foreign => {
             IMPLIED_ENDS.iter().any(|(ends, starts)| is_among(name, ends) && is_among(&next.name, starts))
         }
         _ => false,
@@ -62,13 +54,21 @@ fn is_implied(kind: &Kind, next: Option<&Kind>) -> bool {
 }
 
 /// Also joins the texts on either side of a comment, so that no tag or character reference forms between them.
-fn without_comments(nodes: &[Node], habits: Habits) -> Vec<Node> {
+fn without_comments(nodes: &[Node], observers: &Observers) -> Vec<Node> {
+    let code = &observers.code;
     let mut kept: Vec<Node> = Vec::new();
-    let mut in_body = false;
+    let mut is_seen = false;
     for node in nodes {
-        in_body |= matches!(&node.kind, Kind::Start(tag) if tag.name == "body");
+        is_seen |= matches!(&node.kind, Kind::Start(tag) if is_among(&tag.name, "body template"));
         match (&node.kind, kept.last_mut().map(|last| &mut last.kind)) {
-            (Kind::Comment, _) if !(habits.walks_nodes && in_body) => {}
+            (Kind::Comment(_), _) if is_seen && code.reads_comments.is_some() => kept.push(node.clone()),
+            // The parser drops a line break straight after `<pre>`.
+            (Kind::Comment(_), last) => {
+                let guards_break = matches!(last, Some(Kind::Start(tag)) if is_among(&tag.name, PREFORMATTED));
+                if guards_break || (is_seen && code.reads_nodes.is_some()) {
+                    kept.push(Node { kind: Kind::Comment("<!>".to_owned()), place: node.place.clone() });
+                }
+            }
             (Kind::Text { text, .. }, Some(Kind::Text { text: before, .. })) => before.push_str(text),
             _ => kept.push(node.clone()),
         }
@@ -76,77 +76,10 @@ fn without_comments(nodes: &[Node], habits: Habits) -> Vec<Node> {
     kept
 }
 
-/// How a node stands to a space next to it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Edge {
-    Unseen,
-    /// The space is not drawn.
-    Break,
-    Content,
-}
-
-fn edge(kind: &Kind, habits: Habits) -> Edge {
-    let name = match kind {
-        Kind::Start(tag) => &tag.name,
-        Kind::End { name, .. } => name,
-        Kind::Text { text, .. } if !is_blank(text) => return Edge::Content,
-        _ => return Edge::Unseen,
-    };
-    if is_among(name, UNSEEN) {
-        Edge::Unseen
-    } else if name == "body" || (is_among(name, BLOCKS) && !habits.inlines_blocks) {
-        Edge::Break
-    } else {
-        Edge::Content
-    }
-}
-
-fn trim_spaces(nodes: &[Node], habits: Habits) -> Vec<Node> {
-    // What follows each node, looking through the unseen ones.
-    let mut following = vec![if habits.appends { Edge::Content } else { Edge::Break }; nodes.len()];
-    let mut ends = Vec::new();
-    for index in (1..nodes.len()).rev() {
-        let mut edge = edge(&nodes[index].kind, habits);
-        // A block may be hidden or out of the flow, and then the space before it parts the words around it.
-        match &nodes[index].kind {
-            Kind::End { name, tidy: true } if edge == Edge::Break => ends.push((name, following[index])),
-            Kind::Start(tag) => edge = ends.pop_if(|(name, _)| **name == tag.name).map_or(edge, |(_, after)| after),
-            _ => {}
-        }
-        following[index - 1] = if edge == Edge::Unseen { following[index] } else { edge };
-    }
-    let mut kept = Vec::new();
-    let (mut in_body, mut preceding) = (false, Edge::Break);
-    for (node, following) in nodes.iter().zip(following) {
-        let mut node = node.clone();
-        in_body |= matches!(&node.kind, Kind::Start(tag) if tag.name == "body");
-        if let Kind::Text { text, preformatted } = &mut node.kind {
-            let as_written =
-                *preformatted || (in_body && habits.shows_spaces) || (habits.reads_text && !is_blank(text));
-            if !as_written {
-                let collapsed = collapse(text, preceding == Edge::Content, following == Edge::Content);
-                *text = if collapsed.is_empty() && in_body && habits.walks_nodes { " ".to_owned() } else { collapsed };
-            }
-            if text.is_empty() || (!in_body && !as_written && is_blank(text)) {
-                continue;
-            }
-            preceding = if text.ends_with(' ') { Edge::Break } else { Edge::Content };
-        } else {
-            preceding = Some(edge(&node.kind, habits)).filter(|&edge| edge != Edge::Unseen).unwrap_or(preceding);
-        }
-        kept.push(node);
-    }
-    kept
-}
-
-/// Turns each run of white space into one space, and keeps one at either end only where it is drawn.
-fn collapse(text: &str, after_content: bool, before_content: bool) -> String {
-    let words = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-    let space = |kept: bool| if kept { " " } else { "" };
-    if words.is_empty() {
-        return space(after_content && before_content).to_owned();
-    }
-    let leading = space(after_content && text.trim_ascii_start() != text);
-    let trailing = space(before_content && text.trim_ascii_end() != text);
-    format!("{leading}{words}{trailing}")
+/// Gives whether there was one. An attribute that names an asset changes in any case.
+fn restore_style_attributes(nodes: &mut [Node]) -> bool {
+    let tags = nodes.iter_mut().filter_map(|node| if let Kind::Start(tag) = &mut node.kind { Some(tag) } else { None });
+    let styles = tags.flat_map(|tag| &mut tag.attributes).filter(|attribute| attribute.name == "style");
+    let restored = styles.filter_map(|style| style.rewritten.take_if(|parts| matches!(parts[..], [Part::Text(_)])));
+    restored.count() > 0
 }

@@ -41,8 +41,8 @@ pub struct Assets<'a> {
 
 impl<'a> Assets<'a> {
     /// `code` is the page's minified code, with the assets' original names.
-    pub fn new(site: &'a Site, code: &str, styles: &str, settings: &Settings) -> Result<Self> {
-        let is_read_back = reads_urls_back(code) || reads_urls_back(styles);
+    pub fn new(site: &'a Site, code: &str, settings: &Settings) -> Result<Self> {
+        let is_read_back = reads_urls_back(code) || site.observers.tests_urls(&site.nodes).is_some();
         // The minifier may spell a name with escapes, and then it cannot be looked for.
         let is_plain =
             |literal: &str| literal.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\'\"`$<".contains(&byte));

@@ -122,7 +122,9 @@ impl Drafter<'_> {
         // The script's element ends up in the head, and its declarations are hoisted above the markup.
         let is_movable = self.script_nodes().count() == 1
             && self.steps.site.scripts[*index].tag.attributes.is_empty()
-            && !(facts.needs_parser || self.steps.habits.walks_nodes || self.steps.site.outside.unknown)
+            && !(facts.needs_parser
+                || self.steps.site.observers.code.reads_nodes.is_some()
+                || self.steps.site.outside.unknown)
             && !facts.declared.contains_key("document");
         if markup.is_empty() || !is_movable || !self.scope().may_eval(*index) {
             return None;
@@ -188,7 +190,7 @@ impl Drafter<'_> {
 
     fn print(&self, nodes: &[Node]) -> Traced {
         let element = |index| self.element(index);
-        Printer { urls: self.urls, habits: self.steps.habits, script: &element }.print(nodes)
+        Printer { urls: self.urls, script: &element }.print(nodes)
     }
 
     fn element(&self, index: usize) -> Traced {

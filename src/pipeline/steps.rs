@@ -12,7 +12,7 @@ use super::draft::{Draft, Drafter};
 use super::{Choices, Settings, properties};
 use crate::artefact::{Format, Member};
 use crate::error::{Error, Result};
-use crate::page::{self, Habits, Kind, Node, Part};
+use crate::page::{self, Cause, Kind, Node};
 use crate::site::{Extra, Site};
 
 /// A search makes many variants and returns to few of them.
@@ -56,9 +56,10 @@ pub struct Steps<'a> {
     pub format: Format,
     pub assets: Assets<'a>,
     pub extras: Vec<(Arc<Program>, Member)>,
-    pub habits: Habits,
     /// The page without what makes no difference.
     pub nodes: Vec<Node>,
+    /// Why it is longer than it could be.
+    pub markup_causes: Vec<Cause>,
     minifier: Minifier<'a>,
     drafts: Cache<Choices, Option<Arc<Draft>>>,
 }
@@ -70,7 +71,6 @@ impl<'a> Steps<'a> {
         let baseline = minifier.minify(&Choices::default(), site.program_urls.clone())?;
         let texts = baseline.iter().map(|script| script.program.text());
         let code = texts.chain([site.outside.code.as_str()]).collect::<Vec<_>>().join("\n");
-        let habits = Habits::of(&code, &styles_of(&site.nodes));
 
         let mut nodes = site.nodes.clone();
         nodes.retain(|node| match &node.kind {
@@ -80,13 +80,13 @@ impl<'a> Steps<'a> {
             Kind::Start(tag) if site.page_is_generated && tag.name == "body" => code.contains("document"),
             _ => true,
         });
-        let nodes = match settings.format {
-            Format::Js => nodes.into_iter().filter(|node| matches!(node.kind, Kind::Script(_))).collect(),
-            Format::Zip | Format::Html => page::trim(&nodes, habits),
+        let (nodes, markup_causes) = match settings.format {
+            Format::Js => (nodes.into_iter().filter(|node| matches!(node.kind, Kind::Script(_))).collect(), Vec::new()),
+            Format::Zip | Format::Html => page::trim(&nodes, &site.observers),
         };
         let extras = site.extras.par_iter().map(|extra| minify_extra(extra, site, settings)).collect::<Result<_>>()?;
-        let assets = Assets::new(site, &code, &styles_of(&site.nodes), settings)?;
-        Ok(Self { site, format: settings.format, assets, extras, habits, nodes, minifier, drafts: Cache::new() })
+        let assets = Assets::new(site, &code, settings)?;
+        Ok(Self { site, format: settings.format, assets, extras, nodes, markup_causes, minifier, drafts: Cache::new() })
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -200,13 +200,4 @@ fn minify_extra(extra: &Extra, site: &Site, settings: &Settings) -> Result<(Arc<
     let program = smidge_js::minify(&program, &surroundings, &smidge_js::Choices::default())?;
     let member = super::extras::member(extra, &program, settings.effort)?;
     Ok((Arc::new(program), member))
-}
-
-fn styles_of(nodes: &[Node]) -> String {
-    let parts = nodes.iter().flat_map(|node| match &node.kind {
-        Kind::Css(parts) => parts.iter().collect(),
-        Kind::Start(tag) => tag.attributes.iter().flat_map(|attribute| attribute.rewritten.iter().flatten()).collect(),
-        _ => Vec::new(),
-    });
-    parts.filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None }).collect()
 }

@@ -10,7 +10,7 @@ use super::scripts::{ScriptElement, Timing};
 use super::{Freedom, Loader};
 use crate::artefact::PAGE_NAME;
 use crate::error::{Error, Result};
-use crate::page::{self, Kind, Node, Part, RawElement, Tag, TokenKind, css, is_among};
+use crate::page::{self, Kind, Node, Part, RawElement, Tag, TokenKind, is_among};
 use crate::traced::Place;
 
 /// Attributes that hold a URL which the browser loads, and the elements on which they do.
@@ -97,6 +97,12 @@ impl Loader<'_> {
                     "dropped the Content-Security-Policy, which would block the packed script",
                 );
             }
+            "meta" if tag.lists("http-equiv", "refresh") => {
+                let url = page::refresh_target(tag.get("content").unwrap_or_default());
+                let page_name = if url.ends_with('/') { PAGE_NAME } else { "" };
+                self.add_mentioned(&format!("\"{url}{page_name}\""), &self.base.clone())?;
+                nodes.push(Node { kind: Kind::Start(self.read_attributes(tag, span.start)?), place: None });
+            }
             "base" if !["", ".", "./", "/"].contains(&href.as_str()) => {
                 return Err(Error::at(&page, span.start, "<base href> cannot work in a zip; write the paths in full"));
             }
@@ -104,7 +110,7 @@ impl Loader<'_> {
             "link" if is_spent_preload(&tag) => {
                 self.site.originals.edits.push((span.clone(), String::new()));
             }
-            "link" if is_local(&href) && is_always_applied(&tag) && !self.sheet_habits.swaps_links => {
+            "link" if is_local(&href) && is_always_applied(&tag) && !self.sheet_access.swaps_links => {
                 let missing = || Error::at(&page, span.start, format!("cannot find the stylesheet {href}"));
                 let found = self.files.find(&href, &self.base).ok_or_else(missing)?;
                 let rules = self.read_sheet_file(&found)?;
@@ -224,11 +230,7 @@ impl Loader<'_> {
             } else if let Some((_, code)) = script_url {
                 self.add_handler(&percent_decode_str(code).decode_utf8_lossy())?;
             } else if name == "style" {
-                if css::too_deep(value).is_some() {
-                    return Err(Error::at(&page, offset, "brackets nest deeper than the limit of 1,000 levels"));
-                }
-                let minified = css::minify_attribute(value, self.sheet_habits.sees(value));
-                attribute.rewritten = Some(self.link_css(&minified, &base, &page, offset)?);
+                attribute.rewritten = Some(self.read_style_attribute(value, offset)?);
             } else if is_loaded && URL_ATTRIBUTES.iter().any(|&(it, tags)| it == name && is_among(&tag.name, tags)) {
                 let freedom = if is_fixed { Freedom::Fixed } else { Freedom::Inline };
                 let link = self.link(value, &base, freedom, &page, offset)?.map(Part::Url);

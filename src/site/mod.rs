@@ -7,6 +7,7 @@ mod extras;
 mod files;
 mod markup;
 mod mentions;
+mod observers;
 mod scripts;
 mod styles;
 mod unoptimised;
@@ -20,12 +21,12 @@ use smidge_js::{Context, Facts, Golf, Program, Source};
 
 pub use assets::{Asset, Freedom};
 use files::{Base, Files};
-use styles::SheetHabits;
+use styles::SheetAccess;
 pub use unoptimised::Unoptimised;
 
 use crate::config::Target;
 use crate::error::{Error, Result};
-use crate::page::{Node, Tag};
+use crate::page::{Cause, Node, Observers, Tag};
 use crate::project::Project;
 use crate::schemas::Schemas;
 
@@ -45,6 +46,9 @@ pub struct Site {
     pub hosted: BTreeMap<String, Option<PathBuf>>,
     pub schemas: Arc<Schemas>,
     pub outside: Outside,
+    pub observers: Observers,
+    /// Why the stylesheets are larger than they could be.
+    pub sheet_causes: Vec<Cause>,
     pub property_rules: smidge_js::PropertyRules,
     /// The page's scripts may call the browser's methods by aliases.
     pub may_hash: bool,
@@ -115,7 +119,7 @@ struct Loader<'a> {
     imports: Vec<(String, String)>,
     /// The strings in the assets that are data, such as a list of images.
     listed_names: BTreeSet<String>,
-    sheet_habits: SheetHabits,
+    sheet_access: SheetAccess,
     site: Site,
 }
 
@@ -133,12 +137,13 @@ impl Site {
 
     pub fn with_schemas(project: &Project, schemas: Arc<Schemas>) -> Result<Self> {
         // Styles are read ahead of the scripts, so the few projects whose code looks into them are read again.
-        let site = Self::load_with(project, schemas.clone(), SheetHabits::default())?;
-        let habits = SheetHabits::of(&site);
-        if habits == SheetHabits::default() { Ok(site) } else { Self::load_with(project, schemas, habits) }
+        let site = Self::load_with(project, schemas.clone(), SheetAccess::default())?;
+        let (access, sheet_causes) = SheetAccess::of(&site);
+        let site = if access == SheetAccess::default() { site } else { Self::load_with(project, schemas, access)? };
+        Ok(Self { sheet_causes, ..site })
     }
 
-    fn load_with(project: &Project, schemas: Arc<Schemas>, sheet_habits: SheetHabits) -> Result<Self> {
+    fn load_with(project: &Project, schemas: Arc<Schemas>, sheet_access: SheetAccess) -> Result<Self> {
         if let Some((_, missing)) = project.config.aliases.iter().find(|(_, to)| !project.root.join(&to.path).is_file())
         {
             return Err(missing.error(format!("cannot find {}", missing.path)));
@@ -157,6 +162,8 @@ impl Site {
             hosted: BTreeMap::new(),
             schemas,
             outside: Outside::default(),
+            observers: Observers::default(),
+            sheet_causes: Vec::new(),
             drops_console: project.config.drop_console,
             property_rules: project.config.props.clone(),
             may_hash: project.config.hash_apis,
@@ -171,7 +178,7 @@ impl Site {
         };
         let base = Base::of(site.page.path(), "");
         let mut loader =
-            Loader { project, files, base, imports: Vec::new(), listed_names: BTreeSet::new(), sheet_habits, site };
+            Loader { project, files, base, imports: Vec::new(), listed_names: BTreeSet::new(), sheet_access, site };
         loader.find_hosted()?;
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;
@@ -190,6 +197,7 @@ impl Site {
 
 impl Loader<'_> {
     fn finish(mut self) -> Site {
+        self.site.observers = observers::observers(&self.site);
         self.site.source_bytes = self.files.total_bytes();
         self.site.inputs = self.files.into_paths();
         self.site

@@ -8,9 +8,10 @@ use smidge_js::{Bundle, BundleOptions, ImportedAsset, Platform, Program, Script}
 use super::entry::SCRIPT_EXTENSIONS;
 use super::files::{Found, site_path};
 use super::markup::{Markup, push_element};
+use super::observers::style_effects;
 use super::{Loader, PageScript};
 use crate::error::Result;
-use crate::page::{Kind, Node, Part, Tag, is_among, is_blank, start_tag};
+use crate::page::{Kind, Node, Tag, displays_scripts, is_among, is_blank, start_tag};
 use crate::project::{extension, relative};
 use crate::quote;
 
@@ -86,7 +87,7 @@ impl Loader<'_> {
             markup.open_body(self.site.page.text().len());
         }
         self.add_imported_styles(&styles, &mut markup)?;
-        if displays_every_child(&markup.nodes) {
+        if displays_scripts(&style_effects(&markup.nodes), &Tag::named("script")) {
             let head =
                 markup.nodes.iter().take_while(|node| !matches!(&node.kind, Kind::Start(it) if it.name == "body"));
             for node in head {
@@ -204,7 +205,7 @@ impl Loader<'_> {
                         self.push_script(script);
                     }
                 }
-                Kind::Comment if !run.is_empty() => {}
+                Kind::Comment(_) if !run.is_empty() => {}
                 Kind::Text { text, preformatted: false } if !run.is_empty() && is_blank(text) => spaces.push(node),
                 _ => {
                     self.end_run(&mut run)?;
@@ -229,13 +230,6 @@ impl Loader<'_> {
         self.site.nodes.push(Node { kind: Kind::Script(self.site.scripts.len()), place: None });
         self.site.scripts.push(script);
     }
-}
-
-/// Whether a rule such as `body>*{display:flex}` would show the text of a script that moves into the body.
-fn displays_every_child(nodes: &[Node]) -> bool {
-    let parts = nodes.iter().flat_map(|node| if let Kind::Css(parts) = &node.kind { &parts[..] } else { &[] });
-    let mut rules = parts.flat_map(|part| if let Part::Text(text) = part { text.as_str() } else { "" }.split('}'));
-    rules.any(|rule| rule.contains("display:") && ["body>*", "body *", "body > *"].iter().any(|it| rule.contains(it)))
 }
 
 fn page_script(element: &ScriptElement, program: Program) -> PageScript {

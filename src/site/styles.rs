@@ -7,50 +7,58 @@ use std::sync::Arc;
 use smidge_js::Source;
 
 use super::files::{Base, Found, is_local};
+use super::observers::{reads, writes};
 use super::{Freedom, Loader, Site};
 use crate::error::{Error, Result};
-use crate::page::{Kind, Node, Part, css};
+use crate::page::css::{self, Effect, Fidelity, TooDeep};
+use crate::page::{Cause, Kind, Node, Part};
 use crate::traced::Place;
 
 /// A sheet is repeated wherever it is imported, so a few files could otherwise multiply without end.
 const MAX_IMPORTS: usize = 1000;
 
-/// What the page's code may notice about its stylesheets.
+/// How much of the stylesheets the page can observe.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct SheetHabits {
-    /// It reads custom properties, and would see `500ms` turned into `.5s`.
-    reads_variables: bool,
-    /// It goes through the rules, and would miss one that was merged with another.
-    reads_rules: bool,
-    /// It may point a `<link>` at another sheet.
+pub struct SheetAccess {
+    fidelity: Fidelity,
+    /// Code may point a `<link>` at another sheet.
     pub swaps_links: bool,
 }
 
-impl SheetHabits {
-    pub fn of(site: &Site) -> Self {
-        let code = || site.scripts.iter().map(|script| script.program.text()).chain([site.outside.code.as_str()]);
-        let has = |words: &[&str]| code().any(|text| words.iter().any(|word| text.contains(word)));
-        let has_sheets = site.nodes.iter().any(|node| matches!(node.kind, Kind::Css(_)));
-        let names_link = site.nodes.iter().any(|node| {
-            let Kind::Start(tag) = &node.kind else { return false };
-            tag.name == "style" && (tag.get("id").or(tag.get("class")).is_some() || has(&["link\"", "link'", "link["]))
-        });
-        Self {
-            reads_variables: has(&["getPropertyValue", "computedStyleMap"]),
-            reads_rules: has_sheets && has(&["cssRules", "deleteRule"]),
-            swaps_links: names_link && has(&[".href", "href\"", "href'"]),
+impl SheetAccess {
+    /// Also gives the causes.
+    pub fn of(site: &Site) -> (Self, Vec<Cause>) {
+        let styles = &site.observers.styles;
+        let sheets = || {
+            site.nodes
+                .iter()
+                .filter_map(|node| if let Kind::Start(tag) = &node.kind { Some(tag) } else { None })
+                .filter(|tag| tag.name == "style")
+        };
+        if sheets().next().is_none() {
+            return Default::default();
         }
-    }
-
-    /// Whether this CSS must keep its rules and values as they are written.
-    pub fn sees(self, css: &str) -> bool {
-        self.reads_rules || (self.reads_variables && css.contains("--"))
+        let reads_rules = reads(site, "styleSheets sheet")
+            .and(reads(site, "cssRules rules insertRule deleteRule addRule removeRule"));
+        let reads_variables =
+            reads(site, "getPropertyValue computedStyleMap").or(styles.anywhere(Effect::QueriesStyle).cloned());
+        let reads_variables = reads_variables.filter(|_| styles.has_custom_properties);
+        let is_reachable =
+            sheets().any(|tag| tag.get("id").or(tag.get("class")).is_some()) || reads(site, "link").is_some();
+        let swaps_links = writes(site, "href").filter(|_| is_reachable);
+        let fidelity = match (&reads_rules, &reads_variables) {
+            (Some(_), _) => Fidelity::Cssom,
+            (None, Some(_)) => Fidelity::CustomProperties,
+            (None, None) => Fidelity::Computed,
+        };
+        let access = Self { fidelity, swaps_links: swaps_links.is_some() };
+        (access, reads_rules.or(reads_variables).into_iter().chain(swaps_links).collect())
     }
 }
 
 #[derive(Default)]
 struct Sheet {
-    /// Imports of remote sheets, which are valid only ahead of all other rules.
+    /// What is valid only ahead of all other rules: namespaces, and the imports that stay.
     imports: Vec<Node>,
     rules: Vec<Node>,
     /// The files being read, outermost first.
@@ -95,14 +103,14 @@ impl Loader<'_> {
 
     fn add_rules(&mut self, source: &Arc<Source>, range: Range<usize>, base: &Base, sheet: &mut Sheet) -> Result<()> {
         let text = &source.text()[range.clone()];
-        if let Some(offset) = css::too_deep(text) {
-            return Err(Error::at(source, range.start + offset, "brackets nest deeper than the limit of 1,000 levels"));
-        }
-        for rule in css::minify_sheet(text, self.sheet_habits.sees(text)) {
+        let fidelity = self.sheet_access.fidelity;
+        let rules = css::minify_sheet(text, fidelity).map_err(|TooDeep(at)| too_deep(source, range.start + at))?;
+        for rule in rules {
             let offset = range.start + rule.offset;
             let node = |parts| Node { kind: Kind::Css(parts), place: Some(Place { source: source.clone(), offset }) };
             match rule.import {
-                Some(import) if is_local(&import.url) => {
+                // Code that goes through the rules would find the imported ones in place of the import.
+                Some(import) if is_local(&import.url) && fidelity < Fidelity::Cssom => {
                     let missing = || Error::at(source, offset, format!("cannot find the stylesheet {}", import.url));
                     let found = self.files.find(&import.url, base).ok_or_else(missing)?;
                     sheet.imported += 1;
@@ -113,18 +121,23 @@ impl Loader<'_> {
                     self.add_file(&found, sheet)?;
                     sheet.rules.extend(import.conditions.iter().map(|_| node(vec![Part::Text("}".to_owned())])));
                 }
-                Some(import) => {
-                    self.link(&import.url, base, Freedom::Fixed, source, offset)?;
-                    sheet.imports.push(node(vec![Part::Text(rule.text)]));
+                _ if rule.leads && fidelity < Fidelity::Cssom => {
+                    sheet.imports.push(node(self.link_css(&rule.text, base, source, offset)?))
                 }
-                None => sheet.rules.push(node(self.link_css(&rule.text, base, source, offset)?)),
+                _ => sheet.rules.push(node(self.link_css(&rule.text, base, source, offset)?)),
             }
         }
         Ok(())
     }
 
+    pub(super) fn read_style_attribute(&mut self, text: &str, offset: usize) -> Result<Vec<Part>> {
+        let (page, base) = (self.site.page.clone(), self.base.clone());
+        let minified = css::minify_attribute(text).map_err(|_| too_deep(&page, offset))?;
+        self.link_css(&minified, &base, &page, offset)
+    }
+
     /// Leaves a hole in minified CSS for each asset that it names.
-    pub(super) fn link_css(&mut self, text: &str, base: &Base, source: &Source, offset: usize) -> Result<Vec<Part>> {
+    fn link_css(&mut self, text: &str, base: &Base, source: &Source, offset: usize) -> Result<Vec<Part>> {
         let (mut parts, mut done) = (Vec::new(), 0);
         for (range, url) in css::urls(text) {
             if range.start >= done
@@ -137,4 +150,8 @@ impl Loader<'_> {
         parts.push(Part::Text(text[done..].to_owned()));
         Ok(parts)
     }
+}
+
+fn too_deep(source: &Source, offset: usize) -> Error {
+    Error::at(source, offset, "brackets nest deeper than the limit of 1,000 levels")
 }

@@ -100,7 +100,8 @@ export async function openBrowser(folder, { byStructure = false } = {}) {
       tab.events = [];
       await tab.page.goto(`http://127.0.0.1:${server.address().port}/${path}`);
       await tab.page.evaluate(`navigator.settle(${patience})`);
-      return [...tab.events, ...(look ? await look(tab.page) : [])];
+      const seen = look ? await look(tab.page) : [];
+      return [...tab.events, ...seen];
     });
 
   return {

@@ -1,0 +1,68 @@
+//! What can observe a page's markup: its code and its styles. Each answer is the cause of a "may", or `None` for "no".
+
+use super::css::{Effect, Mutable, StyleEffects};
+use super::{Kind, Node, Part, Tag};
+use crate::traced::Place;
+
+/// Why something is left as it is.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub text: String,
+    pub place: Option<Place>,
+}
+
+/// What code may do with the document.
+#[derive(Clone, Debug, Default)]
+pub struct DomEffects {
+    /// It steps through nodes, and would miss a blank text or a comment.
+    pub reads_nodes: Option<Cause>,
+    /// It counts elements, and would miss a script's.
+    pub reads_children: Option<Cause>,
+    /// It reads text, with its white space.
+    pub reads_text: Option<Cause>,
+    /// It reads the text of comments.
+    pub reads_comments: Option<Cause>,
+    /// It reads attributes as they are written.
+    pub reads_attributes: Option<Cause>,
+    /// It adds content at the end of an element.
+    pub appends: Option<Cause>,
+    /// It adds content anywhere else.
+    pub inserts: Option<Cause>,
+    pub moves_nodes: Option<Cause>,
+    pub sets_classes: Option<Cause>,
+    pub sets_ids: Option<Cause>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Observers {
+    pub code: DomEffects,
+    /// Also of the styles that code sets, and of the selectors that it uses.
+    pub styles: StyleEffects,
+}
+
+impl Observers {
+    pub(super) fn mutable(&self) -> Mutable {
+        Mutable { ids: self.code.sets_ids.is_some(), classes: self.code.sets_classes.is_some() }
+    }
+
+    /// Why a selector may depend on the URL of an asset, as `img[src$="open.png"]` does.
+    pub fn tests_urls(&self, nodes: &[Node]) -> Option<&Cause> {
+        let attributes =
+            nodes.iter().flat_map(|node| if let Kind::Start(tag) = &node.kind { &tag.attributes[..] } else { &[] });
+        let linking = attributes.filter(|it| it.rewritten.iter().flatten().any(|part| !matches!(part, Part::Text(_))));
+        // Code may put an asset into a `src`.
+        let mut names = linking.map(|attribute| attribute.name.trim_start_matches("xlink:")).chain(["src"]);
+        names.find_map(|name| self.styles.reads_attribute(name))
+    }
+
+    /// Why the text of a `style` attribute may be seen.
+    pub(super) fn reads_style_attributes(&self) -> Option<&Cause> {
+        self.code.reads_attributes.as_ref().or(self.styles.reads_attribute("style"))
+    }
+}
+
+/// Whether a rule such as `body>*{display:flex}` would show the text of a script that moves into the body.
+pub fn displays_scripts(styles: &StyleEffects, script: &Tag) -> bool {
+    let ancestors = [&Tag::named("html"), &Tag::named("body")];
+    styles.below(script, &ancestors, Effect::Displays, Mutable { ids: true, classes: true })
+}
