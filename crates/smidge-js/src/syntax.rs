@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Expression, IdentifierReference, Program as Tree};
+use oxc::ast::ast::{BinaryExpression, BinaryOperator, Expression, FunctionBody, IdentifierReference, Program as Tree};
+use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::codegen::{Codegen, CodegenOptions};
 use oxc::diagnostics::OxcDiagnostic;
 use oxc::parser::{ParseOptions, Parser, ParserReturn};
 use oxc::semantic::{AstNode, Scoping, Semantic, SemanticBuilder, SymbolId};
 use oxc::span::{GetSpan, SourceType, Span};
+use oxc::syntax::identifier::is_identifier_part;
 
 use crate::depth::{self, Depth};
 use crate::mapped::Mapped;
@@ -70,7 +72,66 @@ pub(crate) fn measure(script: &Script) -> Result<Depth, Error> {
 
 pub(crate) fn parse<'a>(allocator: &'a Allocator, text: &'a str, source_type: SourceType) -> ParserReturn<'a> {
     let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
-    Parser::new(allocator, text, source_type).with_options(options).parse()
+    parse_with(allocator, text, source_type, options)
+}
+
+/// oxc refuses the `in` of `for (a = () => { b in c }; ; )`. It is shown a `<` there, which binds as tightly.
+fn parse_with<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+    source_type: SourceType,
+    options: ParseOptions,
+) -> ParserReturn<'a> {
+    const MOST_TRIES: usize = 64;
+    let parse = |text| Parser::new(allocator, text, source_type).with_options(options).parse();
+    let stop_of = |parsed: &ParserReturn<'a>| {
+        parsed.diagnostics.errors().next().map(|problem| {
+            let starts = problem.labels.iter().map(|label| label.offset() as usize);
+            starts
+                .map(|at| text.len() - text.get(at..).unwrap_or_default().trim_start().len())
+                .find(|&at| text[at..].strip_prefix("in").is_some_and(|rest| !rest.starts_with(is_identifier_part)))
+        })
+    };
+    let original = parse(text);
+    let (mut stop, mut places) = (stop_of(&original).flatten(), Vec::new());
+    while let Some(at) = stop.filter(|_| places.len() < MOST_TRIES) {
+        places.push(at as u32);
+        let mut shown = text.to_owned();
+        places.iter().for_each(|&at| shown.replace_range(at as usize..at as usize + 2, "< "));
+        let mut parsed = parse(allocator.alloc_str(&shown));
+        if let Some(next) = stop_of(&parsed) {
+            stop = next;
+            continue;
+        }
+        let mut restorer = InRestorer { places, functions: 0 };
+        restorer.visit_program(&mut parsed.program);
+        parsed.program.source_text = text;
+        return if restorer.places.is_empty() { parsed } else { original };
+    }
+    original
+}
+
+struct InRestorer {
+    places: Vec<u32>,
+    functions: usize,
+}
+
+impl<'a> VisitMut<'a> for InRestorer {
+    fn visit_function_body(&mut self, body: &mut FunctionBody<'a>) {
+        self.functions += 1;
+        walk_mut::walk_function_body(self, body);
+        self.functions -= 1;
+    }
+
+    fn visit_binary_expression(&mut self, binary: &mut BinaryExpression<'a>) {
+        let gap = binary.left.span().end..binary.right.span().start;
+        let is_operator = |at: &u32| gap.contains(at) && self.functions > 0;
+        if let Some(index) = self.places.iter().position(is_operator) {
+            self.places.swap_remove(index);
+            binary.operator = BinaryOperator::In;
+        }
+        walk_mut::walk_binary_expression(self, binary);
+    }
 }
 
 /// Parses a user's code, and finds every error that a browser would find before running it.
@@ -81,7 +142,7 @@ pub(crate) fn parse_script<'a>(
 ) -> Result<Tree<'a>, Error> {
     let located = |problem: &OxcDiagnostic| script.error(ErrorKind::Syntax, describe(problem), offset_of(problem));
     let options = ParseOptions { preserve_parens: false, parse_regular_expression: true, ..ParseOptions::default() };
-    let parsed = Parser::new(allocator, script.text(), source_type).with_options(options).parse();
+    let parsed = parse_with(allocator, script.text(), source_type, options);
     if let Some(problem) = parsed.diagnostics.errors().next() {
         return Err(located(problem));
     }
@@ -102,6 +163,11 @@ pub(crate) fn parse_own<'a>(allocator: &'a Allocator, code: &'a Mapped, goal: Go
         }
         None => Ok(parsed.program),
     }
+}
+
+/// Whether a step has left a classic script that the next can read.
+pub(crate) fn parses(code: &Mapped) -> bool {
+    parse(&Allocator::default(), &code.text, Goal::Classic.source_type()).diagnostics.errors().next().is_none()
 }
 
 pub(crate) fn describe(problem: &OxcDiagnostic) -> String {

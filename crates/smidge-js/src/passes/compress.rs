@@ -1,44 +1,73 @@
-//! oxc's peephole compressor, told what it cannot see for itself.
+//! oxc's peephole compressor, told what it cannot see for itself, and kept from the rules that it has wrong.
+//!
+//! ```text
+//! hide -> anchor the pins -> oxc -> reveal
+//! ```
+//! The guards answer to the source of oxc 0.146, so an upgrade means reading its changes to `peephole/` and
+//! `oxc_ecmascript`.
+
+mod checked;
+mod hide;
+mod reveal;
 
 use oxc::ast::ast::{ArrowFunctionExpression, Function, IdentifierReference, Statement};
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::minifier::{CompressOptions, CompressOptionsKeepNames, Compressor};
-use oxc::semantic::{NodeId, Reference, ScopeFlags, Scoping, SymbolId};
+use oxc::semantic::{NodeId, Reference, ScopeFlags, Scoping, SymbolFlags, SymbolId};
+use oxc::span::SPAN;
 
 use super::Unit;
 use super::pins::Pins;
-use crate::front::random;
 use crate::syntax;
+use hide::Hider;
+use reveal::Revealer;
 
 const MAX_ROUNDS: u8 = 12;
 const ANCHOR: &str = "__smidge_anchor";
 const PIN: &str = "__smidge_pin";
 const USES_PER_PIN: usize = 3;
+const COVER: &str = "__smidge_cover";
+const DISGUISE: &str = "__smidge_hidden_";
+
+/// What oxc takes for granted, as far as it holds for this program.
+struct Trust<'t> {
+    /// Making a primitive of a value has no effect.
+    conversions_are_idle: bool,
+    /// Whether the program may put its own in the place of a built-in global or member of this name.
+    replaces: &'t dyn Fn(&str) -> bool,
+    pins: &'t Pins,
+}
 
 pub(super) fn compress(unit: &mut Unit<'_>) {
     if unit.is_tall {
         return;
     }
     drop_parentheses(unit);
-    let pinned = add_anchor(unit);
+    let scoping = unit.scoping();
+    let trust = Trust { conversions_are_idle: true, replaces: &|_| false, pins: &unit.pins };
+    Hider::new(unit.allocator, &scoping, &trust).visit_program(&mut unit.tree);
+    let pinned = add_anchor(unit, &scoping);
     let mut scoping = unit.scoping();
     let anchored = pinned.iter().flat_map(|&symbol| [symbol; USES_PER_PIN]).rev().collect();
-    Preparation { pins: &unit.pins, scoping: &mut scoping, anchored }.visit_program(&mut unit.tree);
+    // As a variable, the cover can be read without effect.
+    let (flags, root) = (SymbolFlags::FunctionScopedVariable, scoping.root_scope_id());
+    let cover = scoping.create_symbol(SPAN, COVER.into(), flags, root, NodeId::DUMMY);
+    Preparation { pins: &unit.pins, scoping: &mut scoping, anchored, cover }.visit_program(&mut unit.tree);
 
     let keeps_names = unit.pins.reads_function_names;
     let options = CompressOptions {
         sequences: unit.choices.sequences,
         join_vars: unit.choices.join_declarations,
         keep_names: CompressOptionsKeepNames { function: keeps_names, class: keeps_names },
+        drop_debugger: false,
         max_iterations: Some(MAX_ROUNDS),
         ..CompressOptions::smallest()
     };
     // To oxc, CommonJS is a sloppy script whose top level is private, which is what a closed page is.
     let script = unit.tree.source_type;
     unit.tree.source_type = script.with_commonjs(true);
-    random::Rename { from: random::NAME, to: random::DISGUISE }.visit_program(&mut unit.tree);
     Compressor::new(unit.allocator).build_with_scoping(&mut unit.tree, scoping, options);
-    random::Rename { from: random::DISGUISE, to: random::NAME }.visit_program(&mut unit.tree);
+    Revealer::new(unit.allocator).visit_program(&mut unit.tree);
     unit.tree.source_type = script;
     unit.tree
         .body
@@ -47,9 +76,8 @@ pub(super) fn compress(unit: &mut Unit<'_>) {
 
 /// oxc decides by references, so each pinned variable gets two reads and a write in a statement that oxc will
 /// neither drop nor merge. [`Preparation`] binds them to the variables that this returns, whatever their scopes.
-fn add_anchor(unit: &mut Unit<'_>) -> Vec<SymbolId> {
-    let scoping = unit.scoping();
-    let pinned: Vec<_> = scoping.symbol_ids().filter(|&symbol| unit.pins.keeps_declaration(symbol, &scoping)).collect();
+fn add_anchor(unit: &mut Unit<'_>, scoping: &Scoping) -> Vec<SymbolId> {
+    let pinned: Vec<_> = scoping.symbol_ids().filter(|&symbol| unit.pins.keeps_declaration(symbol, scoping)).collect();
     if !pinned.is_empty() {
         let uses = format!("{PIN},{PIN},{PIN}={ANCHOR},").repeat(pinned.len());
         let code = unit.allocator.alloc_str(&format!("with({ANCHOR}){ANCHOR}({uses})"));
@@ -64,14 +92,18 @@ struct Preparation<'p> {
     scoping: &'p mut Scoping,
     /// The variables for the anchor's references, last first.
     anchored: Vec<SymbolId>,
+    cover: SymbolId,
 }
 
 impl<'a> VisitMut<'a> for Preparation<'_> {
     fn visit_identifier_reference(&mut self, name: &mut IdentifierReference<'a>) {
         let id = name.reference_id();
-        if name.name == PIN
-            && let Some(symbol) = self.anchored.pop()
-        {
+        let bound = match name.name.as_str() {
+            PIN => self.anchored.pop(),
+            COVER => Some(self.cover),
+            _ => None,
+        };
+        if let Some(symbol) = bound {
             self.scoping.get_reference_mut(id).set_symbol_id(symbol);
             self.scoping.add_resolved_reference(symbol, id);
         } else if self.pins.unsure_references.contains(&name.span.start)

@@ -12,6 +12,7 @@
 mod choices;
 mod compress;
 mod declarations;
+mod doubts;
 mod enums;
 mod function_data;
 pub(crate) mod join;

@@ -6,9 +6,10 @@ use std::collections::BTreeSet;
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, Expression, IdentifierReference};
-use oxc::semantic::{AstNode, Scoping, Semantic, SymbolFlags, SymbolId};
+use oxc::semantic::{AstNode, Scoping, Semantic, SymbolId};
 use oxc::span::GetSpan;
 
+use super::doubts::{self, Doubt};
 use super::{Surroundings, function_data};
 use crate::analysis::facts::{Reach, declaration, is_handler_name};
 use crate::syntax::{symbol_of, this_owner};
@@ -151,33 +152,18 @@ impl Pins {
 
     fn look_at_reference(&mut self, reference: &IdentifierReference<'_>, node: &AstNode<'_>, semantic: &Semantic<'_>) {
         let scoping = semantic.scoping();
-        let Some(symbol) = symbol_of(reference, scoping) else {
-            // In sloppy mode `arguments[0]` is another name for the first parameter.
-            if reference.name == "arguments"
-                && !scoping.scope_flags(node.scope_id()).is_strict_mode()
-                && let AstKind::Function(function) = this_owner(node, semantic).kind()
-            {
-                let names =
-                    function.params.items.iter().filter_map(|parameter| parameter.pattern.get_identifier_name());
-                self.opaque.extend(names.map(|name| name.to_string()));
-            }
-            return;
-        };
-        let home = scoping.symbol_scope_id(symbol);
-        let passed = || {
-            scoping
-                .scope_ancestors(node.scope_id())
-                .take_while(|&scope| scope != home)
-                .map(|scope| scoping.scope_flags(scope))
-        };
-        let is_early = scoping.symbol_flags(symbol).intersects(SymbolFlags::BlockScopedVariable | SymbolFlags::Class)
-            && reference.span.start < scoping.symbol_span(symbol).start
-            && !passed().any(|flags| flags.is_function());
-        if passed().any(|flags| flags.is_with()) {
-            self.anywhere.insert(reference.name.to_string());
-            self.unsure_references.insert(reference.span.start);
-        } else if is_early {
-            self.opaque.insert(reference.name.to_string());
+        // In sloppy mode `arguments[0]` is another name for the first parameter.
+        if reference.name == "arguments"
+            && !scoping.scope_flags(node.scope_id()).is_strict_mode()
+            && let AstKind::Function(function) = this_owner(node, semantic).kind()
+        {
+            let names = function.params.items.iter().filter_map(|parameter| parameter.pattern.get_identifier_name());
+            self.opaque.extend(names.map(|name| name.to_string()));
+        }
+        let Some(symbol) = symbol_of(reference, scoping) else { return };
+        if let Some(doubt) = doubts::of(node, symbol, semantic) {
+            let names = if doubt == Doubt::Binding { &mut self.anywhere } else { &mut self.opaque };
+            names.insert(reference.name.to_string());
             self.unsure_references.insert(reference.span.start);
         }
     }

@@ -1,6 +1,7 @@
 //! Tests of the crate from outside. Node is the oracle: compiled code must log and throw what its source does.
 
 mod bundling;
+mod compressing;
 mod errors;
 mod generated;
 mod golfing;

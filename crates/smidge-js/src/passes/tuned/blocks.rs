@@ -37,6 +37,7 @@ fn statements<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> O
     let is_closed = !function.is_plain
         || function.names_itself
         || call.is_new
+        || names_keyword(function.node, view)
         || !function.is_arrow && view.uses_context(function.node)
         || scoping.scope_flags(function.scope).contains_direct_eval()
         || scoping.iter_bindings_in(function.scope).any(|symbol| view.is_pinned(symbol));
@@ -59,8 +60,6 @@ fn statements<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> O
             AstKind::VariableDeclaration(declaration) if declaration.kind.is_using() => return None,
             AstKind::VariableDeclaration(declaration) => opened.hoists |= declaration.kind.is_var(),
             AstKind::LabeledStatement(_) => return None,
-            // These are keywords in an async function or a generator.
-            AstKind::IdentifierReference(name) if name.name == "await" || name.name == "yield" => return None,
             _ => {}
         }
     }
@@ -69,6 +68,15 @@ fn statements<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> O
         matches!(kind, AstKind::Function(inner) if inner.is_declaration()) && !is_top(view.parent_kind(node))
     });
     (!has_block_function).then_some(opened)
+}
+
+/// Whether the code uses a name that is a keyword in an async function or a generator, and so cannot move into one.
+pub(super) fn names_keyword(code: NodeId, view: &View<'_>) -> bool {
+    view.tree(code).any(|(_, kind)| match kind {
+        AstKind::IdentifierReference(name) => name.name == "await" || name.name == "yield",
+        AstKind::BindingIdentifier(name) => name.name == "await" || name.name == "yield",
+        _ => false,
+    })
 }
 
 fn parameters<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> Option<Pieces> {
@@ -113,6 +121,8 @@ fn place(opened: Opened, node: NodeId, view: &View<'_>) -> Option<(Span, Pieces)
         }
     };
     match view.kind(user) {
+        // There a `return` waits for its value, ahead of any `finally`.
+        AstKind::ReturnStatement(_) if returns_early && is_in_async_generator(user, view) => None,
         AstKind::ReturnStatement(_) => in_place_of(user, pieces![statements, "return ", value]),
         AstKind::ArrowFunctionExpression(arrow) => {
             Some((Span::new(arrow.params.span.end, arrow.span.end), pieces!["=>{", statements, "return ", value, "}"]))
@@ -149,4 +159,9 @@ fn place(opened: Opened, node: NodeId, view: &View<'_>) -> Option<(Span, Pieces)
         }
         _ => None,
     }
+}
+
+fn is_in_async_generator(node: NodeId, view: &View<'_>) -> bool {
+    let function = view.semantic.nodes().ancestor_kinds(node).find(|&kind| is_function(kind));
+    matches!(function, Some(AstKind::Function(it)) if it.r#async && it.generator)
 }

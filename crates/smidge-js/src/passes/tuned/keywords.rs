@@ -43,7 +43,9 @@ pub(super) fn prefer_let(view: &View<'_>, rewrite: &mut Rewrite) {
             }
         }
     }
-    for ((_, declaration), _) in all.iter().zip(stays).filter(|(_, stays)| !stays) {
+    // `if (a) var [] = b` has no variable to keep it a `var`.
+    for ((_, declaration), _) in all.iter().zip(stays).filter(|((_, it), stays)| !stays && symbols(it).next().is_some())
+    {
         rewrite.replace(Span::sized(declaration.span.start, 3), pieces!["let"]);
     }
 }

@@ -240,7 +240,9 @@ impl Run<'_> {
                 })
             })?;
             let is_shallow = |code: &Mapped| Depth::within_limits(&code.text).is_ok_and(|depth| !depth.is_tall());
-            if let Some(code) = changed.filter(|code| self.prepared.depth.is_tall() || is_shallow(code)) {
+            if let Some(code) =
+                changed.filter(|code| (self.prepared.depth.is_tall() || is_shallow(code)) && syntax::parses(code))
+            {
                 (self.code, has_changed) = (code, true);
             }
         }
@@ -257,7 +259,10 @@ impl Run<'_> {
         } else {
             compress::drop_parentheses(&mut unit);
         }
-        self.code = syntax::print(&self.code, &unit.tree, CodegenOptions::minify(), None);
+        let printed = syntax::print(&self.code, &unit.tree, CodegenOptions::minify(), None);
+        if syntax::parses(&printed) {
+            self.code = printed;
+        }
         Ok(())
     }
 }

@@ -155,7 +155,7 @@ impl<'a> Habits<'a> {
 
     /// Whether `Math[name]` is always the same, and has no state.
     pub fn is_plain_math(&self, name: &str) -> bool {
-        !self.hides_built_ins && name != crate::front::random::NAME && !self.assigned_in_math.contains(name)
+        !self.hides_built_ins && name != "random" && !self.assigned_in_math.contains(name)
     }
 }
 

@@ -6,6 +6,7 @@ use oxc::ast::AstKind;
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::Span;
 
+use super::blocks::names_keyword;
 use super::nature::Nature;
 use super::rewrite::{Rewrite, pieces};
 use super::timeline::is_inert;
@@ -70,6 +71,7 @@ fn plan(symbol: SymbolId, view: &View<'_>) -> Option<Move> {
     let is_safe = is_movable
         && !view.span(value).contains_inclusive(view.span(user))
         && !view.is_deleted(user)
+        && !names_keyword(value, view)
         && view.can_move(value, user);
     (is_safe && view.decides("move", symbol, true)).then(|| Move {
         value,

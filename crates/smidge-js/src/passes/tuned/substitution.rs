@@ -5,6 +5,7 @@ use oxc::ast::ast::{Expression, ObjectPropertyKind};
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::{GetSpan, Span};
 
+use super::blocks::names_keyword;
 use super::callable::{Call, Callable};
 use super::nature::Nature;
 use super::rewrite::{Piece, Pieces, Rewrite, pieces};
@@ -55,7 +56,10 @@ impl<'v, 'a> Body<'v, 'a> {
                     .all(|user| result.span().contains_inclusive(view.span(user)) && !view.is_deleted(user))
         };
         let is_direct_arrow = function.is_arrow && view.call_of(function.node).is_some();
-        if !parameters.iter().all(is_replaceable) || !is_direct_arrow && view.uses_context(function.node) {
+        if !parameters.iter().all(is_replaceable)
+            || names_keyword(function.node, view)
+            || !is_direct_arrow && view.uses_context(function.node)
+        {
             return None;
         }
         let mut body = Self { view, function, result, parameters, events: Vec::new() };

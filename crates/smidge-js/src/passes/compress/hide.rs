@@ -1,0 +1,496 @@
+//! Hides from oxc whatever one of its rules would get wrong. `reveal.rs` takes the covers off again.
+//!
+//! | cover | oxc then |
+//! |---|---|
+//! | `/* @__PURE__ */ COVER(a)` | knows nothing of the value, but may drop or move it as it would `a` |
+//! | `COVER(a)` | must also evaluate `a` for its value, where it stands |
+//! | a name after `DISGUISE` | has no rule for that global or method |
+//! | `COVER: return` | cannot drop the code that follows |
+//! | `debugger` | cannot drop the code around it, nor move code across it |
+
+use oxc::allocator::{Allocator, TakeIn};
+use oxc::ast::AstType;
+use oxc::ast::ast::*;
+use oxc::ast::builder::AstBuilder;
+use oxc::ast_visit::{VisitMut, walk_mut};
+use oxc::semantic::{ScopeFlags, ScopeId, Scoping, SymbolId};
+use oxc::span::{GetSpan, SPAN};
+use rustc_hash::FxHashSet;
+
+use super::{COVER, DISGUISE, Trust, checked};
+use crate::syntax::symbol_of;
+
+#[derive(Clone, Copy)]
+enum Cover {
+    Value,
+    ValueAndEffect,
+}
+
+pub(super) struct Hider<'h, 'a> {
+    allocator: &'a Allocator,
+    builder: AstBuilder<'a>,
+    scoping: &'h Scoping,
+    trust: &'h Trust<'h>,
+    parents: Vec<AstType>,
+    /// How many `with` statements are around the current node.
+    withs: usize,
+    /// The variables that surely hold a class.
+    classes: FxHashSet<SymbolId>,
+    /// The scopes with a variable that is named ahead of its declaration.
+    used_early: FxHashSet<ScopeId>,
+    /// The variables with a reference that may throw, or mean something else.
+    unsure: FxHashSet<SymbolId>,
+    /// The functions in blocks that are also variables of the function around those.
+    hoisted: Vec<Ident<'a>>,
+}
+
+impl<'h, 'a> Hider<'h, 'a> {
+    pub fn new(allocator: &'a Allocator, scoping: &'h Scoping, trust: &'h Trust<'h>) -> Self {
+        let (parents, classes, used_early, unsure, hoisted) = Default::default();
+        let builder = AstBuilder::new(allocator);
+        Self { allocator, builder, scoping, trust, parents, withs: 0, classes, used_early, unsure, hoisted }
+    }
+
+    fn cover(&self, expression: &mut Expression<'a>, cover: Cover) {
+        let (span, inner) = (expression.span(), expression.take_in(&self.builder));
+        *expression = self.cover_call(span, Some(inner), cover);
+    }
+
+    fn cover_call(&self, span: Span, inner: Option<Expression<'a>>, cover: Cover) -> Expression<'a> {
+        let callee = Expression::new_identifier(SPAN, COVER, &self.builder);
+        let arguments = oxc::allocator::Vec::from_iter_in(inner.map(Argument::from), &self.builder);
+        let is_pure = matches!(cover, Cover::Value);
+        Expression::new_call_expression_with_pure(span, callee, None, arguments, false, is_pure, &self.builder)
+    }
+
+    fn disguised(&self, name: &str) -> &'a str {
+        self.allocator.alloc_concat_strs_array([DISGUISE, name])
+    }
+
+    fn barrier(&self) -> Statement<'a> {
+        Statement::new_debugger_statement(SPAN, &self.builder)
+    }
+
+    /// The name of the standard global that `expression` surely is.
+    fn built_in(&self, expression: &Expression<'a>) -> Option<&'a str> {
+        let name = expression.get_identifier_reference().filter(|name| symbol_of(name, self.scoping).is_none())?;
+        let name = name.name.as_str();
+        (self.withs == 0 && checked::is_standard(name) && !(self.trust.replaces)(name)).then_some(name)
+    }
+
+    fn is_checked_member(&self, member: &StaticMemberExpression<'a>) -> bool {
+        let name = member.property.name.as_str();
+        self.built_in(&member.object).is_some_and(|object| checked::is_member(object, name))
+            && !(self.trust.replaces)(name)
+    }
+
+    /// Whether a built-in can be given these with no more effect than they have themselves.
+    fn are_harmless(&self, arguments: &[Argument<'a>]) -> bool {
+        self.trust.conversions_are_idle || arguments.iter().all(|it| it.as_expression().is_some_and(is_primitive))
+    }
+
+    fn hide_callee(&mut self, callee: &mut Expression<'a>, arguments: &[Argument<'a>]) {
+        let is_checked = match &*callee {
+            Expression::StaticMemberExpression(member) => self.is_checked_member(member),
+            other => self.built_in(other).is_some_and(|name| checked::is_call(name, arguments)),
+        };
+        if is_checked && self.are_harmless(arguments) {
+            return;
+        }
+        match callee {
+            Expression::StaticMemberExpression(member) => {
+                let name = member.property.name.as_str();
+                if !checked::is_method(name) || (self.trust.replaces)(name) {
+                    member.property.name = self.disguised(name).into();
+                }
+                self.visit_expression(&mut member.object);
+            }
+            // The key may turn out to be the name of any method.
+            Expression::ComputedMemberExpression(member) => {
+                walk_mut::walk_computed_member_expression(self, member);
+                match &mut member.expression {
+                    Expression::StringLiteral(key) if oxc::syntax::identifier::is_identifier_name(&key.value) => {
+                        key.value = self.disguised(&key.value).into();
+                    }
+                    Expression::NumericLiteral(_) => {}
+                    key => self.cover(key, Cover::Value),
+                }
+            }
+            Expression::Identifier(_) if self.built_in(callee).is_some() => self.cover(callee, Cover::Value),
+            // oxc would open it, and leave its `"use strict"` behind.
+            Expression::ArrowFunctionExpression(arrow)
+                if arrow.get_function_body().is_some_and(|body| !body.directives.is_empty()) =>
+            {
+                self.visit_expression(callee);
+                self.cover(callee, Cover::Value);
+            }
+            _ if callee.is_function() => self.visit_expression(callee),
+            _ => self.hide_operand(callee, false),
+        }
+    }
+
+    /// Calls, tags, `typeof` and `delete` tell `a.b` from `(0, a.b)`, so a value there must not become a reference.
+    fn hide_operand(&mut self, operand: &mut Expression<'a>, may_be_replaced: bool) {
+        let is_reference = match &*operand {
+            Expression::Identifier(name) => {
+                let uses = symbol_of(name, self.scoping).map(|it| self.scoping.get_resolved_reference_ids(it).len());
+                !(may_be_replaced && uses == Some(1) && self.withs == 0)
+            }
+            Expression::ChainExpression(chain) => chain.expression.is_member_expression(),
+            other => other.is_member_expression() || other.is_super() || other.is_literal(),
+        };
+        walk_mut::walk_expression(self, operand);
+        if !is_reference {
+            self.cover(operand, Cover::Value);
+        }
+    }
+
+    fn cover_for(&self, expression: &Expression<'a>) -> Option<Cover> {
+        let parent = self.parents.last().copied();
+        let converts = !self.trust.conversions_are_idle;
+        let is_converted =
+            matches!(parent, Some(AstType::BinaryExpression | AstType::UnaryExpression | AstType::TemplateLiteral));
+        match expression {
+            // Moved to where it is called, the name would bring a `this`, or make an `eval` direct.
+            Expression::Identifier(name) if self.withs > 0 || name.name == "eval" => Some(Cover::ValueAndEffect),
+            Expression::Identifier(_) => self.built_in(expression).map(|_| Cover::Value),
+            Expression::StringLiteral(text) => {
+                (text.lone_surrogates || checked::is_misread_as_number(&text.value)).then_some(Cover::Value)
+            }
+            Expression::TemplateLiteral(template) => {
+                let is_misread = template.single_quasi().is_some_and(|text| checked::is_misread_as_number(&text));
+                (is_misread || template.quasis.iter().any(|text| text.lone_surrogates)).then_some(Cover::Value)
+            }
+            // It takes a comparison to convert nothing, and moves the conversion of `+a` and of `a | (b | c)`.
+            Expression::BinaryExpression(binary) if converts => {
+                let compares = binary.operator.is_compare()
+                    || matches!(binary.operator, BinaryOperator::Equality | BinaryOperator::Inequality)
+                        && ![&binary.left, &binary.right].iter().any(|it| it.is_null_or_undefined() || it.is_void_0());
+                let may_rotate = binary.operator.is_bitwise() && parent == Some(AstType::BinaryExpression);
+                ((compares || may_rotate) && !(is_primitive(&binary.left) && is_primitive(&binary.right)))
+                    .then_some(Cover::ValueAndEffect)
+            }
+            Expression::UnaryExpression(unary) if converts && unary.operator == UnaryOperator::UnaryPlus => {
+                (!is_primitive(&unary.argument)).then_some(Cover::ValueAndEffect)
+            }
+            Expression::ArrayExpression(_) | Expression::RegExpLiteral(_) if converts && is_converted => {
+                Some(Cover::Value)
+            }
+            // A hole shows what the prototype has there.
+            Expression::ArrayExpression(array) => (array.elements.iter().any(ArrayExpressionElement::is_elision)
+                || parent == Some(AstType::SpreadElement) && (self.trust.replaces)("iterator"))
+            .then_some(Cover::Value),
+            Expression::ObjectExpression(object) => {
+                let mut members = object.properties.iter().filter_map(|it| it.as_property());
+                if converts
+                    && members.clone().any(|it| it.computed && !it.key.as_expression().is_some_and(is_primitive))
+                {
+                    return Some(Cover::ValueAndEffect);
+                }
+                // It overlooks what an object inherits, and that a method's `super` belongs to the object.
+                let is_spread = parent == Some(AstType::SpreadElement);
+                (converts && is_converted
+                    || members.any(|it| it.key.is_specific_static_name("__proto__") || is_spread && it.method))
+                .then_some(Cover::Value)
+            }
+            // `a = (0, () => {})` gives the function no name, and `a = () => {}` does.
+            _ if self.trust.pins.reads_function_names && expression.is_anonymous_function_definition() => matches!(
+                parent,
+                Some(AstType::SequenceExpression | AstType::LogicalExpression | AstType::ConditionalExpression)
+            )
+            .then_some(Cover::Value),
+            _ => None,
+        }
+    }
+
+    /// Whether an error here could only end the program.
+    fn is_outermost(&self) -> bool {
+        !self.parents.iter().any(|it| {
+            matches!(
+                it,
+                AstType::TryStatement | AstType::Function | AstType::ArrowFunctionExpression | AstType::ClassBody
+            )
+        })
+    }
+
+    fn note_class(&mut self, name: Option<&BindingIdentifier<'a>>) {
+        let is_fixed =
+            |&it: &SymbolId| !self.scoping.symbol_is_mutated(it) && self.scoping.symbol_redeclarations(it).is_empty();
+        let symbol = name.map(BindingIdentifier::symbol_id).filter(is_fixed);
+        self.classes.extend(symbol);
+    }
+
+    /// In sloppy mode `if (0) { function f() {} }` declares an `f` outside the block, which must outlive the block.
+    fn note_hoisting(&mut self, function: &Function<'a>) {
+        let is_in_block = !matches!(self.parents.last(), Some(AstType::Program | AstType::FunctionBody));
+        let Some(name) = function.id.as_ref().filter(|_| function.is_declaration() && is_in_block) else { return };
+        let (scoping, symbol) = (self.scoping, name.symbol_id());
+        let home = scoping.symbol_scope_id(symbol);
+        let blocks: Vec<_> =
+            scoping.scope_ancestors(function.scope_id()).skip(1).take_while(|&it| it != home).collect();
+        let is_outside = |scope| !scoping.scope_ancestors(scope).any(|it| Some(&it) == blocks.first());
+        if scoping.scope_flags(home).is_var()
+            && scoping.symbol_redeclarations(symbol).is_empty()
+            && blocks.iter().all(|&block| scoping.get_binding(block, name.name).is_none_or(|it| it == symbol))
+            && scoping.get_resolved_references(symbol).any(|it| is_outside(it.scope_id()))
+        {
+            self.hoisted.push(name.name);
+        }
+    }
+
+    /// At the end, so that no variable changes its id.
+    fn declare_hoisted(&mut self, first: usize, statements: &mut oxc::allocator::Vec<'a, Statement<'a>>) {
+        let builder = &self.builder;
+        statements.extend(self.hoisted.drain(first..).map(|name| {
+            let name = BindingPattern::new_binding_identifier(SPAN, name, builder);
+            let variables = [VariableDeclarator::new(SPAN, name, None, None, false, builder)];
+            Statement::new_variable_declaration(SPAN, VariableDeclarationKind::Var, variables, false, builder)
+        }));
+    }
+
+    /// oxc moves a first `if (a) break` to the loop's head, also out of the reach of the body's variables.
+    fn hide_loop_body(&mut self, body: &mut Statement<'a>) {
+        if let Statement::BlockStatement(block) = body
+            && (self.used_early.contains(&block.scope_id())
+                || block.body.iter().any(|it| matches!(it, Statement::FunctionDeclaration(_))))
+        {
+            block.body.insert(0, self.barrier());
+        }
+    }
+}
+
+impl<'a> VisitMut<'a> for Hider<'_, 'a> {
+    fn enter_node(&mut self, kind: AstType) {
+        self.parents.push(kind);
+    }
+
+    fn leave_node(&mut self, _: AstType) {
+        self.parents.pop();
+    }
+
+    fn visit_expression(&mut self, expression: &mut Expression<'a>) {
+        let cover = self.cover_for(expression);
+        if !(cover.is_some() && expression.is_identifier_reference() && self.withs == 0) {
+            walk_mut::walk_expression(self, expression);
+        }
+        if let Some(cover) = cover {
+            self.cover(expression, cover);
+        }
+    }
+
+    /// oxc believes that hundreds of the browser's globals exist everywhere, and that none has a getter.
+    fn visit_identifier_reference(&mut self, name: &mut IdentifierReference<'a>) {
+        let symbol = symbol_of(name, self.scoping);
+        self.unsure.extend(symbol.filter(|_| self.trust.pins.unsure_references.contains(&name.span.start)));
+        match symbol {
+            Some(symbol) if name.span.start < self.scoping.symbol_span(symbol).start => {
+                self.used_early.insert(self.scoping.symbol_scope_id(symbol));
+            }
+            Some(_) => {}
+            None if matches!(name.name.as_str(), "arguments" | "eval") => {}
+            None if matches!(name.name.as_str(), "undefined" | "NaN" | "Infinity") && self.withs == 0 => {}
+            None => name.name = self.disguised(&name.name).into(),
+        }
+    }
+
+    fn visit_static_member_expression(&mut self, member: &mut StaticMemberExpression<'a>) {
+        if !self.is_checked_member(member) {
+            walk_mut::walk_static_member_expression(self, member);
+        }
+    }
+
+    fn visit_call_expression(&mut self, call: &mut CallExpression<'a>) {
+        self.enter_node(AstType::CallExpression);
+        self.hide_callee(&mut call.callee, &call.arguments);
+        self.visit_arguments(&mut call.arguments);
+        self.leave_node(AstType::CallExpression);
+    }
+
+    fn visit_new_expression(&mut self, new: &mut NewExpression<'a>) {
+        self.enter_node(AstType::NewExpression);
+        match &new.callee {
+            Expression::Identifier(_) | Expression::StaticMemberExpression(_) => {
+                self.hide_callee(&mut new.callee, &new.arguments);
+            }
+            _ => self.visit_expression(&mut new.callee),
+        }
+        self.visit_arguments(&mut new.arguments);
+        self.leave_node(AstType::NewExpression);
+    }
+
+    fn visit_tagged_template_expression(&mut self, tagged: &mut TaggedTemplateExpression<'a>) {
+        self.hide_operand(&mut tagged.tag, true);
+        self.enter_node(AstType::TaggedTemplateExpression);
+        self.visit_expressions(&mut tagged.quasi.expressions);
+        self.leave_node(AstType::TaggedTemplateExpression);
+    }
+
+    fn visit_unary_expression(&mut self, unary: &mut UnaryExpression<'a>) {
+        if !matches!(unary.operator, UnaryOperator::Typeof | UnaryOperator::Delete) {
+            return walk_mut::walk_unary_expression(self, unary);
+        }
+        let deletes = unary.operator.is_delete();
+        self.hide_operand(&mut unary.argument, !deletes);
+        // `delete "ab".length` would become `delete 2`.
+        let object = match &mut unary.argument {
+            Expression::StaticMemberExpression(member) if deletes => &mut member.object,
+            Expression::ComputedMemberExpression(member) if deletes => &mut member.object,
+            _ => return,
+        };
+        if !object.is_super() {
+            self.cover(object, Cover::Value);
+        }
+    }
+
+    /// A hole becomes text before the next is evaluated, so no effect may move from ahead of it to behind it.
+    fn visit_template_literal(&mut self, template: &mut TemplateLiteral<'a>) {
+        walk_mut::walk_template_literal(self, template);
+        for hole in template.expressions.iter_mut().rev().skip(1).filter(|hole| hole.is_identifier_reference()) {
+            self.cover(hole, Cover::Value);
+        }
+    }
+
+    fn visit_binary_expression(&mut self, binary: &mut BinaryExpression<'a>) {
+        // The same holds for the `a` of a + "b" + `${f()}`, which would become a + `b${f()}`.
+        let may_merge = matches!(&binary.left, Expression::BinaryExpression(_))
+            && matches!(&binary.right, Expression::TemplateLiteral(it) if !it.expressions.iter().all(is_plain));
+        walk_mut::walk_binary_expression(self, binary);
+        if may_merge {
+            self.cover(&mut binary.right, Cover::Value);
+        }
+    }
+
+    /// Its text has the flags in their standard order.
+    fn visit_reg_exp_literal(&mut self, literal: &mut RegExpLiteral<'a>) {
+        literal.raw = None;
+    }
+
+    /// `({ a: a = 1 } = b)` would lose its default.
+    fn visit_assignment_target_property_property(&mut self, property: &mut AssignmentTargetPropertyProperty<'a>) {
+        walk_mut::walk_assignment_target_property_property(self, property);
+        if matches!(property.binding, AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(_)) {
+            if let PropertyKey::StaticIdentifier(key) = &mut property.name {
+                key.name = self.disguised(&self.disguised(&key.name)).into();
+            } else if let Some(key) = property.name.as_expression_mut() {
+                self.cover(key, Cover::Value);
+                property.computed = true;
+            }
+        }
+    }
+
+    fn visit_with_statement(&mut self, with: &mut WithStatement<'a>) {
+        self.withs += 1;
+        walk_mut::walk_with_statement(self, with);
+        self.withs -= 1;
+    }
+
+    fn visit_statement(&mut self, statement: &mut Statement<'a>) {
+        if let Statement::DebuggerStatement(debugger) = statement {
+            *statement = Statement::new_empty_statement(debugger.span, &self.builder);
+        }
+        walk_mut::walk_statement(self, statement);
+    }
+
+    /// A declaration that is never reached still makes the uses ahead of it throw.
+    fn visit_statements(&mut self, statements: &mut oxc::allocator::Vec<'a, Statement<'a>>) {
+        let first_hoisted = self.hoisted.len();
+        walk_mut::walk_statements(self, statements);
+        let is_unsure = |name: &BindingIdentifier<'a>| self.unsure.contains(&name.symbol_id());
+        let last = statements.iter().rposition(|statement| match statement {
+            _ if self.unsure.is_empty() => false,
+            Statement::ClassDeclaration(class) => class.id.as_ref().is_some_and(is_unsure),
+            Statement::VariableDeclaration(it) if !it.kind.is_var() => {
+                it.declarations.iter().flat_map(|it| it.id.get_binding_identifiers()).any(is_unsure)
+            }
+            _ => false,
+        });
+        let may_jump =
+            |it: &&mut Statement<'a>| !it.is_declaration() && !matches!(it, Statement::ExpressionStatement(_));
+        for statement in statements[..last.unwrap_or(0)].iter_mut().filter(may_jump) {
+            let (span, label) = (statement.span(), LabelIdentifier::new(SPAN, COVER, &self.builder));
+            *statement = Statement::new_labeled_statement(span, label, statement.take_in(&self.builder), &self.builder);
+        }
+        if matches!(self.parents.last(), Some(AstType::Program | AstType::FunctionBody)) {
+            self.declare_hoisted(first_hoisted, statements);
+        }
+    }
+
+    fn visit_while_statement(&mut self, each: &mut WhileStatement<'a>) {
+        walk_mut::walk_while_statement(self, each);
+        self.hide_loop_body(&mut each.body);
+    }
+
+    /// A loop that never runs would take along the effects of `let a = f()` in its head.
+    fn visit_for_statement(&mut self, each: &mut ForStatement<'a>) {
+        let may_act = matches!(&each.init, Some(ForStatementInit::VariableDeclaration(head)) if !head.kind.is_var()
+            && !head.declarations.iter().all(|it| it.id.is_binding_identifier() && it.init.as_ref().is_none_or(is_plain)));
+        walk_mut::walk_for_statement(self, each);
+        self.hide_loop_body(&mut each.body);
+        if may_act {
+            let span = each.test.as_ref().map_or(SPAN, GetSpan::span);
+            let test = each.test.take().unwrap_or_else(|| Expression::new_boolean_literal(SPAN, true, &self.builder));
+            let effect = self.cover_call(SPAN, None, Cover::ValueAndEffect);
+            each.test = Some(Expression::new_sequence_expression(span, [effect, test], &self.builder));
+        }
+    }
+
+    /// It overlooks the effects of `...[a = f()]`.
+    fn visit_function(&mut self, function: &mut Function<'a>, flags: ScopeFlags) {
+        self.note_hoisting(function);
+        walk_mut::walk_function(self, function, flags);
+        if let Some(body) = function.body.as_mut().filter(|_| has_rest_pattern(&function.params)) {
+            body.statements.insert(0, self.barrier());
+        }
+    }
+
+    fn visit_arrow_function_expression(&mut self, arrow: &mut ArrowFunctionExpression<'a>) {
+        walk_mut::walk_arrow_function_expression(self, arrow);
+        if !has_rest_pattern(&arrow.params) {
+        } else if let Some(body) = arrow.get_function_body_mut() {
+            body.statements.insert(0, self.barrier());
+        } else if let Some(result) = arrow.get_expression_mut() {
+            self.cover(result, Cover::ValueAndEffect);
+        }
+    }
+
+    fn visit_variable_declarator(&mut self, variable: &mut VariableDeclarator<'a>) {
+        let is_class = matches!(variable.init, Some(Expression::ClassExpression(_)));
+        walk_mut::walk_variable_declarator(self, variable);
+        self.note_class(variable.id.get_binding_identifier().filter(|_| is_class));
+    }
+
+    /// An unused class still throws if it extends what is no class, and still converts its keys.
+    fn visit_class(&mut self, class: &mut Class<'a>) {
+        let is_class = |parent: &Expression<'a>| {
+            let symbol = parent.get_identifier_reference().and_then(|name| symbol_of(name, self.scoping));
+            symbol.is_some_and(|symbol| self.classes.contains(&symbol))
+        };
+        let may_act = class.heritage_expression().is_some_and(|parent| !is_class(parent) && !self.is_outermost())
+            || class
+                .body
+                .body
+                .iter()
+                .any(|it| it.computed() && !(self.trust.conversions_are_idle && self.is_outermost()));
+        walk_mut::walk_class(self, class);
+        self.note_class(class.id.as_ref());
+        if may_act {
+            class.body.body.push(ClassElement::new_static_block(SPAN, [self.barrier()], &self.builder));
+        }
+    }
+}
+
+fn has_rest_pattern(parameters: &FormalParameters<'_>) -> bool {
+    parameters.rest.as_ref().is_some_and(|it| !it.rest.argument.is_binding_identifier())
+}
+
+fn is_plain(expression: &Expression<'_>) -> bool {
+    expression.is_literal() || expression.is_identifier_reference()
+}
+
+fn is_primitive(expression: &Expression<'_>) -> bool {
+    match expression {
+        Expression::RegExpLiteral(_) | Expression::BigIntLiteral(_) => false,
+        Expression::UnaryExpression(_) | Expression::BinaryExpression(_) | Expression::TemplateLiteral(_) => true,
+        other => other.is_literal(),
+    }
+}
