@@ -11,6 +11,7 @@ use oxc::transformer_plugins::{ReplaceGlobalDefines, ReplaceGlobalDefinesConfig}
 
 use crate::depth::Depth;
 use crate::front::ambient::{Ambient, tsconfig_of};
+use crate::front::namespaces;
 use crate::mapped::Mapped;
 use crate::source::is_typescript;
 use crate::{Error, ErrorKind, Goal, Platform, Program, Script, syntax};
@@ -26,6 +27,12 @@ pub fn classic(script: &Script, defines: &Defines) -> Result<Program, Error> {
         let source_type = script.source_type(Goal::Classic);
         syntax::parse_script(&Allocator::default(), script, source_type)?;
         let mut code = Mapped::of_script(script);
+        if source_type.is_typescript() {
+            let allocator = Allocator::default();
+            let tree = syntax::parse(&allocator, &code.text, source_type).program;
+            let edits = namespaces::edits(&syntax::analyse(&tree), &code)?;
+            code = code.edited(edits);
+        }
         if code.text.starts_with("#!") {
             // It is only a comment at the very start, and this script may come to follow another.
             code.text.replace_range(..2, "//");
@@ -45,7 +52,9 @@ fn compile(script: &Script, code: &Mapped, defines: &Defines) -> Result<Mapped, 
         all_defines = Ambient::under(&Path::new(".").join(folder))?.defines;
 
         let mut options = TransformOptions::default();
-        options.typescript.remove_class_fields_without_initializer = !defines_class_fields(path);
+        let assigns_fields = !defines_class_fields(path);
+        options.typescript.remove_class_fields_without_initializer = assigns_fields;
+        options.assumptions.set_public_class_fields = assigns_fields;
         let scoping = SemanticBuilder::new().with_enum_eval(true).build(&tree).semantic.into_scoping();
         let problems = Transformer::new(&allocator, path, &options).build_with_scoping(scoping, &mut tree).diagnostics;
         if let Some(problem) = problems.errors().next() {
@@ -62,7 +71,7 @@ fn compile(script: &Script, code: &Mapped, defines: &Defines) -> Result<Mapped, 
 }
 
 /// Whether the `tsconfig.json` of `file` asks that `speed: number;` in a class creates a property.
-pub(crate) fn defines_class_fields(file: &Path) -> bool {
+fn defines_class_fields(file: &Path) -> bool {
     let resolver = oxc_resolver::Resolver::new(oxc_resolver::ResolveOptions::default());
     let Some(tsconfig) = tsconfig_of(file).and_then(|path| resolver.resolve_tsconfig(path).ok()) else { return false };
     let options = &tsconfig.compiler_options;

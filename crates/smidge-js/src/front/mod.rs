@@ -6,5 +6,5 @@ pub(crate) mod classic;
 pub(crate) mod constant;
 pub(crate) mod functions;
 pub(crate) mod literals;
-pub(crate) mod random;
+pub(crate) mod namespaces;
 pub(crate) mod shader;

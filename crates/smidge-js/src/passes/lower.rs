@@ -2,17 +2,16 @@
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{
-    Expression, ImportDeclaration, ImportDeclarationSpecifier as Specifier, VariableDeclaration, VariableDeclarator,
-};
+use oxc::ast::ast::{Expression, ImportDeclaration, ImportDeclarationSpecifier as Specifier, VariableDeclaration};
 use oxc::codegen::CodegenOptions;
 use oxc::semantic::{AstNode, Semantic};
 
-use super::Surroundings;
 use super::pins::Pins;
+use super::{Surroundings, original_names};
 use crate::analysis::facts::Reach;
 use crate::analysis::strict;
 use crate::mapped::{Edit, Mapped};
+use crate::source::extension;
 use crate::syntax::{self, quoted, range};
 use crate::{Error, Goal, Platform, Program};
 
@@ -40,7 +39,9 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
     };
     script.push_generated(wrapper.unwrap_or_default());
 
-    let mut edits = Vec::new();
+    let mut edits = original_names::restore(&semantic, code, |symbol| {
+        pins.reads_function_names && pins.keeps_name(symbol, scoping)
+    });
     for node in semantic.nodes().iter() {
         match node.kind() {
             AstKind::ImportDeclaration(import) => {
@@ -48,9 +49,6 @@ pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Resul
                 edits.push((range(import.span), ";".to_owned()));
             }
             AstKind::ExportNamedDeclaration(export) => edits.push((range(export.span), ";".to_owned())),
-            AstKind::VariableDeclarator(variable) if pins.reads_function_names => {
-                edits.extend(restore_class_name(variable, code, &semantic).into_iter().flatten());
-            }
             AstKind::VariableDeclaration(declaration) if is_bundlers_var(declaration, node, code, &semantic) => {
                 let start = declaration.span.start as usize;
                 edits.push((start..start + "var".len(), "let".to_owned()));
@@ -74,34 +72,22 @@ fn is_bundlers_var(
 ) -> bool {
     let ([variable], true) = (declaration.declarations.as_slice(), declaration.kind.is_var()) else { return false };
     let (Some(name), Some(value)) = (variable.id.get_binding_identifier(), &variable.init) else { return false };
-    let origin = code.place(declaration.span.start as usize).map(|place| code.resolve(place));
-    let written = origin.map_or("", |origin| &origin.source.text()[origin.offset..]);
-    let was_var = written.trim_start_matches("export").trim_start().starts_with("var");
+    let Some(origin) = code.place(declaration.span.start as usize).map(|place| code.resolve(place)) else {
+        return false;
+    };
+    let is_data = extension(origin.source.path()) == "json" || origin.offset == 0 && name.name.ends_with("_default");
+    let written = origin.source.text()[origin.offset..].split(|it: char| !it.is_ascii_alphabetic());
+    let was_lexical = match written.filter(|word| !word.is_empty()).take(2).collect::<Vec<_>>()[..] {
+        ["export", "default"] => true,
+        ["class" | "abstract", ..] | ["export", "class" | "abstract"] => {
+            matches!(value, Expression::ClassExpression(_))
+        }
+        _ => is_data,
+    };
     matches!(semantic.nodes().parent_kind(node.id()), AstKind::Program(_))
-        && !was_var
+        && was_lexical
         && !matches!(value, Expression::CallExpression(_))
         && semantic.scoping().symbol_redeclarations(name.symbol_id()).is_empty()
-}
-
-/// Where two modules have a class `Orc`, the bundler calls one `Orc$1`. `var Orc$1 = class Orc {}` keeps its `name`.
-fn restore_class_name(variable: &VariableDeclarator<'_>, code: &Mapped, semantic: &Semantic<'_>) -> Option<Vec<Edit>> {
-    let Some(Expression::ClassExpression(class)) = &variable.init else { return None };
-    let bundled_name = variable.id.get_identifier_name()?;
-    let (name, _) = bundled_name.as_str().rsplit_once('$')?;
-    let origin = code.resolve(code.place(variable.span.start as usize)?);
-    let words = |text| str::split(text, |c| !oxc::syntax::identifier::is_identifier_part(c));
-    let was_renamed = words(origin.source.text().get(origin.offset..)?).next() == Some(name);
-    // Inside the class, the name must not already mean the other one.
-    let is_free = !words(class.span.source_text(&code.text)).any(|word| word == name);
-    if !was_renamed || !is_free {
-        return None;
-    }
-    let Some(id) = &class.id else {
-        let after_keyword = class.span.start as usize + "class".len();
-        return Some(vec![(after_keyword..after_keyword, format!(" {name}"))]);
-    };
-    let uses = semantic.symbol_references(id.symbol_id()).map(|reference| semantic.reference_span(reference));
-    (id.name == bundled_name).then(|| uses.chain([id.span]).map(|span| (range(span), name.to_owned())).collect())
 }
 
 fn without_commonjs_names(code: &Mapped) -> Result<Mapped, Error> {
@@ -138,7 +124,7 @@ fn require(import: &ImportDeclaration<'_>) -> String {
 
 fn import_meta(node: &AstNode<'_>, semantic: &Semantic<'_>, platform: Platform) -> Edit {
     let members: &[(&str, &str)] = match platform {
-        Platform::Browser => &[("url", "document.baseURI")],
+        Platform::Browser => &[("url", "document.baseURI"), ("resolve", "(a=>new URL(a,document.baseURI).href)")],
         Platform::Node => &[
             ("url", "require(\"url\").pathToFileURL(__filename).href"),
             ("filename", "__filename"),

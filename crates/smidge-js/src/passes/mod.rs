@@ -17,6 +17,7 @@ mod enums;
 mod function_data;
 pub(crate) mod join;
 mod lower;
+mod original_names;
 mod pins;
 pub(crate) mod properties;
 mod rename;

@@ -6,7 +6,7 @@ use crate::oracle::*;
 
 /// Bundles, minifies and runs a project. Gives the minified text.
 #[track_caller]
-fn assert_logs(files: &[(&str, &str)], expected: &[&str]) -> String {
+pub fn assert_logs(files: &[(&str, &str)], expected: &[&str]) -> String {
     let output = minified(&bundled(files).unwrap_or_else(|error| panic!("{error}")).program);
     assert_eq!(run(&output), serde_json::to_string(expected).unwrap(), "{output}");
     output

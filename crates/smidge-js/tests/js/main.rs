@@ -6,6 +6,7 @@ mod errors;
 mod generated;
 mod golfing;
 mod inlining;
+mod linking;
 mod minifying;
 mod oracle;
 mod positions;

@@ -13,7 +13,7 @@ use crate::front::ambient::tsconfig_of;
 use crate::mapped::Mapped;
 use crate::source::{check_size, extension, is_typescript, relative_url, unreadable};
 use crate::syntax::{self, quoted};
-use crate::{Error, ErrorKind, Script, Source};
+use crate::{Defines, Error, ErrorKind, Script, Source};
 
 const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const TEXT_EXTENSIONS: [&str; 11] =
@@ -41,6 +41,7 @@ pub(super) struct Loader {
     pub root_url: String,
     /// How tall a module the bundler's threads have stack for.
     pub room: Depth,
+    pub defines: Defines,
     given_root: PathBuf,
     /// The ids of the entries, in order.
     pub entries: Vec<String>,
@@ -76,7 +77,7 @@ pub(super) fn is_script(path: &Path) -> bool {
 }
 
 impl Loader {
-    pub fn new(entries: &[Script], options: &BundleOptions, room: Depth) -> Result<Self, Error> {
+    pub fn new(entries: &[Script], options: &BundleOptions, defines: &Defines, room: Depth) -> Result<Self, Error> {
         let root = real_path(&options.root)?;
         let alias_path = |path: &PathBuf| {
             real_path(&options.root.join(path))
@@ -90,6 +91,7 @@ impl Loader {
             root_url: options.root_url.clone().unwrap_or_else(|| "document.baseURI".into()),
             platform: options.platform,
             room,
+            defines: defines.clone(),
             given_root: options.root.clone(),
             entries: Vec::new(),
             given: BTreeMap::new(),

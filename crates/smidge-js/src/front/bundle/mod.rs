@@ -1,8 +1,10 @@
 //! Joins modules into one program. `rolldown.rs` is the only file that knows the bundler.
 
+mod branches;
 mod loader;
 mod prepare;
 mod rolldown;
+mod shake;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +12,6 @@ use std::sync::Arc;
 use crate::depth::Depth;
 use crate::front::ambient::{Ambient, tsconfig_of};
 use crate::front::classic::check_defines;
-use crate::front::random;
 use crate::source::is_typescript;
 use crate::syntax::quoted;
 use crate::{Defines, Error, Goal, Program, Script};
@@ -74,8 +75,8 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     // The bundler's threads get their stacks before the modules are known, so a tall one means starting again.
     let mut room = Depth::ORDINARY;
     let (loader, code) = loop {
-        let loader = Arc::new(Loader::new(entries, options, room)?);
-        let result = room.run(|| rolldown::run(&loader, &defines));
+        let loader = Arc::new(Loader::new(entries, options, &defines, room)?);
+        let result = room.run(|| rolldown::run(&loader));
         match loader.wanted_room() {
             Some(wanted) => room = wanted,
             None => break (loader.clone(), result.map_err(|error| loader.first_error().unwrap_or(error))?),
@@ -83,8 +84,6 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     };
 
     let (code, styles) = loader.take_styles(&code);
-    let unmask = |(start, name): (usize, &str)| (start..start + name.len(), random::NAME.to_owned());
-    let code = code.edited(code.text.match_indices(random::DISGUISE).map(unmask).collect());
     let program = Program::new(code, Goal::Module, options.platform);
     let mut assets = loader.assets();
     // Code that was dropped takes its images with it.

@@ -5,15 +5,14 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, Expression, ImportExpression, NewExpression, PropertyDefinition};
-use oxc::span::GetSpan;
+use oxc::ast::ast::{Argument, CallExpression, Expression, ImportExpression, NewExpression};
+use oxc::span::{GetSpan, Span};
 
-use super::Platform;
 use super::loader::{Loader, is_script, real_path};
-use crate::front::classic::defines_class_fields;
-use crate::front::random;
+use super::{Platform, branches};
+use crate::front::namespaces;
 use crate::mapped::{Edit, Mapped};
-use crate::source::{extension, is_typescript};
+use crate::source::extension;
 use crate::syntax::{self, quoted, range, string_value};
 use crate::{Error, ErrorKind, Goal, Script};
 
@@ -26,8 +25,8 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     let code = Mapped::of_script(script);
     let tree = syntax::parse(&allocator, &code.text, source_type.with_typescript_definition(is_declarations)).program;
     let semantic = syntax::analyse(&tree);
-    let mut edits = Vec::new();
-    let drops_fields = LazyCell::new(|| is_typescript(path) && !defines_class_fields(path));
+    let mut edits = namespaces::edits(&semantic, &code)?;
+    let dead = LazyCell::new(|| branches::dead(&semantic, &loader.defines));
     for node in semantic.nodes().iter() {
         let is_top_level = node.scope_id() == semantic.scoping().root_scope_id();
         match node.kind() {
@@ -40,15 +39,16 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                 let start = declaration.span.start as usize;
                 edits.push((start..start, "declare ".into()));
             }
-            AstKind::PropertyDefinition(field) if only_gives_a_type(field) && *drops_fields => {
-                edits.push((range(field.span), ";".into()));
+            // The bundler would wrap that module, and all that it imports, to run them on demand.
+            kind if loads_module(kind) && branches::around(&dead, kind.span()).is_some() => {
+                edits.push((range(kind.span()), "Object()".into()));
             }
             AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
                 edits.extend(asset_reference(new, &code, path, loader)?);
             }
             AstKind::ImportExpression(import) => edits.extend(computed_import(import, &code, path)?),
-            AstKind::StaticMemberExpression(member) if random::is_member(member, random::NAME) => {
-                edits.push((range(member.property.span), random::DISGUISE.into()));
+            AstKind::CallExpression(call) if loader.platform == Platform::Browser => {
+                edits.extend(resolved_url(call, &code, path, loader)?);
             }
             AstKind::StaticMemberExpression(member)
                 if matches!(member.object, Expression::ImportMeta(_)) && member.property.name == "glob" =>
@@ -62,9 +62,9 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     Ok(code.edited(edits))
 }
 
-/// `speed: number;`
-fn only_gives_a_type(field: &PropertyDefinition<'_>) -> bool {
-    field.value.is_none() && !field.computed && !field.key.is_private_identifier() && field.decorators.is_empty()
+fn loads_module(kind: AstKind<'_>) -> bool {
+    matches!(kind, AstKind::ImportExpression(_))
+        || matches!(kind, AstKind::CallExpression(call) if call.callee.is_specific_id("require"))
 }
 
 /// `import("./levels/" + n + ".js")` becomes a look-up among plain imports of the files that it can name.
@@ -113,13 +113,50 @@ fn asset_reference(
     {
         return Ok(None);
     }
+    url_arguments(first, base.span, code, path, loader)
+}
+
+/// `import.meta.resolve("./a.png")` becomes `new URL("src/a.png", document.baseURI).href`.
+fn resolved_url(call: &CallExpression<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
+    let (Some(member), [first]) = (call.callee.as_member_expression(), call.arguments.as_slice()) else {
+        return Ok(Vec::new());
+    };
+    if !matches!(member.object(), Expression::ImportMeta(_)) || member.static_property_name() != Some("resolve") {
+        return Ok(Vec::new());
+    }
+    let (whole, given) = (range(call.span), range(first.span()));
+    let specifier = first.as_expression().and_then(string_value);
+    let mapped =
+        specifier.map(|it| loader.mapped_import(it)).filter(|it| specifier != Some(it) && Path::new(it).is_file());
+    let arguments = match mapped {
+        Some(file) => Some((
+            given.clone(),
+            format!("{}, {}", quoted(&loader.asset_url(&real_path(Path::new(&file))?)), loader.root_url),
+        )),
+        None => url_arguments(first, Span::empty(first.span().end), code, path, loader)?,
+    };
+    let arguments = match arguments {
+        Some((place, base)) if place.is_empty() => (place, format!(", {base}")),
+        other => other.unwrap_or((given.end..given.end, format!(", {}", loader.root_url))),
+    };
+    Ok(vec![(whole.start..given.start, "new URL(".into()), arguments, (given.end..whole.end, ").href".into())])
+}
+
+/// The arguments of `new URL` for a `first` that starts from this module's folder, with a base that stands at `base`.
+fn url_arguments(
+    first: &Argument<'_>,
+    base: Span,
+    code: &Mapped,
+    path: &Path,
+    loader: &Loader,
+) -> Result<Option<Edit>, Error> {
     let error = |message: String| code.error(ErrorKind::Import, message, first.span().start as usize);
     let folder = path.parent().unwrap_or(path);
     let Some(url) = first.as_expression().and_then(string_value) else {
         // The name is only known at run time, so the base must still be this module's folder.
         let from_root = crate::source::relative_url(folder, &loader.root);
         let folder = quoted(&format!("./{from_root}{}", if from_root.is_empty() { "" } else { "/" }));
-        return Ok(Some((range(base.span), format!("new URL({folder}, {})", loader.root_url))));
+        return Ok(Some((range(base), format!("new URL({folder}, {})", loader.root_url))));
     };
     if url.contains(':') || url.starts_with("//") {
         return Ok(None);
@@ -134,8 +171,5 @@ fn asset_reference(
         format!("./{}/", crate::source::relative_url(&file, &loader.root)).replace(".//", "./")
     };
     let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
-    Ok(Some((
-        first.span().start as usize..base.span.end as usize,
-        format!("{}{suffix}, {}", quoted(&url), loader.root_url),
-    )))
+    Ok(Some((first.span().start as usize..base.end as usize, format!("{}{suffix}, {}", quoted(&url), loader.root_url))))
 }

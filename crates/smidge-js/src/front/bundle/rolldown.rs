@@ -1,15 +1,19 @@
 //! Drives rolldown. Its crates keep no semver, so nothing of them leaves this file.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rolldown::{
     AttachDebugInfo, Bundler, BundlerOptions, CodeSplittingMode, CommentsOptions, ExperimentalOptions,
     GeneratedCodeOptions, InputItem, ModuleType, OutputFormat, SourceMapType, TreeshakeOptions, TsConfig,
 };
-use rolldown_common::side_effects::HookSideEffects;
-use rolldown_common::{ImportKind, Output, OutputChunk};
+use rolldown_common::{
+    BundlerTransformOptions, CompilerAssumptions, ImportKind, InlineConstOption, OptimizationOption, Output,
+    OutputChunk, ResolvedId, TypeScriptOptions,
+};
 use rolldown_error::{BuildDiagnostic, DiagnosticOptions};
 use rolldown_plugin::{
     HookLoadArgs, HookLoadOutput, HookLoadReturn, HookResolveIdArgs, HookResolveIdOutput, HookResolveIdReturn,
@@ -17,35 +21,37 @@ use rolldown_plugin::{
 };
 
 use super::Platform;
-use super::loader::{Language, Loader};
+use super::loader::{Language, Loader, is_script};
+use super::shake::shake;
 use crate::lines::Lines;
 use crate::mapped::{Mapped, Place};
-use crate::{Defines, Error, ErrorKind};
+use crate::source::relative_url;
+use crate::{Error, ErrorKind};
 
 /// The module that imports each entry in turn. It exports nothing, so the entries' exports are dropped.
 const START: &str = "\0smidge";
 
-pub(super) fn run(loader: &Arc<Loader>, defines: &Defines) -> Result<Mapped, Error> {
+pub(super) fn run(loader: &Arc<Loader>) -> Result<Mapped, Error> {
     // rolldown parses on tokio's threads and links on rayon's. Both need stacks as deep as the code.
     let stack = loader.room.stack_size();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(stack).build().map_err(Error::internal)?;
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.worker_threads(2).thread_stack_size(stack).build().map_err(Error::internal)?;
 
+    let files = Arc::new(Files { loader: loader.clone(), optional: Mutex::default() });
     let output = pool.install(|| {
-        runtime.block_on(async {
-            Bundler::with_plugins(options(loader, defines), vec![Arc::new(Files(loader.clone()))])?.generate().await
-        })
+        runtime.block_on(async { Bundler::with_plugins(options(loader), vec![files.clone()])?.generate().await })
     });
     let output = output.map_err(|problems| first_error(&problems.into_vec(), loader))?;
     let chunk = output.assets.iter().find_map(|asset| match asset {
         Output::Chunk(chunk) => Some(chunk),
         Output::Asset(_) => None,
     });
-    Ok(chunk.map(|chunk| mapped(chunk, loader)).unwrap_or_default())
+    let Some(chunk) = chunk else { return Ok(Mapped::default()) };
+    shake(&mapped(chunk, loader), &places_of(&files.optional(), chunk))
 }
 
-fn options(loader: &Loader, defines: &Defines) -> BundlerOptions {
+fn options(loader: &Loader) -> BundlerOptions {
     BundlerOptions {
         input: Some(vec![InputItem { name: Some("bundle".into()), import: START.into() }]),
         cwd: Some(loader.root.clone()),
@@ -57,9 +63,23 @@ fn options(loader: &Loader, defines: &Defines) -> BundlerOptions {
         format: Some(OutputFormat::Esm),
         sourcemap: Some(SourceMapType::Hidden),
         code_splitting: Some(CodeSplittingMode::Bool(false)),
-        define: Some(defines.iter().map(|(name, value)| (name.clone(), value.clone())).collect()),
+        define: Some(loader.defines.iter().map(|(name, value)| (name.clone(), value.clone())).collect()),
         tsconfig: Some(TsConfig::Auto(true)),
-        treeshake: TreeshakeOptions::Boolean(!loader.room.is_tall()),
+        // Both come with rewrites that change what a program does.
+        treeshake: TreeshakeOptions::Boolean(false),
+        optimization: Some(OptimizationOption {
+            inline_const: Some(InlineConstOption::Bool(false)),
+            ..Default::default()
+        }),
+        // What TypeScript does without a tsconfig.json: a field is an assignment in the constructor.
+        transform: Some(BundlerTransformOptions {
+            assumptions: Some(CompilerAssumptions { set_public_class_fields: Some(true), ..Default::default() }),
+            typescript: Some(TypeScriptOptions {
+                remove_class_fields_without_initializer: Some(true),
+                ..Default::default()
+            }),
+            ..Default::default()
+        }),
         minify: Some(rolldown::RawMinifyOptions::Bool(false)),
         comments: Some(CommentsOptions { legal: false, annotation: true, jsdoc: false }),
         experimental: Some(ExperimentalOptions {
@@ -75,7 +95,25 @@ fn options(loader: &Loader, defines: &Defines) -> BundlerOptions {
 }
 
 #[derive(Debug)]
-struct Files(Arc<Loader>);
+struct Files {
+    loader: Arc<Loader>,
+    /// The modules that have no side effects, by the word of their package.
+    optional: Mutex<BTreeSet<String>>,
+}
+
+impl Files {
+    fn optional(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.optional.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A package that says it has no side effects does not mean its entry or its stylesheets.
+    fn is_optional(&self, id: &str, resolved: &ResolvedId) -> bool {
+        let has_effects = resolved.package_json.as_ref().and_then(|package| {
+            package.check_side_effects_for(&relative_url(Path::new(id), package.realpath().parent()?))
+        });
+        has_effects == Some(false) && is_script(Path::new(id)) && !self.loader.entries.iter().any(|entry| entry == id)
+    }
+}
 
 impl Plugin for Files {
     fn name(&self) -> Cow<'static, str> {
@@ -87,7 +125,7 @@ impl Plugin for Files {
     }
 
     async fn resolve_id(&self, context: &PluginContext, args: &HookResolveIdArgs<'_>) -> HookResolveIdReturn {
-        let (loader, specifier) = (&self.0, args.specifier);
+        let (loader, specifier) = (&self.loader, args.specifier);
         let Some(importer) = args.importer.filter(|importer| *importer != START) else {
             return Ok(Some(HookResolveIdOutput::from_id(specifier)));
         };
@@ -127,6 +165,9 @@ impl Plugin for Files {
                 Ok(resolved) => {
                     let path = loader.aliased(Path::new(resolved.id.as_str()), Some(importer));
                     let id = format!("{}{suffix}", path.display());
+                    if self.is_optional(&id, &resolved) {
+                        self.optional().insert(id.clone());
+                    }
                     return Ok(Some(HookResolveIdOutput {
                         id: id.into(),
                         ..HookResolveIdOutput::from_resolved_id(resolved)
@@ -147,7 +188,7 @@ impl Plugin for Files {
     }
 
     async fn load(&self, _: SharedLoadPluginContext, args: &HookLoadArgs<'_>) -> HookLoadReturn {
-        let loader = &self.0;
+        let loader = &self.loader;
         if args.id == START {
             let code: String =
                 loader.entries.iter().map(|id| format!("import {};", crate::syntax::quoted(id))).collect();
@@ -168,16 +209,24 @@ impl Plugin for Files {
             Language::Tsx => ModuleType::Tsx,
             Language::Json => ModuleType::Json,
         };
-        // A package that says it has no side effects does not mean its entry or its stylesheets.
-        let must_run = args.id.ends_with(".css") || loader.entries.iter().any(|entry| entry == args.id);
-        let side_effects = must_run.then_some(HookSideEffects::True);
         Ok(Some(HookLoadOutput {
             code: code.text.as_str().into(),
             module_type: Some(module_type),
-            side_effects,
-            map: None,
+            ..Default::default()
         }))
     }
+}
+
+/// Where the code of the modules `ids` stands in the chunk, in order.
+fn places_of(ids: &BTreeSet<String>, chunk: &OutputChunk) -> Vec<Range<usize>> {
+    let (mut places, mut done) = (Vec::new(), 0);
+    for (id, rendered) in chunk.modules.keys.iter().zip(&chunk.modules.values).filter(|_| !ids.is_empty()) {
+        let text = rendered.code().unwrap_or_default();
+        let Some(start) = chunk.code[done..].find(text.trim()).map(|offset| done + offset) else { continue };
+        done = start + text.trim().len();
+        places.extend(ids.contains(id.as_str()).then_some(start..done));
+    }
+    places
 }
 
 /// The chunk's text, mapped through the modules back to their files.

@@ -1,0 +1,95 @@
+//! Gives TypeScript's meaning to what a namespace exports, where oxc would not: an exported `let` is a member of the
+//! namespace and nothing else, and each block of a namespace sees the exports of its other blocks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Declaration, VariableDeclaration};
+use oxc::semantic::{AstNode, ScopeId, Semantic, SymbolId};
+use oxc::span::{GetSpan, Span};
+
+use crate::mapped::{Edit, Mapped};
+use crate::syntax::{range, symbol_of};
+use crate::{Error, ErrorKind};
+
+pub(crate) fn edits(semantic: &Semantic<'_>, code: &Mapped) -> Result<Vec<Edit>, Error> {
+    let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
+    let path_of = |scope: ScopeId| -> Vec<&str> {
+        let owners = scoping.scope_ancestors(scope).map(|it| nodes.kind(scoping.get_node_id(it)));
+        owners.filter_map(|it| Some(it.as_ts_namespace_declaration()?.id.name.as_str())).collect()
+    };
+    let mut exports: BTreeMap<Vec<&str>, BTreeSet<&str>> = BTreeMap::new();
+    let (mut variables, mut edits) = (BTreeSet::<SymbolId>::new(), Vec::new());
+    for node in nodes.iter() {
+        let AstKind::ExportDeclaration(export) = node.kind() else { continue };
+        let is_ambient =
+            || nodes.ancestor_kinds(node.id()).any(|it| it.as_ts_namespace_declaration().is_some_and(|it| it.declare));
+        let path = path_of(node.scope_id());
+        if path.is_empty() || export.declaration.declare() || is_ambient() {
+            continue;
+        }
+        let names = exports.entry(path).or_default();
+        match &export.declaration {
+            Declaration::VariableDeclaration(declaration) => {
+                let bound = || declaration.declarations.iter().flat_map(|it| it.id.get_binding_identifiers());
+                names.extend(bound().map(|name| name.name.as_str()));
+                if !declaration.kind.is_const() {
+                    variables.extend(bound().map(|name| name.symbol_id()));
+                    edits.extend(as_assignments(export.span, declaration));
+                }
+            }
+            Declaration::TSNamespaceDeclaration(inner) => _ = names.insert(inner.id.name.as_str()),
+            Declaration::TSInterfaceDeclaration(_) | Declaration::TSTypeAliasDeclaration(_) => {}
+            other => names.extend(other.id().map(|name| name.name.as_str())),
+        }
+    }
+
+    for node in nodes.iter().filter(|_| !exports.is_empty()) {
+        let (name, symbol) = match node.kind() {
+            AstKind::IdentifierReference(name) => (name.name.as_str(), symbol_of(name, scoping)),
+            AstKind::BindingIdentifier(name) => (name.name.as_str(), Some(name.symbol_id())),
+            _ => continue,
+        };
+        let home = symbol.map(|it| scoping.symbol_scope_id(it));
+        let passed = scoping.scope_ancestors(node.scope_id()).take_while(|&scope| Some(scope) != home);
+        let own = home.filter(|_| symbol.is_some_and(|it| variables.contains(&it)));
+        let mut owners = passed.chain(own).filter_map(|scope| {
+            let namespace = nodes.kind(scoping.get_node_id(scope)).as_ts_namespace_declaration()?;
+            exports.get(&path_of(scope))?.contains(name).then_some(namespace)
+        });
+        let is_binding = matches!(node.kind(), AstKind::BindingIdentifier(_));
+        let Some(namespace) = owners.next().filter(|_| !is_binding || own.is_some()) else { continue };
+        let owner = namespace.id.name;
+        if scoping.find_binding(node.scope_id(), owner) != Some(namespace.id.symbol_id()) {
+            let message = format!("another `{owner}` hides the namespace that `{name}` belongs to here; rename one");
+            return Err(code.error(ErrorKind::Syntax, message, node.span().start as usize));
+        }
+        let key = if is_shorthand(node, semantic) { format!("{name}: ") } else { String::new() };
+        edits.push((range(node.span()), format!("{key}{owner}.{name}")));
+    }
+    Ok(edits)
+}
+
+/// `export let a: number = 1, b` becomes `void (a = 1, b)`.
+fn as_assignments(export: Span, declaration: &VariableDeclaration<'_>) -> Vec<Edit> {
+    let (Some(first), Some(last)) = (declaration.declarations.first(), declaration.declarations.last()) else {
+        return Vec::new();
+    };
+    let types = declaration.declarations.iter().filter_map(|variable| {
+        Some((variable.id.span().end as usize..variable.type_annotation.as_ref()?.span.end as usize, String::new()))
+    });
+    let (start, end) = (export.start as usize..first.span.start as usize, last.span.end as usize..export.end as usize);
+    types.chain([(start, "void (".to_owned()), (end, ");".to_owned())]).collect()
+}
+
+/// Whether the name at `node` is also the key, as in `{ a }` and `{ a = 1 }`.
+fn is_shorthand(node: &AstNode<'_>, semantic: &Semantic<'_>) -> bool {
+    semantic.nodes().ancestor_kinds(node.id()).take(2).any(|kind| {
+        kind.span().start == node.span().start
+            && match kind {
+                AstKind::ObjectProperty(property) => property.shorthand,
+                AstKind::BindingProperty(property) => property.shorthand,
+                _ => matches!(kind, AstKind::AssignmentTargetPropertyIdentifier(_)),
+            }
+    })
+}
