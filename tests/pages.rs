@@ -186,6 +186,44 @@ fn markup_loses_what_makes_no_difference() {
 }
 
 #[test]
+fn styles_lose_what_makes_no_difference() {
+    let cases = [
+        (
+            "a > [b = 'c']::after , d { e : url( 'data:,f' ) ! important ; }",
+            "a>[b=c]:after,d{e:url(data:,f)!important}",
+        ),
+        (
+            "b{margin:0px 0.50em 0 .5em;flex:1 0px;z-index:1.0;order:16777217}",
+            "b{z-index:1.0;flex:1 0px;margin:0 .5em;order:16777217}",
+        ),
+        ("c{color:WHITE;fill:rgba(0,0,0,.4);animation:white 500ms}", "c{color:#fff;fill:#0006;animation:white .5s}"),
+        ("d{width:calc( 1px * 3 + 0px );color:rgb(1,2 3)}", "d{color:rgb(1,2 3);width:calc(1px*3 + 0px)}"),
+        ("e{-ms-zoom:1;-webkit-transform:none;transform:none} e{top:0} f{}", "e{transform:none;top:0}"),
+        ("g{top:0} .h{top:0} i::nope{top:0}", "g,.h{top:0}i::nope{top:0}"),
+        ("@layer j{} @media print{k{}} @import 'late.css';", "@layer j{}"),
+        (
+            "@font-face{unicode-range:U+0025-00FF} l/**/m{content:'open",
+            "@font-face{unicode-range:U+0025-00FF}l/**/m{content:\"open\"}",
+        ),
+    ];
+    let page =
+        |sheets: &mut dyn Iterator<Item = &str>| sheets.map(|css| format!("<style>{css}</style>")).collect::<String>();
+    let folder = Folder::of(&[("index.html", &page(&mut cases.iter().map(|case| case.0)))]);
+    folder.smidge("build -o out.html --effort fast", 0);
+    assert_eq!(folder.text("out.html"), page(&mut cases.iter().map(|case| case.1)));
+}
+
+#[test]
+fn the_target_of_a_refresh_ships() {
+    for content in ["9; url=next.html", "9;URL = 'next.html' ", "9,next.html"] {
+        let page = format!("<meta http-equiv=Refresh content=\"{content}\">");
+        let folder = Folder::of(&[("index.html", &page), ("next.html", "Next")]);
+        folder.smidge("build --effort fast", 0);
+        assert!(folder.entries("dist/game.zip").contains_key("next.html"), "{content}");
+    }
+}
+
+#[test]
 fn the_decoder_goes_dirty_only_when_nothing_can_notice() {
     let folder = Folder::of(&[]);
     let pages = [("plain", "location.hash"), ("computed", "window[location.hash]")].map(|(name, value)| {

@@ -8,6 +8,7 @@ mod parse;
 mod print;
 mod spaces;
 mod trim;
+mod vacancies;
 
 use std::ops::Range;
 
@@ -15,6 +16,7 @@ pub use observers::{Cause, DomEffects, Observers, displays_scripts};
 pub use parse::{Token, TokenKind, parse, refresh_target};
 pub use print::{Printer, start_tag};
 pub use trim::{starts_body, trim};
+pub use vacancies::stray_script;
 
 use crate::traced::Place;
 
@@ -47,6 +49,8 @@ pub enum Kind {
     Comment(String),
     /// The element of the site's script with this index.
     Script(usize),
+    /// The source has a `<script>` or `<noscript>` element here.
+    Vacancy,
 }
 
 #[derive(Clone, Debug, Default)]

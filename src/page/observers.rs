@@ -16,8 +16,9 @@ pub struct Cause {
 pub struct DomEffects {
     /// It steps through nodes, and would miss a blank text or a comment.
     pub reads_nodes: Option<Cause>,
-    /// It counts elements, and would miss a script's.
-    pub reads_children: Option<Cause>,
+    /// It steps from an element to the next, and would miss a script's.
+    pub reads_neighbours: Option<Cause>,
+    pub counts_children: Option<Cause>,
     /// It reads text, with its white space.
     pub reads_text: Option<Cause>,
     /// It reads the text of comments.

@@ -21,6 +21,7 @@ impl Printer<'_> {
                 Kind::End { name, .. } => format!("</{name}>"),
                 Kind::Text { text, .. } => quote::html_text(text),
                 Kind::Css(parts) => self.fill(parts),
+                Kind::Vacancy => continue,
                 Kind::Script(index) => {
                     markup.append(&(self.script)(*index));
                     continue;

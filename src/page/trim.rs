@@ -2,7 +2,7 @@
 
 use super::elements::{HEAD_CONTENT, PREFORMATTED};
 use super::outline::Outline;
-use super::{Cause, Kind, Node, Observers, Part, is_among, is_blank, spaces};
+use super::{Cause, Kind, Node, Observers, Part, is_among, is_blank, spaces, vacancies};
 
 /// End tags, and the start tags that imply them.
 const IMPLIED_ENDS: [(&str, &str); 6] = [
@@ -26,7 +26,8 @@ pub fn starts_body(kind: &Kind) -> bool {
 /// `nodes` has a `<body>` tag wherever its body starts, and no end tags for `html`, `head` and `body`.
 /// Also gives the causes for which something is left that could otherwise go.
 pub fn trim(nodes: &[Node], observers: &Observers) -> (Vec<Node>, Vec<Cause>) {
-    let (mut nodes, mut causes) = spaces::trim(&without_comments(nodes, observers), observers);
+    let nodes = without_comments(&vacancies::fill(nodes, observers), observers);
+    let (mut nodes, mut causes) = spaces::trim(&nodes, observers);
     causes.extend(observers.reads_style_attributes().filter(|_| restore_style_attributes(&mut nodes)).cloned());
     let is_regular = Outline::of(&nodes).is_regular;
     // The end of the file closes every element; only `</p>` and `</br>` on their own would make one.

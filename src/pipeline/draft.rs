@@ -123,7 +123,7 @@ impl Drafter<'_> {
         let is_movable = self.script_nodes().count() == 1
             && self.steps.site.scripts[*index].tag.attributes.is_empty()
             && !(facts.needs_parser
-                || self.steps.site.observers.code.reads_nodes.is_some()
+                || self.steps.site.observers.sees_scripts().is_some()
                 || self.steps.site.outside.unknown)
             && !facts.declared.contains_key("document");
         if markup.is_empty() || !is_movable || !self.scope().may_eval(*index) {

@@ -110,7 +110,7 @@ impl Loader<'_> {
             "link" if is_spent_preload(&tag) => {
                 self.site.originals.edits.push((span.clone(), String::new()));
             }
-            "link" if is_local(&href) && is_always_applied(&tag) && !self.sheet_access.swaps_links => {
+            "link" if is_local(&href) && is_always_applied(&tag) && !self.access.keeps_links => {
                 let missing = || Error::at(&page, span.start, format!("cannot find the stylesheet {href}"));
                 let found = self.files.find(&href, &self.base).ok_or_else(missing)?;
                 let rules = self.read_sheet_file(&found)?;
@@ -139,6 +139,7 @@ impl Loader<'_> {
         let is_code = tag.name == "script" && (kind.is_empty() || kind == "module" || is_among(&kind, CLASSIC_TYPES));
         // Browsers that run modules skip the one, and browsers that run scripts skip the other.
         if (is_code && kind != "module" && tag.get("nomodule").is_some()) || tag.name == "noscript" {
+            nodes.push(Node { kind: Kind::Vacancy, place: None });
             return Ok(());
         }
         if tag.name == "script" && kind == "importmap" {
@@ -152,7 +153,7 @@ impl Loader<'_> {
         }
         let is_separate = |url| !is_local(url) || self.project.config.outputs.contains_key(&self.base.name_of(url));
         if is_code && !tag.foreign && !inert && !tag.get("src").is_some_and(is_separate) {
-            nodes.push(Node { kind: Kind::Script(scripts.len()), place: None });
+            nodes.extend([Kind::Vacancy, Kind::Script(scripts.len())].map(|kind| Node { kind, place: None }));
             scripts.push(self.read_script(tag, contents, span, kind == "module")?);
             return Ok(());
         }

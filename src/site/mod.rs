@@ -1,5 +1,6 @@
 //! A project read into memory: its page, its programs and its assets, bundled but not yet minified.
 
+mod access;
 mod assets;
 mod computed;
 mod entry;
@@ -19,9 +20,9 @@ use std::sync::Arc;
 
 use smidge_js::{Context, Facts, Golf, Program, Source};
 
+use access::Access;
 pub use assets::{Asset, Freedom};
 use files::{Base, Files};
-use styles::SheetAccess;
 pub use unoptimised::Unoptimised;
 
 use crate::config::Target;
@@ -47,8 +48,8 @@ pub struct Site {
     pub schemas: Arc<Schemas>,
     pub outside: Outside,
     pub observers: Observers,
-    /// Why the stylesheets are larger than they could be.
-    pub sheet_causes: Vec<Cause>,
+    /// Why stylesheets or scripts stay closer to the source than they otherwise would.
+    pub access_causes: Vec<Cause>,
     pub property_rules: smidge_js::PropertyRules,
     /// The page's scripts may call the browser's methods by aliases.
     pub may_hash: bool,
@@ -119,7 +120,7 @@ struct Loader<'a> {
     imports: Vec<(String, String)>,
     /// The strings in the assets that are data, such as a list of images.
     listed_names: BTreeSet<String>,
-    sheet_access: SheetAccess,
+    access: Access,
     site: Site,
 }
 
@@ -136,14 +137,14 @@ impl Site {
     }
 
     pub fn with_schemas(project: &Project, schemas: Arc<Schemas>) -> Result<Self> {
-        // Styles are read ahead of the scripts, so the few projects whose code looks into them are read again.
-        let site = Self::load_with(project, schemas.clone(), SheetAccess::default())?;
-        let (access, sheet_causes) = SheetAccess::of(&site);
-        let site = if access == SheetAccess::default() { site } else { Self::load_with(project, schemas, access)? };
-        Ok(Self { sheet_causes, ..site })
+        // The markup is read ahead of the code, so the few projects whose code looks into it are read again.
+        let site = Self::load_with(project, schemas.clone(), Access::default())?;
+        let (access, access_causes) = Access::of(&site);
+        let site = if access == Access::default() { site } else { Self::load_with(project, schemas, access)? };
+        Ok(Self { access_causes, ..site })
     }
 
-    fn load_with(project: &Project, schemas: Arc<Schemas>, sheet_access: SheetAccess) -> Result<Self> {
+    fn load_with(project: &Project, schemas: Arc<Schemas>, access: Access) -> Result<Self> {
         if let Some((_, missing)) = project.config.aliases.iter().find(|(_, to)| !project.root.join(&to.path).is_file())
         {
             return Err(missing.error(format!("cannot find {}", missing.path)));
@@ -163,7 +164,7 @@ impl Site {
             schemas,
             outside: Outside::default(),
             observers: Observers::default(),
-            sheet_causes: Vec::new(),
+            access_causes: Vec::new(),
             drops_console: project.config.drop_console,
             property_rules: project.config.props.clone(),
             may_hash: project.config.hash_apis,
@@ -178,7 +179,7 @@ impl Site {
         };
         let base = Base::of(site.page.path(), "");
         let mut loader =
-            Loader { project, files, base, imports: Vec::new(), listed_names: BTreeSet::new(), sheet_access, site };
+            Loader { project, files, base, imports: Vec::new(), listed_names: BTreeSet::new(), access, site };
         loader.find_hosted()?;
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;

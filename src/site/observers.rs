@@ -65,13 +65,17 @@ fn dom_effects(site: &Site) -> DomEffects {
     let inserts = inserts.or(writes("outerHTML outerText")).or(is_edited);
     let sets_attributes = reads("setAttribute setAttributeNS setAttributeNode attributes getAttributeNode");
     DomEffects {
-        reads_children: reads_nodes.clone().or(reads(
-            "children childElementCount firstElementChild lastElementChild nextElementSibling previousElementSibling scripts",
-        )),
+        reads_neighbours: reads_nodes
+            .clone()
+            .or(reads("firstElementChild lastElementChild nextElementSibling previousElementSibling")),
+        counts_children: reads("children childElementCount childNodes"),
         reads_comments: reads(SERIALISERS).or(reads_nodes.as_ref().and(reads_text.clone())),
         reads_attributes: reads("getAttribute getAttributeNS getAttributeNode attributes").or(reads(SERIALISERS)),
         moves_nodes: appends.clone().or(inserts.clone()).or(reads("replaceChildren")),
-        sets_classes: writes("className classList").or(reads("classList baseVal")).or(writes("baseVal")).or(sets_attributes.clone()),
+        sets_classes: writes("className classList")
+            .or(reads("classList baseVal"))
+            .or(writes("baseVal"))
+            .or(sets_attributes.clone()),
         sets_ids: writes("id").or(sets_attributes),
         reads_nodes,
         reads_text,

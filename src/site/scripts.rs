@@ -76,13 +76,14 @@ impl Loader<'_> {
             self.keep_original(index, element, program.as_ref())?;
             compiled.push(program.map(|program| match self.site.shim {
                 Some(_) => PageScript { program, tag: Tag::named("script"), external: false },
-                None => page_script(element, program),
+                None => page_script(element, program, self.access.keeps_script_places),
             }));
         }
 
         // Deferred scripts run when the parser is done, so they move to the end. That has a body, as they expect.
+        let moves = !self.access.keeps_script_places;
         let is_deferred =
-            |node: &mut Node| matches!(node.kind, Kind::Script(it) if elements[it].timing != Timing::Blocking);
+            |node: &mut Node| moves && matches!(node.kind, Kind::Script(it) if elements[it].timing != Timing::Blocking);
         if elements.iter().any(|element| element.timing != Timing::Blocking) {
             markup.open_body(self.site.page.text().len());
         }
@@ -194,7 +195,7 @@ impl Loader<'_> {
                 Kind::Script(index) => {
                     let Some(mut script) = compiled[*index].take() else { continue };
                     // What follows a script that waits for the parser must wait too.
-                    if held && !is_held(&script) {
+                    if held && !is_held(&script) && !self.access.keeps_script_places {
                         hold(&mut script);
                     }
                     held |= is_held(&script);
@@ -205,6 +206,7 @@ impl Loader<'_> {
                         self.push_script(script);
                     }
                 }
+                Kind::Vacancy => self.site.nodes.push(node),
                 Kind::Comment(_) if !run.is_empty() => {}
                 Kind::Text { text, preformatted: false } if !run.is_empty() && is_blank(text) => spaces.push(node),
                 _ => {
@@ -232,14 +234,14 @@ impl Loader<'_> {
     }
 }
 
-fn page_script(element: &ScriptElement, program: Program) -> PageScript {
+fn page_script(element: &ScriptElement, program: Program, stays: bool) -> PageScript {
     let text = program.text();
     // At the end of the page a script still sees the parser at work, which these would notice.
     let sees_parser =
         ["document.readyState", "document.write", "document.currentScript"].iter().any(|it| text.contains(it));
     let external = element.has_file && element.tag.get("onload").is_some();
     let mut script = PageScript { program, tag: element.tag.clone(), external };
-    if element.timing != Timing::Blocking && sees_parser {
+    if element.timing != Timing::Blocking && (stays || sees_parser) {
         hold(&mut script);
     }
     script

@@ -7,54 +7,14 @@ use std::sync::Arc;
 use smidge_js::Source;
 
 use super::files::{Base, Found, is_local};
-use super::observers::{reads, writes};
-use super::{Freedom, Loader, Site};
+use super::{Freedom, Loader};
 use crate::error::{Error, Result};
-use crate::page::css::{self, Effect, Fidelity, TooDeep};
-use crate::page::{Cause, Kind, Node, Part};
+use crate::page::css::{self, Fidelity, TooDeep};
+use crate::page::{Kind, Node, Part};
 use crate::traced::Place;
 
 /// A sheet is repeated wherever it is imported, so a few files could otherwise multiply without end.
 const MAX_IMPORTS: usize = 1000;
-
-/// How much of the stylesheets the page can observe.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct SheetAccess {
-    fidelity: Fidelity,
-    /// Code may point a `<link>` at another sheet.
-    pub swaps_links: bool,
-}
-
-impl SheetAccess {
-    /// Also gives the causes.
-    pub fn of(site: &Site) -> (Self, Vec<Cause>) {
-        let styles = &site.observers.styles;
-        let sheets = || {
-            site.nodes
-                .iter()
-                .filter_map(|node| if let Kind::Start(tag) = &node.kind { Some(tag) } else { None })
-                .filter(|tag| tag.name == "style")
-        };
-        if sheets().next().is_none() {
-            return Default::default();
-        }
-        let reads_rules = reads(site, "styleSheets sheet")
-            .and(reads(site, "cssRules rules insertRule deleteRule addRule removeRule"));
-        let reads_variables =
-            reads(site, "getPropertyValue computedStyleMap").or(styles.anywhere(Effect::QueriesStyle).cloned());
-        let reads_variables = reads_variables.filter(|_| styles.has_custom_properties);
-        let is_reachable =
-            sheets().any(|tag| tag.get("id").or(tag.get("class")).is_some()) || reads(site, "link").is_some();
-        let swaps_links = writes(site, "href").filter(|_| is_reachable);
-        let fidelity = match (&reads_rules, &reads_variables) {
-            (Some(_), _) => Fidelity::Cssom,
-            (None, Some(_)) => Fidelity::CustomProperties,
-            (None, None) => Fidelity::Computed,
-        };
-        let access = Self { fidelity, swaps_links: swaps_links.is_some() };
-        (access, reads_rules.or(reads_variables).into_iter().chain(swaps_links).collect())
-    }
-}
 
 #[derive(Default)]
 struct Sheet {
@@ -103,7 +63,7 @@ impl Loader<'_> {
 
     fn add_rules(&mut self, source: &Arc<Source>, range: Range<usize>, base: &Base, sheet: &mut Sheet) -> Result<()> {
         let text = &source.text()[range.clone()];
-        let fidelity = self.sheet_access.fidelity;
+        let fidelity = self.access.fidelity;
         let rules = css::minify_sheet(text, fidelity).map_err(|TooDeep(at)| too_deep(source, range.start + at))?;
         for rule in rules {
             let offset = range.start + rule.offset;

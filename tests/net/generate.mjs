@@ -38,6 +38,7 @@ const ACTIONS = [
   `console.log($.lastChild?.nodeValue)`,
   `console.log($.getAttribute("style"))`,
   `console.log($.style.color, $.style.cssText)`,
+  `console.log(document.body.children.length, $.nextElementSibling?.id)`,
   `console.log($.matches(":empty"))`,
   `console.log(getComputedStyle($).getPropertyValue("--ink"))`,
   `console.log([...document.styleSheets[0].cssRules].map((rule) => rule.cssText))`,
@@ -91,15 +92,17 @@ export function generatePage(random) {
   const steps = Array.from({ length: PRESSES }, () => `() => { ${action()}; }`);
   const script = `const steps = [${steps.join(",\n")}];\naddEventListener("keydown", () => steps.shift()());`;
   const [css, isLinked] = [sheet(random, layouts), random.chance(0.3)];
+  const place = random.pick(["head", "body", "body"]);
+  const scripts = `${random.pick(["", "<script>console.log(1)</script>"])}<script${random.pick(["", " type=module"])}>${script}</script>`;
   const page = `${random.chance(0.8) ? "<!doctype html>" : ""}
 <html>
 <head>
   <meta charset=utf-8>
   <title> A  Page </title>
   ${isLinked ? "<link rel=stylesheet href=main.css>" : `<style>${css}</style>`}
-  <template id=stamp>${template}</template>
+  <template id=stamp>${template}</template>${place === "head" ? scripts : ""}
 </head>
-<body>${body}<script${random.pick(["", " type=module"])}>${script}</script>
+<body>${body}${place === "head" ? "" : scripts}
 </body>
 </html>
 `;

@@ -8,7 +8,7 @@ function snapshot() {
   }
   const box = (thing) => {
     const { x, y, width, height } = thing.getBoundingClientRect();
-    return [x, y, width, height].map((it) => +it.toFixed(1));
+    return `box ${[x, y, width, height]}`;
   };
   const styles = (element, pseudo) => {
     const style = getComputedStyle(element, pseudo);
@@ -43,9 +43,16 @@ export async function snapshots(page, presses) {
   return lines;
 }
 
+/** A text that loses a comment is shaped in one piece, and so is rounded to a 64th of a pixel once, not twice. */
+function isSame(wanted = "", got = "") {
+  const BOX = /box ([-\d.e,]+)/;
+  const [left, right] = [wanted, got].map((line) => line.match(BOX)?.[1].split(",") ?? []);
+  return wanted.replace(BOX, "") === got.replace(BOX, "") && left.every((side, index) => Math.abs(side - right[index]) < 0.1);
+}
+
 /** The first place where two lists of lines differ, if they do. */
 export function firstDifference(wanted, got) {
-  const at = [...wanted, undefined].findIndex((line, index) => line !== got[index]);
+  const at = [...wanted, undefined].findIndex((line, index) => !isSame(line, got[index]));
   if (at < 0) return undefined;
   const [left, right] = [wanted[at], got[at]].map((line) => (line ?? "nothing").split("; "));
   const only = (parts, others) => parts.filter((part, index) => part !== others[index]).slice(0, 4).join("; ").slice(0, 400);

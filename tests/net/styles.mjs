@@ -25,7 +25,8 @@ const GRAMMAR = {
     "color:<_><colour>", "background:<_><colour>", "background: <image>", "border: <length> solid <colour>", "border-color: <colour> <colour>",
     "box-shadow: 0px 0px <length> <colour>,<_>inset 0 0 0 1px <colour>", "filter: blur(0px) drop-shadow(0px 1px <colour>)", "opacity: <real>",
     "<side>: <length> <length>", "<side>: 1px 2px 1px 2px", "<side>: 1px 1px 1px", "<side>: 0px 0 0 0 0", "<side>: 1px 2px 2px 1px", "margin: auto auto",
-    "width: <length>", "min-height: <length>", "line-height: <real>", "line-height: 0px", "flex: 1 0px", "flex: <real> <real> 0px", "letter-spacing: 0px",
+    "width: <length>", "inline-size: 9px", "margin-inline: 3px", "margin-left: <length>", "top: 1px", "font-size: 9px", "background-color: <colour>",
+    "min-height: <length>", "line-height: <real>", "line-height: 0px", "flex: 1 0px", "flex: <real> <real> 0px", "letter-spacing: 0px",
     "z-index: 16777217", "z-index: 2.0", "order: 1.0", "columns: 2.0", "aspect-ratio: 16 / 9.0", "grid-area: 1 / 2 / 3", "counter-reset: red 16777217",
     "transform: <move>", "-webkit-transform: <move>", "-webkit-transform: scale(2); transform: scale(2)", "-ms-transform: scale(3)", "scale: <real>", "translate: <length>",
     "-webkit-border-radius: 1px 2px; border-radius: 1px 2px", "-webkit-box-sizing: border-box !important; box-sizing: border-box; box-sizing: content-box",
@@ -44,7 +45,7 @@ const GRAMMAR = {
   compound: [
     ".<class>", ".<class>", "<tag>", "<tag>.<class>", "#e3", "#e7", "[title]", '[title="x"]', "[ title ^= 'x y' ]", ":is(.a,<_>p)", ".<class>:not( .b )", ".\\61 ",
   ],
-  odd: ["div:empty", "span:not(:empty)", "p:first-child", "li:nth-child( 2n + 1 )", "[style*='color: ']", "p::nope", "a b,", "#1"],
+  odd: ["div:empty", "span:not(:empty)", "p:first-child", "body > :last-child", "div:nth-last-child(3)", "li:nth-child( 2n + 1 )", "[style*='color: ']", "p::nope", "a b,", "#1"],
   selector: ["<compound>", "<compound>", "<compound>", "<compound> <compound>", "<compound><_>><_><compound>", "<compound>,<_><compound>", "<compound> ~ <compound>"],
   content: ['"X"', "'\\58  Y'", "'it\\'s'", '"</b>"', "attr(title)", "counter(red)"],
   important: ["", "", "", "", "", " !important", "! IMPORTANT"],

@@ -22,6 +22,8 @@ pub enum Effect {
     ContentAfter,
     /// A selector tells an element with blank text from one with none.
     TestsEmpty,
+    /// A selector depends on what is next to the element.
+    TestsNeighbours,
     /// A selector depends on the element's place among its siblings.
     CountsSiblings,
     /// A condition compares the text of a custom property.
@@ -30,7 +32,7 @@ pub enum Effect {
 
 use Effect::*;
 
-const ALL: [Effect; 9] = [
+const ALL: [Effect; 10] = [
     PreservesSpaces,
     Displays,
     InlineOutside,
@@ -38,6 +40,7 @@ const ALL: [Effect; 9] = [
     ContentBefore,
     ContentAfter,
     TestsEmpty,
+    TestsNeighbours,
     CountsSiblings,
     QueriesStyle,
 ];
@@ -50,7 +53,7 @@ const HARMLESS_PSEUDOS: &str = "root scope host hover active focus focus-visible
     read-write in-range out-of-range open modal popover-open fullscreen defined lang dir is not where first-of-type \
     last-of-type only-of-type nth-of-type nth-last-of-type selection placeholder backdrop marker first-line \
     first-letter file-selector-button";
-const SIBLING_PSEUDOS: &str = "first-child last-child only-child nth-child nth-last-child has";
+const NEIGHBOUR_PSEUDOS: &str = "first-child last-child only-child has -moz-first-node -moz-last-node";
 /// At-rules that style no element.
 const INERT_RULES: &str =
     "font-face property counter-style page font-feature-values font-palette-values view-transition";
@@ -142,6 +145,8 @@ impl StyleEffects {
         for token in descendants(tokens) {
             if token.is_named(Class::Function, "attr") {
                 self.add_attribute(&token.children, cause);
+            } else if token.is_named(Class::Function, "sibling-index sibling-count") {
+                self.add(&[CountsSiblings], &[Subject::default()], cause);
             } else if token.is_named(Class::Function, "style") {
                 self.add(&[QueriesStyle], &[Subject::default()], cause);
             }
@@ -194,7 +199,7 @@ impl StyleEffects {
     fn add_compound(&mut self, compound: &Compound, cause: &Cause) {
         let subject = std::slice::from_ref(&compound.subject);
         if compound.is_adjacent {
-            self.add(&[CountsSiblings], subject, cause);
+            self.add(&[TestsNeighbours], subject, cause);
         }
         for (index, token) in compound.tokens.iter().enumerate() {
             if token.class == Class::Brackets {
@@ -211,7 +216,8 @@ impl StyleEffects {
                 _ if is_named("before") => &[ContentBefore],
                 _ if is_named("after") => &[ContentAfter],
                 _ if is_named("empty blank -moz-only-whitespace") => &[TestsEmpty],
-                _ if is_named(SIBLING_PSEUDOS) || is_named("-moz-first-node -moz-last-node") => &[CountsSiblings],
+                _ if is_named(NEIGHBOUR_PSEUDOS) => &[TestsNeighbours],
+                _ if is_named("nth-child nth-last-child") => &[CountsSiblings],
                 _ if is_named(HARMLESS_PSEUDOS) || is_widget_part => &[],
                 _ => &[ContentBefore, ContentAfter, TestsEmpty, CountsSiblings],
             };

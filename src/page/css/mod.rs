@@ -1,13 +1,14 @@
 //! Minifies CSS, finds the URLs in it, and tells what it may do to a page.
 //!
 //! ```text
-//! text --token--> tokens --syntax--> rules --values, preludes, prune--> rules --> text
+//! text --token--> tokens --syntax--> rules --values, preludes, prune, order--> rules --> text
 //!                                      +--effects--> StyleEffects
 //! ```
 //! No value is parsed into a meaning and written out again, so syntax that is not known here passes through.
 
 mod colours;
 mod effects;
+mod order;
 mod preludes;
 mod prune;
 mod selectors;
@@ -135,6 +136,7 @@ impl Minifier<'_> {
         }
         if may_restructure {
             prune::prune(items, holds_keyframes);
+            order::sort(items);
         }
     }
 

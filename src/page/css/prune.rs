@@ -1,4 +1,4 @@
-//! Drops the rules and declarations that lose in every browser, and joins neighbours. Nothing changes its order.
+//! Drops the rules and declarations that lose in every browser, and joins neighbours.
 
 use std::collections::HashSet;
 
@@ -39,8 +39,8 @@ fn drop_overridden(items: &mut Vec<Item>) {
         Item::Declaration(declaration) => {
             let property = declaration.property();
             let key = |property: &str| (property.to_owned(), print(&declaration.value), declaration.is_important);
-            let standard = ["-webkit-", "-moz-"].iter().find_map(|prefix| property.strip_prefix(prefix));
-            let is_aliased = standard.is_some_and(|it| is_among(it, ALIASED) && declarations.contains(&key(it)));
+            let standard = declaration.standard_property();
+            let is_aliased = is_among(&standard, ALIASED) && declarations.contains(&key(&standard));
             // Only Internet Explorer and the old Opera knew these.
             !(is_aliased || property.starts_with("-ms-") || property.starts_with("-o-"))
                 && declarations.insert(key(&property))

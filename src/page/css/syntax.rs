@@ -40,6 +40,12 @@ impl Declaration {
         self.name.value.to_ascii_lowercase()
     }
 
+    /// Without `-webkit-` or `-moz-`.
+    pub fn standard_property(&self) -> String {
+        let property = self.property();
+        ["-webkit-", "-moz-"].iter().find_map(|prefix| property.strip_prefix(prefix)).unwrap_or(&property).to_owned()
+    }
+
     pub fn is_custom(&self) -> bool {
         self.name.value.starts_with("--")
     }

@@ -15,7 +15,7 @@ const LENGTH_FUNCTIONS: &str = "translate translatex translatey translatez trans
 const LENGTH_UNITS: &str = "px em rem ex ch vw vh vmin vmax cm mm in pt pc";
 /// With those that end in `-color`, the properties in which the name of a colour can only be that colour.
 const COLOURS: &str = "color background background-image border border-top border-right border-bottom border-left \
-    outline box-shadow text-shadow fill stroke filter text-decoration -webkit-text-stroke";
+    outline box-shadow text-shadow fill stroke filter text-decoration text-stroke";
 const COLOUR_FUNCTIONS: &str = "linear-gradient radial-gradient conic-gradient repeating-linear-gradient \
     repeating-radial-gradient repeating-conic-gradient drop-shadow";
 /// Properties that take no integers, so that `1.0` is as good as `1`.
@@ -53,7 +53,7 @@ struct Context {
 
 /// With `keywords`, only the computed value stays the same; without, also the one that the CSSOM gives.
 pub fn shorten(declaration: &mut Declaration, keywords: bool) {
-    let property = if declaration.is_custom() { String::new() } else { declaration.property() };
+    let property = if declaration.is_custom() { String::new() } else { declaration.standard_property() };
     let value = &mut declaration.value;
     // Its tokens are read as text.
     if property == "unicode-range" {
@@ -111,7 +111,9 @@ fn shorten_number(token: &mut Token, context: Context) {
     let unit = token.value.as_str();
     let Some(number) = token.text.strip_suffix(unit).filter(|number| !number.contains(['e', 'E'])) else { return };
     let (sign, digits) = number.split_at(usize::from(number.starts_with(['+', '-'])));
-    if context.lengths && token.is_named(Class::Number, LENGTH_UNITS) && digits.trim_matches(['0', '.']).is_empty() {
+    // The CSSOM writes a bare zero as `0px`.
+    let units = if context.keywords { LENGTH_UNITS } else { "px" };
+    if context.lengths && token.is_named(Class::Number, units) && digits.trim_matches(['0', '.']).is_empty() {
         return token.respell("0");
     }
     let Some((whole, fraction)) = digits.split_once('.') else { return };
