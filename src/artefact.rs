@@ -7,8 +7,9 @@ use std::sync::Arc;
 use smidge_pack::zip::{self, Entry};
 
 use crate::error::{Error, Result};
+use crate::output::{self, Record};
+use crate::project;
 use crate::site::Asset;
-use crate::{output, project};
 
 pub const PAGE_NAME: &str = "index.html";
 
@@ -76,22 +77,47 @@ impl Artefact {
         self.script_bytes.map_or(("zip", self.zip_bytes), |bytes| ("script", bytes))
     }
 
-    /// Writes the output, and beside it the further files unless it is a zip. No input is overwritten:
-    /// where one of `assets` lies in its place already, it serves as well as its smaller copy.
-    pub fn write(&self, path: &Path, inputs: &BTreeSet<PathBuf>, assets: &[Asset]) -> Result<()> {
+    /// Writes the output, and beside it the further files unless it is a zip. The user named none of those, so each
+    /// replaces only what smidge wrote. Where one of `assets` lies in its place already, it serves as well.
+    pub fn write(&self, place: Place, inputs: &BTreeSet<PathBuf>, assets: &[Asset]) -> Result<()> {
+        let (path, record) = (place.path, Record::beside(place.path));
         let mut files = Vec::new();
         for member in self.members.iter().skip(1).filter(|_| self.format != Format::Zip) {
-            let place = path.with_file_name(member.entry.name());
-            if place == path {
+            let beside = path.with_file_name(member.entry.name());
+            if beside == path {
                 return Err(Error::file("write", path, "another file of the project has that name"));
             }
             let is_original = |old: &[u8]| assets.iter().any(|it| it.name == member.entry.name() && it.data == old);
-            if !std::fs::read(&place).is_ok_and(|old| *old == *member.data || is_original(&old)) {
-                output::probe(&place, inputs)?;
-                files.push((place, &*member.data));
+            let real = output::real(&beside);
+            if std::fs::read(&real).is_ok_and(|old| *old == *member.data || is_original(&old)) {
+                continue;
             }
+            if real.exists() && !record.holds(&beside) {
+                return Err(Error::file(
+                    "write",
+                    &beside,
+                    "smidge did not write the file that is there; choose another folder with -o, or remove it",
+                ));
+            }
+            output::probe(&beside, inputs)?;
+            files.push((beside, &*member.data));
         }
+        if !place.is_named {
+            output::set_aside(path, &self.file)?;
+        }
+        let is_recorded = !place.is_named || place.is_among_sources || !files.is_empty() || !record.is_empty();
         files.push((path.to_owned(), &self.file));
-        output::write_all(&files)
+        output::write_all(&files)?;
+        if is_recorded { record.add(files.iter().map(|(path, data)| (path.as_path(), *data))) } else { Ok(()) }
     }
+}
+
+/// Where an artefact goes.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub path: &'a Path,
+    /// The user gave this path, and so agreed to replace the file there.
+    pub is_named: bool,
+    /// The next build would take it for a file to ship.
+    pub is_among_sources: bool,
 }

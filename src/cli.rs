@@ -8,7 +8,7 @@ use std::path::MAIN_SEPARATOR;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use smidge_pack::Effort;
 
-use crate::commands::{bits, build, minify, new, pack, report, roadroller};
+use crate::commands::{bits, build, init, minify, new, pack, report, roadroller};
 use crate::error::Result;
 use crate::{check, config, dev, wrapper};
 
@@ -35,6 +35,12 @@ enum Command {
         ("new moth --template repair", "a PICO-8 cart"),
     ]))]
     New(new::Arguments),
+    /// Write the smidge.toml for a project that another tool has built so far
+    #[command(after_help = examples(&[
+        ("init", "look through this folder, and write smidge.toml"),
+        ("init moth --print", "only show what would be written"),
+    ]))]
+    Init(init::Arguments),
     /// Build a project into the smallest zip, script or cart
     #[command(after_help = examples(&[
         ("build", "this folder, to dist/game.zip"),
@@ -157,6 +163,7 @@ fn is_command(arguments: &[OsString], name: &str) -> bool {
 fn dispatch(command: Command) -> Result<Verdict> {
     match command {
         Command::New(arguments) => new::run(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
         Command::Build(arguments) => build::run(&arguments),
         Command::Pack(arguments) => pack::run(&arguments),
         Command::Minify(arguments) => minify::run(&arguments),

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use smidge_js::{Context, Defines, PropertyMode, PropertyRules, Source};
+use smidge_js::{Context, Defines, Markers, PropertyMode, PropertyRules, Source};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 pub const FILE_NAME: &str = "smidge.toml";
 /// A test holds it equal to what [`Config::read`] accepts, so a new key goes in both.
 pub const JSON_SCHEMA: &str = include_str!("config/smidge.schema.json");
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 21] = [
     "target",
     "budget",
     "entry",
@@ -26,6 +26,11 @@ const KEYS: [&str; 16] = [
     "before",
     "outputs",
     "define",
+    "define_from",
+    "identity",
+    "dev_blocks",
+    "globals",
+    "imports",
     "alias",
     "props",
     "drop_console",
@@ -85,6 +90,13 @@ pub struct Config {
     /// A name in the zip, and the source of the program that it holds.
     pub outputs: BTreeMap<String, Named>,
     pub defines: Defines,
+    /// JSON files of further defines.
+    pub define_from: Vec<Named>,
+    pub markers: Markers,
+    /// A specifier, and the global that an import of it reads.
+    pub globals: BTreeMap<String, String>,
+    /// An import map, with paths from the project's folder.
+    pub imports: Vec<(String, Named)>,
     pub props: PropertyRules,
     /// A file, and the one that is used in its place.
     pub aliases: Vec<(String, Named)>,
@@ -102,7 +114,10 @@ type Value<'a> = Spanned<DeValue<'a>>;
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let file = Source::read(path)?;
+        Self::parse(Source::read(path)?)
+    }
+
+    pub fn parse(file: Arc<Source>) -> Result<Self> {
         let table = DeTable::parse(file.text())
             .map_err(|error| Error::at(&file, error.span().map_or(0, |span| span.start), error.message()))?;
         let reader = Reader { file: &file };
@@ -125,6 +140,11 @@ impl Config {
                 "alias" => config.aliases = reader.pairs("alias", value)?,
                 "props" => config.props = reader.props(value)?,
                 "define" => reader.defines("", value, &mut config.defines)?,
+                "define_from" => config.define_from = reader.paths("define_from", value)?,
+                "identity" => config.markers.identity = reader.names("identity", value)?,
+                "dev_blocks" => config.markers.dev_blocks = reader.blocks(value)?,
+                "globals" => config.globals = reader.globals(value)?,
+                "imports" => config.imports = reader.pairs("imports", value)?,
                 unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown, &KEYS))),
             }
         }
@@ -222,6 +242,31 @@ impl Reader<'_> {
         Ok(outputs.into_iter().collect())
     }
 
+    /// One pair of comments, or a list of pairs.
+    fn blocks(&self, value: &Value) -> Result<Vec<(String, String)>> {
+        let pair = |value: &Value| match value.get_ref().as_array().map(|items| &items[..]) {
+            Some([open, close]) => Some((open.get_ref().as_str()?.to_owned(), close.get_ref().as_str()?.to_owned())),
+            _ => None,
+        };
+        let pairs =
+            pair(value).map(|only| vec![only]).or_else(|| value.get_ref().as_array()?.iter().map(pair).collect());
+        pairs.ok_or_else(|| {
+            self.error(value, "`dev_blocks` takes pairs of comments, such as [[\"// <dev>\", \"// </dev>\"]]")
+        })
+    }
+
+    fn globals(&self, value: &Value) -> Result<BTreeMap<String, String>> {
+        let is_name = |name: &str| {
+            name.starts_with(|it: char| !it.is_ascii_digit())
+                && name.chars().all(|it| it.is_ascii_alphanumeric() || "_$".contains(it))
+        };
+        let checked = |(specifier, global): (String, Named)| match global.path.split('.').all(is_name) {
+            true => Ok((specifier, global.path)),
+            false => Err(global.error(format!("`{}` is not the name of a global, such as BABYLON", global.path))),
+        };
+        self.pairs("globals", value)?.into_iter().map(checked).collect()
+    }
+
     fn props(&self, value: &Value) -> Result<PropertyRules> {
         let table = value.get_ref().as_table().ok_or_else(|| self.error(value, "`props` is a table: [props]"))?;
         let mut rules = PropertyRules::default();
@@ -274,8 +319,7 @@ impl Reader<'_> {
 
     fn expression(&self, value: &Value) -> Result<String> {
         Ok(match value.get_ref() {
-            DeValue::String(text) if is_written_as_code(text) => text.to_string(),
-            DeValue::String(text) => serde_json::Value::from(text.as_ref()).to_string(),
+            DeValue::String(text) => string_as_code(text),
             DeValue::Boolean(flag) => flag.to_string(),
             DeValue::Integer(number) => number.to_string(),
             DeValue::Float(number) => number.as_str().replace("inf", "Infinity").replace("nan", "NaN"),
@@ -288,7 +332,8 @@ impl Reader<'_> {
 }
 
 /// Other tools take defines as code. `"false"` from such a config must not become a string, which is truthy.
-fn is_written_as_code(text: &str) -> bool {
+pub fn string_as_code(text: &str) -> String {
     let quoted = |quote| text.len() > 1 && text.starts_with(quote) && text[1..].find(quote) == Some(text.len() - 2);
-    ["true", "false", "null", "undefined"].contains(&text) || quoted('"') || quoted('\'')
+    let is_code = ["true", "false", "null", "undefined"].contains(&text) || quoted('"') || quoted('\'');
+    if is_code { text.to_owned() } else { serde_json::Value::from(text).to_string() }
 }

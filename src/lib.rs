@@ -21,7 +21,9 @@ mod report;
 mod schemas;
 mod shim;
 mod site;
+mod survey;
 mod traced;
+mod url;
 mod wrapper;
 
 use std::ffi::OsString;

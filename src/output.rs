@@ -1,22 +1,39 @@
 //! Writes files so that a failure leaves the old ones as they were.
 
+mod record;
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+pub use record::{Record, is_output, set_aside, write_output};
 
 use crate::error::{Error, Result};
 
 /// Fails now, not after a long search, if `path` cannot be written or is one of `inputs`.
 pub fn probe(path: &Path, inputs: &BTreeSet<PathBuf>) -> Result<()> {
-    if let Ok(real) = dunce::canonicalize(path)
-        && inputs.iter().any(|input| dunce::canonicalize(input).is_ok_and(|input| input == real))
-    {
+    let place = real(path);
+    if inputs.iter().any(|input| real(input) == place) {
         return Err(Error::file("write", path, "it is an input; choose another place with -o"));
     }
     stage(path, &[]).map(drop)
+}
+
+/// Where `path` leads once its missing folders are made: `dist/../index.html` is the page, with or without `dist`.
+pub fn real(path: &Path) -> PathBuf {
+    let mut place = dunce::canonicalize(".").unwrap_or_default();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(place.pop()),
+            Component::CurDir => {}
+            part => place.push(part),
+        }
+        place = dunce::canonicalize(&place).unwrap_or(place);
+    }
+    place
 }
 
 pub fn write(path: &Path, data: &[u8]) -> Result<()> {

@@ -1,5 +1,8 @@
 //! Finds a project's folder, its settings and its entry.
 
+mod defines;
+
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
@@ -29,10 +32,15 @@ pub struct Project {
     /// The project's folder, absolute.
     pub root: PathBuf,
     pub config: Config,
+    /// The file that `config` came from.
+    pub settings: Option<PathBuf>,
+    pub warnings: Vec<String>,
     /// The page or script that the command line named, which overrides `entry`.
     named_entry: Option<PathBuf>,
     /// The folder that another bundler has built the project into.
     bundled: Option<PathBuf>,
+    /// What earlier builds have left in that folder.
+    stale: BTreeSet<PathBuf>,
 }
 
 impl Project {
@@ -40,22 +48,40 @@ impl Project {
     pub fn open(path: &Path) -> Result<Self> {
         let path = dunce::canonicalize(path).map_err(|error| Error::file("open", path, error))?;
         let folder = path.parent().unwrap_or(&path).to_owned();
-        let (root, named_entry) = if path.is_dir() {
-            (path, None)
-        } else if path.ends_with(config::FILE_NAME) {
-            (folder, None)
+        let is_settings = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(config::FILE_NAME));
+        let (root, settings, named_entry) = if path.is_dir() {
+            (path.clone(), settings_in(&path), None)
+        } else if is_settings {
+            (folder, Some(path), None)
         } else {
-            (configured_ancestor(&folder).unwrap_or(folder), Some(path))
+            let settings = settings_above(&folder);
+            (settings.as_deref().and_then(Path::parent).unwrap_or(&folder).to_owned(), settings, Some(path))
         };
-        let settings = root.join(config::FILE_NAME);
-        let config = if settings.exists() { Config::read(&settings)? } else { Config::default() };
-        Ok(Self { root, config, named_entry, bundled: None })
+        let config = settings.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let unused = settings_above(&root).filter(|_| settings.is_none()).map(|above| {
+            format!("{} is not used, since {} is built as a project of its own", above.display(), root.display())
+        });
+        Ok(Self { settings, named_entry, warnings: Vec::from_iter(unused), ..Self::with_config(root, config) })
     }
 
-    /// Starts from a `page` that another bundler wrote to `folder`. All of that folder ships, in place of `public/`.
-    pub fn use_bundled(&mut self, folder: &Path, page: &Path) -> Result<()> {
+    pub fn with_config(root: PathBuf, config: Config) -> Self {
+        Self {
+            root,
+            config,
+            settings: None,
+            warnings: Vec::new(),
+            named_entry: None,
+            bundled: None,
+            stale: BTreeSet::new(),
+        }
+    }
+
+    /// Starts from a `page` that another bundler wrote to `folder`. That folder ships in place of `public/`,
+    /// but for the files that are `stale`.
+    pub fn use_bundled(&mut self, folder: &Path, page: &Path, stale: &[String]) -> Result<()> {
         let real = |path: &Path| dunce::canonicalize(path).map_err(|error| Error::file("open", path, error));
         (self.bundled, self.named_entry) = (Some(real(folder)?), Some(real(page)?));
+        self.stale = stale.iter().map(|name| self.public().join(name)).collect();
         if self.config.before.take().is_some() {
             cli::tell("warning: `before` is not run, since the bundler has finished; run it ahead of the bundler");
         }
@@ -77,9 +103,9 @@ impl Project {
         self.bundled.as_deref().filter(|_| self.is_bundled(path)).unwrap_or(&self.root)
     }
 
-    /// Whether `path` lies among those results, but is no part of the game: a source map, or an earlier zip.
+    /// Whether `path` lies among those results, but is no part of the game: a source map, a zip, or a stale file.
     pub fn is_by_product(&self, path: &Path) -> bool {
-        self.is_bundled(path) && matches!(&*extension(path), "map" | "zip")
+        self.is_bundled(path) && (matches!(&*extension(path), "map" | "zip") || self.stale.contains(path))
     }
 
     /// With the target that the command line names, if it does.
@@ -125,20 +151,52 @@ impl Project {
         let is_script = self.config.target == Target::Js1k;
         let mut usual = USUAL_ENTRIES.iter().filter(|name| !(is_script && name.contains(".htm")));
         let found = usual.find_map(|name| in_any_case(&self.root.join(name)));
-        found.map(|entry| vec![entry]).ok_or_else(|| {
-            Error::new(format!(
-                "no entry in {}: add {}, name a page or script on the command line, or set `entry` in {}",
-                self.root.display(),
-                if is_script { "a main.js" } else { "an index.html" },
-                config::FILE_NAME
-            ))
-        })
+        found.map(|entry| vec![entry]).ok_or_else(|| Error::new(format!("no entry in {}", self.root.display())))
+    }
+
+    /// The first of the usual entries that is a script, and not the source of a further program.
+    pub fn usual_script(&self) -> Option<PathBuf> {
+        let scripts = USUAL_ENTRIES.iter().filter(|name| !name.contains(".htm"));
+        scripts.filter_map(|name| in_any_case(&self.root.join(name))).find(|script| !self.is_output_source(script))
+    }
+
+    pub fn is_output_source(&self, script: &Path) -> bool {
+        self.config.outputs.values().any(|source| normalise(&self.root.join(&source.path)) == script)
+    }
+
+    /// Whether `path` lies in a folder that ships as a whole.
+    pub fn is_in_shipped_folder(&self, path: &Path) -> bool {
+        let included = self
+            .config
+            .include
+            .iter()
+            .map(|item| normalise(&self.root.join(item.path.split('*').next().unwrap_or_default())));
+        self.bundled.is_none() && included.chain([self.public()]).any(|folder| path.starts_with(folder))
     }
 
     /// The path that a setting names, which must exist or have an alias.
     pub fn existing(&self, named: &Named) -> Result<PathBuf> {
         let path = normalise(&self.root.join(&named.path));
         if self.aliased(&path).exists() { Ok(path) } else { Err(named.error(format!("cannot find {}", named.path))) }
+    }
+
+    /// `[imports]`, with files and folders by their whole paths.
+    pub fn imports(&self) -> Result<Vec<(String, String)>> {
+        let target = |named: &Named| match smidge_js::Library::at(&named.path) {
+            Some(library) => Ok(library.url),
+            None => {
+                self.existing(named).map(|path| format!("{}{}", path.display(), if path.is_dir() { "/" } else { "" }))
+            }
+        };
+        // Bundlers write the alias of a folder as `@`, and import maps as `@/`.
+        let entry = |(specifier, named): &(String, Named)| {
+            let target = target(named)?;
+            Ok((
+                if target.ends_with('/') { format!("{}/", specifier.trim_end_matches('/')) } else { specifier.clone() },
+                target,
+            ))
+        };
+        self.config.imports.iter().map(entry).collect()
     }
 
     /// Each replaced file with its replacement.
@@ -153,11 +211,23 @@ impl Project {
     }
 }
 
-/// The nearest folder with a `smidge.toml`, from `folder` up to the current one.
-fn configured_ancestor(folder: &Path) -> Option<PathBuf> {
-    let current = dunce::canonicalize(".").ok()?;
-    let mut inside = folder.ancestors().take_while(|ancestor| ancestor.starts_with(&current));
-    inside.find(|ancestor| ancestor.join(config::FILE_NAME).is_file()).map(Path::to_owned)
+pub fn settings_in(folder: &Path) -> Option<PathBuf> {
+    in_any_case(&folder.join(config::FILE_NAME))
+}
+
+/// The nearest settings from `folder` up, as far as the top of its repository.
+fn settings_above(folder: &Path) -> Option<PathBuf> {
+    let top = folder.ancestors().position(|ancestor| ancestor.join(".git").exists()).unwrap_or(usize::MAX);
+    let settings = folder.ancestors().take(top.saturating_add(1)).find_map(settings_in)?;
+    // Settings can run a command, so another user's file in a shared folder such as /tmp must not count.
+    #[cfg(unix)]
+    {
+        let owner = |path: &Path| path.metadata().ok().map(|file| std::os::unix::fs::MetadataExt::uid(&file));
+        if settings.parent() != Some(folder) && owner(&settings) != owner(folder) {
+            return None;
+        }
+    }
+    Some(settings)
 }
 
 fn in_any_case(path: &Path) -> Option<PathBuf> {

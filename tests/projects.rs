@@ -1,5 +1,12 @@
 //! `smidge build`: shapes of project, settings, assets, the lock file and bad input.
 
+mod projects {
+    mod entries;
+    mod modules;
+    mod outputs;
+    mod saved;
+    mod webxr;
+}
 mod support;
 
 use std::io::Cursor;

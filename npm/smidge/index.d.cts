@@ -50,6 +50,8 @@ export interface Result {
   zipBytes?: number;
   /** `bytes` less the size of the file that was replaced, or `null` if there was none. Not for carts. */
   change?: number | null;
+  /** Every file that went in, by its path from the project's folder; `name` is that of a file in the output. Not for carts. */
+  files?: { path: string; as: "source" | "inlined" | "file"; name?: string }[];
   /** For carts only, as are the next three. */
   tokens?: number;
   tokenLimit?: number;

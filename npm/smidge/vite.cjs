@@ -2,7 +2,8 @@
 // CommonJS, because older Vites load a config with `require`.
 "use strict";
 
-const { statSync } = require("node:fs");
+const { existsSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } = require("node:fs");
+const { tmpdir } = require("node:os");
 const { join, relative, resolve } = require("node:path");
 
 const { flags, sizes } = require("./lib/commands.cjs");
@@ -16,12 +17,12 @@ const PRELOAD_HELPER = "\0vite/preload-helper.js";
  * @param {UserConfig} given
  * @returns {UserConfig}
  */
-function defaults({ base, build = {}, experimental }) {
+function defaults({ build = {}, experimental }) {
   const wanted = { target: "esnext", minify: false, modulePreload: false, cssCodeSplit: false, assetsInlineLimit: 0, assetsDir: "" };
   const pageIsAtTop = !(build.rolldownOptions ?? build.rollupOptions)?.input;
   return {
-    // js13k serves each game from a folder of its own.
-    base: base ?? "./",
+    // js13k serves each game from a folder of its own, so no other base can work.
+    base: "./",
     build: Object.fromEntries(Object.entries(wanted).filter(([key]) => !(key in build))),
     experimental: {
       // Beside the page, a plain name does the work of `new URL(name, import.meta.url).href`.
@@ -30,6 +31,17 @@ function defaults({ base, build = {}, experimental }) {
         ((name, { hostType, hostId }) => (pageIsAtTop && hostType === "js" && !hostId.includes("/") ? name : { relative: true })),
     },
   };
+}
+
+/**
+ * Each file in a folder and below it, with the time at which it last changed.
+ * @param {string} folder
+ * @returns {Map<string, bigint>}
+ */
+function changeTimes(folder) {
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+  const files = names.map((name) => ({ name, stats: statSync(join(folder, name), { bigint: true, throwIfNoEntry: false }) }));
+  return new Map(files.flatMap(({ name, stats }) => (stats?.isFile() ? [[name, stats.ctimeNs]] : [])));
 }
 
 /**
@@ -55,6 +67,8 @@ const smidge = ({ output, ...options } = {}) => {
   let previousBytes;
   /** @type {{ folder: string, page: string } | undefined} What a build that went well has written. */
   let written;
+  /** @type {Map<string, bigint>} What lay in the output folder ahead of this build. */
+  let earlier = new Map();
 
   return {
     name: "smidge",
@@ -67,6 +81,7 @@ const smidge = ({ output, ...options } = {}) => {
       // Vite is about to empty the folder.
       previousBytes = statSync(zip, { throwIfNoEntry: false })?.size;
     },
+    buildStart: { order: "pre", handler: () => void (earlier = changeTimes(resolve(config.root, config.build.outDir))) },
     // Vite wraps each `import()` in a kilobyte of code that fetches the module's needs ahead.
     transform(_code, id) {
       const preloadsNothing = config.build.modulePreload === false && !config.build.cssCodeSplit;
@@ -84,10 +99,17 @@ const smidge = ({ output, ...options } = {}) => {
       sequential: true,
       async handler() {
         if (!written) return;
-        const args = ["build", config.root, `--output=${zip}`, ...optionFlags, "--bundled", written.folder, written.page];
+        const { folder, page } = written;
         written = undefined;
+        // A folder that Vite does not empty still holds earlier bundles. Public files may have been copied ahead of the build.
+        const isPublic = (/** @type {string} */ name) => config.publicDir && existsSync(join(config.publicDir, name));
+        const stale = [...changeTimes(folder)].filter(([name, time]) => earlier.get(name) === time && !isPublic(name));
+        const scratch = mkdtempSync(join(tmpdir(), "smidge-"));
+        const list = join(scratch, "stale.json");
+        writeFileSync(list, JSON.stringify(stale.map(([name]) => name)));
+        const args = ["build", config.root, `--output=${zip}`, ...optionFlags, "--bundled", folder, page, list];
         config.logger.info("searching for the smallest zip...");
-        const result = await sizes(args, { cwd: config.root });
+        const result = await sizes(args, { cwd: config.root }).finally(() => rmSync(scratch, { recursive: true }));
         result.warnings.forEach((warning) => config.logger.warn(`warning: ${warning}`));
         const line = summary(relative("", zip), previousBytes, result);
         previousBytes = result.bytes;

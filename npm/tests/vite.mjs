@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -80,6 +80,21 @@ test("a zip over the budget of smidge.toml is written, and fails the build", (t)
   assert.equal(status, 1);
   assert.match(stderr, /`before` is not run[^]*moth.zip: \d+ bytes, \d+ over the budget of 100/);
   assert.ok(existsSync(join(cwd, "out/moth.zip")));
+});
+
+test("a base is no obstacle, and what earlier builds left in the folder stays out of the zip", (t) => {
+  const config = `import smidge from "smidge/vite";
+    export default { base: "/x/", build: { emptyOutDir: false }, plugins: [smidge({ effort: "fast" })] }`;
+  const code = (text) => `import url from "./a.png"; window.finished = fetch(url).then((it) => console.log("${text}", it.ok))`;
+  const cwd = project(t, { ...TINY, "vite.config.mjs": config, "main.js": code("old"), "a.png": picture, "public/kept.txt": "", "dist/old/notes.txt": "" });
+  assert.equal(viteBuild(cwd).status, 0);
+  writeFileSync(join(cwd, "main.js"), code("new"));
+  const { status, stderr } = viteBuild(cwd);
+  assert.deepEqual([status, stderr], [0, ""]);
+  const unzip = "import zipfile; zip = zipfile.ZipFile('dist/game.zip'); zip.extractall('unzipped'); print(zip.namelist())";
+  const names = execFileSync("python3", ["-c", unzip], { cwd, encoding: "utf8" });
+  assert.ok(names.includes("kept.txt") && !/\.js|notes/.test(names), names);
+  assert.deepEqual(JSON.parse(execFileSync(process.execPath, [join(root, "tests/support/visit.mjs"), cwd, "unzipped/index.html"])), [["new true"]]);
 });
 
 test("a build that fails makes no zip", (t) => {

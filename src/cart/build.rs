@@ -32,7 +32,7 @@ pub fn run(project: &Project, path: &Path, output: Option<&Path>, effort: Effort
             None => cli::tell(format!("{} is not written: a .p8.png has no room for this code", output.display())),
         }
     }
-    output::write_all(&files.iter().map(|(path, contents)| (path.clone(), &contents[..])).collect::<Vec<_>>())?;
+    files.iter().try_for_each(|(path, contents)| output::write_output(path, contents, output.is_some()))?;
 
     let is_over = built.size().is_over(built.budget);
     if as_json {

@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             None if is_declarations(path) => schema.declarations()?,
             None => schema.javascript(encodings)?.unwrap_or_default(),
         };
-        output::write(path, code.as_bytes())?;
+        write_generated(path, &code, language)?;
     }
     let tokens = lua.map(|lua| Size::of(&lua.code).tokens);
     let tables = schema.table_names();
@@ -109,6 +109,26 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         });
     }
     Ok(Verdict::Pass)
+}
+
+/// A schema's name is often that of the code which uses it, so the file at `path` must start as generated ones do.
+fn write_generated(path: &Path, code: &str, language: Language) -> Result<()> {
+    let header = match language {
+        _ if is_declarations(path) => Schema::DECLARATIONS_HEADER,
+        Language::JavaScript => "// Written by smidge bits. Edits are lost.\n",
+        Language::Lua => "-- written by smidge bits; edits are lost\n",
+    };
+    let code = code.strip_prefix(header).unwrap_or(code);
+    let is_replaceable = |old: &str| old.starts_with(header.trim_end()) || old.trim().is_empty() || old == code;
+    let real = output::real(path);
+    if real.exists() && !smidge_js::Source::read(&real).is_ok_and(|old| is_replaceable(old.text())) {
+        return Err(Error::file(
+            "write",
+            path,
+            "smidge did not write the code that is there; choose another name, or remove it",
+        ));
+    }
+    output::write(path, [header, code].concat().as_bytes())
 }
 
 fn is_declarations(path: &Path) -> bool {

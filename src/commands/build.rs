@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use smidge_pack::Effort;
 
-use super::summary::{Summary, size_of_file};
-use crate::artefact::Format;
+use super::summary::{Summary, files_of, size_of_file};
+use crate::artefact::{Format, Place};
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
 use crate::error::{Error, Result};
@@ -32,15 +32,16 @@ pub struct Arguments {
     /// Print the sizes as one JSON object
     #[arg(long)]
     json: bool,
-    /// For the Vite plugin: the folder that Vite wrote, and the page in it
-    #[arg(long, hide = true, num_args = 2)]
+    /// For the Vite plugin: the folder that Vite wrote, the page in it, and a JSON list of the stale files there
+    #[arg(long, hide = true, num_args = 3)]
     bundled: Vec<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let mut project = Project::open(&arguments.path)?.for_target(arguments.target);
-    if let [folder, page] = &arguments.bundled[..] {
-        project.use_bundled(folder, page)?;
+    if let [folder, page, list] = &arguments.bundled[..] {
+        let stale = serde_json::from_str::<Vec<String>>(smidge_js::Source::read(list)?.text());
+        project.use_bundled(folder, page, &stale.map_err(|error| Error::file("read", list, error))?)?;
     }
     project.run_before()?;
     if let Some(path) = cart::find(&project, arguments.target)? {
@@ -58,14 +59,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
     let site = Site::load(&project)?;
     site.schemas.write_declarations()?;
-    output::probe(&output, &site.inputs)?;
+    output::probe(&output, &site.protected)?;
     if saves_lock {
         output::probe(&project.root.join(lock::FILE_NAME), &site.inputs)?;
     }
     let build = watched(&site, &settings)?;
 
     let previous_bytes = size_of_file(&output);
-    build.artefact.write(&output, &site.inputs, &site.assets)?;
+    let is_among_sources = project.is_in_shipped_folder(&output::real(&output));
+    let place = Place { path: &output, is_named: arguments.output.is_some(), is_among_sources };
+    build.artefact.write(place, &site.protected, &site.assets)?;
     if let Some(context) = site.shim.filter(|_| settings.format == Format::Js) {
         shim::write_beside(&output, context)?;
     }
@@ -75,13 +78,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     if arguments.output.is_none() {
         report::History::read(&project).record(report::Ledger::new(&project, &site, &build, settings.effort))?;
     }
-    let summary = Summary { output: &output, artefact: &build.artefact, stages: &build.stages, budget, previous_bytes };
+    let files = &files_of(&project, &site, &build);
+    let summary =
+        Summary { output: &output, artefact: &build.artefact, stages: &build.stages, budget, previous_bytes, files };
     Ok(summary.print(arguments.json))
 }
 
 /// Builds with a progress bar, and prints the warnings.
 pub fn watched(site: &Site, settings: &Settings) -> Result<Build> {
     let warn = |warnings: &[String]| warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
+    site.notes.iter().for_each(|note| cli::tell(format!("note: {note}")));
     warn(&site.warnings);
     let build = pipeline::build(site, settings, &Progress::start())?;
     warn(&build.warnings);

@@ -58,7 +58,7 @@ fn probe(output: Option<&Path>, inputs: &BTreeSet<PathBuf>) -> Result<()> {
 fn script(arguments: &Arguments) -> Result<String> {
     let project = Project::open(&arguments.file)?;
     let mut site = Site::load(&project)?;
-    probe(arguments.output.as_deref(), &site.inputs)?;
+    probe(arguments.output.as_deref(), &site.protected)?;
     site.outside.unknown |= arguments.keep_globals;
     site.warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
     let settings = Settings { format: Format::Js, ..Settings::zip(&project, arguments.effort.into()) };

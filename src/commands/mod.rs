@@ -2,6 +2,7 @@
 
 pub mod bits;
 pub mod build;
+pub mod init;
 pub mod minify;
 pub mod new;
 pub mod pack;

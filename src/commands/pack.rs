@@ -9,7 +9,7 @@ use smidge_js::{Declaration, Defines, MAX_SOURCE_BYTES, Script, Source};
 use smidge_pack::{Effort, Globals, Job, Launch, MAX_TEXT_BYTES, Measure};
 
 use super::summary::{Summary, size_of_file};
-use crate::artefact::{Artefact, Format, Member};
+use crate::artefact::{Artefact, Format, Member, Place};
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
 use crate::error::{Error, Result};
@@ -86,11 +86,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let script_bytes = (job.measure == Measure::Raw).then(|| main.data.len() - before.len() - after.len());
     let artefact = Artefact { script_bytes, ..Artefact::new(format, main, Vec::new())? };
     let previous_bytes = size_of_file(output);
-    artefact.write(output, &inputs, &[])?;
-    Ok(Summary { output, artefact: &artefact, stages: &stages, budget, previous_bytes }.print(arguments.json))
+    artefact.write(Place { path: output, is_named: true, is_among_sources: false }, &inputs, &[])?;
+    Ok(Summary { output, artefact: &artefact, stages: &stages, budget, previous_bytes, files: &[] }
+        .print(arguments.json))
 }
 
-/// Keeps a byte order mark, which the reader of a project's sources drops.
+/// Keeps UTF-8's byte order mark, which the reader of a project's sources drops.
 pub fn read_exactly(path: &Path) -> Result<String> {
     let unreadable = |error| Error::file("read", path, error);
     let file = File::open(path).map_err(unreadable)?;
@@ -111,15 +112,7 @@ pub fn read_from(stream: impl Read, path: &Path) -> Result<String> {
     if length.map_err(|error| Error::file("read", path, error))? as u64 > MAX_SOURCE_BYTES {
         return Err(too_large(path));
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
-        let line = valid.split(|&byte| byte == b'\n').count();
-        Error::new(format!(
-            "{}:{line}: byte 0x{:02x} is not valid UTF-8; save the file as UTF-8",
-            path.display(),
-            rest[0]
-        ))
-    })
+    String::from_utf8(bytes).or_else(|error| Ok(smidge_js::decode(error.as_bytes(), "", path)?))
 }
 
 /// The job's file with its script crushed, if that can be done.

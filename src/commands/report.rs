@@ -45,14 +45,14 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     let budget = project.budget()?;
     let site = Site::load(&project)?;
-    output::probe(&output, &site.inputs)?;
+    output::probe(&output, &site.protected)?;
     let settings = Settings { explains: true, ..Settings::zip(&project, arguments.effort.into()) };
     let build = watched(&site, &settings)?;
 
     let ledger = Ledger::new(&project, &site, &build, settings.effort);
     let history = History::read(&project);
     let report = Report::new(&project, &ledger, history.before(&ledger), &build, budget)?.with_savings(&build.savings);
-    output::write(&output, report.page(&ledger).as_bytes())?;
+    output::write_output(&output, report.page(&ledger).as_bytes(), arguments.output.is_some())?;
     if project.dist().is_dir() {
         history.record(ledger)?;
     }

@@ -6,9 +6,12 @@ use serde_json::json;
 
 use crate::artefact::{Artefact, Format};
 use crate::cli::{self, Verdict, grouped, signed};
+use crate::pipeline::Build;
+use crate::project::{Project, relative};
+use crate::site::Site;
+use crate::url::split_url;
 
-/// So many further files are listed by name.
-const LISTED_FILES: usize = 8;
+const LINE_WIDTH: usize = 100;
 
 pub struct Summary<'a> {
     pub output: &'a Path,
@@ -18,6 +21,33 @@ pub struct Summary<'a> {
     pub budget: usize,
     /// The size of the file that the output replaced.
     pub previous_bytes: Option<usize>,
+    pub files: &'a [Input],
+}
+
+/// A file that went in, by its path from the project's folder.
+pub struct Input {
+    path: String,
+    fate: Fate,
+}
+
+#[derive(PartialEq, Eq)]
+enum Fate {
+    Compiled,
+    Inlined,
+    /// With its name in the output.
+    Shipped(String),
+}
+
+pub fn files_of(project: &Project, site: &Site, build: &Build) -> Vec<Input> {
+    let input = |path: &Path, fate| Input { path: relative(&project.root, path), fate };
+    let assets = build.asset_urls.iter().map(|(index, url)| {
+        input(
+            &site.assets[*index].path,
+            if url.starts_with("data:") { Fate::Inlined } else { Fate::Shipped(split_url(url).0) },
+        )
+    });
+    let sources = site.inputs.iter().filter(|path| site.assets.iter().all(|asset| asset.path != **path));
+    sources.map(|path| input(path, Fate::Compiled)).chain(assets).collect()
 }
 
 pub fn size_of_file(path: &Path) -> Option<usize> {
@@ -48,6 +78,11 @@ impl Summary<'_> {
 
     fn json(&self) -> serde_json::Value {
         let stages: Vec<_> = self.all_stages().map(|(name, bytes)| json!({ "name": name, "bytes": bytes })).collect();
+        let file = |Input { path, fate }: &Input| match fate {
+            Fate::Compiled => json!({ "path": path, "as": "source" }),
+            Fate::Inlined => json!({ "path": path, "as": "inlined" }),
+            Fate::Shipped(name) => json!({ "path": path, "as": "file", "name": name }),
+        };
         json!({
             "output": self.output.to_string_lossy(),
             "bytes": self.artefact.file.len(),
@@ -55,6 +90,7 @@ impl Summary<'_> {
             "budget": self.budget,
             "change": self.change(),
             "stages": stages,
+            "files": self.files.iter().map(file).collect::<Vec<_>>(),
         })
     }
 
@@ -64,12 +100,19 @@ impl Summary<'_> {
         let mut entries: Vec<_> = self.artefact.members.iter().map(|member| &member.entry).collect();
         if entries.len() > 1 {
             entries.sort_by_key(|entry| std::cmp::Reverse(entry.zip_bytes()));
-            for entry in entries.iter().take(LISTED_FILES) {
-                lines.push(format!("{:>20}  {}", grouped(entry.zip_bytes()), entry.name()));
+            for entry in entries {
+                let (name, fate) = (entry.name(), Fate::Shipped(entry.name().to_owned()));
+                let origin = self.files.iter().find(|file| file.fate == fate && file.path != name);
+                let origin = origin.map(|file| format!(" ({})", file.path)).unwrap_or_default();
+                lines.push(format!("{:>20}  {name}{origin}", grouped(entry.zip_bytes())));
             }
-            if let Some(rest) = entries.get(LISTED_FILES..).filter(|rest| !rest.is_empty()) {
-                let bytes = rest.iter().map(|entry| entry.zip_bytes()).sum();
-                lines.push(format!("{:>20}  {} more", grouped(bytes), rest.len()));
+        }
+        for (label, fate) in [("inlined", Fate::Inlined), ("from", Fate::Compiled)] {
+            for (index, Input { path, .. }) in self.files.iter().filter(|file| file.fate == fate).enumerate() {
+                match lines.last_mut().filter(|line| index > 0 && line.len() + path.len() + 2 <= LINE_WIDTH) {
+                    Some(line) => line.extend(["  ", path]),
+                    None => lines.push(format!("{:<9}{path}", if index == 0 { label } else { "" })),
+                }
             }
         }
         lines.push(self.last_line());

@@ -25,7 +25,7 @@ fn words() -> BTreeSet<String> {
 fn documents() -> Vec<Value> {
     let mut values = json!([
         true, 0, 1, -1, 13312, 1.5, "", "a.js", "_*", "größe", "a-b", "JS13K", "Pico8", "SAFE", "WebGL", "2D",
-        [], ["a.js"], ["a", "b*"], [""], [1], [["a"]], [{}], {}, { "a.js": "b.js" }, { "a": 1 }, { "a": [1, ["b"]] },
+        [], ["a.js"], ["a", "b*"], [""], [1], [["a"]], [["a", "b"]], [["a", 1]], ["a", "b", "c"], [{}], {}, { "a.js": "b.js" }, { "a": 1 }, { "a": [1, ["b"]] },
         { "a": { "b": { "c": false } } }, { "a": [{}] }, { "Index.html": "a.js" }, { "a/index.html": "a.js" },
         { "../a": "a" }, { "a\\.\\b": "a" }, { "a\\b": "a" }, { "/a": "a" }, { "a/": "a" }, { "c:a": "a" },
         { "": "a" }, { "...": "a" }, { ".a": "a" },

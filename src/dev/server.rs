@@ -99,7 +99,9 @@ impl Board {
 
 /// Sources are UTF-8, whether or not they say so.
 pub fn content_type(path: &str) -> String {
-    let kind = mime_guess::from_path(path).first_or_octet_stream();
+    // Sass is served compiled, under its own name.
+    let is_sass = crate::page::is_among(&crate::project::extension(path), "scss sass");
+    let kind = mime_guess::from_path(if is_sass { "sheet.css" } else { path }).first_or_octet_stream();
     if kind.type_() == "text" { format!("{kind}; charset=utf-8") } else { kind.to_string() }
 }
 

@@ -125,6 +125,7 @@ impl Drafter<'_> {
             && !(facts.needs_parser
                 || self.steps.site.observers.sees_scripts().is_some()
                 || self.steps.site.outside.unknown)
+            && !self.steps.site.outside.libraries
             && !facts.declared.contains_key("document");
         if markup.is_empty() || !is_movable || !self.scope().may_eval(*index) {
             return None;

@@ -62,15 +62,14 @@ pub struct Schemas {
     encodings: Option<Encodings>,
 }
 
-impl smidge_js::Generator for Schemas {
-    fn module(&self, path: &Path) -> Option<std::result::Result<String, String>> {
-        is_schema(path).then(|| self.code(path).map_err(|error| error.to_string()))
-    }
-}
-
 impl Schemas {
     pub fn new(project: &Project) -> Arc<Self> {
         Arc::new(Self { project: project.clone(), read: Arc::default(), encodings: None })
+    }
+
+    /// The JavaScript for the file at `path`, if that is a schema.
+    pub fn module(&self, path: &Path) -> Option<Result<String>> {
+        is_schema(path).then(|| self.code(path))
     }
 
     fn read(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Arc<Schema>>> {

@@ -1,21 +1,23 @@
 //! The files that ship with the page, and how freely each may be moved.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use smidge_js::Source;
+use smidge_js::{Library, Source};
 
 use super::Loader;
 use super::files::{self, Base, Found, is_local, is_remote, site_path, split_url};
 use crate::artefact::PAGE_NAME;
 use crate::error::Result;
+use crate::output;
 use crate::page::{Link, is_among};
-use crate::project::{extension, relative};
+use crate::project::{extension, normalise, relative};
 
 /// Files that name other files, relative to themselves.
 const LINKING: &str = "html htm css svg webmanifest gltf js mjs";
 /// Data that names other files, relative to itself as an atlas does, or to the page as a list of images does.
 const LISTING: &str = "json xml tmx tmj tsj fnt ldtk";
+const COMPILED: &str = "html htm css scss sass js mjs cjs jsx ts mts cts tsx";
 /// Files that lose their origin or their base as a `data:` URL, or that other tools look up by name.
 const IMMOVABLE: &str = "html htm css webmanifest gltf js mjs";
 
@@ -108,6 +110,7 @@ impl Loader<'_> {
     pub(super) fn is_left_out(&self, found: &Found) -> bool {
         self.files.is_excluded(&found.path)
             || self.site.hosted.contains_key(&found.name)
+            || Library::at(&format!("/{}", found.name)).is_some()
             || found.name.eq_ignore_ascii_case(PAGE_NAME)
             || self.project.config.outputs.contains_key(&found.name)
             || self.site.extras.iter().any(|extra| extra.name == found.name)
@@ -138,6 +141,9 @@ impl Loader<'_> {
         source: &Source,
         offset: usize,
     ) -> Result<Option<Link>> {
+        if self.note_library(url) {
+            return Ok(None);
+        }
         let Some(found) = self.files.find(url, base) else {
             if is_remote(url) {
                 self.warn(source, offset, &format!("{url} is an outside resource, which js13k forbids"));
@@ -147,6 +153,9 @@ impl Loader<'_> {
             return Ok(None);
         };
         if self.is_left_out(&found) {
+            if self.files.is_excluded(&found.path) && !self.is_provided(&found.name) {
+                self.warn(source, offset, &format!("{url} is excluded, so the browser will ask for it in vain"));
+            }
             return Ok(None);
         }
         let suffix = lasting_suffix(url);
@@ -159,20 +168,47 @@ impl Loader<'_> {
     /// Adds `include`, and what is left of `public/`.
     pub(super) fn add_listed_files(&mut self) -> Result<()> {
         let public = self.project.public();
+        let named: Vec<_> =
+            self.project.config.include.iter().map(|item| normalise(&self.project.root.join(&item.path))).collect();
         for path in files::listed(self.project, &self.project.config.include)? {
+            // A folder's scripts and styles need not ship a second time.
+            let is_compiled = self.files.is_read(&self.project.aliased(&path)) && is_among(&extension(&path), COMPILED);
+            let folder =
+                named.iter().find(|item| path.starts_with(item)).map_or(path.parent().unwrap_or(&path), |it| it);
+            if !named.contains(&path) && (is_compiled || self.warn_if_linked_out(&path, folder)) {
+                continue;
+            }
             let folder = [&public, &self.base.folder].into_iter().find(|folder| path.starts_with(folder));
             let name = site_path(&relative(folder.unwrap_or(&self.project.root), &path));
             self.add_fixed(&Found { path: self.project.aliased(&path), name, aliased: false })?;
         }
-        for path in files::walk(&public) {
+        for path in files::walk(self.project, &public) {
             let found = Found { name: relative(&public, &path), path, aliased: false };
-            match self.site.assets.iter_mut().find(|asset| asset.path == found.path) {
-                Some(asset) => asset.required = true,
-                None if self.files.is_read(&found.path) => {}
-                None => self.add_fixed(&found)?,
+            if let Some(asset) = self.site.assets.iter_mut().find(|asset| asset.path == found.path) {
+                asset.required = true;
+            } else if !self.files.is_read(&found.path)
+                && !self.warn_if_linked_out(&found.path, self.project.root_for(&found.path))
+            {
+                self.add_fixed(&found)?;
             }
         }
         Ok(())
+    }
+
+    /// Whether a symbolic link leads from `folder` to a file that is hidden, or outside it and the project.
+    fn warn_if_linked_out(&mut self, path: &Path, folder: &Path) -> bool {
+        let (real, folder) = (output::real(path), output::real(folder));
+        let is_private = [&self.project.root, &folder].iter().all(|top| files::is_private(&real, top))
+            && !self.files.is_excluded(path);
+        if is_private {
+            let advice = "list it under `include` to ship it";
+            self.site.warnings.push(format!(
+                "{} is left out, since it is a link to {}; {advice}",
+                path.display(),
+                real.display()
+            ));
+        }
+        is_private
     }
 }
 

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use smidge_js::{Literal, Role};
 
 use super::Loader;
-use super::entry::SCRIPT_EXTENSIONS;
 use super::files::{self, split_url};
 use super::mentions::{MAX_NAME_BYTES, is_extension};
 use crate::error::Result;
 use crate::page::is_among;
 use crate::project::extension;
+use crate::survey::SCRIPT_EXTENSIONS;
 
 /// How many literals may lie between the start of a computed path and its extension.
 const MAX_PIECES_BETWEEN: usize = 3;

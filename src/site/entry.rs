@@ -1,51 +1,237 @@
-//! Gives every shape of project one page.
+//! Gives every shape of project one page, which has a tag for each script and stylesheet.
 
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use smidge_js::{Script, Source};
+use smidge_js::{Defines, Outline, Script, Source};
 
-use super::files::Files;
+use super::files::{Base, Files};
+use super::template;
 use crate::artefact::PAGE_NAME;
-use crate::config::Target;
+use crate::config::{self, Target};
 use crate::error::{Error, Result};
-use crate::page::{Tag, is_among, start_tag};
+use crate::page::{self, Tag, is_among, start_tag};
 use crate::project::{Project, extension, relative};
 use crate::quote;
+use crate::survey::{self, Hole, Page, SCRIPT_EXTENSIONS, Survey};
 
-pub const SCRIPT_EXTENSIONS: &str = "js mjs cjs jsx ts mts cts tsx";
+/// So many candidates for an entry are listed by name.
+const LISTED_CANDIDATES: usize = 12;
 
 pub struct Entry {
     pub page: Arc<Source>,
     pub is_generated: bool,
+    /// What was chosen for the user.
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
-/// The entry's page, with a tag added at its end for each script and stylesheet that is listed with it.
-pub fn page(project: &Project, files: &mut Files) -> Result<Entry> {
-    let is_page = |path: &PathBuf| is_among(&extension(path), "html htm");
-    let (pages, listed): (Vec<_>, Vec<_>) = project.entries()?.into_iter().partition(is_page);
-    let (path, mut text) = match &pages[..] {
-        [] => (project.root.join(PAGE_NAME), "<body>".to_owned()),
+struct Assembler<'a, 'f> {
+    project: &'a Project,
+    files: &'a mut Files<'f>,
+    notes: Vec<String>,
+    warnings: Vec<String>,
+}
+
+fn is_page(path: &Path) -> bool {
+    is_among(&extension(path), "html htm")
+}
+
+pub fn page(project: &Project, files: &mut Files, defines: &Defines) -> Result<Entry> {
+    let mut assembler = Assembler { project, files, notes: Vec::new(), warnings: Vec::new() };
+    let (pages, listed): (Vec<_>, Vec<_>) = assembler.entries()?.into_iter().partition(|path| is_page(path));
+    let source = match &pages[..] {
+        [] => Source::new(project.root.join(PAGE_NAME), "<body>"),
         [page, ..] if project.config.target == Target::Js1k => {
             return Err(Error::file("build", page, "the js1k target takes a script, and brings its own page"));
         }
-        [page] => (page.clone(), files.text(&project.aliased(page))?.text().to_owned()),
+        [page] => Source::new(page, assembler.files.page(&project.aliased(page))?.text()),
         [_, second, ..] => return Err(Error::file("build", second, "`entry` can hold only one page")),
     };
-    for file in &listed {
-        files.count(&project.aliased(file))?;
+    let source = template::fill(&source, defines, &project.config.markers)?;
+    let page = assembler.with_tags(&source, listed, pages.is_empty())?;
+    assembler.warnings.extend(template::unfilled(&page)?);
+    Ok(Entry { page, is_generated: pages.is_empty(), notes: assembler.notes, warnings: assembler.warnings })
+}
+
+impl Assembler<'_, '_> {
+    fn shown(&self, path: &Path) -> String {
+        relative(&self.project.root, path)
     }
-    for file in &listed {
-        let url = quote::url_path(&relative(path.parent().unwrap_or(&project.root), file));
-        if extension(file) == "css" {
-            text += &start_tag(&Tag::named("link").with("rel", "stylesheet").with("href", &url));
-        } else if is_among(&extension(file), SCRIPT_EXTENSIONS) {
-            let tag = Tag::named("script").with("src", &url);
-            let is_module = Script::whole(files.text(&project.aliased(file))?).is_module()?;
-            text += &(start_tag(&if is_module { tag.with("type", "module") } else { tag }) + "</script>");
-        } else {
+
+    /// What the project names; or else the usual entry, unless the source clearly lies elsewhere.
+    fn entries(&mut self) -> Result<Vec<PathBuf>> {
+        let project = self.project;
+        if project.names_its_entry() {
+            return project.entries();
+        }
+        let usual = project.entries().ok().and_then(|mut entries| entries.pop());
+        let built = usual
+            .as_ref()
+            .filter(|path| is_page(path) && Page::read(path, &project.root).is_some_and(|it| it.is_built));
+        if let Some(entry) =
+            usual.as_ref().filter(|path| (is_page(path) && built.is_none()) || project.config.target == Target::Js1k)
+        {
+            return Ok(vec![entry.clone()]);
+        }
+        let survey = Survey::of(&project.root);
+        let script = project.usual_script();
+        // Beside a usual script, a page is the game's only if it leaves room for that script.
+        let fits = |page: &&Page| {
+            let is_template =
+                !page.has_code() && (!page.script_holes.is_empty() || page.path.with_extension("").ends_with("index"));
+            project.config.target != Target::Js1k
+                && script.as_ref().is_none_or(|script| is_template || page.scripts.contains(script))
+        };
+        let is_packed = built.is_some_and(|path| Source::read(path).is_ok_and(|it| survey::is_packed(it.text())));
+        let chosen = match (survey.clear_page().filter(fits), built) {
+            (Some(page), _) if is_packed || built.is_none() || !page.has_inline_code || !page.scripts.is_empty() => {
+                page.path.clone()
+            }
+            (_, Some(built)) if !is_packed || survey.candidates().is_empty() => return Ok(vec![built.clone()]),
+            (_, None) if let Some(script) = script => return Ok(vec![script]),
+            _ => script.ok_or_else(|| self.no_entry(&survey, built))?,
+        };
+        let cause =
+            built.map_or("there is no index.html".to_owned(), |it| format!("{} is a tool's output", self.shown(it)));
+        self.notes.push(format!(
+            "{cause}, so the build starts from {}; `entry` in {} sets another",
+            self.shown(&chosen),
+            config::FILE_NAME
+        ));
+        Ok(vec![chosen])
+    }
+
+    fn no_entry(&self, survey: &Survey, packed: Option<&PathBuf>) -> Error {
+        let usual = if self.project.config.target == Target::Js1k { "a main.js" } else { "an index.html" };
+        let mut message = format!("no entry in {}: ", self.project.root.display());
+        message += &packed.map_or(format!("add {usual},"), |page| format!("{} is packed already;", self.shown(page)));
+        message += &format!(" name a page or script on the command line, or set `entry` in {}", config::FILE_NAME);
+        let candidates = survey.candidates();
+        if !candidates.is_empty() {
+            message += ". `smidge init` writes that file. The candidates:";
+            message.extend(candidates.iter().take(LISTED_CANDIDATES).map(|name| format!("\n  {name}")));
+            message.extend(
+                candidates.len().checked_sub(LISTED_CANDIDATES + 1).map(|more| format!("\n  and {} more", more + 1)),
+            );
+        }
+        Error::new(message)
+    }
+
+    /// Puts the `listed` files, or else the usual ones, in the place of the page's placeholders or at its end.
+    fn with_tags(&mut self, source: &Arc<Source>, listed: Vec<PathBuf>, is_generated: bool) -> Result<Arc<Source>> {
+        let (project, base) = (self.project, Base::of(source.path(), ""));
+        let find = |url: &str| {
+            let is_provided = project.config.outputs.contains_key(&base.name_of(url))
+                || project.config.hosted.iter().any(|it| base.name_of(&it.path) == base.name_of(url));
+            self.files.find(url, &base).map(|found| found.path).or(is_provided.then(PathBuf::new))
+        };
+        let page = Page::of(source, &page::parse(source)?, &find);
+        let (mut sheets, mut scripts): (Vec<_>, Vec<_>) =
+            listed.into_iter().partition(|it| is_among(&extension(it), "css scss sass"));
+        let mut hole = page.script_holes.iter().find(|hole| hole.missing.is_none());
+        if !is_generated && !project.is_bundled(source.path()) {
+            if scripts.is_empty() {
+                hole = hole
+                    .or(page.script_holes.first().filter(|_| page.script_holes.len() == 1 && page.scripts.is_empty()));
+                scripts = self.usual_scripts(source, &page, hole)?;
+                if sheets.is_empty() && (!scripts.is_empty() || !page.style_holes.is_empty()) {
+                    sheets = self.usual_sheets(&page);
+                }
+            }
+            if page.is_built && survey::is_packed(source.text()) {
+                self.warnings.push(format!(
+                    "{} is packed already; build from its source to gain anything",
+                    source.path().display()
+                ));
+            }
+        }
+        if let Some(unfilled) =
+            page.style_holes.first().filter(|it| sheets.is_empty() && !source.text()[it.span.clone()].contains("/*"))
+        {
+            self.warnings.push(template::at(
+                source,
+                unfilled.span.start,
+                "no stylesheet fills this placeholder; list one under `entry`",
+            ));
+        }
+        for file in sheets.iter().chain(&scripts) {
+            self.files.count(&project.aliased(file))?;
+        }
+        let end = source.text().len()..source.text().len();
+        let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+        for (files, hole) in [(&sheets, page.style_holes.first()), (&scripts, hole)] {
+            let tags = files.iter().map(|file| self.tag_for(file, &base.folder)).collect::<Result<String>>()?;
+            edits.extend((!tags.is_empty()).then(|| (hole.map_or(end.clone(), |hole| hole.span.clone()), tags)));
+        }
+        let further = page.style_holes.iter().chain(&page.script_holes).filter(|hole| hole.missing.is_none());
+        edits.extend(further.map(|hole| (hole.span.clone(), String::new())));
+        Ok(template::edited(source, edits))
+    }
+
+    fn usual_scripts(&mut self, source: &Source, page: &Page, hole: Option<&Hole>) -> Result<Vec<PathBuf>> {
+        let name = self.shown(source.path());
+        if hole.is_none() && (page.has_code() || !page.script_holes.is_empty()) {
+            let unused =
+                self.project.usual_script().filter(|_| page.scripts.is_empty() && !self.project.names_its_entry());
+            self.files.expect_read(unused);
+            return Ok(Vec::new());
+        }
+        let missing = hole.and_then(|hole| hole.missing.as_deref());
+        let mut scripts = Survey::of(&self.project.root).entry_scripts(missing);
+        scripts.retain(|script| !page.scripts.contains(script) && !self.project.is_output_source(script));
+        let lack = match (hole, missing) {
+            (_, Some(url)) => format!("{name} asks for {url}, which does not exist"),
+            (Some(_), None) => format!("{name} has a placeholder for its script"),
+            (None, _) => format!("{name} has no script"),
+        };
+        match &scripts[..] {
+            [] if missing.is_some() || (hole.is_none() && (page.has_handlers || page.has_library)) => {}
+            [] => self
+                .warnings
+                .push(format!("{lack} and no entry script was found, so the build has no code; list it under `entry`")),
+            [only] if missing.is_none() => self.notes.push(format!("{lack}, so {} goes there", self.shown(only))),
+            [only] => {
+                self.warnings.push(format!("{lack}, so {} goes there; `smidge init` settles that", self.shown(only)))
+            }
+            [first, .., last] => self.warnings.push(format!(
+                "{lack}, so {} scripts go there in a guessed order, from {} to {}; `smidge init` writes the list down",
+                scripts.len(),
+                self.shown(first),
+                self.shown(last)
+            )),
+        }
+        Ok(scripts)
+    }
+
+    fn usual_sheets(&mut self, page: &Page) -> Vec<PathBuf> {
+        let sheets = Survey::of(&self.project.root).sheets_for(page);
+        let names: Vec<_> = sheets.iter().map(|sheet| self.shown(sheet)).collect();
+        self.notes.extend(
+            (!names.is_empty()).then(|| format!("{} is styled with {}", self.shown(&page.path), names.join(", "))),
+        );
+        sheets
+    }
+
+    fn tag_for(&mut self, file: &Path, folder: &Path) -> Result<String> {
+        let url = quote::url_path(&relative(folder, file));
+        if is_among(&extension(file), "css scss sass") {
+            return Ok(start_tag(&Tag::named("link").with("rel", "stylesheet").with("href", &url)));
+        }
+        if !is_among(&extension(file), SCRIPT_EXTENSIONS) {
             return Err(Error::file("build", file, "an entry is a page (.html) or a script (.js, .ts)"));
         }
+        let script = Script::whole(self.files.text(&self.project.aliased(file))?);
+        let tag = Tag::named("script").with("src", &url);
+        let is_module = needs_bundling(&self.project.config.markers.apply(&script)?)?;
+        Ok(start_tag(&if is_module { tag.with("type", "module") } else { tag }) + "</script>")
     }
-    Ok(Entry { page: Source::new(path, text), is_generated: pages.is_empty() })
+}
+
+/// Whether a script that no tag describes is a module, or requires others as CommonJS does.
+pub fn needs_bundling(script: &Script) -> Result<bool> {
+    let outline = Outline::of(script)?;
+    let requires = outline.free.contains("require") && outline.imports.iter().any(|it| it.starts_with('.'));
+    Ok(outline.is_module || requires)
 }

@@ -6,7 +6,7 @@ use smidge_js::{ErrorKind, Platform, Program, Script};
 
 use super::files::{Base, Found, is_local};
 use super::{Extra, Loader};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::project::extension;
 
 impl Loader<'_> {
@@ -53,12 +53,20 @@ impl Loader<'_> {
                 result => result?,
             }
         } else {
-            let program = smidge_js::classic(&script, &self.project.config.defines)?;
+            let program = self.classic(&script)?;
             if !program.facts()?.free.contains("require") {
                 return Ok((program, true));
             }
             self.bundle(&[script], Platform::Node, None)?
         };
+        if let Some(library) = bundle.libraries.first() {
+            return Err(Error::file(
+                "build",
+                path,
+                format!("only the page's scripts can import {} by name; use `import()` here", library.url),
+            ));
+        }
+        self.site.warnings.extend(bundle.warnings);
         bundle.files.iter().try_for_each(|file| self.files.count(file))?;
         for asset in &bundle.assets {
             let found = Found { path: asset.path.clone(), name: self.base.name_of(&asset.url), aliased: false };

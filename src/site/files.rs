@@ -4,12 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
 use smidge_js::{MAX_SOURCE_BYTES, Source};
 
-use crate::config::{self, Named};
+use walkdir::WalkDir;
+
+use crate::config::Named;
 use crate::error::{Error, Result};
-use crate::project::{Project, normalise};
+use crate::page::{self, Kind, TokenKind, is_among};
+use crate::project::{Project, extension, normalise};
+pub use crate::url::{is_local, is_remote, site_path, split_url};
+use crate::{lock, output};
+
+/// The extensions that editors and merges give to their copies of a file.
+const BACKUPS: &str = "bak backup old orig rej swp swo tmp temp autosave blend1";
 
 /// What a relative URL starts from: a folder on disk, and that folder's path in the site.
 #[derive(Clone, Debug)]
@@ -47,48 +54,21 @@ pub struct Found {
     pub aliased: bool,
 }
 
-/// Resolves `.` and `..`. As in a URL, nothing lies above the root.
-pub fn site_path(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            part => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
-
-/// A URL's decoded path, and its query and fragment.
-pub fn split_url(url: &str) -> (String, &str) {
-    let url = url.trim_ascii();
-    let (path, suffix) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
-    (percent_decode_str(path).decode_utf8_lossy().replace('\\', "/"), suffix)
-}
-
-/// Whether a URL is a path, as opposed to `https:`, `data:`, `//host` or `#fragment`.
-pub fn is_local(url: &str) -> bool {
-    let (path, _) = split_url(url);
-    !path.is_empty() && !path.starts_with("//") && !path.contains(':')
-}
-
-pub fn is_remote(url: &str) -> bool {
-    let url = url.trim_ascii().to_ascii_lowercase();
-    ["http:", "https:", "//"].iter().any(|start| url.starts_with(start))
-}
-
 pub struct Files<'a> {
     project: &'a Project,
     sizes: BTreeMap<PathBuf, u64>,
     total: u64,
     excluded: BTreeSet<PathBuf>,
+    /// The one that the page declares, which its classic scripts and stylesheets inherit.
+    pub charset: String,
+    /// A script that looks like the game's entry.
+    expected: Option<PathBuf>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(project: &'a Project) -> Result<Self> {
         let excluded = listed(project, &project.config.exclude)?.into_iter().collect();
-        Ok(Self { project, sizes: BTreeMap::new(), total: 0, excluded })
+        Ok(Self { project, sizes: BTreeMap::new(), total: 0, excluded, charset: String::new(), expected: None })
     }
 
     pub fn is_excluded(&self, path: &Path) -> bool {
@@ -147,6 +127,41 @@ impl<'a> Files<'a> {
         Ok(Source::read(path)?)
     }
 
+    /// Reads the page, in the charset that it declares.
+    pub fn page(&mut self, path: &Path) -> Result<Arc<Source>> {
+        let roughly = Source::new(path, String::from_utf8_lossy(&self.bytes(path)?));
+        let declared = page::parse(&roughly).into_iter().flatten().find_map(|token| match token.kind {
+            TokenKind::Plain(Kind::Start(tag)) if tag.name == "meta" => {
+                let content =
+                    tag.get("content").filter(|_| tag.lists("http-equiv", "content-type")).map(str::to_lowercase);
+                let in_content = content.and_then(|it| {
+                    Some(it.split_once("charset")?.1.trim_matches([' ', '=', '"', '\'', ';']).to_owned())
+                });
+                tag.get("charset").map(str::to_owned).or(in_content)
+            }
+            _ => None,
+        });
+        // A byte order mark outranks the tag.
+        let has_mark = roughly.text().starts_with(['\u{feff}', char::REPLACEMENT_CHARACTER]);
+        self.charset = declared.filter(|_| !has_mark).unwrap_or_default();
+        Ok(Source::read_as(path, &self.charset)?)
+    }
+
+    /// Reads a classic script of the page.
+    pub fn script(&mut self, path: &Path, own_charset: Option<&str>) -> Result<Arc<Source>> {
+        self.count(path)?;
+        Ok(Source::read_as(path, own_charset.unwrap_or(&self.charset))?)
+    }
+
+    pub fn expect_read(&mut self, script: Option<PathBuf>) {
+        self.expected = script;
+    }
+
+    /// The script that was expected, if it was never read.
+    pub fn overlooked(&self) -> Option<&Path> {
+        self.expected.as_deref().filter(|script| !self.is_read(script))
+    }
+
     pub fn bytes(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.count(path)?;
         std::fs::read(path).map_err(|error| Error::file("read", path, error))
@@ -157,8 +172,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn into_paths(self) -> BTreeSet<PathBuf> {
-        let settings = Some(self.project.root.join(config::FILE_NAME)).filter(|path| path.exists());
-        self.sizes.into_keys().chain(settings).collect()
+        self.sizes.into_keys().chain(self.project.settings.clone()).collect()
     }
 }
 
@@ -172,7 +186,7 @@ pub fn listed(project: &Project, items: &[Named]) -> Result<Vec<PathBuf>> {
             let matches = |file: &PathBuf| name(file).strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
             list(path.parent().unwrap_or(&path)).into_iter().filter(|file| matches(file) && file.is_file()).collect()
         } else if path.is_dir() {
-            walk(&path)
+            walk(project, &path)
         } else {
             vec![project.existing(item)?]
         };
@@ -184,29 +198,37 @@ pub fn listed(project: &Project, items: &[Named]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The files in a folder and below it, sorted, without hidden ones or the litter of file managers.
-pub fn walk(folder: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    let mut pending = vec![folder.to_owned()];
-    // Symbolic links may form a loop.
-    let mut seen = BTreeSet::new();
-    while let Some(folder) = pending.pop() {
-        if dunce::canonicalize(&folder).is_ok_and(|real| seen.insert(real)) {
-            let (folders, others): (Vec<_>, Vec<_>) = list(&folder).into_iter().partition(|path| path.is_dir());
-            pending.extend(folders);
-            files.extend(others.into_iter().filter(|path| path.is_file()));
-        }
-    }
-    files.sort();
-    files
+/// The files in a folder and below it, sorted. It leaves out litter, packages, and smidge's own settings and results.
+pub fn walk(project: &Project, folder: &Path) -> Vec<PathBuf> {
+    let own = [project.dist(), project.root.join(lock::FILE_NAME), project.root.join("smidge.schema.json")];
+    let is_wanted = |path: &Path| {
+        !is_litter(path) && !path.ends_with("node_modules") && !own.iter().chain(&project.settings).any(|it| it == path)
+    };
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry.path())).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    files.filter(|path| !output::is_output(path, folder)).collect()
 }
 
-/// What lies directly in a folder, sorted, with the same exceptions as [`walk`].
+/// What lies directly in a folder, sorted, without litter.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let is_wanted = |name: String| !name.starts_with('.') && !["thumbs.db", "desktop.ini"].contains(&name.as_str());
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let wanted = entries.filter(|entry| is_wanted(entry.file_name().to_string_lossy().to_lowercase()));
-    let mut paths: Vec<PathBuf> = wanted.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+    let entries = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter().flatten();
+    entries.map(|entry| entry.into_path()).filter(|path| !is_litter(path)).collect()
+}
+
+/// Whether a path lies outside `folder`, or is hidden in it.
+pub fn is_private(path: &Path, folder: &Path) -> bool {
+    path.strip_prefix(folder)
+        .ok()
+        .is_none_or(|inside| inside.iter().any(|part| part.to_string_lossy().starts_with('.')))
+}
+
+/// Hidden files, and what editors and file managers leave behind.
+fn is_litter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.starts_with(['.', '~'])
+        || name.ends_with('~')
+        || (name.starts_with('#') && name.ends_with('#'))
+        || is_among(&name, "thumbs.db desktop.ini __macosx")
+        || is_among(&extension(path), BACKUPS)
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use smidge_js::{Defines, Facts, Script, Source};
+use smidge_js::{Defines, Facts, Library, Script, Source};
 
+use super::entry::needs_bundling;
 use super::files::{is_local, is_remote};
 use super::scripts::{ScriptElement, Timing};
 use super::{Freedom, Loader};
@@ -34,6 +35,8 @@ pub struct Markup {
     pub body: Option<(usize, usize)>,
     /// How many `<title>` and `<template>` elements are open. What they hold does not start the body.
     head_depth: usize,
+    /// A script that stays outside the page is deferred.
+    defers_outside_script: bool,
 }
 
 impl Markup {
@@ -73,9 +76,7 @@ impl Loader<'_> {
             match kind {
                 TokenKind::Plain(Kind::Start(tag)) => self.read_tag(tag, &span, &mut nodes)?,
                 TokenKind::Plain(kind) => nodes.push(Node { kind, place: None }),
-                TokenKind::Raw { element, inert } => {
-                    self.read_raw(element, inert, &span, &mut markup.scripts, &mut nodes)?
-                }
+                TokenKind::Raw { element, inert } => self.read_raw(element, inert, &span, &mut markup, &mut nodes)?,
             }
             for node in nodes {
                 markup.push(Node { place: node.place.or(place.clone()), kind: node.kind }, span.start);
@@ -107,7 +108,10 @@ impl Loader<'_> {
                 return Err(Error::at(&page, span.start, "<base href> cannot work in a zip; write the paths in full"));
             }
             "base" if !href.is_empty() => nodes.push(Node { kind: Kind::Start(tag.without(&["href"])), place: None }),
-            "link" if is_spent_preload(&tag) => {
+            "link"
+                if is_spent_preload(&tag)
+                    || self.files.find(&href, &self.base).is_some_and(|it| self.files.is_excluded(&it.path)) =>
+            {
                 self.site.originals.edits.push((span.clone(), String::new()));
             }
             "link" if is_local(&href) && is_always_applied(&tag) && !self.access.keeps_links => {
@@ -130,7 +134,7 @@ impl Loader<'_> {
         element: RawElement,
         inert: bool,
         span: &Range<usize>,
-        scripts: &mut Vec<ScriptElement>,
+        markup: &mut Markup,
         nodes: &mut Vec<Node>,
     ) -> Result<()> {
         let page = self.site.page.clone();
@@ -151,13 +155,22 @@ impl Loader<'_> {
             push_element(self.read_attributes(tag.without(&["type"]), span.start)?, rules, nodes);
             return Ok(());
         }
-        let is_separate = |url| !is_local(url) || self.project.config.outputs.contains_key(&self.base.name_of(url));
+        let is_separate = |url| {
+            !is_local(url)
+                || Library::at(url).is_some()
+                || self.project.config.outputs.contains_key(&self.base.name_of(url))
+        };
         if is_code && !tag.foreign && !inert && !tag.get("src").is_some_and(is_separate) {
-            nodes.extend([Kind::Vacancy, Kind::Script(scripts.len())].map(|kind| Node { kind, place: None }));
-            scripts.push(self.read_script(tag, contents, span, kind == "module")?);
+            nodes.extend([Kind::Vacancy, Kind::Script(markup.scripts.len())].map(|kind| Node { kind, place: None }));
+            let element = self.read_script(tag, contents, span, kind == "module")?;
+            markup.scripts.push(ScriptElement { follows_outside_script: markup.defers_outside_script, ..element });
             return Ok(());
         }
-        self.site.outside.unknown |= is_code || tag.name == "iframe";
+        let is_library = tag.get("src").is_some_and(|url| Library::at(url).is_some());
+        self.site.outside.libraries |= is_code && is_library;
+        self.site.outside.unknown |= (is_code && !is_library) || tag.name == "iframe";
+        markup.defers_outside_script |=
+            is_code && !inert && (kind == "module" || tag.get("defer").and(tag.get("src")).is_some());
         let text = &page.text()[contents];
         self.add_mentioned(text, &self.base.clone())?;
         let text = Node { kind: Kind::Verbatim(text.replace("\r\n", "\n")), place: None };
@@ -174,7 +187,8 @@ impl Loader<'_> {
         }
         for (specifier, url) in map["imports"].as_object().into_iter().flatten() {
             let url = url.as_str().unwrap_or_default();
-            let found = self.files.places(url, &self.base).find(|place| place.path.exists());
+            let found =
+                self.files.places(url, &self.base).find(|place| place.path.exists() && Library::at(url).is_none());
             let slash = if url.ends_with('/') { "/" } else { "" };
             let target = found.map_or_else(|| url.to_owned(), |found| format!("{}{slash}", found.path.display()));
             self.imports.push((specifier.clone(), target));
@@ -196,12 +210,17 @@ impl Loader<'_> {
                 let missing = || Error::at(&page, span.start, format!("cannot find the script {url}"));
                 let found = self.files.find(url, &self.base).ok_or_else(missing)?;
                 let is_typescript = crate::project::extension(&found.path).contains("ts");
-                (Script::whole(self.files.text(&found.path)?), found.aliased || is_typescript)
+                let source = if module || is_typescript {
+                    self.files.text(&found.path)
+                } else {
+                    self.files.script(&found.path, tag.get("charset"))
+                };
+                (Script::whole(source?), found.aliased || is_typescript)
             }
         };
         let has_file = tag.get("src").is_some();
         // The tag was written for a file that another tool makes out of this one, so it may be a module after all.
-        let timing = if module || (unchecked && script.is_module()?) {
+        let timing = if module || (unchecked && needs_bundling(&self.project.config.markers.apply(&script)?)?) {
             Timing::Module
         } else if has_file && (tag.get("defer").is_some() || tag.get("async").is_some()) {
             Timing::Deferred
@@ -211,7 +230,7 @@ impl Loader<'_> {
         let spent =
             ["src", "type", "defer", "async", "charset", "language", "crossorigin", "integrity", "nomodule", "onerror"];
         let tag = self.read_attributes(tag.without(&spent), span.start)?;
-        Ok(ScriptElement { script, timing, has_file, tag, span: span.clone() })
+        Ok(ScriptElement { script, timing, has_file, follows_outside_script: false, tag, span: span.clone() })
     }
 
     fn read_attributes(&mut self, mut tag: Tag, offset: usize) -> Result<Tag> {

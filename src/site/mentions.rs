@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use smidge_js::{ImportedAsset, Program, Role};
 
 use super::assets::lasting_suffix;
-use super::entry::SCRIPT_EXTENSIONS;
 use super::files::{self, Base, Found, is_local, split_url};
 use super::{Freedom, Loader};
 use crate::error::Result;
 use crate::page::is_among;
 use crate::project::extension;
 use crate::quote;
+use crate::survey::SCRIPT_EXTENSIONS;
 
 /// No file system takes a longer name, so longer strings are not looked up.
 pub const MAX_NAME_BYTES: usize = 255;

@@ -6,11 +6,15 @@ mod computed;
 mod entry;
 mod extras;
 mod files;
+mod libraries;
 mod markup;
 mod mentions;
+mod modules;
 mod observers;
+mod preprocess;
 mod scripts;
 mod styles;
+mod template;
 mod unoptimised;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,11 +22,13 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use smidge_js::{Context, Facts, Golf, Program, Source};
+use smidge_js::{Context, Defines, Facts, Golf, Library, Program, Script, Source};
 
 use access::Access;
 pub use assets::{Asset, Freedom};
 use files::{Base, Files};
+use modules::Modules;
+pub use template::open_placeholders;
 pub use unoptimised::Unoptimised;
 
 use crate::config::Target;
@@ -45,6 +51,8 @@ pub struct Site {
     pub assets: Vec<Asset>,
     /// The paths that the game's own server answers, each with the project's file for it if there is one.
     pub hosted: BTreeMap<String, Option<PathBuf>>,
+    /// The modules that the contest hosts and the scripts import.
+    pub libraries: Vec<Library>,
     pub schemas: Arc<Schemas>,
     pub outside: Outside,
     pub observers: Observers,
@@ -63,7 +71,13 @@ pub struct Site {
     pub program_urls: BTreeMap<String, String>,
     /// Every file that was read.
     pub inputs: BTreeSet<PathBuf>,
+    /// Those, and the further files that the settings name. No output may replace one.
+    pub protected: BTreeSet<PathBuf>,
+    /// The globals that live code reads and nothing defines, each as the name or dotted path to define.
+    pub undefined: Vec<String>,
     pub source_bytes: usize,
+    /// What was chosen for the user.
+    pub notes: Vec<String>,
     pub warnings: Vec<String>,
     originals: Originals,
 }
@@ -99,6 +113,8 @@ pub struct Outside {
     pub ids: BTreeSet<String>,
     /// Code that was not read: a remote script, or another page.
     pub unknown: bool,
+    /// A tag loads a library that the contest hosts. It knows no name of the game's.
+    pub libraries: bool,
 }
 
 /// What it takes to serve the project as its author wrote it.
@@ -108,12 +124,16 @@ struct Originals {
     edits: Vec<(Range<usize>, String)>,
     programs: BTreeMap<String, Program>,
     sheets: BTreeMap<String, Arc<Source>>,
+    /// The project's own copies of hosted libraries.
+    libraries: BTreeMap<String, PathBuf>,
 }
 
 /// Gathers a [`Site`]. Each file of this module adds the part that it is named after.
 struct Loader<'a> {
     project: &'a Project,
     files: Files<'a>,
+    defines: Defines,
+    modules: Arc<Modules>,
     /// What the page's own URLs are relative to.
     base: Base,
     /// The page's import map, with files by their paths.
@@ -150,7 +170,10 @@ impl Site {
             return Err(missing.error(format!("cannot find {}", missing.path)));
         }
         let mut files = Files::new(project)?;
-        let entry = entry::page(project, &mut files)?;
+        let (defines, defining_files) = project.defines()?;
+        defining_files.iter().try_for_each(|file| files.count(file))?;
+        let entry = entry::page(project, &mut files, &defines)?;
+        let modules = Modules::new(&project.root, schemas.clone());
         let shim = (project.config.target == Target::Js1k).then_some(project.config.context);
         let is_tiny = project.config.budget.is_some_and(|budget| budget <= LARGEST_GOLFED_ZIP);
         let site = Self {
@@ -161,6 +184,7 @@ impl Site {
             extras: Vec::new(),
             assets: Vec::new(),
             hosted: BTreeMap::new(),
+            libraries: Vec::new(),
             schemas,
             outside: Outside::default(),
             observers: Observers::default(),
@@ -173,19 +197,31 @@ impl Site {
                 .then(|| Golf { hot: project.config.hot.clone(), may_use_with: !project.config.avoids_with }),
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),
+            protected: BTreeSet::new(),
+            undefined: Vec::new(),
             source_bytes: 0,
-            warnings: Vec::new(),
+            notes: entry.notes,
+            warnings: [project.warnings.clone(), entry.warnings].concat(),
             originals: Originals::default(),
         };
         let base = Base::of(site.page.path(), "");
-        let mut loader =
-            Loader { project, files, base, imports: Vec::new(), listed_names: BTreeSet::new(), access, site };
+        let mut loader = Loader {
+            project,
+            files,
+            defines,
+            modules,
+            base,
+            imports: project.imports()?,
+            listed_names: BTreeSet::new(),
+            access,
+            site,
+        };
         loader.find_hosted()?;
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
         loader.find_assets(&imported)?;
-        loader.site.schemas.files().iter().try_for_each(|file| loader.files.count(file))?;
+        loader.modules.files().iter().try_for_each(|file| loader.files.count(file))?;
         // A misspelt alias would quietly ship the file that it was meant to replace.
         for ((from, to), (name, setting)) in project.aliases().zip(&project.config.aliases) {
             if !from.exists() && !loader.files.is_read(&to) {
@@ -200,8 +236,26 @@ impl Loader<'_> {
     fn finish(mut self) -> Site {
         self.site.observers = observers::observers(&self.site);
         self.site.source_bytes = self.files.total_bytes();
+        if let Some(script) = self.files.overlooked() {
+            let advice = "add a tag for it, or set `entry` in smidge.toml";
+            self.site
+                .warnings
+                .push(format!("{} is not in the build, since the page does not name it; {advice}", script.display()));
+        }
+        let mut seen = BTreeSet::new();
+        self.site.warnings.retain(|warning| seen.insert(warning.clone()));
         self.site.inputs = self.files.into_paths();
+        let named = self
+            .project
+            .aliases()
+            .flat_map(|(from, to)| [from, to])
+            .chain(self.site.hosted.values().flatten().cloned());
+        self.site.protected = self.site.inputs.iter().cloned().chain(named).collect();
         self.site
+    }
+
+    fn classic(&self, script: &Script) -> Result<Program> {
+        Ok(smidge_js::classic(&self.project.config.markers.apply(script)?, &self.defines)?)
     }
 
     /// Warns about a place in a program's text.
@@ -214,7 +268,6 @@ impl Loader<'_> {
 
     /// Warns about a place in a file.
     fn warn(&mut self, source: &Source, offset: usize, message: &str) {
-        let location = source.location(offset);
-        self.site.warnings.push(format!("{}:{}: {message}", location.path.display(), location.line));
+        self.site.warnings.push(template::at(source, offset, message));
     }
 }

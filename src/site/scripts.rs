@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use smidge_js::{Bundle, BundleOptions, ImportedAsset, Platform, Program, Script};
 
-use super::entry::SCRIPT_EXTENSIONS;
 use super::files::{Found, site_path};
 use super::markup::{Markup, push_element};
 use super::observers::style_effects;
@@ -14,6 +13,7 @@ use crate::error::Result;
 use crate::page::{Kind, Node, Tag, displays_scripts, is_among, is_blank, start_tag};
 use crate::project::{extension, relative};
 use crate::quote;
+use crate::survey::SCRIPT_EXTENSIONS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Timing {
@@ -28,6 +28,8 @@ pub struct ScriptElement {
     pub script: Script,
     pub timing: Timing,
     pub has_file: bool,
+    /// A deferred script that stays outside the page must run first.
+    pub follows_outside_script: bool,
     /// With only the attributes that the page itself may care about.
     pub tag: Tag,
     pub span: Range<usize>,
@@ -42,13 +44,15 @@ impl Loader<'_> {
     ) -> std::result::Result<Bundle, smidge_js::Error> {
         let options = BundleOptions {
             root: entries.first().map_or(&*self.project.root, |it| self.project.root_for(it.source.path())).to_owned(),
-            defines: self.project.config.defines.clone(),
+            defines: self.defines.clone(),
+            globals: self.project.config.globals.clone(),
+            markers: self.project.config.markers.clone(),
             // A file that does not exist can only stand in a tag, as the name of another tool's output.
             aliases: self.project.aliases().filter(|(from, _)| from.exists()).collect(),
             imports: self.imports.clone(),
             root_url,
             platform,
-            generator: Some(self.site.schemas.clone()),
+            generator: Some(self.modules.clone()),
         };
         smidge_js::bundle(entries, &options)
     }
@@ -58,12 +62,15 @@ impl Loader<'_> {
         let elements = std::mem::take(&mut markup.scripts);
         let mut bundles = self.bundle_modules(&elements)?;
         let (mut compiled, mut styles, mut assets) = (Vec::new(), Vec::new(), Vec::new());
+        let libraries: Vec<_> = bundles.iter().flat_map(|(_, bundle)| bundle.libraries.clone()).collect();
+        let mut import_map = None;
         for (index, element) in elements.iter().enumerate() {
             let program = if element.timing != Timing::Module {
-                Some(smidge_js::classic(&element.script, &self.project.config.defines)?)
+                Some(self.classic(&element.script)?)
             } else if let Some(position) = bundles.iter().position(|(last, _)| *last == index) {
                 let (_, bundle) = bundles.remove(position);
                 bundle.files.iter().try_for_each(|file| self.files.count(file))?;
+                self.site.warnings.extend(bundle.warnings);
                 styles.extend(bundle.styles);
                 assets.extend(bundle.assets);
                 Some(bundle.program)
@@ -73,10 +80,14 @@ impl Loader<'_> {
             if let Some(program) = program.as_ref().filter(|_| element.has_file && element.timing != Timing::Module) {
                 self.warn_of_own_url(program, &element.script);
             }
+            if element.timing != Timing::Module && program.as_ref().is_some_and(|it| it.text().contains("import")) {
+                import_map = self.remote_import_map();
+            }
+            let waits = element.follows_outside_script || (element.timing == Timing::Module && !libraries.is_empty());
             self.keep_original(index, element, program.as_ref())?;
             compiled.push(program.map(|program| match self.site.shim {
                 Some(_) => PageScript { program, tag: Tag::named("script"), external: false },
-                None => page_script(element, program, self.access.keeps_script_places),
+                None => page_script(element, program, waits || self.access.keeps_script_places),
             }));
         }
 
@@ -88,6 +99,8 @@ impl Loader<'_> {
             markup.open_body(self.site.page.text().len());
         }
         self.add_imported_styles(&styles, &mut markup)?;
+        let first = elements.first().map_or(0, |element| element.span.start);
+        self.add_library_loaders(import_map, libraries, first, &mut markup.nodes);
         if displays_scripts(&style_effects(&markup.nodes), &Tag::named("script")) {
             let head =
                 markup.nodes.iter().take_while(|node| !matches!(&node.kind, Kind::Start(it) if it.name == "body"));

@@ -50,10 +50,7 @@ impl Loader<'_> {
         if sheet.open.contains(&found.path) {
             return Ok(());
         }
-        if crate::page::is_among(&crate::project::extension(&found.path), "scss sass less styl") {
-            return Err(Error::file("build", &found.path, "compile it to CSS first, for example with `before`"));
-        }
-        let source = self.files.text(&found.path)?;
+        let source = self.sheet_source(&found.path)?;
         self.site.originals.sheets.insert(found.name.clone(), source.clone());
         sheet.open.push(found.path.clone());
         self.add_rules(&source, 0..source.text().len(), &Base::of(&found.path, &found.name), sheet)?;
@@ -112,6 +109,6 @@ impl Loader<'_> {
     }
 }
 
-fn too_deep(source: &Source, offset: usize) -> Error {
+pub(super) fn too_deep(source: &Source, offset: usize) -> Error {
     Error::at(source, offset, "brackets nest deeper than the limit of 1,000 levels")
 }

@@ -8,7 +8,7 @@ use smidge_js::{Location, Program};
 
 use super::Site;
 use crate::artefact::PAGE_NAME;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::quote::{self, BYTE_ORDER_MARK};
 use crate::shim::{self, Header};
 use crate::traced::Traced;
@@ -25,6 +25,9 @@ impl Site {
         let mut site = Unoptimised { files: BTreeMap::new(), programs: BTreeMap::new() };
         for asset in &self.assets {
             site.files.insert(asset.name.clone(), asset.data.clone());
+        }
+        for (name, path) in &self.originals.libraries {
+            site.files.insert(name.clone(), std::fs::read(path).map_err(|error| Error::file("read", path, error))?);
         }
         for (name, sheet) in &self.originals.sheets {
             site.add_text(name, sheet.text());

@@ -65,8 +65,9 @@ function instrument(describe) {
 
 /**
  * Serves `folder`. With `byStructure` a logged value is written by describe.cjs, and otherwise as the console shows it.
+ * `prepare` gets each of Playwright's pages before its first visit.
  */
-export async function openBrowser(folder, { byStructure = false } = {}) {
+export async function openBrowser(folder, { byStructure = false, prepare } = {}) {
   const server = createServer(async (request, response) => {
     const path = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
     const body = await readFile(join(folder, path)).catch(() => undefined);
@@ -87,6 +88,7 @@ export async function openBrowser(folder, { byStructure = false } = {}) {
     tab.page.on("console", (message) => message.type() !== "warning" && tab.events.push(message.text()));
     tab.page.on("pageerror", (error) => tab.events.push(`threw ${error.name}`));
     await tab.page.addInitScript(`(${instrument})(${byStructure ? `(${describer})()` : ""})`);
+    await prepare?.(tab.page);
     return tab;
   }
 

@@ -147,3 +147,26 @@ pub fn noisy_png(side: u32, seed: u32) -> (Vec<u8>, Vec<u8>) {
     encoder.write_header().unwrap().write_image_data(&samples).unwrap();
     (file, samples)
 }
+
+/// A project's files, the lines that its page must log, and what the build must say; nothing if that is empty.
+pub type Project<'a> = (&'a [(&'a str, &'a str)], &'a [&'a str], &'a str);
+
+impl Folder {
+    /// Builds each project in a folder named by its index, and opens the zips in one browser.
+    #[track_caller]
+    pub fn assert_built(&self, projects: &[Project]) {
+        let mut pages = Vec::new();
+        for (index, (files, _, message)) in projects.iter().enumerate() {
+            files.iter().for_each(|(name, text)| self.write(&format!("{index}/{name}"), text));
+            let said = self.smidge(&format!("build {index} -o {index}.zip --effort fast"), 0).stderr;
+            assert!(
+                if message.is_empty() { said.is_empty() } else { said.contains(message) },
+                "project {index}: {said}"
+            );
+            pages.push(self.unzip(&format!("{index}.zip")));
+        }
+        for (index, (log, (_, wanted, _))) in self.visit(&pages).iter().zip(projects).enumerate() {
+            assert_eq!(log, wanted, "project {index}");
+        }
+    }
+}

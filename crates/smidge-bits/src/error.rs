@@ -39,9 +39,16 @@ pub struct TextFile {
 
 impl TextFile {
     pub fn read(path: &Path) -> Result<Arc<Self>> {
-        let text = String::from_utf8(read_bytes(path)?).map_err(|_| unreadable(path, "it is not UTF-8 text"))?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Arc::new(Self { path: path.to_owned(), text }))
+        let bytes = read_bytes(path)?;
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let file = Self { path: path.to_owned(), text: text.replace("\r\n", "\n").replace('\r', "\n") };
+        match file.text.lines().position(|line| is_malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
+            Some(index) => {
+                Err(file
+                    .error(index + 1, format!("this line is not valid {}; save the file as UTF-8", encoding.name())))
+            }
+            None => Ok(Arc::new(file)),
+        }
     }
 
     /// `line` counts from 1.

@@ -25,10 +25,13 @@ pub use analysis::facts::{Declaration, Facts};
 pub use analysis::flow::Usage;
 pub use depth::MAX_NESTING;
 pub use error::{Error, ErrorKind, Location};
-pub use front::bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Platform, bundle};
+pub use front::build_script::named_constants;
+pub use front::bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Library, Platform, bundle};
 pub use front::classic::{Defines, classic};
 pub use front::functions::{Function, functions};
 pub use front::literals::{Literal, Role};
+pub use front::markers::{Markers, comment_words};
+pub use front::outline::{Outline, Uses};
 pub use front::shader::{is_shader_file, minify_shader};
 pub use passes::join::{Joined, join};
 pub use passes::properties::{KeptProperty, Page, Properties, PropertyChoices, PropertyMode, PropertyRules};
@@ -36,5 +39,5 @@ pub use passes::{
     Choices, Context, Golf, Minified, Prepared, Surroundings, Variable, as_script, fits_inline, minify, prepare,
 };
 pub use program::{Origin, Program};
-pub use source::{MAX_SOURCE_BYTES, Script, Source};
+pub use source::{MAX_SOURCE_BYTES, Script, Source, decode};
 pub use syntax::{Goal, check_syntax, without_layout};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
+use encoding_rs::{Encoding, UTF_8};
 use oxc::span::SourceType;
 
 use crate::lines::Lines;
@@ -31,9 +32,14 @@ impl Source {
 
     /// Refuses a file past [`MAX_SOURCE_BYTES`] before reading it. Drops a byte order mark.
     pub fn read(path: &Path) -> Result<Arc<Self>, Error> {
+        Self::read_as(path, "")
+    }
+
+    /// The same, for a file whose charset is declared.
+    pub fn read_as(path: &Path, charset: &str) -> Result<Arc<Self>, Error> {
         check_size(fs::metadata(path).map_err(|cause| unreadable(path, &cause))?.len(), path.display())?;
-        let text = fs::read_to_string(path).map_err(|cause| unreadable(path, &cause))?;
-        Ok(Self::new(path, text.strip_prefix('\u{feff}').unwrap_or(&text)))
+        let bytes = fs::read(path).map_err(|cause| unreadable(path, &cause))?;
+        Ok(Self::new(path, decode(&bytes, charset, path)?))
     }
 
     pub fn path(&self) -> &Path {
@@ -58,6 +64,17 @@ impl Source {
     pub(crate) fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| Lines::of(&self.text))
     }
+}
+
+/// Decodes as a browser does: by the byte order mark, or else by `charset` if that names one, or else as UTF-8.
+pub fn decode(bytes: &[u8], charset: &str, path: &Path) -> Result<String, Error> {
+    let declared = Encoding::for_label(charset.as_bytes()).map_or(UTF_8, Encoding::output_encoding);
+    let (text, encoding, is_malformed) = declared.decode(bytes);
+    let Some(offset) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) else {
+        return Ok(text.into_owned());
+    };
+    let message = format!("this line is not valid {}; save the file as UTF-8", encoding.name());
+    Err(Error::new(ErrorKind::Read, message).at(Some(Source::new(path, text).location(offset))))
 }
 
 pub(crate) fn unreadable(path: &Path, cause: &io::Error) -> Error {

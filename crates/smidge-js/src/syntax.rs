@@ -242,3 +242,9 @@ pub(crate) fn this_owner<'s, 'a>(node: &AstNode<'a>, semantic: &'s Semantic<'a>)
     let owner = owners.find(|owner| matches!(owner.kind(), AstKind::Function(_) | AstKind::Class(_)));
     owner.unwrap_or_else(|| semantic.nodes().get_node(scoping.get_node_id(scoping.root_scope_id())))
 }
+
+/// What must go ahead of new text for `node` that starts with a bracket, which could join the statement to the last.
+pub(crate) fn guard_statement(node: &AstNode<'_>, semantic: &Semantic<'_>) -> &'static str {
+    let mut starting = semantic.nodes().ancestors(node.id()).take_while(|it| it.span().start == node.span().start);
+    if starting.any(|it| matches!(it.kind(), AstKind::ExpressionStatement(_))) { "0," } else { "" }
+}

@@ -8,6 +8,7 @@
 
 mod colours;
 mod effects;
+mod module;
 mod order;
 mod preludes;
 mod prune;
@@ -19,6 +20,7 @@ mod values;
 use std::ops::Range;
 
 pub use effects::{Effect, StyleEffects};
+pub use module::scope;
 pub use selectors::Mutable;
 use syntax::{Body, Item, KEYFRAMES};
 pub use token::TooDeep;

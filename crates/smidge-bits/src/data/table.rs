@@ -27,7 +27,35 @@ fn rows(file: &TextFile) -> Result<Vec<Row>> {
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         rows.push((line, cells));
     }
+    use_decimal_points(file, &mut rows, delimiter)?;
     Ok(rows)
+}
+
+/// The digits on either side of the one `mark` in a number.
+fn split_number(cell: &str, mark: char) -> Option<(&str, &str)> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    cell.trim_start_matches(['-', '+']).split_once(mark).filter(|(whole, part)| is_digits(whole) && is_digits(part))
+}
+
+/// Turns `0,5` into `0.5`. `1,500` may also be 1500, unless semicolons or other cells show that commas are decimal.
+fn use_decimal_points(file: &TextFile, rows: &mut [Row], delimiter: u8) -> Result<()> {
+    let may_be_thousands = |(whole, part): (&str, &str)| part.len() == 3 && whole.len() <= 3 && !whole.starts_with('0');
+    let with_commas: Vec<_> = rows.iter().flat_map(|row| &row.1).filter_map(|cell| split_number(cell, ',')).collect();
+    if with_commas.is_empty() || (delimiter != b';' && with_commas.into_iter().all(may_be_thousands)) {
+        return Ok(());
+    }
+    for (line, cells) in rows {
+        for cell in cells {
+            if split_number(cell, '.').is_some_and(may_be_thousands) {
+                let cause = "other cells have decimal commas, so its point may part thousands; write it without one";
+                return Err(file.error(*line, format!("`{cell}` is ambiguous: {cause}")));
+            }
+            if split_number(cell, ',').is_some() {
+                *cell = cell.replace(',', ".");
+            }
+        }
+    }
+    Ok(())
 }
 
 fn cell(row: &Row, column: usize) -> Node {

@@ -12,6 +12,7 @@ use oxc::transformer_plugins::{ReplaceGlobalDefines, ReplaceGlobalDefinesConfig}
 use crate::depth::Depth;
 use crate::front::ambient::{Ambient, tsconfig_of};
 use crate::front::namespaces;
+use crate::front::tsconfig::Tsconfig;
 use crate::mapped::Mapped;
 use crate::source::is_typescript;
 use crate::{Error, ErrorKind, Goal, Platform, Program, Script, syntax};
@@ -71,10 +72,15 @@ fn compile(script: &Script, code: &Mapped, defines: &Defines) -> Result<Mapped, 
 }
 
 /// Whether the `tsconfig.json` of `file` asks that `speed: number;` in a class creates a property.
-fn defines_class_fields(file: &Path) -> bool {
+pub(crate) fn defines_class_fields(file: &Path) -> bool {
     let resolver = oxc_resolver::Resolver::new(oxc_resolver::ResolveOptions::default());
-    let Some(tsconfig) = tsconfig_of(file).and_then(|path| resolver.resolve_tsconfig(path).ok()) else { return false };
-    let options = &tsconfig.compiler_options;
+    let whole = tsconfig_of(file).and_then(|path| resolver.resolve_tsconfig(path).ok());
+    let options = whole.map(|whole| whole.compiler_options.clone()).unwrap_or_else(|| {
+        let (partial, mut options) = (Tsconfig::of(file).unwrap_or_default(), oxc_resolver::CompilerOptions::default());
+        options.use_define_for_class_fields = partial.option(|it| it.use_define_for_class_fields);
+        options.target = partial.option(|it| it.target.clone());
+        options
+    });
     let is_recent = |target: &String| {
         let target = target.to_ascii_lowercase();
         target == "esnext" || target.trim_start_matches("es").parse().is_ok_and(|year: u32| year >= 2022)

@@ -1,10 +1,14 @@
 //! From the files that people write to plain JavaScript: modules are bundled, and types and defines are compiled away.
 
 pub(crate) mod ambient;
+pub(crate) mod build_script;
 pub(crate) mod bundle;
 pub(crate) mod classic;
 pub(crate) mod constant;
 pub(crate) mod functions;
 pub(crate) mod literals;
+pub(crate) mod markers;
 pub(crate) mod namespaces;
+pub(crate) mod outline;
 pub(crate) mod shader;
+pub(crate) mod tsconfig;

@@ -1,24 +1,27 @@
 //! Turns files into modules, and remembers what it has read.
 //!
-//! A module's id is its file's real path, followed by `?raw` or `?url` if it was imported so.
+//! A module's id is its file's real path, followed by one of [`QUERIES`] if it was imported so.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::prepare::prepare;
-use super::{BundleOptions, Generator, ImportedAsset, Platform};
+use super::{BundleOptions, Generator, ImportedAsset, Library, Platform};
 use crate::depth::Depth;
 use crate::front::ambient::tsconfig_of;
+use crate::front::tsconfig::Tsconfig;
 use crate::mapped::Mapped;
 use crate::source::{check_size, extension, is_typescript, relative_url, unreadable};
 use crate::syntax::{self, quoted};
-use crate::{Defines, Error, ErrorKind, Script, Source};
+use crate::{Defines, Error, ErrorKind, Markers, Script, Source};
 
 const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const TEXT_EXTENSIONS: [&str; 11] =
     ["glsl", "vert", "frag", "vs", "fs", "vsh", "fsh", "vertex", "fragment", "wgsl", "html"];
-const NEEDS_COMPILER: [&str; 7] = ["scss", "sass", "less", "styl", "vue", "svelte", "coffee"];
+/// Vite's ways to import a file. Of two, such as `?worker&inline`, the earlier counts.
+const QUERIES: [&str; 6] = ["raw", "url", "no-inline", "worker", "sharedworker", "inline"];
+const NEEDS_COMPILER: [&str; 5] = ["less", "styl", "vue", "svelte", "coffee"];
 
 /// A stylesheet's module is a call to this name and a number. The order of the calls is the order of the sheets.
 const STYLE_MARKER: &str = "__smidge_style_";
@@ -42,6 +45,9 @@ pub(super) struct Loader {
     /// How tall a module the bundler's threads have stack for.
     pub room: Depth,
     pub defines: Defines,
+    pub globals: BTreeMap<String, String>,
+    pub tsconfig: Tsconfig,
+    markers: Markers,
     given_root: PathBuf,
     /// The ids of the entries, in order.
     pub entries: Vec<String>,
@@ -58,6 +64,7 @@ struct State {
     files: BTreeSet<PathBuf>,
     assets: BTreeSet<PathBuf>,
     styles: Vec<PathBuf>,
+    libraries: BTreeSet<Library>,
     bytes: u64,
     wanted_room: Option<Depth>,
     /// By module, so that the one that is reported does not depend on the threads.
@@ -76,6 +83,16 @@ pub(super) fn is_script(path: &Path) -> bool {
     SCRIPT_EXTENSIONS.contains(&extension(path).as_str())
 }
 
+pub(super) fn is_stylesheet(path: &Path) -> bool {
+    ["css", "scss", "sass"].contains(&extension(path).as_str())
+}
+
+/// What a module's id keeps of an import's query.
+pub(super) fn suffix_for(query: &str) -> String {
+    let asks = |wish: &&str| query.split('&').any(|part| part.split('=').next() == Some(wish));
+    QUERIES.into_iter().find(asks).map_or_else(String::new, |wish| format!("?{wish}"))
+}
+
 impl Loader {
     pub fn new(entries: &[Script], options: &BundleOptions, defines: &Defines, room: Depth) -> Result<Self, Error> {
         let root = real_path(&options.root)?;
@@ -92,6 +109,9 @@ impl Loader {
             platform: options.platform,
             room,
             defines: defines.clone(),
+            globals: options.globals.clone(),
+            tsconfig: entries.first().map(|entry| Tsconfig::of(entry.source.path())).transpose()?.unwrap_or_default(),
+            markers: options.markers.clone(),
             given_root: options.root.clone(),
             entries: Vec::new(),
             given: BTreeMap::new(),
@@ -141,6 +161,20 @@ impl Loader {
         inside.flat_map(|inside| [self.root.join(inside), self.root.join("public").join(inside)]).collect()
     }
 
+    /// Those, and the places that the bundler cannot take from `tsconfig.json` itself.
+    pub fn places(&self, specifier: &str) -> Vec<PathBuf> {
+        let mapped = self.tsconfig.is_partial.then(|| self.tsconfig.places(specifier));
+        [self.site_paths(specifier), mapped.unwrap_or_default()].concat()
+    }
+
+    pub fn add_library(&self, library: Library) {
+        self.state().libraries.insert(library);
+    }
+
+    pub fn libraries(&self) -> Vec<Library> {
+        self.state().libraries.iter().cloned().collect()
+    }
+
     /// Notes that the program refers to the file at `path`, and gives the URL to do it by.
     pub fn asset_url(&self, path: &Path) -> String {
         self.state().assets.insert(path.to_owned());
@@ -155,27 +189,44 @@ impl Loader {
     }
 
     fn read(&self, id: &str) -> Result<(Mapped, Language), Error> {
-        let (raw, url) = (id.strip_suffix("?raw"), id.strip_suffix("?url"));
-        let path = Path::new(raw.or(url).unwrap_or(id));
+        let (path, query) = id.rsplit_once('?').filter(|(_, query)| QUERIES.contains(query)).unwrap_or((id, ""));
+        let path = Path::new(path);
         let kind = extension(path);
-        if raw.is_some() || url.is_none() && TEXT_EXTENSIONS.contains(&kind.as_str()) {
+        if query == "raw" || ["", "inline"].contains(&query) && TEXT_EXTENSIONS.contains(&kind.as_str()) {
             let source = self.script(path)?.source;
             let code = format!("export default {}", quoted(&source.text().replace("\r\n", "\n")));
             return Ok((Mapped::standing_for(source, code), Language::JavaScript));
         }
+        let failed = |message| Error::new(ErrorKind::Import, message);
+        let generated =
+            || self.generator.as_ref().and_then(|it| it.module(&self.shown(path))).transpose().map_err(failed);
         let code = match kind.as_str() {
-            _ if url.is_some() => format!("export default {}", quoted(&self.asset_url(path))),
-            _ if let Some(code) = self.generator.as_ref().and_then(|it| it.module(&self.shown(path))) => {
-                let code = code.map_err(|message| Error::new(ErrorKind::Import, message))?;
+            _ if query == "inline"
+                && let Some(generator) = &self.generator =>
+            {
+                let (text, path) = (generator.inlined(&self.shown(path)).map_err(failed)?, self.shown(path));
+                let code = format!("export default {}", quoted(&text));
+                return Ok((Mapped::standing_for(Source::new(path, text), code), Language::JavaScript));
+            }
+            _ if query.ends_with("worker") => {
+                let (class, url) =
+                    (if query == "worker" { "Worker" } else { "SharedWorker" }, quoted(&self.asset_url(path)));
+                format!(
+                    "export default function (options) {{ return new {class}({url}, {{ type: \"module\", ...options }}) }}"
+                )
+            }
+            _ if !query.is_empty() => format!("export default {}", quoted(&self.asset_url(path))),
+            _ if is_stylesheet(path) => {
+                let exports = generated()?.unwrap_or_else(|| "export {}".to_owned());
+                let mut state = self.state();
+                state.styles.push(path.to_owned());
+                format!("{STYLE_MARKER}{}();{exports}", state.styles.len() - 1)
+            }
+            _ if let Some(code) = generated()? => {
                 return Ok((Mapped::standing_for(self.script(path)?.source, code), Language::JavaScript));
             }
             _ if is_script(path) || kind.is_empty() => return self.read_script(id, path),
             "json" => return self.read_json(path),
-            "css" => {
-                let mut state = self.state();
-                state.styles.push(path.to_owned());
-                format!("{STYLE_MARKER}{}();export {{}}", state.styles.len() - 1)
-            }
             kind if NEEDS_COMPILER.contains(&kind) => {
                 let path = self.shown(path);
                 let message =
@@ -203,7 +254,7 @@ impl Loader {
     }
 
     fn read_script(&self, id: &str, path: &Path) -> Result<(Mapped, Language), Error> {
-        let script = self.script(path)?;
+        let script = self.markers.apply(&self.script(path)?)?;
         let depth = syntax::measure(&script)?;
         if depth.exceeds(self.room) {
             // A script that is refused anyway should not cost a second run.

@@ -1,11 +1,15 @@
 //! Joins modules into one program. `rolldown.rs` is the only file that knows the bundler.
 
 mod branches;
+mod external;
+mod glob;
+mod lazy;
 mod loader;
 mod prepare;
 mod rolldown;
 mod shake;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +18,8 @@ use crate::front::ambient::{Ambient, tsconfig_of};
 use crate::front::classic::check_defines;
 use crate::source::is_typescript;
 use crate::syntax::quoted;
-use crate::{Defines, Error, Goal, Program, Script};
+use crate::{Defines, Error, Goal, Markers, Program, Script};
+pub use external::Library;
 use loader::Loader;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -34,6 +39,9 @@ pub struct BundleOptions {
     pub aliases: Vec<(PathBuf, PathBuf)>,
     /// An import map: a specifier, or a start of one that ends in `/`, and the path or URL that it stands for.
     pub imports: Vec<(String, String)>,
+    /// A specifier, and the global that holds its exports.
+    pub globals: BTreeMap<String, String>,
+    pub markers: Markers,
     /// An expression for the URL of `root`, where `document.baseURI` will not do.
     pub root_url: Option<String>,
     pub platform: Platform,
@@ -44,6 +52,9 @@ pub struct BundleOptions {
 pub trait Generator: std::fmt::Debug + Send + Sync {
     /// The JavaScript for the file at `path`, or an error that is ready to print; `None` for any other kind of file.
     fn module(&self, path: &Path) -> Option<Result<String, String>>;
+
+    /// The string that `?inline` gives for the file.
+    fn inlined(&self, path: &Path) -> Result<String, String>;
 }
 
 #[derive(Debug, Clone)]
@@ -55,6 +66,9 @@ pub struct Bundle {
     /// Imported stylesheets, in the order in which they apply.
     pub styles: Vec<PathBuf>,
     pub assets: Vec<ImportedAsset>,
+    /// These must have loaded before the program runs.
+    pub libraries: Vec<Library>,
+    pub warnings: Vec<String>,
 }
 
 /// A file that an import or `new URL(.., import.meta.url)` names.
@@ -83,6 +97,7 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
         }
     };
 
+    let code = room.run(|| lazy::without_helpers(&code))?;
     let (code, styles) = loader.take_styles(&code);
     let program = Program::new(code, Goal::Module, options.platform);
     let mut assets = loader.assets();
@@ -92,7 +107,14 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     files.extend(ambient.files.iter().map(|path| loader.shown(path)));
     files.sort();
     files.dedup();
-    Ok(Bundle { program, files, styles, assets })
+    Ok(Bundle {
+        program,
+        files,
+        styles,
+        assets,
+        libraries: loader.libraries(),
+        warnings: loader.tsconfig.warnings.clone(),
+    })
 }
 
 fn ambient_enums(entries: &[Script], root: &Path) -> Result<Ambient, Error> {

@@ -29,6 +29,8 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     let dead = LazyCell::new(|| branches::dead(&semantic, &loader.defines));
     for node in semantic.nodes().iter() {
         let is_top_level = node.scope_id() == semantic.scoping().root_scope_id();
+        edits.extend(super::external::edits(node, &semantic, &code, loader)?);
+        edits.extend(super::glob::edits(node, &semantic, &code, path, loader)?);
         match node.kind() {
             AstKind::Hashbang(line) => edits.push((range(line.span), String::new())),
             // Without `declare`, it has values that the bundler can inline, also into other modules.
@@ -49,12 +51,6 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
             AstKind::ImportExpression(import) => edits.extend(computed_import(import, &code, path)?),
             AstKind::CallExpression(call) if loader.platform == Platform::Browser => {
                 edits.extend(resolved_url(call, &code, path, loader)?);
-            }
-            AstKind::StaticMemberExpression(member)
-                if matches!(member.object, Expression::ImportMeta(_)) && member.property.name == "glob" =>
-            {
-                let message = "import.meta.glob is not supported: import each file by name";
-                return Err(code.error(ErrorKind::Import, message, member.span.start as usize));
             }
             _ => {}
         }

@@ -20,9 +20,10 @@ use rolldown_plugin::{
     HookUsage, Plugin, PluginContext, PluginContextResolveOptions, SharedLoadPluginContext,
 };
 
-use super::Platform;
-use super::loader::{Language, Loader, is_script};
+use super::loader::{self, Language, Loader, is_script};
 use super::shake::shake;
+use super::{Library, Platform};
+use crate::front::classic::defines_class_fields;
 use crate::lines::Lines;
 use crate::mapped::{Mapped, Place};
 use crate::source::relative_url;
@@ -52,6 +53,7 @@ pub(super) fn run(loader: &Arc<Loader>) -> Result<Mapped, Error> {
 }
 
 fn options(loader: &Loader) -> BundlerOptions {
+    let assigns_fields = !(loader.tsconfig.is_partial && defines_class_fields(Path::new(&loader.entries[0])));
     BundlerOptions {
         input: Some(vec![InputItem { name: Some("bundle".into()), import: START.into() }]),
         cwd: Some(loader.root.clone()),
@@ -64,7 +66,7 @@ fn options(loader: &Loader) -> BundlerOptions {
         sourcemap: Some(SourceMapType::Hidden),
         code_splitting: Some(CodeSplittingMode::Bool(false)),
         define: Some(loader.defines.iter().map(|(name, value)| (name.clone(), value.clone())).collect()),
-        tsconfig: Some(TsConfig::Auto(true)),
+        tsconfig: Some(TsConfig::Auto(!loader.tsconfig.is_partial)),
         // Both come with rewrites that change what a program does.
         treeshake: TreeshakeOptions::Boolean(false),
         optimization: Some(OptimizationOption {
@@ -73,9 +75,12 @@ fn options(loader: &Loader) -> BundlerOptions {
         }),
         // What TypeScript does without a tsconfig.json: a field is an assignment in the constructor.
         transform: Some(BundlerTransformOptions {
-            assumptions: Some(CompilerAssumptions { set_public_class_fields: Some(true), ..Default::default() }),
+            assumptions: Some(CompilerAssumptions {
+                set_public_class_fields: Some(assigns_fields),
+                ..Default::default()
+            }),
             typescript: Some(TypeScriptOptions {
-                remove_class_fields_without_initializer: Some(true),
+                remove_class_fields_without_initializer: Some(assigns_fields),
                 ..Default::default()
             }),
             ..Default::default()
@@ -137,8 +142,14 @@ impl Plugin for Files {
         {
             return Ok(None);
         }
+        if let Some(library) = Library::at(specifier) {
+            return Ok(Some(HookResolveIdOutput {
+                external: Some(true.into()),
+                ..HookResolveIdOutput::from_id(library.url)
+            }));
+        }
         if specifier.contains("://") {
-            return fail("a build cannot load code from the network");
+            return fail("js13k allows no code from the network, but for the WebXR libraries that it hosts");
         }
         let (name, query) = specifier.split_once('?').unwrap_or((specifier, ""));
         let external = || HookResolveIdOutput { external: Some(true.into()), ..HookResolveIdOutput::from_id(name) };
@@ -148,16 +159,9 @@ impl Plugin for Files {
                 Platform::Browser => fail("Node's modules do not exist in a browser"),
             };
         }
-        let asks = |wish: &str| query.split('&').any(|part| part == wish);
-        let suffix = match () {
-            () if asks("worker") || asks("sharedworker") => return fail("build the worker under [outputs]"),
-            () if asks("raw") || asks("inline") && name.ends_with(".css") => "?raw",
-            () if asks("url") => "?url",
-            () if name.ends_with(".module.css") => return fail("CSS modules are not supported"),
-            () => "",
-        };
+        let suffix = loader::suffix_for(query);
 
-        let site_paths = loader.site_paths(name).into_iter().map(|path| path.display().to_string());
+        let site_paths = loader.places(name).into_iter().map(|path| path.display().to_string());
         let mut cause = None;
         for candidate in site_paths.chain([name.to_owned(), format!("{name}.d.ts")]) {
             let options = PluginContextResolveOptions { import_kind: args.kind, ..Default::default() };
@@ -182,7 +186,9 @@ impl Plugin for Files {
             // Libraries try `require` for what they can do without.
             None if args.kind == ImportKind::Require && !name.starts_with('.') => Ok(None),
             None if name.starts_with(['.', '/']) => fail("there is no such file"),
-            None => fail("there is no such package in node_modules, and no such path in tsconfig.json"),
+            None => fail(
+                "there is no such package in node_modules, and no such path in tsconfig.json; install it, or list it under [imports] or [globals] in smidge.toml",
+            ),
             Some(cause) => fail(&cause),
         }
     }

@@ -1,0 +1,166 @@
+//! Imports that stay outside the bundle: a global that the settings name, and a library that the contest hosts.
+//!
+//! Both become properties of a global. The page sets a library's with [`Library::loader`].
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier as Specifier};
+use oxc::semantic::{AstNode, Semantic};
+use oxc::span::GetSpan;
+use oxc::syntax::identifier::is_identifier_name;
+
+use super::loader::Loader;
+use crate::mapped::{Edit, Mapped};
+use crate::syntax::{quoted, range, string_value, symbol_of};
+use crate::{Error, ErrorKind};
+
+/// A script that js13k hosts for its WebXR category.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Library {
+    pub url: String,
+}
+
+impl Library {
+    /// Takes `https://play.js13kgames.com/2026/webxr/three.js`, its path alone, and the `webxr-src` of earlier years.
+    pub fn at(url: &str) -> Option<Self> {
+        let lower = url.trim().to_ascii_lowercase();
+        let is_webxr = |folder: &str| folder == "webxr" || folder == "webxr-src";
+        let parts: Vec<_> = lower.trim_start_matches("https:").trim_start_matches("http:").split('/').collect();
+        let is_hosted = match parts[..] {
+            ["", "", host, ref folders @ .., _] => {
+                (host == "js13kgames.com" || host.ends_with(".js13kgames.com")) && folders.iter().copied().any(is_webxr)
+            }
+            ["", year, "webxr", _, ..] => year.len() == 4 && year.parse::<u16>().is_ok(),
+            _ => false,
+        };
+        is_hosted.then(|| Self { url: url.trim().to_owned() })
+    }
+
+    /// The global that holds its exports: `$three` for `three.module.js`.
+    pub fn global(&self) -> String {
+        let name = self.url.rsplit('/').next().unwrap_or_default();
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).trim_end_matches(".module");
+        format!("${}", stem.replace(|it: char| !it.is_ascii_alphanumeric(), ""))
+    }
+
+    /// A module that sets that global. Unlike `await import()`, it holds back the page's load events, as the source did.
+    pub fn loader(&self) -> String {
+        format!("import*as t from{};self.{}=t", quoted(&self.url).replace('<', "\\x3c"), self.global())
+    }
+}
+
+struct External {
+    object: String,
+    /// A plain global is its own default export.
+    is_module: bool,
+}
+
+impl External {
+    fn of(specifier: &str, loader: &Loader) -> Option<Self> {
+        if let Some(object) = loader.globals.get(specifier) {
+            return Some(Self { object: object.clone(), is_module: false });
+        }
+        let library = Library::at(&loader.mapped_import(specifier))?;
+        let object = library.global();
+        loader.add_library(library);
+        Some(Self { object, is_module: true })
+    }
+
+    /// `None` asks for the whole namespace.
+    fn export(&self, name: Option<&str>, semantic: &Semantic<'_>) -> String {
+        let (scoping, first) = (semantic.scoping(), self.object.split('.').next().unwrap_or_default());
+        let is_shadowed = scoping.symbol_ids().any(|symbol| scoping.symbol_name(symbol) == first);
+        let object = format!("{}{}", if is_shadowed { "globalThis." } else { "" }, self.object);
+        match name.filter(|name| self.is_module || *name != "default") {
+            Some(name) if is_identifier_name(name) => format!("{object}.{name}"),
+            Some(name) => format!("{object}[{}]", quoted(name)),
+            None => object,
+        }
+    }
+}
+
+pub(super) fn edits(
+    node: &AstNode<'_>,
+    semantic: &Semantic<'_>,
+    code: &Mapped,
+    loader: &Loader,
+) -> Result<Vec<Edit>, Error> {
+    let whole = range(node.span());
+    let global = |source| loader.globals.get(string_value(source)?);
+    let export_as = |value: String, index: usize, name: &str| {
+        let local = format!("__smidge_export_{}_{index}", whole.start);
+        format!(";const {local} = {value}; export {{ {local} as {} }};", quoted(name))
+    };
+    let text = match node.kind() {
+        AstKind::ImportDeclaration(import)
+            if !import.import_kind.is_type()
+                && let Some(external) = External::of(&import.source.value, loader) =>
+        {
+            return Ok(replace_import(import, &external, semantic));
+        }
+        AstKind::ExportFromDeclaration(export)
+            if !export.export_kind.is_type()
+                && let Some(external) = External::of(&export.source.value, loader) =>
+        {
+            let values = export.specifiers.iter().filter(|it| !it.export_kind.is_type()).enumerate();
+            values
+                .map(|(index, it)| {
+                    export_as(external.export(Some(&it.local.name()), semantic), index, &it.exported.name())
+                })
+                .collect()
+        }
+        AstKind::ExportAllDeclaration(export)
+            if !export.export_kind.is_type()
+                && let Some(external) = External::of(&export.source.value, loader) =>
+        {
+            let cause = "this module stays outside the zip, so its exports are not known; name the ones to export";
+            let name = export.exported.as_ref().ok_or_else(|| code.error(ErrorKind::Import, cause, whole.start))?;
+            export_as(external.export(None, semantic), 0, &name.name())
+        }
+        AstKind::ImportExpression(import) if let Some(object) = global(&import.source) => {
+            format!("Promise.resolve(globalThis.{object})")
+        }
+        AstKind::CallExpression(call)
+            if call
+                .callee
+                .get_identifier_reference()
+                .is_some_and(|it| it.name == "require" && symbol_of(it, semantic.scoping()).is_none())
+                && let Some(object) = call.arguments.first().and_then(|it| global(it.as_expression()?)) =>
+        {
+            format!("globalThis.{object}")
+        }
+        _ => return Ok(Vec::new()),
+    };
+    Ok(vec![(whole, text)])
+}
+
+/// Writes the property at each use, so that dead code takes its imports with it.
+fn replace_import(import: &ImportDeclaration<'_>, external: &External, semantic: &Semantic<'_>) -> Vec<Edit> {
+    let (nodes, mut edits, mut declarations) = (semantic.nodes(), Vec::new(), ";export {};".to_owned());
+    for specifier in import.specifiers.iter().flatten() {
+        let local = specifier.local();
+        let value = match specifier {
+            Specifier::ImportSpecifier(named) if named.import_kind.is_type() => continue,
+            Specifier::ImportSpecifier(named) => external.export(Some(&named.imported.name()), semantic),
+            Specifier::ImportDefaultSpecifier(_) => external.export(Some("default"), semantic),
+            Specifier::ImportNamespaceSpecifier(_) => external.export(None, semantic),
+        };
+        let references = semantic.symbol_references(local.symbol_id()).filter(|reference| reference.is_value());
+        let uses: Vec<(&IdentifierReference<'_>, AstKind<'_>)> = references
+            .filter_map(|it| {
+                Some((nodes.kind(it.node_id()).as_identifier_reference()?, nodes.parent_kind(it.node_id())))
+            })
+            .collect();
+        if uses.iter().any(|(_, parent)| matches!(parent, AstKind::ExportSpecifier(_))) {
+            declarations += &format!("const {} = {value};", local.name);
+            continue;
+        }
+        edits.extend(uses.into_iter().map(|(name, parent)| match parent {
+            AstKind::ObjectProperty(property) if property.shorthand => {
+                (range(name.span), format!("{}: {value}", local.name))
+            }
+            _ => (range(name.span), value.clone()),
+        }));
+    }
+    edits.push((range(import.span), declarations));
+    edits
+}

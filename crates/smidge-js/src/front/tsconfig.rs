@@ -1,0 +1,96 @@
+//! Reads a `tsconfig.json` as far as it can be read. The bundler's own reader refuses one whose base is not installed.
+
+use std::path::{Path, PathBuf};
+
+use oxc_resolver::{CompilerOptions, ExtendsField, TsConfig};
+
+use crate::front::ambient::tsconfig_of;
+use crate::{Error, ErrorKind, Source};
+
+/// Files may extend each other in a circle.
+const MAX_FILES: usize = 32;
+
+#[derive(Debug, Default)]
+pub(crate) struct Tsconfig {
+    /// The options of each file, with its folder, those that win first.
+    layers: Vec<(PathBuf, CompilerOptions)>,
+    /// The bundler cannot read it, so only what this type offers is used.
+    pub is_partial: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Tsconfig {
+    /// The one that governs `file`.
+    pub fn of(file: &Path) -> Result<Self, Error> {
+        let mut whole = Self::default();
+        let mut pending = Vec::from_iter(tsconfig_of(file));
+        while let Some(path) = pending.pop().filter(|_| whole.layers.len() < MAX_FILES) {
+            let (source, folder) = (Source::read(&path)?, path.parent().unwrap_or(&path));
+            whole.is_partial |= std::fs::read_to_string(&path).is_err();
+            let parsed = TsConfig::parse(false, &path, &path, source.text().to_owned());
+            let parsed =
+                parsed.map_err(|cause| Error::new(ErrorKind::Import, format!("{}: {cause}", path.display())))?;
+            let references = parsed.references.iter().map(|it| folder.join(&it.path));
+            pending.extend(references.filter_map(|place| file_at(&place)).rev());
+            let bases = match parsed.extends {
+                Some(ExtendsField::Single(base)) => vec![base],
+                Some(ExtendsField::Multiple(bases)) => bases,
+                None => Vec::new(),
+            };
+            for base in bases {
+                if base.starts_with('.')
+                    && let Some(file) = file_at(&folder.join(&base))
+                {
+                    pending.push(file);
+                } else if !is_installed(&base, folder) {
+                    let line = source.location(source.text().find(&base).unwrap_or(0)).line;
+                    let effect = "of its own options only `paths`, `baseUrl` and those for class fields are used";
+                    whole.warnings.push(format!(
+                        "{}:{line}: cannot find {base}, which this file extends; {effect}",
+                        path.display()
+                    ));
+                    whole.is_partial = true;
+                }
+            }
+            whole.layers.push((folder.to_owned(), parsed.compiler_options));
+        }
+        Ok(whole)
+    }
+
+    /// Where `paths` and `baseUrl` send a specifier, the likeliest place first.
+    pub fn places(&self, specifier: &str) -> Vec<PathBuf> {
+        if specifier.starts_with(['.', '/']) {
+            return Vec::new();
+        }
+        let base = self.layers.iter().find_map(|(folder, options)| Some(folder.join(options.base_url.as_ref()?)));
+        let mapped = self.layers.iter().find_map(|(folder, options)| {
+            let fitting = options.paths.as_ref()?.iter().filter_map(|(key, targets)| {
+                let Some((start, end)) = key.split_once('*') else {
+                    return (key == specifier).then_some(("", targets));
+                };
+                Some((specifier.strip_prefix(start)?.strip_suffix(end)?, targets))
+            });
+            let (middle, targets) = fitting.min_by_key(|(middle, _)| middle.len())?;
+            let place =
+                |target: &PathBuf| base.as_ref().unwrap_or(folder).join(target.to_string_lossy().replace('*', middle));
+            Some(targets.iter().map(place).collect::<Vec<_>>())
+        });
+        mapped.into_iter().flatten().chain(base.map(|base| base.join(specifier))).collect()
+    }
+
+    /// The first value that a file gives to an option.
+    pub fn option<T>(&self, read: impl Fn(&CompilerOptions) -> Option<T>) -> Option<T> {
+        self.layers.iter().find_map(|(_, options)| read(options))
+    }
+}
+
+fn file_at(place: &Path) -> Option<PathBuf> {
+    [place.to_owned(), place.with_added_extension("json"), place.join("tsconfig.json")]
+        .into_iter()
+        .find(|it| it.is_file())
+}
+
+fn is_installed(specifier: &str, folder: &Path) -> bool {
+    let package: PathBuf = specifier.split('/').take(if specifier.starts_with('@') { 2 } else { 1 }).collect();
+    !specifier.starts_with('.') && folder.ancestors().any(|above| above.join("node_modules").join(&package).is_dir())
+}

@@ -1,0 +1,78 @@
+//! `smidge init`: writes the settings for a project that another tool has built so far.
+
+mod constants;
+mod layout;
+mod settings;
+
+use std::path::PathBuf;
+
+use smidge_js::Source;
+
+use crate::cli::{self, Verdict};
+use crate::config::{Config, FILE_NAME};
+use crate::error::{Error, Result};
+use crate::project::{Project, relative, settings_in};
+use crate::site::Site;
+use crate::survey::Survey;
+use crate::{cart, output};
+use constants::Constants;
+use settings::Settings;
+
+/// A constant that is defined may bring more code to life, which reads further ones.
+const ROUNDS: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// Print the settings, and write nothing
+    #[arg(long)]
+    print: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let root = dunce::canonicalize(&arguments.folder).map_err(|error| Error::file("open", &arguments.folder, error))?;
+    if !root.is_dir() {
+        return Err(Error::file("look through", &root, "it is not a folder"));
+    }
+    if let Some(old) = settings_in(&root).filter(|_| !arguments.print) {
+        return Err(Error::file("write", &old, "it exists already; `smidge init --print` shows what would go in it"));
+    }
+    let (path, bare) = (root.join(FILE_NAME), Project::with_config(root.clone(), Config::default()));
+    let mut settings = Settings::default();
+    let mut remarks = Vec::new();
+    if let Some(cart) = cart::find(&bare, None)? {
+        settings.found(format!("the cart is {}", relative(&root, &cart)));
+        settings.entry.push(relative(&root, &cart));
+    } else {
+        let survey = Survey::of(&root);
+        let constants = Constants::of(&survey, &root);
+        let loaded = layout::find(&bare, &survey, &constants, &mut settings)?;
+        for round in 1..=ROUNDS {
+            let project = Project::with_config(root.clone(), Config::parse(Source::new(&path, settings.text()))?);
+            match Site::load(&project) {
+                Ok(site) if round < ROUNDS && constants.define(&site.undefined, &loaded, &mut settings) => continue,
+                Ok(site) => remarks = site.warnings,
+                Err(error) => remarks = vec![format!("the build will fail: {error}")],
+            }
+            break;
+        }
+    }
+
+    if arguments.print {
+        settings.findings.iter().for_each(cli::tell);
+        cli::print(settings.text().trim_end());
+    } else {
+        output::write(&path, settings.text().as_bytes())?;
+        settings.findings.iter().for_each(cli::print);
+        let next = if remarks.is_empty() {
+            "run `smidge build`"
+        } else {
+            "settle the warnings there, then run `smidge build`"
+        };
+        cli::print(format!("wrote {}; {next}", cli::shorten_paths(&path.to_string_lossy())));
+    }
+    remarks.iter().for_each(|remark| cli::tell(format!("warning: {remark}")));
+    Ok(Verdict::Pass)
+}

@@ -1,0 +1,116 @@
+//! Finds values for the names that a build script would have filled in.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+use smidge_js::{Outline, Script, Source};
+
+use super::settings::Settings;
+use crate::page::is_among;
+use crate::project::{extension, relative};
+use crate::survey::{SCRIPT_EXTENSIONS, Survey, is_for_debugging};
+
+/// Names by which projects mark text for their own minifiers.
+const USUAL_MARKERS: &str = "nomangle evaluate glsl css html";
+
+pub struct Constants<'s> {
+    survey: &'s Survey,
+    /// Each with the file that gives it.
+    values: BTreeMap<String, (Value, String)>,
+    /// The project's JSON objects.
+    files: Vec<(String, serde_json::Map<String, Value>)>,
+}
+
+impl<'s> Constants<'s> {
+    pub fn of(survey: &'s Survey, root: &Path) -> Self {
+        let mut values = BTreeMap::new();
+        for tool in &survey.tools {
+            let is_script = is_among(&extension(tool.path()), SCRIPT_EXTENSIONS);
+            let named = is_script.then(|| smidge_js::named_constants(&Script::whole(tool.clone())).ok()).flatten();
+            for (name, value) in named.into_iter().flatten().chain(on_command_lines(tool.text())) {
+                values.entry(name).or_insert((value, relative(root, tool.path())));
+            }
+        }
+        let object = |path: &Path| serde_json::from_str(Source::read(path).ok()?.text()).ok();
+        let data =
+            survey.others.iter().filter(|path| extension(path) == "json" && !path.ends_with("package-lock.json"));
+        Self { survey, values, files: data.filter_map(|path| Some((relative(root, path), object(path)?))).collect() }
+    }
+
+    pub fn value(&self, name: &str) -> Option<&(Value, String)> {
+        self.values.get(name)
+    }
+
+    /// Adds a line for each name that is new, and gives whether any of them has an effect.
+    pub fn define(&self, names: &[String], loaded: &[&Outline], settings: &mut Settings) -> bool {
+        let is_new = |name: &&String| !settings.defines.contains_key(*name) && !settings.identity.contains(*name);
+        let mut names: Vec<&String> = names.iter().filter(is_new).collect();
+        let mut has_effect = false;
+        let given_by =
+            |members: &serde_json::Map<_, _>, name: &str| members.contains_key(name.split('.').next().unwrap_or(name));
+        let fullest =
+            self.files.iter().max_by_key(|(_, members)| names.iter().filter(|name| given_by(members, name)).count());
+        if let Some((file, members)) =
+            fullest.filter(|(_, members)| names.iter().filter(|name| given_by(members, name)).count() > 1)
+        {
+            settings.found(format!("{file} holds constants that the code reads"));
+            has_effect = settings.define_from.insert(file.clone());
+            names.retain(|name| !given_by(members, name) || is_for_debugging(name));
+        }
+        let (mut defined, mut open) = (Vec::new(), Vec::new());
+        for name in names {
+            let is_called = loaded
+                .iter()
+                .flat_map(|it| it.bodies.values().chain([&it.loading]))
+                .any(|uses| uses.calls.contains(name));
+            if is_called
+                && (is_among(name, USUAL_MARKERS)
+                    || self.survey.tools.iter().any(|tool| tool.text().contains(name.as_str())))
+            {
+                settings.found(format!("nothing declares {name}(), so it is taken to only mark its argument"));
+                has_effect |= settings.identity.insert(name.clone());
+                continue;
+            }
+            let (value, origin) = self.value_for(name);
+            if value.is_some() { &mut defined } else { &mut open }.push(name.as_str());
+            settings.defines.insert(name.clone(), (value, origin));
+        }
+        for (names, outcome) in [(&defined, "defined"), (&open, "found no value for")] {
+            let more = names.get(6..).filter(|rest| !rest.is_empty()).map(|rest| format!(" and {} more", rest.len()));
+            settings.findings.extend(
+                (!names.is_empty()).then(|| {
+                    format!("{outcome} {}{}", names[..names.len().min(6)].join(", "), more.unwrap_or_default())
+                }),
+            );
+        }
+        has_effect || !defined.is_empty()
+    }
+
+    pub fn value_for(&self, name: &str) -> (Option<Value>, String) {
+        let last = name.rsplit('.').next().unwrap_or(name);
+        let is_flag = |value: &Value| value.is_boolean() || value.as_str().is_some_and(|it| is_among(it, "true false"));
+        match self.value(name).or_else(|| self.value(last)) {
+            Some((value, _)) if is_for_debugging(last) && is_flag(value) => {
+                (Some(false.into()), "off for a release".into())
+            }
+            _ if last == "NODE_ENV" => (Some("production".into()), "for a release".into()),
+            Some((value, file)) => (Some(value.clone()), format!("as in {file}")),
+            None if is_for_debugging(last) => (Some(false.into()), "off for a release".into()),
+            None if last.to_lowercase().split('_').any(|word| is_among(word, "prod production release")) => {
+                (Some(true.into()), "on for a release".into())
+            }
+            None => (None, "no value was found; fill one in".into()),
+        }
+    }
+}
+
+/// esbuild's `--define:NAME=value`, and terser's `--define NAME=value`.
+fn on_command_lines(text: &str) -> impl Iterator<Item = (String, Value)> {
+    text.split("--define").skip(1).filter_map(|rest| {
+        let (name, code) = rest.trim_start_matches([':', ' ']).split_whitespace().next()?.split_once('=')?;
+        let code = code.trim_matches(['\\', '"', '\'', ',']);
+        let value = code.parse::<Value>().ok().filter(|it| it.is_number() || it.is_boolean());
+        (!code.contains('$')).then(|| (name.to_owned(), value.unwrap_or(code.into())))
+    })
+}

@@ -1,0 +1,92 @@
+//! The `smidge.toml` that `init` writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+#[derive(Default)]
+pub struct Settings {
+    /// What to tell the user.
+    pub findings: Vec<String>,
+    pub entry: Vec<String>,
+    pub define_from: BTreeSet<String>,
+    pub identity: BTreeSet<String>,
+    pub dev_blocks: BTreeSet<[String; 2]>,
+    /// Each name with its value, if that is known, and where the value came from.
+    pub defines: BTreeMap<String, (Option<Value>, String)>,
+    pub aliases: BTreeMap<String, String>,
+    pub globals: BTreeMap<String, String>,
+    pub imports: BTreeMap<String, String>,
+}
+
+/// JSON's strings, numbers and lists are TOML's too, but for one control character.
+fn toml(value: impl Into<Value>) -> String {
+    match value.into() {
+        Value::Array(items) => format!("[{}]", items.into_iter().map(toml).collect::<Vec<_>>().join(", ")),
+        plain => plain.to_string().replace('\x7f', "\\u007f"),
+    }
+}
+
+fn key(name: &str) -> String {
+    if name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') { name.to_owned() } else { toml(name) }
+}
+
+fn section(comment: &str, body: String) -> String {
+    format!("# {comment}\n{body}\n")
+}
+
+fn table(comment: &str, name: &str, rows: &BTreeMap<String, String>) -> Option<String> {
+    let lines: String =
+        rows.iter().map(|(name, value)| format!("\n{} = {}", toml(name.as_str()), toml(value.as_str()))).collect();
+    (!rows.is_empty()).then(|| section(comment, format!("[{name}]{lines}")))
+}
+
+impl Settings {
+    pub fn found(&mut self, finding: String) {
+        self.findings.push(finding);
+    }
+
+    pub fn text(&self) -> String {
+        let entry = match &self.entry[..] {
+            [only] => section("Where the build starts.", format!("entry = {}", toml(only.as_str()))),
+            several => {
+                let lines: String = several.iter().map(|path| format!("  {},\n", toml(path.as_str()))).collect();
+                section("What the game is made of. Scripts run in this order.", format!("entry = [\n{lines}]"))
+            }
+        };
+        let list = |comment, name, items: Vec<Value>| {
+            (!items.is_empty()).then(|| section(comment, format!("{name} = {}", toml(items))))
+        };
+        let strings = |items: &BTreeSet<String>| items.iter().map(|it| it.as_str().into()).collect();
+        let define = |(name, (value, origin)): (&String, &(Option<Value>, String))| {
+            let origin = origin.replace(char::is_control, " ");
+            match value {
+                Some(value) => format!("\n{} = {}  # {origin}", key(name), toml(value.clone())),
+                None => format!("\n# {} = \"\"  # {origin}", key(name)),
+            }
+        };
+        let defines: String = self.defines.iter().map(define).collect();
+        let sections = [
+            Some("# Written by `smidge init`. Every key is optional, and paths start from this folder.\n".to_owned()),
+            Some(entry),
+            Some(section(
+                "A command that generates code or data first. smidge runs no script that is not named here.",
+                "# before = \"node tools/levels.js\"".into(),
+            )),
+            list("Files of constants.", "define_from", strings(&self.define_from)),
+            list("Functions that only mark their argument.", "identity", strings(&self.identity)),
+            list(
+                "What lies between these comments is for development only.",
+                "dev_blocks",
+                self.dev_blocks.iter().map(|it| it.to_vec().into()).collect(),
+            ),
+            (!defines.is_empty()).then(|| {
+                section("Names that the code or the page reads, and nothing declares.", format!("[define]{defines}"))
+            }),
+            table("A file, and the one to use in its place.", "alias", &self.aliases),
+            table("An import, and the global that it stands for.", "globals", &self.globals),
+            table("The start of an import, and the folder that it stands for.", "imports", &self.imports),
+        ];
+        sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+}

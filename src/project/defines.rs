@@ -1,0 +1,120 @@
+//! The constants of a build: those of `.env` files, of `define_from` and of `[define]`, in rising order of rank.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde_json::Value;
+use smidge_js::{Defines, Source};
+
+use super::Project;
+use crate::config::string_as_code;
+use crate::error::{Error, Result};
+
+/// As Vite reads them for a production build.
+const ENV_FILES: [&str; 4] = [".env", ".env.local", ".env.production", ".env.production.local"];
+/// No other name of those files is public.
+const PUBLIC_PREFIX: &str = "VITE_";
+/// Each value could double the one before.
+const MAX_VALUE_BYTES: usize = 1 << 20;
+
+impl Project {
+    /// Also gives the files that were read. Ask after `before`, which may write them.
+    pub fn defines(&self) -> Result<(Defines, Vec<PathBuf>)> {
+        let mut files: Vec<_> =
+            ENV_FILES.iter().map(|name| self.root.join(name)).filter(|path| path.is_file()).collect();
+        let mut variables = BTreeMap::new();
+        for path in &files {
+            read_env(&*Source::read(path)?, &mut variables)?;
+        }
+        let public = variables.into_iter().filter(|(name, _)| name.starts_with(PUBLIC_PREFIX));
+        let mut defines: Defines =
+            public.map(|(name, text)| (format!("import.meta.env.{name}"), Value::from(text).to_string())).collect();
+        for named in &self.config.define_from {
+            let source = Source::read(&self.aliased(&self.existing(named)?))?;
+            match serde_json::from_str(source.text()) {
+                Ok(Value::Object(members)) => {
+                    members.iter().for_each(|(name, value)| add_json(name, value, &mut defines))
+                }
+                Ok(_) => return Err(Error::at(&source, 0, "`define_from` takes one JSON object, of names and values")),
+                Err(error) => {
+                    let offset =
+                        source.text().split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+                    return Err(Error::at(&source, offset, format!("bad JSON: {error}")));
+                }
+            }
+            files.push(source.path().to_owned());
+        }
+        defines.extend(self.config.defines.clone());
+        Ok((defines, files))
+    }
+}
+
+fn is_name_part(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// An object is defined as a whole, and each member on its own. A key that no code could name is passed over.
+fn add_json(path: &str, value: &Value, defines: &mut Defines) {
+    let is_name = |name: &str| {
+        !name.starts_with(char::is_numeric) && !name.is_empty() && name.chars().all(|it| is_name_part(it) || it == '$')
+    };
+    if path.split('.').all(is_name) {
+        defines.insert(path.to_owned(), value.as_str().map_or_else(|| value.to_string(), string_as_code));
+        for (name, member) in value.as_object().into_iter().flatten() {
+            add_json(&format!("{path}.{name}"), member, defines);
+        }
+    }
+}
+
+/// Follows the `dotenv` package, which passes over a line that it cannot read.
+fn read_env(source: &Source, variables: &mut BTreeMap<String, String>) -> Result<()> {
+    let mut rest = source.text();
+    while !rest.is_empty() {
+        let (start, line) =
+            (source.text().len() - rest.len(), rest.split_inclusive(['\n', '\r']).next().unwrap_or(rest));
+        rest = &rest[line.len()..];
+        let Some((name, written)) = line.split_once('=') else { continue };
+        let (name, written) =
+            (name.trim().trim_start_matches("export ").trim(), written.trim_start_matches([' ', '\t']));
+        if name.is_empty() || !name.chars().all(is_name_part) {
+            continue;
+        }
+        // A value in quotes may take several lines.
+        let onward = &source.text()[start + line.len() - written.len()..];
+        let quote = written.chars().next().filter(|it| "\"'`".contains(*it));
+        let value = match quote.and_then(|quote| onward[1..].split_once(quote)) {
+            Some((value, after)) => {
+                rest = after.split_once('\n').map_or("", |(_, next)| next);
+                let value = value.replace("\r\n", "\n");
+                if quote == Some('"') { value.replace("\\n", "\n").replace("\\r", "\r") } else { value }
+            }
+            None => written.split('#').next().unwrap_or_default().trim().to_owned(),
+        };
+        let value = expanded(&value, variables)
+            .ok_or_else(|| Error::at(source, start, "this value is past the limit of 1 MiB"))?;
+        variables.insert(name.to_owned(), value);
+    }
+    Ok(())
+}
+
+/// Fills in `$NAME`, `${NAME}` and `${NAME:-default}` from earlier lines. The machine's own variables play no part.
+fn expanded(value: &str, variables: &BTreeMap<String, String>) -> Option<String> {
+    let mut pieces = value.split('$');
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let bare = piece.split_at(piece.find(|it| !is_name_part(it)).unwrap_or(piece.len()));
+        let (reference, after) = piece.strip_prefix('{').and_then(|it| it.split_once('}')).unwrap_or(bare);
+        let (name, default) = reference.split_once(":-").unwrap_or((reference, ""));
+        if let Some(before) = result.strip_suffix('\\') {
+            result = format!("{before}${piece}");
+        } else if name.is_empty() || name.starts_with(char::is_numeric) {
+            result.extend(["$", piece]);
+        } else {
+            result.extend([variables.get(name).filter(|it| !it.is_empty()).map_or(default, String::as_str), after]);
+        }
+        if result.len() > MAX_VALUE_BYTES {
+            return None;
+        }
+    }
+    Some(result)
+}

@@ -1,0 +1,106 @@
+//! Turns Sass and CSS modules into plain CSS.
+
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use grass_compiler::{ErrorKind, Options};
+use smidge_js::Source;
+
+use super::Loader;
+use super::styles::too_deep;
+use crate::error::{Error, Result};
+use crate::page::{css, is_among};
+use crate::project::{extension, normalise, relative};
+
+pub struct Sheet {
+    pub source: Arc<Source>,
+    /// For a CSS module, the JavaScript that exports its names.
+    pub exports: String,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+pub fn is_stylesheet(path: &Path) -> bool {
+    is_among(&extension(path), "css scss sass")
+}
+
+pub fn is_module(path: &Path) -> bool {
+    is_stylesheet(path) && extension(path.with_extension("")) == "module"
+}
+
+impl Loader<'_> {
+    /// The plain CSS of a stylesheet.
+    pub(super) fn sheet_source(&mut self, path: &Path) -> Result<Arc<Source>> {
+        self.files.count(path)?;
+        let sheet = sheet(path, &self.project.root, &self.files.charset)?;
+        sheet.files.iter().try_for_each(|file| self.files.count(file))?;
+        Ok(sheet.source)
+    }
+}
+
+/// `charset` is that of the page, which plain CSS inherits unless it declares its own.
+pub fn sheet(path: &Path, root: &Path, charset: &str) -> Result<Sheet> {
+    let (mut source, files) = match extension(path).as_str() {
+        "less" | "styl" => {
+            return Err(Error::file("build", path, "compile it to CSS first, for example with `before`"));
+        }
+        "scss" | "sass" => compile_sass(path, root)?,
+        _ => (
+            Source::read_as(path, &declared_charset(path).unwrap_or_else(|| charset.to_owned()))?,
+            vec![path.to_owned()],
+        ),
+    };
+    let mut exports = String::new();
+    if is_module(path) {
+        let scoped = css::scope(source.text(), &relative(root, path))
+            .map_err(|css::TooDeep(offset)| too_deep(&source, offset))?;
+        (source, exports) = (Source::new(path, scoped.css), scoped.exports);
+    }
+    Ok(Sheet { source, exports, files })
+}
+
+/// CSS allows `@charset "name";` in this one spelling, as the first bytes of a file.
+fn declared_charset(path: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    io::Read::read_to_end(&mut io::Read::take(std::fs::File::open(path).ok()?, 64), &mut start).ok()?;
+    Some(String::from_utf8_lossy(&start).strip_prefix("@charset \"")?.split_once("\";")?.0.to_owned())
+}
+
+/// Decodes what the compiler reads, and remembers it.
+#[derive(Debug, Default)]
+struct Reader(RefCell<Vec<PathBuf>>);
+
+impl grass_compiler::Fs for Reader {
+    fn is_dir(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.borrow_mut().push(normalise(path));
+        Ok(Source::read(path).map_err(io::Error::other)?.text().into())
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        dunce::canonicalize(path)
+    }
+}
+
+fn compile_sass(path: &Path, root: &Path) -> Result<(Arc<Source>, Vec<PathBuf>)> {
+    let reader = Reader::default();
+    let options = Options::default().fs(&reader).load_path(root.join("node_modules")).quiet(true).allows_charset(false);
+    let css = grass_compiler::from_path(path, &options).map_err(|error| match error.clone().kind() {
+        ErrorKind::ParseError { message, loc, .. } => {
+            let source = Source::new(loc.file.name(), loc.file.source());
+            let line_start: usize = source.text().split_inclusive('\n').take(loc.begin.line).map(str::len).sum();
+            Error::at(&source, line_start + loc.begin.column, message)
+        }
+        _ => Error::file("compile", path, error),
+    })?;
+    Ok((Source::new(path, css), reader.0.take()))
+}

@@ -1,0 +1,97 @@
+//! Does to a page what a build script's template step does. Every line keeps its number.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use smidge_js::{Defines, Markers, Source};
+
+use crate::error::{Error, Result};
+use crate::page::{self, Kind, Token, TokenKind};
+use crate::survey::placeholders;
+
+/// Cuts the blocks for development, and fills each placeholder whose name is defined.
+pub fn fill(source: &Arc<Source>, defines: &Defines, markers: &Markers) -> Result<Arc<Source>> {
+    let (text, tokens) = (source.text(), page::parse(source)?);
+    let comments =
+        tokens.iter().filter(|it| matches!(it.kind, TokenKind::Plain(Kind::Comment(_)))).map(|it| it.span.clone());
+    let blocks = markers
+        .blocks(text, &comments.collect::<Vec<_>>())
+        .map_err(|(offset, cause)| Error::at(source, offset, cause))?;
+    let mut edits: Vec<_> = blocks.into_iter().map(|block| (block, String::new())).collect();
+    for Token { kind, span } in &tokens {
+        for (range, name) in placeholders(&text[span.clone()]) {
+            let range = span.start + range.start..span.start + range.end;
+            let Some(value) = value_of(name, defines) else { continue };
+            match kind {
+                TokenKind::Raw { element, .. } if element.contents.contains(&range.start) => {
+                    // `{{ name }}` is also valid code.
+                    edits.extend((!text[range.clone()].starts_with('{')).then(|| (range, value.replace("</", "<\\/"))));
+                }
+                _ => {
+                    let escape =
+                        |it: char| if "&<>\"'\n".contains(it) { format!("&#{};", it as u32) } else { it.to_string() };
+                    edits.push((range, value.chars().map(escape).collect()));
+                }
+            }
+        }
+    }
+    Ok(edited(source, edits))
+}
+
+fn value_of(name: &str, defines: &Defines) -> Option<String> {
+    let standard = [("MODE", "production"), ("BASE_URL", "./")].into_iter().find(|(known, _)| *known == name);
+    let Some(code) = defines.get(name).or_else(|| defines.get(&format!("import.meta.env.{name}"))) else {
+        return standard.map(|(_, value)| value.to_owned());
+    };
+    Some(serde_json::from_str(code).unwrap_or_else(|_| code.trim_matches('\'').to_owned()))
+}
+
+/// Where a page has placeholders that no script of its own could be meant to fill, with their names.
+pub fn open_placeholders(source: &Source) -> Result<Vec<(usize, String)>> {
+    let mut open = Vec::new();
+    for Token { kind, span } in page::parse(source)? {
+        let end = match kind {
+            TokenKind::Raw { element, .. } => element.contents.start,
+            TokenKind::Plain(Kind::Comment(_)) => continue,
+            TokenKind::Plain(_) => span.end,
+        };
+        let text = &source.text()[span.start..end];
+        let is_for_build =
+            |range: &Range<usize>| ["<%", "{{{", "%VITE_"].iter().any(|it| text[range.clone()].starts_with(it));
+        let found = placeholders(text).into_iter().filter(|(range, _)| is_for_build(range));
+        open.extend(found.map(|(range, name)| (span.start + range.start, name.to_owned())));
+    }
+    Ok(open)
+}
+
+pub fn unfilled(source: &Source) -> Result<Vec<String>> {
+    let warning = |(offset, name)| {
+        at(
+            source,
+            offset,
+            &format!("nothing fills this placeholder; add `{name} = \"...\"` under [define] in smidge.toml"),
+        )
+    };
+    Ok(open_placeholders(source)?.into_iter().map(warning).collect())
+}
+
+/// A message about a place in a file.
+pub fn at(source: &Source, offset: usize, message: &str) -> String {
+    let location = source.location(offset);
+    format!("{}:{}: {message}", location.path.display(), location.line)
+}
+
+/// An edit inside an earlier one is dropped. The line ends that an edit covers are kept in a comment.
+pub fn edited(source: &Arc<Source>, mut edits: Vec<(Range<usize>, String)>) -> Arc<Source> {
+    edits.sort_by_key(|(range, _)| range.start);
+    let (old, mut text, mut done) = (source.text(), String::new(), 0);
+    for (range, new) in edits {
+        if range.start >= done {
+            let line_ends: String = old[range.clone()].matches('\n').collect();
+            text.extend([&old[done..range.start], &new]);
+            text.extend((!line_ends.is_empty()).then(|| format!("<!--{line_ends}-->")));
+            done = range.end;
+        }
+    }
+    Source::new(source.path(), text + &old[done..])
+}

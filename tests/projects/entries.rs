@@ -1,0 +1,114 @@
+//! A page that a build script completes, a source that lies elsewhere, and settings that must not be passed over.
+
+use crate::support::{Folder, ballast};
+
+const MAIN: (&str, &str) = ("src/main.ts", "import { two } from './two'; console.log(two as number, c.width)");
+const TWO: (&str, &str) = ("src/two.ts", "export const two = 2");
+const NOTE: &str = "so src/main.ts goes there";
+
+#[test]
+fn the_usual_script_goes_where_the_build_script_would_put_it() {
+    let pages = [
+        "<canvas id=c></canvas>",
+        "<canvas id=c></canvas><script>{{{ JS }}}</script>",
+        "<canvas id=c></canvas><script>\r\n  <%= js %>\r\n</script>",
+        "<canvas id=c></canvas><SCRIPT type=module>GAME_SOURCE</SCRIPT>",
+        "<canvas id=c></canvas><script>/* inject */</script>",
+        "<canvas id=c></canvas><script>onerror = alert</script><script>${code}</script>",
+        "<canvas id=c></canvas>{{ js }}",
+        "<script src=bundle.js></script><canvas id=c></canvas>",
+    ];
+    let files = pages.map(|page| [("index.html", page), MAIN, TWO]);
+    let mut projects: Vec<_> = files.iter().map(|files| (&files[..], &["2 300"][..], NOTE)).collect();
+    projects.extend::<[crate::support::Project; 6]>([
+        (&[("public/index.html", "<canvas id=c></canvas>"), MAIN, TWO], &["2 300"], "starts from public/index.html"),
+        (&[("web/play.html", "<script src=../a.js></script>"), ("a.js", "console.log(1)")], &["1"], "starts from web/play.html"),
+        (
+            &[("src/index.html", "<style>{{{ CSS }}}</style><p id=p></p><script>{{{ JS }}}</script><p id=q>"), ("src/css/a.css", "p { width: 7px }"), ("src/js/index.js", "console.log(p.offsetWidth, typeof q)")],
+            &["7 undefined"],
+            "is styled with src/css/a.css",
+        ),
+        (&[("index.html", "<p>"), ("main.js", "console.log(1)"), ("unused.js", "throw 1")], &["1"], "so main.js goes there"),
+        (&[("index.html", "<p>"), ("main.js", "console.log(require('./b'))"), ("b.js", "module.exports = 5")], &["5"], "so main.js goes there"),
+        (
+            &[
+                ("index.html", "<p id=p title='<%= tip %>'>%VITE_NAME%</p><!-- dev -->\n<script src=gone.js></script><!-- /dev --><script>{{{ JS }}}</script>"),
+                ("a.js", "console.log(p.title, p.innerHTML)"),
+                (".env", "VITE_NAME=<b>"),
+                ("smidge.toml", "entry = ['index.html', 'a.js']\ndev_blocks = ['dev', '/dev']\ndefine.tip = \"it's\""),
+            ],
+            &["it's &lt;b&gt;"],
+            "",
+        ),
+    ]);
+    Folder::of(&[]).assert_built(&projects);
+}
+
+#[test]
+fn what_cannot_work_is_said() {
+    let cases: [(&[(&str, &str)], i32, &str); 7] = [
+        (&[("index.html", "<canvas></canvas>")], 0, "the build has no code"),
+        (&[("index.html", "<script>{{{ JS }}}</script>")], 0, "the build has no code"),
+        (&[("index.html", "<script>onerror = alert</script>"), MAIN, TWO], 0, "main.ts is not in the build"),
+        (
+            &[("index.html", "<script>alert(1)</script>\n<%= banner %>")],
+            0,
+            "index.html:2: nothing fills this placeholder",
+        ),
+        (
+            &[("index.html", "<img src=a.png onload=alert(1)>"), ("a.png", ""), ("smidge.toml", "exclude = 'a.png'")],
+            0,
+            "a.png is excluded",
+        ),
+        (
+            &[("a/play.html", "<script>alert(1)</script>"), ("b/play.html", "<script>alert(2)</script>")],
+            2,
+            "candidates:\n  a/play.html\n  b/play.html",
+        ),
+        (&[("code/boot.js", "import './b.js'"), ("code/b.js", "")], 2, "candidates:\n  code/boot.js\n"),
+    ];
+    for (files, code, message) in cases {
+        let said = Folder::of(files).smidge("build --effort fast", code).stderr;
+        assert!(said.contains(message), "wanted {message}, got {said}");
+    }
+}
+
+#[test]
+fn a_packed_page_is_not_taken_for_the_source() {
+    let folder = Folder::of(&[("old.js", &format!("{}\";console.log('old')", &ballast()[..9000]))]);
+    folder.smidge("build old.js -o built.html --effort fast", 0);
+    folder.smidge("pack old.js -o dirty.html --dirty --packer model --effort fast", 0);
+    let (built, dirty) = (folder.text("built.html"), folder.text("dirty.html"));
+    let minified = format!("<script>{}</script>", folder.text("old.js"));
+    let source = ("src/index.html", "<canvas id=c></canvas><script type=module src=main.ts></script>");
+    folder.assert_built(&[
+        (&[("index.html", &built), source, MAIN, TWO], &["2 300"], "index.html is a tool's output"),
+        (&[("index.html", &minified), source, MAIN, TWO], &["2 300"], "index.html is a tool's output"),
+        (&[("index.html", &dirty), ("src/main.js", "console.log('new')")], &["new"], "starts from src/main.js"),
+        (&[("index.html", &built)], &["old"], "is packed already"),
+        (&[("index.html", &minified)], &["old"], ""),
+    ]);
+}
+
+#[test]
+fn settings_are_found_in_any_case_and_from_below() {
+    for name in ["smidge.TOML", "Smidge.toml"] {
+        let folder = Folder::of(&[(name, "define.SIZE = 42"), ("src/deep/main.js", "alert(SIZE)")]);
+        assert_eq!(folder.smidge("minify src/deep/main.js", 0).stdout.trim(), "alert(42)");
+        let below = |line| folder.command(line).current_dir(folder.path("src/deep")).output().unwrap();
+        assert_eq!(below("minify main.js").stdout.trim_ascii(), b"alert(42)");
+        assert!(String::from_utf8_lossy(&below("build --effort fast").stderr).contains(&format!("{name} is not used")));
+        folder.write("src/.git/HEAD", "");
+        assert_eq!(below("minify main.js").stdout.trim_ascii(), b"alert(SIZE)");
+    }
+}
+
+#[test]
+fn an_excluded_icon_takes_its_link_with_it() {
+    let page = "<link rel=icon href=icon.png?2><LINK REL='apple-touch-icon' HREF='/icon.png'><script>console.log(document.querySelector('link'))</script>";
+    Folder::of(&[]).assert_built(&[(
+        &[("index.html", page), ("icon.png", ""), ("smidge.toml", "exclude = '*.png'")],
+        &["null"],
+        "",
+    )]);
+}

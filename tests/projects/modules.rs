@@ -1,0 +1,113 @@
+//! What Vite's users write.
+
+use crate::support::Folder;
+
+#[test]
+fn what_is_written_for_vite_builds_without_it() {
+    let globs = "const lazy = import.meta.glob<any>(['./parts/**/*.{js,ts}', '!**/skip.js'])
+        import.meta.glob('./setup/*.js', { eager: true })
+        console.log(JSON.stringify([import.meta.glob('./parts/*.js', { eager: true, import: 'default' }), import.meta.glob('../text/*', { query: '?raw', import: 'default', eager: true })]))
+        window.finished = lazy['./parts/deep/b.ts']().then((it) => console.log(Object.keys(lazy).join(), it.default))";
+    let workers = "import Sum from './sum?worker'; import Again from './sum.ts?worker&inline'; import dot from './dot.svg?inline'; import css from './a.scss?inline';
+        const ask = (worker) => new Promise((done) => worker.onmessage = (event) => done(event.data));
+        window.finished = Promise.all([new Sum({ name: 'x' }), new Again()].map(ask)).then((all) => console.log(all.join(), dot, css.replace(/\\s/g, ''), document.styleSheets.length))";
+    let env = "# comment\r\nSECRET=hunter2\r\nVITE_A=plain words # why\r\nexport VITE_B=\"two\\nlines # kept\"\r\nVITE_C=${VITE_A}!\\$5\r\nVITE_D=base";
+    let classes = "import a, { box } from './a.module.css'; import b from './b.module.scss';
+        const look = (name) => { p.className = name; const it = getComputedStyle(p); return [it.width, it.height, it.top, p.getAnimations().length].join() };
+        console.log(a.box != b.box, look(box), look(b.box), look(a['wide-box']), look('box plain'))";
+    let sheet = "p { position: absolute; top: 0; width: 0; height: 0 } .box { width: 1px; animation: spin 99s } @keyframes spin { to { color: red } }
+        .wide-box { composes: box; composes: tall from './b.module.scss' } @media (width > 0.5px) { :global(.plain):not(.box) { top: 5px } }";
+    let folder = Folder::of(&[]);
+    folder.assert_built(&[
+        (
+            &[
+                ("src/main.ts", globs),
+                ("src/parts/a.js", "export default 1"),
+                ("src/parts/skip.js", "export default 2"),
+                ("src/parts/deep/b.ts", "console.log('b runs'); export default 3"),
+                ("src/setup/a.js", "console.log('setup')"),
+                ("text/a.txt", "hi"),
+                ("text/.secret", "no"),
+            ],
+            &["setup", r#"[{"./parts/a.js":1,"./parts/skip.js":2},{"../text/a.txt":"hi"}]"#, "b runs", "./parts/a.js,./parts/deep/b.ts 3"],
+            "",
+        ),
+        (
+            &[("main.js", workers), ("sum.ts", "export {}; postMessage(self.name + (1 as number))"), ("dot.svg", "<svg/>"), ("a.scss", "a { b { top: 1px + 1 } }")],
+            &["x1,1 data:image/svg+xml;base64,PHN2Zy8+ ab{top:2px;} 0"],
+            "",
+        ),
+        (
+            &[
+                ("main.js", "const { VITE_A, VITE_B } = import.meta.env; console.log(VITE_A, VITE_B, import.meta.env.VITE_C, import.meta.env.VITE_D, import.meta.env.SECRET, JSON.stringify(import.meta.env).includes('hunt'))"),
+                (".env", env),
+                (".env.production", "VITE_D='live'"),
+                (".env.development", "VITE_D=dev"),
+            ],
+            &["plain words two\nlines # kept plain words!$5 live undefined false"],
+            "",
+        ),
+        (
+            &[("index.html", "<p id=p></p><script type=module src=main.js></script>"), ("main.js", classes), ("a.module.css", sheet), ("b.module.scss", "$n: 2px; .box { width: $n } .tall { height: $n * 2 }")],
+            &["true 1px,0px,0px,1 2px,0px,0px,0 1px,4px,0px,1 0px,0px,5px,0"],
+            "",
+        ),
+        (
+            &[
+                ("index.html", "<link rel=stylesheet href=css/a.scss><p id=p></p><script type=module>import './b.sass'; console.log(p.offsetWidth, p.offsetHeight)</script>"),
+                ("css/a.scss", "@use 'sizes'; p { width: sizes.$wide }"),
+                ("css/_sizes.scss", "\u{feff}$wide: 3px * 3;"),
+                ("b.sass", "p\n  height: 4px\n"),
+            ],
+            &["9 4"],
+            "",
+        ),
+        (
+            &[
+                ("src/main.ts", "import { one } from '@/one'; import { two } from 'src/one'; class A { x: number } console.log(one, two, 'x' in new A)"),
+                ("src/one.ts", "export const one = 1, two = 2"),
+                ("tsconfig.json", "{ // mine\n\"extends\": [\"@tsconfig/strictest/tsconfig.json\", \"./base\"] }"),
+                ("base.json", r#"{ "compilerOptions": { "baseUrl": ".", "target": "esnext", "paths": { "@/*": ["src/*"] } } }"#),
+            ],
+            &["1 2 true"],
+            "tsconfig.json:2: cannot find @tsconfig/strictest",
+        ),
+        (&[("main.ts", "export {}; console.log(1)"), ("tsconfig.json", r#"{ "extends": "gts" }"#)], &["1"], "cannot find gts"),
+    ]);
+    for (files, cause) in [
+        (&[("main.js", "import './a.scss'"), ("a.scss", "a {\n  top: $gone }")][..], "a.scss:2:8: Undefined variable"),
+        (&[("main.js", "\nimport.meta.glob(name)")], "main.js:2:1: import.meta.glob: write its patterns"),
+    ] {
+        let said = Folder::of(files).smidge("build", 2).stderr;
+        assert!(said.contains(cause), "{said}");
+    }
+}
+
+#[test]
+fn a_live_import_ships_only_the_helpers_that_it_needs() {
+    let main = "export {}; console.log('first'); window.finished = (async () => {
+        for (const n of [1, 2]) { const it = await import('./a.js').catch((error) => ({ error })); it.add?.(); console.log(it.count, it.error, Object.keys(it).join()) }
+        OTHER })()";
+    let counter = "import './b.js'; console.log('a'); export let count = 0; export const add = () => count++";
+    let cases = [
+        (counter, "console.log('b')", "", false),
+        (counter, "console.log('b'); await 0", "", false),
+        (counter, "console.log('b'); throw 'no'", "", false),
+        (counter, "console.log('b')", "await import('./b.js')", true),
+        (counter, "import './a.js'; console.log('b')", "", true),
+    ];
+    let (folder, mut pairs) = (Folder::of(&[]), Vec::new());
+    for (index, (a, b, other, is_shared)) in cases.into_iter().enumerate() {
+        let (main, b) = (main.replace("OTHER", other), format!("{b}; export {{}}"));
+        for (name, text) in
+            [("index.html", "<script type=module src=main.js></script>"), ("main.js", &main), ("a.js", a), ("b.js", &b)]
+        {
+            folder.write(&format!("{index}/{name}"), text);
+        }
+        let code = folder.smidge(&format!("minify {index}/main.js --effort fast"), 0).stdout;
+        assert!(!code.contains("defineProperty") && (is_shared || !code.contains("try{")), "{code}");
+        folder.smidge(&format!("build {index} -o {index}.zip --effort fast"), 0);
+        pairs.push((format!("{index}/index.html"), folder.unzip(&format!("{index}.zip"))));
+    }
+    folder.assert_same(&pairs);
+}
