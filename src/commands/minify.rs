@@ -59,7 +59,10 @@ fn script(arguments: &Arguments) -> Result<String> {
     let project = Project::open(&arguments.file)?;
     let mut site = Site::load(&project)?;
     probe(arguments.output.as_deref(), &site.protected)?;
-    site.outside.unknown |= arguments.keep_globals;
+    if arguments.keep_globals {
+        site.outside.unknown = true;
+        site.analyse()?;
+    }
     site.warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
     let settings = Settings { format: Format::Js, ..Settings::zip(&project, arguments.effort.into()) };
     pipeline::minify(&site, &settings, &Progress::start())

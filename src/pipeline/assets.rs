@@ -42,7 +42,7 @@ pub struct Assets<'a> {
 impl<'a> Assets<'a> {
     /// `code` is the page's minified code, with the assets' original names.
     pub fn new(site: &'a Site, code: &str, settings: &Settings) -> Result<Self> {
-        let is_read_back = reads_urls_back(code) || site.observers.tests_urls(&site.nodes).is_some();
+        let is_read_back = site.url_inspection().is_some() || site.observers.tests_urls(&site.nodes).is_some();
         // The minifier may spell a name with escapes, and then it cannot be looked for.
         let is_plain =
             |literal: &str| literal.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\'\"`$<".contains(&byte));
@@ -205,20 +205,4 @@ fn short_name(number: usize) -> String {
         0..26 => letter(number).to_string(),
         _ => format!("{}{}", letter(number), number / 26 - 1),
     }
-}
-
-/// Whether minified code takes a URL back out of an element to look at it, or a selector looks at one.
-fn reads_urls_back(code: &str) -> bool {
-    let methods = "includes endsWith indexOf lastIndexOf match replace split slice substr substring search";
-    let calls_method = |rest: &str| rest.split_once('(').is_some_and(|(name, _)| is_among(name, methods));
-    let is_read = |rest: &str| match rest.strip_prefix('.') {
-        Some(rest) => calls_method(rest),
-        None => rest.trim_start().starts_with("==") || rest.trim_start().starts_with("!="),
-    };
-    let starts = [".src", ".currentSrc"].into_iter().map(str::to_owned);
-    let mut starts = starts.chain(['"', '\'', '`'].map(|quote| format!("getAttribute({quote}src{quote})")));
-    starts.any(|start| code.split(&start).skip(1).any(is_read))
-        || ["[src=", "[src$=", "[src*=", "[src^=", ".backgroundImage.includes("]
-            .iter()
-            .any(|selector| code.contains(selector))
 }

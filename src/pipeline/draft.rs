@@ -98,7 +98,7 @@ impl Drafter<'_> {
         }
         let evaluated = self.scope().may_eval(index);
         // The element that a decoder makes is not the one that the parser is at.
-        if !evaluated && (wrapped || self.scripts[index].facts.needs_parser) {
+        if !evaluated && (wrapped || self.steps.needs_parser[index]) {
             return None;
         }
         let mut before = self.print(&self.steps.nodes[..position]);
@@ -122,7 +122,7 @@ impl Drafter<'_> {
         // The script's element ends up in the head, and its declarations are hoisted above the markup.
         let is_movable = self.script_nodes().count() == 1
             && self.steps.site.scripts[*index].tag.attributes.is_empty()
-            && !(facts.needs_parser
+            && !(self.steps.needs_parser[*index]
                 || self.steps.site.observers.sees_scripts().is_some()
                 || self.steps.site.outside.unknown)
             && !self.steps.site.outside.libraries
@@ -163,7 +163,7 @@ impl Drafter<'_> {
     }
 
     fn scope(&self) -> Scope<'_> {
-        Scope { scripts: self.scripts, outside: &self.steps.site.outside }
+        Scope { scripts: self.scripts, reach: self.steps.site.analysis.reach() }
     }
 
     /// The position of each script among the nodes, and its index.

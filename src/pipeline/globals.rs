@@ -1,13 +1,14 @@
 //! Proves when the decoder's short cuts cannot be noticed: an `eval` for a script, and globals for its variables.
 
-use smidge_js::{Declaration, Facts};
+use std::collections::BTreeSet;
+
+use smidge_js::{Declaration, Facts, Reach};
 
 use super::steps::Minified;
-use crate::site::Outside;
 
 pub struct Scope<'a> {
     pub scripts: &'a [Minified],
-    pub outside: &'a Outside,
+    pub reach: &'a Reach,
 }
 
 /// The directive that makes a minified script strict, if it starts with one.
@@ -17,20 +18,15 @@ pub fn strict_directive(text: &str) -> Option<&str> {
 
 impl Scope<'_> {
     fn all(&self) -> impl Iterator<Item = &Facts> {
-        self.scripts.iter().map(|script| &script.facts).chain(&self.outside.facts)
-    }
-
-    fn is_open(&self) -> bool {
-        self.outside.unknown || self.all().any(|facts| facts.dynamic)
+        self.scripts.iter().map(|script| &script.facts)
     }
 
     /// Whether nothing but the plain uses in script `index` itself can reach its top-level `name`.
     fn is_private(&self, index: usize, name: &str) -> bool {
         let reaches = |(other, facts): (usize, &Facts)| {
-            facts.indirect.contains(name)
-                || (other != index && (facts.free.contains(name) || facts.declared.contains_key(name)))
+            other != index && (facts.free.contains(name) || facts.declared.contains_key(name))
         };
-        !self.is_open() && !self.all().enumerate().any(reaches)
+        !self.reach.is_open() && !self.reach.has(name) && !self.all().enumerate().any(reaches)
     }
 
     /// Whether an `eval` of the script would keep this declaration to itself.
@@ -61,7 +57,7 @@ impl Scope<'_> {
     /// `evaluated` is the script that the decoder hands to `eval`, and whether it is wrapped in a function.
     /// `runs_first` says that the decoder runs ahead of every script.
     pub fn letters_in_use(&self, evaluated: Option<(usize, bool)>, runs_first: bool) -> Option<String> {
-        let mut letters = std::collections::BTreeSet::new();
+        let mut letters: BTreeSet<String> = self.reach.names().filter(|name| name.len() == 1).cloned().collect();
         for (index, facts) in self.all().enumerate() {
             let own = evaluated.filter(|&(script, _)| script == index);
             // Any declaration but `var` starts afresh, so it does not see what an earlier decoder left.
@@ -72,8 +68,8 @@ impl Scope<'_> {
                 None => declaration == Declaration::Var || !runs_first,
             };
             let declared = facts.declared.iter().filter(|&(_, &it)| sees_decoder(it)).map(|(name, _)| name);
-            letters.extend(declared.chain(&facts.free).chain(&facts.indirect).filter(|name| name.len() == 1).cloned());
+            letters.extend(declared.chain(&facts.free).filter(|name| name.len() == 1).cloned());
         }
-        (!self.is_open()).then(|| letters.into_iter().collect())
+        (!self.reach.is_open()).then(|| letters.into_iter().collect())
     }
 }

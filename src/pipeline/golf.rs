@@ -145,7 +145,7 @@ impl Script {
         monitor: &dyn Monitor,
     ) -> Result<Self> {
         let (draft, scripts) = (steps.plain(&choices)?, steps.scripts(&choices)?);
-        let scope = Scope { scripts: &scripts, outside: &steps.site.outside };
+        let scope = Scope { scripts: &scripts, reach: steps.site.analysis.reach() };
         let index = steps.nodes.iter().find_map(|node| if let Kind::Script(it) = node.kind { Some(it) } else { None });
         let Some(index) = index else { return Ok(Self { choices, draft, crushed: None }) };
         let evaluated = scope.may_eval(index);
@@ -158,7 +158,7 @@ impl Script {
             before: "",
             after: "",
         };
-        let may_crush = evaluated || !scripts[index].facts.needs_parser;
+        let may_crush = evaluated || !steps.needs_parser[index];
         let crushed = may_crush.then(|| smidge_pack::crush_from(&job, rules, effort, monitor)).transpose()?.flatten();
         let crushed = crushed.filter(|crushed| crushed.script.len() < job.text.len());
         Ok(Self { choices, draft, crushed })

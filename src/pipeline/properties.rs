@@ -1,36 +1,24 @@
-//! Tells the analysis of properties what else there is in a site.
+//! Finds what may be done to the properties of a site's programs.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use smidge_js::{Page, Program, Properties, PropertyChoices, PropertyMode, PropertyRules};
+use smidge_js::{Analysis, Page, Properties, PropertyMode, PropertyRules};
 
 use crate::error::Result;
 use crate::site::{Extra, Site};
 
-pub fn of_page(site: &Site) -> Result<Properties> {
-    let outside = &site.outside;
-    let mut page = Page {
-        handlers: outside.handlers.clone(),
-        ids: outside.ids.clone(),
-        open: outside.unknown,
-        drops_console: site.drops_console,
-        foreign_words: site.extras.iter().flat_map(|extra| words(extra.program.text())).collect(),
-        ..Page::default()
-    };
-    for facts in &outside.late_scripts {
-        page.shared_globals.extend(facts.free.iter().chain(&facts.indirect).cloned());
-        page.open |= facts.dynamic;
-    }
-    let programs: Vec<&Program> = site.scripts.iter().map(|script| &script.program).collect();
-    Ok(Properties::find(&programs, &page, &site.property_rules)?)
+pub fn of_page(site: &Site) -> Properties {
+    Properties::of(site.analysis.clone(), &site.extras.iter().flat_map(|extra| words(extra.program.text())).collect())
 }
 
 /// Nothing is forced on a further program, since its keys may have to match the page's.
-pub fn in_extra(extra: &Extra, rules: &PropertyRules) -> Result<Program> {
+pub fn of_extra(extra: &Extra, rules: &PropertyRules) -> Result<Properties> {
     let mode = if rules.mode == PropertyMode::Off { PropertyMode::Off } else { PropertyMode::Safe };
     let rules = PropertyRules { mode, rename: Vec::new(), keep: rules.keep.clone() };
-    let properties = Properties::find(&[&extra.program], &Page { open: extra.open, ..Page::default() }, &rules)?;
-    Ok(properties.apply(&PropertyChoices::default()).swap_remove(0))
+    let analysis =
+        Analysis::of(std::slice::from_ref(&extra.program), &Page { open: extra.open, rules, ..Page::default() })?;
+    Ok(Properties::of(Arc::new(analysis), &BTreeSet::new()))
 }
 
 fn words(text: &str) -> BTreeSet<String> {

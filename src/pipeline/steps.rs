@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use smidge_js::{Facts, Golf, KeptProperty, Prepared, Program, Properties, PropertyChoices, Surroundings};
+use smidge_js::{Facts, Golf, KeptProperty, Prepared, Program, Properties, PropertyChoices, Renamed, Surroundings};
 
 use super::assets::Assets;
 use super::draft::{Draft, Drafter};
@@ -60,6 +60,8 @@ pub struct Steps<'a> {
     pub nodes: Vec<Node>,
     /// Why it is longer than it could be.
     pub markup_causes: Vec<Cause>,
+    /// For each script, whether it must run from its own element, while the parser is there.
+    pub needs_parser: Vec<bool>,
     minifier: Minifier<'a>,
     drafts: Cache<Choices, Option<Arc<Draft>>>,
 }
@@ -70,14 +72,16 @@ impl<'a> Steps<'a> {
         // With comments and dead code gone, the words that are left tell what the code does.
         let baseline = minifier.minify(&Choices::default(), site.program_urls.clone())?;
         let texts = baseline.iter().map(|script| script.program.text());
-        let code = texts.chain([site.outside.code.as_str()]).collect::<Vec<_>>().join("\n");
+        let code = texts.collect::<Vec<_>>().join("\n");
 
         let mut nodes = site.nodes.clone();
         nodes.retain(|node| match &node.kind {
             Kind::Script(index) => {
                 !baseline[*index].program.text().is_empty() || !site.scripts[*index].tag.attributes.is_empty()
             }
-            Kind::Start(tag) if site.page_is_generated && tag.name == "body" => code.contains("document"),
+            Kind::Start(tag) if site.page_is_generated && tag.name == "body" => {
+                site.analysis.reads("document").is_some()
+            }
             _ => true,
         });
         let (nodes, markup_causes) = match settings.format {
@@ -86,7 +90,18 @@ impl<'a> Steps<'a> {
         };
         let extras = site.extras.par_iter().map(|extra| minify_extra(extra, site, settings)).collect::<Result<_>>()?;
         let assets = Assets::new(site, &code, settings)?;
-        Ok(Self { site, format: settings.format, assets, extras, nodes, markup_causes, minifier, drafts: Cache::new() })
+        let needs_parser = (0..site.scripts.len()).map(|index| site.analysis.needs_parser(index).is_some()).collect();
+        Ok(Self {
+            site,
+            format: settings.format,
+            assets,
+            extras,
+            nodes,
+            markup_causes,
+            needs_parser,
+            minifier,
+            drafts: Cache::new(),
+        })
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -144,7 +159,7 @@ struct Minifier<'a> {
     facts: Vec<Facts>,
     properties: Properties,
     /// The scripts with their properties changed.
-    renamed: Cache<PropertyChoices, Arc<Vec<Program>>>,
+    renamed: Cache<PropertyChoices, Arc<Renamed>>,
     /// By the script's index.
     prepared: Cache<(usize, smidge_js::Choices, PropertyChoices, Rewrites, Surroundings), Arc<Prepared>>,
     results: Cache<(smidge_js::Choices, PropertyChoices, Rewrites), Arc<Vec<Minified>>>,
@@ -153,7 +168,7 @@ struct Minifier<'a> {
 impl<'a> Minifier<'a> {
     fn new(site: &'a Site, golf: Option<Golf>) -> Result<Self> {
         let facts = site.scripts.iter().skip(1).map(|script| Ok(script.program.facts()?)).collect::<Result<_>>()?;
-        let properties = properties::of_page(site)?;
+        let properties = properties::of_page(site);
         Ok(Self { site, golf, facts, properties, renamed: Cache::new(), prepared: Cache::new(), results: Cache::new() })
     }
 
@@ -163,7 +178,7 @@ impl<'a> Minifier<'a> {
             let outside = &self.site.outside;
             let mut done: Vec<Minified> = Vec::new();
             let renamed = self.renamed.get_or(properties, || Ok(Arc::new(self.properties.apply(&properties))))?;
-            for (index, script) in renamed.iter().enumerate() {
+            for index in 0..self.site.scripts.len() {
                 let mut surroundings = Surroundings {
                     reserved: outside.ids.clone(),
                     open: outside.unknown,
@@ -173,21 +188,14 @@ impl<'a> Minifier<'a> {
                     golf: self.golf.clone(),
                     ..Default::default()
                 };
-                let others =
-                    done.iter().map(|earlier| &earlier.facts).chain(&self.facts[index..]).chain(&outside.facts);
+                let others = done.iter().map(|earlier| &earlier.facts).chain(&self.facts[index..]);
                 others.for_each(|facts| surroundings.add(facts));
                 let key = (index, choices.for_preparation(), properties, rewrites.clone(), surroundings.clone());
-                let prepared = self.prepared.get_or(key, || {
-                    let rewritten = (!rewrites.is_empty()).then(|| script.replace_literals(&rewrites)).transpose()?;
-                    Ok(Arc::new(smidge_js::prepare(rewritten.as_ref().unwrap_or(script), &surroundings, choices)?))
-                })?;
+                let prepared = self
+                    .prepared
+                    .get_or(key, || Ok(Arc::new(renamed.prepare(index, &rewrites, &surroundings, choices)?)))?;
                 let smidge_js::Minified { program, decisions, variables } = prepared.finish(choices)?;
-                done.push(Minified {
-                    facts: program.facts_within(&surroundings)?,
-                    program: Arc::new(program),
-                    decisions,
-                    variables,
-                });
+                done.push(Minified { facts: program.facts()?, program: Arc::new(program), decisions, variables });
             }
             Ok(Arc::new(done))
         })
@@ -195,9 +203,10 @@ impl<'a> Minifier<'a> {
 }
 
 fn minify_extra(extra: &Extra, site: &Site, settings: &Settings) -> Result<(Arc<Program>, Member)> {
-    let surroundings = Surroundings { open: extra.open, ..Default::default() };
-    let program = properties::in_extra(extra, &site.property_rules)?;
-    let program = smidge_js::minify(&program, &surroundings, &smidge_js::Choices::default())?;
+    let (surroundings, choices) =
+        (Surroundings { open: extra.open, ..Default::default() }, smidge_js::Choices::default());
+    let renamed = properties::of_extra(extra, &site.property_rules)?.apply(&PropertyChoices::default());
+    let program = renamed.prepare(0, &Rewrites::new(), &surroundings, &choices)?.finish(&choices)?.program;
     let member = super::extras::member(extra, &program, settings.effort)?;
     Ok((Arc::new(program), member))
 }

@@ -10,7 +10,7 @@ use super::files::{self, Base, Found, is_local, is_remote, site_path, split_url}
 use crate::artefact::PAGE_NAME;
 use crate::error::Result;
 use crate::output;
-use crate::page::{Link, is_among};
+use crate::page::{Kind, Link, Node, is_among};
 use crate::project::{extension, normalise, relative};
 
 /// Files that name other files, relative to themselves.
@@ -44,6 +44,17 @@ pub struct Asset {
     pub required: bool,
     /// How many copies inlining would make.
     pub uses: usize,
+}
+
+impl super::Site {
+    /// Where code may look into the URL of an asset that it finds in the page.
+    pub fn url_inspection(&self) -> Option<smidge_js::Cause> {
+        const HOLDERS: &str = "src currentSrc srcset poster responseURL innerHTML outerHTML cssText background \
+            backgroundImage borderImage borderImageSource listStyleImage mask maskImage";
+        let is_linked = |node: &Node| matches!(&node.kind, Kind::Start(tag) if tag.attributes.iter().any(|it| it.name.ends_with("href") && it.rewritten.is_some()));
+        let links = self.nodes.iter().any(is_linked).then_some("href");
+        HOLDERS.split_whitespace().chain(links).find_map(|member| self.analysis.inspects_address(member))
+    }
 }
 
 impl Loader<'_> {

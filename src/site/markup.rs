@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use smidge_js::{Defines, Facts, Library, Script, Source};
+use smidge_js::{Defines, Library, Script, Source};
 
 use super::entry::needs_bundling;
 use super::files::{is_local, is_remote};
@@ -172,6 +172,7 @@ impl Loader<'_> {
         markup.defers_outside_script |=
             is_code && !inert && (kind == "module" || tag.get("defer").and(tag.get("src")).is_some());
         let text = &page.text()[contents];
+        self.site.outside.texts.push(text.to_owned());
         self.add_mentioned(text, &self.base.clone())?;
         let text = Node { kind: Kind::Verbatim(text.replace("\r\n", "\n")), place: None };
         push_element(self.read_attributes(tag, span.start)?, vec![text], nodes);
@@ -243,6 +244,7 @@ impl Loader<'_> {
             let (name, value) = (attribute.name.as_str(), attribute.value.as_str());
             let script_url =
                 value.trim_ascii().split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("javascript"));
+            self.site.outside.texts.extend((!name.starts_with("on")).then(|| value.to_owned()));
             if name == "id" || (name == "name" && is_among(&tag.name, "form img iframe embed object")) {
                 self.site.outside.ids.insert(value.to_owned());
             } else if name.starts_with("on") {
@@ -283,22 +285,16 @@ impl Loader<'_> {
 
     fn add_handler(&mut self, code: &str) -> Result<()> {
         self.site.outside.handlers.push(code.to_owned());
-        self.site.outside.facts.push(Facts::of_handler(code));
-        self.site.outside.code.extend([code, "\n"]);
         self.add_mentioned(code, &self.base.clone())
     }
 
     /// Notes a script that may join the page at any time, with top-level names of its own.
     pub(super) fn add_late_script(&mut self, code: &str) {
         let script = Script::whole(Source::new("loaded.js", code));
-        match smidge_js::classic(&script, &Defines::new()).and_then(|program| program.facts()) {
-            Ok(facts) => {
-                self.site.outside.late_scripts.push(facts.clone());
-                self.site.outside.facts.push(facts);
-            }
+        match smidge_js::classic(&script, &Defines::new()) {
+            Ok(program) => self.site.outside.scripts.push(program),
             Err(_) => self.site.outside.unknown = true,
         }
-        self.site.outside.code.extend([code, "\n"]);
     }
 }
 

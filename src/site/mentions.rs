@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use smidge_js::{ImportedAsset, Program, Role};
+use smidge_js::{ImportedAsset, Role, Sink, Usage};
 
 use super::assets::lasting_suffix;
 use super::files::{self, Base, Found, is_local, split_url};
@@ -15,13 +15,6 @@ use crate::survey::SCRIPT_EXTENSIONS;
 
 /// No file system takes a longer name, so longer strings are not looked up.
 pub const MAX_NAME_BYTES: usize = 255;
-
-/// What the page's scripts, taken together, do with a string.
-#[derive(Default)]
-struct Uses {
-    loaded: bool,
-    read_at: Option<(Program, usize)>,
-}
 
 /// Whether a string could be the path of a file that a page loads. Hidden files never are.
 fn looks_like_file(url: &str) -> bool {
@@ -45,13 +38,9 @@ impl Loader<'_> {
             roles.entry(&literal.value).or_default().push(literal.role);
         }
         let base = self.base.clone();
-        // A name without an extension is a file's only if the code is seen to load it.
-        let is_file = |value: &str| value.len() <= MAX_NAME_BYTES && self.files.find(value, &base).is_some();
-        let names = roles.keys().copied().filter(|value| looks_like_file(value) || is_file(value)).collect();
-        let uses = self.uses_of(&names)?;
         for (&value, roles) in &roles {
-            let used = uses.get(value);
-            let is_loaded = used.is_some_and(|it| it.loaded);
+            let used = self.site.analysis.usage(value);
+            let is_loaded = used.loaded;
             if let Some(asset) = imported.iter().find(|asset| asset.url == value) {
                 let found =
                     Found { path: self.project.aliased(&asset.path), name: base.name_of(value), aliased: false };
@@ -59,7 +48,7 @@ impl Loader<'_> {
             } else if !looks_like_file(value) && !is_loaded {
                 self.add_mentioned(value, &base)?;
             } else if let Some(found) = self.files.find(value, &base) {
-                self.add_literal(value, roles, &found, Some(used.unwrap_or(&Uses::default())))?;
+                self.add_literal(value, roles, &found, Some(&used))?;
             } else {
                 if is_loaded && is_local(value) && !self.is_provided(&base.name_of(value)) {
                     self.site.warnings.push(format!("cannot find {value}, which the code loads"));
@@ -79,27 +68,8 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn uses_of(&self, values: &BTreeSet<&str>) -> Result<BTreeMap<String, Uses>> {
-        let mut all = BTreeMap::<String, Uses>::new();
-        if values.is_empty() {
-            return Ok(all);
-        }
-        let programs = || self.site.scripts.iter().map(|script| &script.program);
-        let facts = programs().map(|program| Ok(program.facts()?)).collect::<Result<Vec<_>>>()?;
-        let reached = facts.iter().chain(&self.site.outside.facts).flat_map(|it| it.free.iter().chain(&it.indirect));
-        let shared = reached.cloned().collect();
-        for program in programs() {
-            for (value, usage) in program.usages(values, &shared)? {
-                let uses = all.entry(value).or_default();
-                uses.loaded |= usage.loaded;
-                uses.read_at = uses.read_at.take().or(usage.read_at.map(|offset| (program.clone(), offset)));
-            }
-        }
-        Ok(all)
-    }
-
     /// `plain` is what the code does with a plain string, and `None` for an import.
-    fn add_literal(&mut self, value: &str, roles: &[Role], found: &Found, plain: Option<&Uses>) -> Result<()> {
+    fn add_literal(&mut self, value: &str, roles: &[Role], found: &Found, plain: Option<&Usage>) -> Result<()> {
         let suffix = lasting_suffix(value);
         let is_rewritable = roles.iter().all(|&role| role == Role::Whole || (plain.is_none() && role == Role::Piece));
         let is_script = is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && !self.files.is_excluded(&found.path);
@@ -113,12 +83,12 @@ impl Loader<'_> {
         } else if !self.is_left_out(found) {
             let freedom = if suffix.is_empty() { Freedom::Inline } else { Freedom::Rename };
             let index = self.add_asset(found, freedom)?;
-            if let Some((program, offset)) = plain.and_then(|uses| uses.read_at.as_ref())
+            if let Some(cause) = plain.and_then(|uses| uses.read_at.as_ref())
                 && std::mem::replace(&mut self.site.assets[index].freedom, Freedom::Fixed) != Freedom::Fixed
                 && !self.is_included(found)?
             {
                 let advice = "import the file to save bytes, or list it under `include`";
-                self.warn_in(program, *offset, &format!("{value} keeps its name, which may matter here; {advice}"));
+                self.warn_at(cause, &format!("{value} keeps its name, which may matter here; {advice}"));
             }
             let asset = &mut self.site.assets[index];
             asset.literals.insert(value.to_owned(), suffix);
@@ -133,8 +103,7 @@ impl Loader<'_> {
     }
 
     fn loads_workers(&self) -> bool {
-        let loads = |text: &str| ["Worker", "addModule"].iter().any(|word| text.contains(word));
-        self.site.scripts.iter().any(|script| loads(script.program.text()))
+        self.site.analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain)
     }
 
     /// Ships the files that a longer text names in quotes, after `=` or in `url()`. They keep their names.

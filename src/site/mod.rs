@@ -6,6 +6,7 @@ mod computed;
 mod entry;
 mod extras;
 mod files;
+mod joining;
 mod libraries;
 mod markup;
 mod mentions;
@@ -22,7 +23,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use smidge_js::{Context, Defines, Facts, Golf, Library, Program, Script, Source};
+use smidge_js::{Analysis, Context, Defines, Golf, LeftAlone, Library, Program, Script, Source};
 
 use access::Access;
 pub use assets::{Asset, Freedom};
@@ -55,6 +56,10 @@ pub struct Site {
     pub libraries: Vec<Library>,
     pub schemas: Arc<Schemas>,
     pub outside: Outside,
+    /// Of `scripts`, in a page with `outside`.
+    pub analysis: Arc<Analysis>,
+    /// What reading the site has had to leave as it is, at a cost.
+    pub left_alone: Vec<LeftAlone>,
     pub observers: Observers,
     /// Why stylesheets or scripts stay closer to the source than they otherwise would.
     pub access_causes: Vec<Cause>,
@@ -100,15 +105,14 @@ pub struct Extra {
 }
 
 /// What shares the global scope with the page's scripts.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outside {
-    /// Inline handlers, and scripts that may be loaded later.
-    pub facts: Vec<Facts>,
-    /// The text of those.
-    pub code: String,
-    /// The text of each handler, and the facts of each of the scripts.
+    /// The code of each inline handler.
     pub handlers: Vec<String>,
-    pub late_scripts: Vec<Facts>,
+    /// Scripts that ship as they are, and may run at any time.
+    pub scripts: Vec<Program>,
+    /// What code can read out of the markup: the values of attributes, and data blocks.
+    pub texts: Vec<String>,
     /// Elements that are globals by their `id` or `name`.
     pub ids: BTreeSet<String>,
     /// Code that was not read: a remote script, or another page.
@@ -164,6 +168,30 @@ impl Site {
         Ok(Self { access_causes, ..site })
     }
 
+    /// Analyses the scripts again, after a change to them or to what is outside them.
+    pub fn analyse(&mut self) -> Result<()> {
+        let programs: Vec<Program> = self.scripts.iter().map(|script| script.program.clone()).collect();
+        self.analysis = Arc::new(Analysis::of(&programs, &self.surroundings())?);
+        Ok(())
+    }
+
+    fn surroundings(&self) -> smidge_js::Page {
+        let Outside { handlers, scripts, texts, ids, unknown: open, libraries: has_libraries } = self.outside.clone();
+        let (drops_console, shim, rules) = (self.drops_console, self.shim, self.property_rules.clone());
+        smidge_js::Page {
+            handlers,
+            scripts,
+            texts,
+            ids,
+            open,
+            has_libraries,
+            drops_console,
+            shim,
+            rules,
+            ..Default::default()
+        }
+    }
+
     fn load_with(project: &Project, schemas: Arc<Schemas>, access: Access) -> Result<Self> {
         if let Some((_, missing)) = project.config.aliases.iter().find(|(_, to)| !project.root.join(&to.path).is_file())
         {
@@ -187,6 +215,8 @@ impl Site {
             libraries: Vec::new(),
             schemas,
             outside: Outside::default(),
+            analysis: Arc::new(Analysis::of(&[], &Default::default())?),
+            left_alone: Vec::new(),
             observers: Observers::default(),
             access_causes: Vec::new(),
             drops_console: project.config.drop_console,
@@ -220,7 +250,13 @@ impl Site {
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
+        let known = |outside: &Outside| (outside.scripts.len(), outside.unknown);
+        let analysed = known(&loader.site.outside);
         loader.find_assets(&imported)?;
+        // An asset may be a script or a page.
+        if known(&loader.site.outside) != analysed {
+            loader.site.analyse()?;
+        }
         loader.modules.files().iter().try_for_each(|file| loader.files.count(file))?;
         // A misspelt alias would quietly ship the file that it was meant to replace.
         for ((from, to), (name, setting)) in project.aliases().zip(&project.config.aliases) {
@@ -262,6 +298,13 @@ impl Loader<'_> {
     fn warn_in(&mut self, program: &Program, offset: usize, message: &str) {
         match program.origin(offset) {
             Some(origin) => self.warn(origin.source, origin.offset, message),
+            None => self.site.warnings.push(message.to_owned()),
+        }
+    }
+
+    fn warn_at(&mut self, cause: &smidge_js::Cause, message: &str) {
+        match &cause.place {
+            Some((source, offset)) => self.warn(source, *offset, message),
             None => self.site.warnings.push(message.to_owned()),
         }
     }

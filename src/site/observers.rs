@@ -8,26 +8,17 @@ const SERIALISERS: &str = "innerHTML outerHTML getHTML serializeToString";
 
 /// Why code may read or call one of these members of the browser's objects.
 pub(super) fn reads(site: &Site, members: &str) -> Option<Cause> {
-    uses(site, members, |rest| !rest.starts_with('=') || rest.starts_with("=="))
+    first_use(members, |member| site.analysis.reads(member))
 }
 
 pub(super) fn writes(site: &Site, members: &str) -> Option<Cause> {
-    uses(site, members, |_| true)
+    first_use(members, |member| site.analysis.writes(member))
 }
 
-fn uses(site: &Site, members: &str, counts: fn(&str) -> bool) -> Option<Cause> {
-    let code = || site.scripts.iter().map(|script| script.program.text()).chain([site.outside.code.as_str()]);
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
-    let is_used = |member: &&str| {
-        code().any(|text| {
-            text.match_indices(*member).any(|(at, _)| {
-                let rest = &text[at + member.len()..];
-                !text[..at].ends_with(is_word) && !rest.starts_with(is_word) && counts(rest.trim_start())
-            })
-        })
-    };
-    let member = members.split_ascii_whitespace().find(is_used)?;
-    Some(Cause { text: format!("the code may use `{member}`"), place: None })
+fn first_use(members: &str, ask: impl Fn(&str) -> Option<smidge_js::Cause>) -> Option<Cause> {
+    let (member, cause) = members.split_ascii_whitespace().find_map(|member| Some((member, ask(member)?)))?;
+    let place = cause.place.map(|(source, offset)| crate::traced::Place { source, offset });
+    Some(Cause { text: format!("the code may use `{member}`"), place })
 }
 
 pub(super) fn observers(site: &Site) -> Observers {

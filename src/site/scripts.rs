@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
-use smidge_js::{Bundle, BundleOptions, ImportedAsset, Platform, Program, Script};
+use smidge_js::{Analysis, Bundle, BundleOptions, Cause, ImportedAsset, LeftAlone, Platform, Program, Script};
 
 use super::files::{Found, site_path};
+use super::joining::{Placed, is_read_as_text, page_script};
 use super::markup::{Markup, push_element};
 use super::observers::style_effects;
 use super::{Loader, PageScript};
 use crate::error::Result;
-use crate::page::{Kind, Node, Tag, displays_scripts, is_among, is_blank, start_tag};
+use crate::page::{Kind, Node, Tag, displays_scripts, is_among, start_tag};
 use crate::project::{extension, relative};
 use crate::quote;
 use crate::survey::SCRIPT_EXTENSIONS;
@@ -61,9 +63,8 @@ impl Loader<'_> {
     pub(super) fn compile_scripts(&mut self, mut markup: Markup) -> Result<Vec<ImportedAsset>> {
         let elements = std::mem::take(&mut markup.scripts);
         let mut bundles = self.bundle_modules(&elements)?;
-        let (mut compiled, mut styles, mut assets) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut programs, mut styles, mut assets) = (Vec::new(), Vec::new(), Vec::new());
         let libraries: Vec<_> = bundles.iter().flat_map(|(_, bundle)| bundle.libraries.clone()).collect();
-        let mut import_map = None;
         for (index, element) in elements.iter().enumerate() {
             let program = if element.timing != Timing::Module {
                 Some(self.classic(&element.script)?)
@@ -80,16 +81,10 @@ impl Loader<'_> {
             if let Some(program) = program.as_ref().filter(|_| element.has_file && element.timing != Timing::Module) {
                 self.warn_of_own_url(program, &element.script);
             }
-            if element.timing != Timing::Module && program.as_ref().is_some_and(|it| it.text().contains("import")) {
-                import_map = self.remote_import_map();
-            }
-            let waits = element.follows_outside_script || (element.timing == Timing::Module && !libraries.is_empty());
-            self.keep_original(index, element, program.as_ref())?;
-            compiled.push(program.map(|program| match self.site.shim {
-                Some(_) => PageScript { program, tag: Tag::named("script"), external: false },
-                None => page_script(element, program, waits || self.access.keeps_script_places),
-            }));
+            programs.push(program);
         }
+        let (mut compiled, analysis) = self.place_scripts(&elements, programs, !libraries.is_empty(), &mut markup)?;
+        let import_map = self.remote_import_map().filter(|_| analysis.imports_at_run_time());
 
         // Deferred scripts run when the parser is done, so they move to the end. That has a body, as they expect.
         let moves = !self.access.keeps_script_places;
@@ -106,7 +101,7 @@ impl Loader<'_> {
                 markup.nodes.iter().take_while(|node| !matches!(&node.kind, Kind::Start(it) if it.name == "body"));
             for node in head {
                 if let Kind::Script(index) = node.kind
-                    && let Some(script) =
+                    && let Some(Placed { script, .. }) =
                         compiled[index].as_mut().filter(|_| elements[index].timing != Timing::Blocking)
                 {
                     script.tag = script.tag.clone().with("style", "display:none");
@@ -115,8 +110,80 @@ impl Loader<'_> {
         }
         let deferred: Vec<Node> = markup.nodes.extract_if(.., is_deferred).collect();
         markup.nodes.extend(deferred);
-        self.join_runs(markup.nodes, compiled)?;
+        self.join_runs(markup.nodes, compiled, analysis)?;
         Ok(assets)
+    }
+
+    /// Analyses the elements' programs in the order in which they run, and gives each the element that it needs.
+    fn place_scripts(
+        &mut self,
+        elements: &[ScriptElement],
+        mut programs: Vec<Option<Program>>,
+        imports_libraries: bool,
+        markup: &mut Markup,
+    ) -> Result<(Vec<Option<Placed>>, Arc<Analysis>)> {
+        let mut order: Vec<usize> = (0..elements.len()).filter(|&element| programs[element].is_some()).collect();
+        order.sort_by_key(|&element| elements[element].timing != Timing::Blocking);
+        let analyse = |loader: &Self, order: &[usize], programs: &[Option<Program>]| {
+            loader.analysis_of(&order.iter().filter_map(|&element| programs[element].clone()).collect::<Vec<_>>())
+        };
+        let mut analysis = analyse(self, &order, &programs)?;
+
+        // A script whose text is data ships as it was written.
+        let is_inline = |element: &ScriptElement| !element.has_file && element.timing == Timing::Blocking;
+        let is_data = |&(index, &element): &(usize, &usize)| {
+            is_inline(&elements[element]) && is_read_as_text(&elements[element], index, &analysis)
+        };
+        let verbatim: Vec<usize> = order.iter().enumerate().filter(is_data).map(|(_, &element)| element).collect();
+        for &index in &verbatim {
+            self.site.outside.scripts.extend(programs[index].take());
+            self.keep_verbatim(index, &elements[index], markup);
+        }
+        if !verbatim.is_empty() {
+            order.retain(|element| !verbatim.contains(element));
+            analysis = analyse(self, &order, &programs)?;
+        }
+        let mut placed: Vec<Option<Placed>> = elements.iter().map(|_| None).collect();
+        for (index, &element) in order.iter().enumerate() {
+            let ScriptElement { follows_outside_script, timing, .. } = elements[element];
+            let waits = follows_outside_script || timing == Timing::Module && imports_libraries;
+            let script = match self.site.shim {
+                Some(_) => PageScript {
+                    program: analysis.programs()[index].clone(),
+                    tag: Tag::named("script"),
+                    external: false,
+                },
+                None => page_script(&elements[element], index, &analysis, waits || self.access.keeps_script_places),
+            };
+            placed[element] = Some(Placed { script, index });
+        }
+        for (index, element) in elements.iter().enumerate().filter(|(index, _)| !verbatim.contains(index)) {
+            self.keep_original(index, element, programs[index].as_ref())?;
+        }
+        Ok((placed, analysis))
+    }
+
+    fn keep_verbatim(&mut self, index: usize, element: &ScriptElement, markup: &mut Markup) {
+        let Some(position) = markup.nodes.iter().position(|node| matches!(node.kind, Kind::Script(it) if it == index))
+        else {
+            return;
+        };
+        let (text, mut nodes) = (element.script.text().replace("\r\n", "\n"), Vec::new());
+        push_element(
+            element.tag.clone(),
+            vec![Node { kind: Kind::Verbatim(text), place: markup.nodes[position].place.clone() }],
+            &mut nodes,
+        );
+        if let Some((body, _)) = markup.body.as_mut().filter(|(body, _)| *body > position) {
+            *body += nodes.len() - 1;
+        }
+        markup.nodes.splice(position..=position, nodes);
+        self.site.left_alone.push(LeftAlone {
+            what: "a script ships as it was written".to_owned(),
+            why: "code may read the text of its element".to_owned(),
+            cause: Cause { place: Some((element.script.source.clone(), element.span.start)) },
+            name: None,
+        });
     }
 
     /// Bundles each run of modules that no deferred classic script interrupts, and gives it with the index of its last.
@@ -196,76 +263,5 @@ impl Loader<'_> {
         markup.nodes.splice(index..index, element);
         self.site.originals.edits.push((offset..offset, links));
         Ok(())
-    }
-
-    fn join_runs(&mut self, nodes: Vec<Node>, mut compiled: Vec<Option<PageScript>>) -> Result<()> {
-        let is_held = |script: &PageScript| script.tag.get("defer").or(script.tag.get("type")).is_some();
-        let mut held = false;
-        let mut run: Vec<Program> = Vec::new();
-        let mut spaces = Vec::new();
-        for node in nodes {
-            match &node.kind {
-                Kind::Script(index) => {
-                    let Some(mut script) = compiled[*index].take() else { continue };
-                    // What follows a script that waits for the parser must wait too.
-                    if held && !is_held(&script) && !self.access.keeps_script_places {
-                        hold(&mut script);
-                    }
-                    held |= is_held(&script);
-                    if script.tag.attributes.is_empty() {
-                        run.push(script.program);
-                    } else {
-                        self.end_run(&mut run)?;
-                        self.push_script(script);
-                    }
-                }
-                Kind::Vacancy => self.site.nodes.push(node),
-                Kind::Comment(_) if !run.is_empty() => {}
-                Kind::Text { text, preformatted: false } if !run.is_empty() && is_blank(text) => spaces.push(node),
-                _ => {
-                    self.end_run(&mut run)?;
-                    self.site.nodes.append(&mut spaces);
-                    self.site.nodes.push(node);
-                }
-            }
-        }
-        self.end_run(&mut run)
-    }
-
-    fn end_run(&mut self, run: &mut Vec<Program>) -> Result<()> {
-        if !run.is_empty() {
-            for joined in smidge_js::join(&std::mem::take(run))? {
-                self.push_script(PageScript { program: joined.program, tag: Tag::named("script"), external: false });
-            }
-        }
-        Ok(())
-    }
-
-    fn push_script(&mut self, script: PageScript) {
-        self.site.nodes.push(Node { kind: Kind::Script(self.site.scripts.len()), place: None });
-        self.site.scripts.push(script);
-    }
-}
-
-fn page_script(element: &ScriptElement, program: Program, stays: bool) -> PageScript {
-    let text = program.text();
-    // At the end of the page a script still sees the parser at work, which these would notice.
-    let sees_parser =
-        ["document.readyState", "document.write", "document.currentScript"].iter().any(|it| text.contains(it));
-    let external = element.has_file && element.tag.get("onload").is_some();
-    let mut script = PageScript { program, tag: element.tag.clone(), external };
-    if element.timing != Timing::Blocking && (stays || sees_parser) {
-        hold(&mut script);
-    }
-    script
-}
-
-/// Makes a script wait for the end of parsing, as its source did.
-fn hold(script: &mut PageScript) {
-    let tag = script.tag.clone();
-    if script.program.goal() == smidge_js::Goal::Module {
-        script.tag = tag.with("type", "module");
-    } else {
-        (script.tag, script.external) = (tag.with("defer", ""), true);
     }
 }

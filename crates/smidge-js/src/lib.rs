@@ -2,8 +2,8 @@
 //!
 //! ```text
 //! modules --bundle--> Program --+
-//!                               +-- replace_literals --> minify --> Program (a classic script)
-//! classic scripts --classic--> join
+//!                               +--> Analysis --> join, Properties --> Renamed --prepare, finish--> Program
+//! classic scripts --classic-----+
 //! ```
 //! Every step is a pure function, may be called from any thread (but not from inside an async task), and
 //! keeps the way back to the original files.
@@ -20,9 +20,8 @@ mod program;
 mod source;
 mod syntax;
 
-pub use analysis::Reason;
-pub use analysis::facts::{Declaration, Facts};
-pub use analysis::flow::Usage;
+pub use analysis::globals::{Declaration, Facts};
+pub use analysis::{Analysis, Cause, LeftAlone, Page, Part, Reach, Reason, Row, Texts, Usage};
 pub use depth::MAX_NESTING;
 pub use error::{Error, ErrorKind, Location};
 pub use front::build_script::named_constants;
@@ -34,10 +33,11 @@ pub use front::markers::{Markers, comment_words};
 pub use front::outline::{Outline, Uses};
 pub use front::shader::{is_shader_file, minify_shader};
 pub use passes::join::{Joined, join};
-pub use passes::properties::{KeptProperty, Page, Properties, PropertyChoices, PropertyMode, PropertyRules};
+pub use passes::properties::{KeptProperty, Properties, PropertyChoices, PropertyMode, PropertyRules, Renamed};
 pub use passes::{
-    Choices, Context, Golf, Minified, Prepared, Surroundings, Variable, as_script, fits_inline, minify, prepare,
+    Choices, Golf, Minified, Prepared, Surroundings, Variable, as_script, fits_inline, left_alone, minify, prepare,
 };
+pub use platform::{Context, Sink};
 pub use program::{Origin, Program};
 pub use source::{MAX_SOURCE_BYTES, Script, Source, decode};
 pub use syntax::{Goal, check_syntax, without_layout};

@@ -125,7 +125,7 @@ impl Script {
         crate::syntax::is_module(self)
     }
 
-    pub(crate) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }
 

@@ -1,4 +1,4 @@
-// Writes the tables in src/passes/webgl from TypeScript's declarations of the browser. Run it after `npm ci`.
+// Writes the tables in src/platform from TypeScript's declarations of the browser. Run it after `npm ci`.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -40,14 +40,14 @@ const names = (members, pattern) => new Set([...members.matchAll(pattern)].map((
 
 /** @param {string} name @param {string[]} rows */
 const write = (name, rows) =>
-  writeFileSync(join(import.meta.dirname, "../src/passes/webgl", name), [HEADER, ...rows.toSorted(), ""].join("\n"));
+  writeFileSync(join(import.meta.dirname, "../src/platform", name), [HEADER, ...rows.toSorted(), ""].join("\n"));
 
 /** @param {string} name */
 const constantsOf = (name) =>
   new Map([...membersOf(name).matchAll(/^ +readonly ([A-Z]\w*): (-?\w+);/gm)].map(([, key, value]) => [key, Number(value)]));
 const firstVersion = constantsOf("WebGLRenderingContext");
 const constants = [...constantsOf("WebGL2RenderingContext")].filter(([, value]) => !Number.isNaN(value));
-write("constants.txt", constants.map(([name, value]) => `${name} ${firstVersion.has(name) ? 1 : 2} ${value}`));
+write("webgl_constants.txt", constants.map(([name, value]) => `${name} ${firstVersion.has(name) ? 1 : 2} ${value}`));
 
 /** @param {string} name @returns {string[]} */
 const lineage = (name) => [name, ...(interfaces.get(name)?.parents ?? []).flatMap(lineage)];
@@ -61,7 +61,7 @@ for (const context of CONTEXTS) {
     if (!ambiguous.has(method) && method !== "new") owners.set(method, [...(owners.get(method) ?? []), context]);
   }
 }
-write("methods.txt", [...owners].map(([method, contexts]) => `${method} ${contexts.join(" ")}`));
+write("context_methods.txt", [...owners].map(([method, contexts]) => `${method} ${contexts.join(" ")}`));
 
 /** @param {string} name */
 const allOf = (name) => names(membersOf(name), /^ +(?:readonly |get |set )?(\w+)\??[(<:]/gm);
@@ -78,4 +78,4 @@ const rows = Object.entries(objects).flatMap(([object, all]) => {
   const members = [...all].filter((name) => !statics.has(name)).toSorted();
   return (members.join(" ").match(/\S.{0,100}\S*/g) ?? []).map((line) => `${object} ${line}`);
 });
-write("../tuned/golf/members.txt", rows);
+write("context_members.txt", rows);

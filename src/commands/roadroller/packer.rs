@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use smidge_js::{Declaration, Defines, Facts, Script, Source};
+use smidge_js::{Analysis, Declaration, Defines, Facts, Page, Reach, Script, Source};
 use smidge_pack::{Effort, Globals, Job, Launch, MAX_TEXT_BYTES, Measure, Monitor, Plan};
 
 use crate::error::Result;
@@ -109,7 +109,7 @@ impl Packer {
         let spare = ('A'..='Z').chain('a'..='z').find(|letter| !taken.contains(letter)).unwrap_or('$').to_string();
         let (first_line, second_line) =
             (format!("{}'{payload}'", head.replace('$', &spare)), tail.replace('$', &spare));
-        let free = facts(&[first_line.as_str(), &second_line].concat()).unwrap_or_default().free;
+        let free = globals(&[first_line.as_str(), &second_line].concat()).unwrap_or_default().0.free;
         Ok(Packed {
             first_line,
             second_line,
@@ -139,18 +139,18 @@ fn as_roadroller_spells(byte: u8) -> char {
     })
 }
 
-fn facts(script: &str) -> Option<Facts> {
-    let script = Script::whole(Source::new("text.js", script));
-    smidge_js::classic(&script, &Defines::new()).and_then(|program| program.facts()).ok()
+fn globals(script: &str) -> Option<(Facts, Reach)> {
+    let program = smidge_js::classic(&Script::whole(Source::new("text.js", script)), &Defines::new()).ok()?;
+    Some((program.facts().ok()?, Analysis::of(&[program], &Page::default()).ok()?.reach().clone()))
 }
 
 /// The one-letter globals that the text may read. Roadroller takes other letters than ours, so a game that got by
 /// with its dirty decoder may well depend on these, as on `<canvas id=c>`.
 fn letters_in_use(text: &str, action: Action) -> String {
-    match (action == Action::Eval && text.len() <= MAX_TEXT_BYTES).then(|| facts(text)).flatten() {
-        Some(facts) if !facts.dynamic => {
+    match (action == Action::Eval && text.len() <= MAX_TEXT_BYTES).then(|| globals(text)).flatten() {
+        Some((facts, reach)) if !reach.is_open() => {
             let vars = facts.declared.into_iter().filter(|(_, kind)| *kind == Declaration::Var).map(|(name, _)| name);
-            vars.chain(facts.free).chain(facts.indirect).filter(|name| name.len() == 1).collect()
+            vars.chain(facts.free).chain(reach.names().cloned()).filter(|name| name.len() == 1).collect()
         }
         _ => single_letters(text).into_iter().collect(),
     }

@@ -1,20 +1,314 @@
-//! What is known about a page's code.
+//! The one source of knowledge about a page's code: a points-to analysis of all its scripts, over a model of the platform.
+//!
+//! ```text
+//! scripts --collect--> rules --solver, models--> what each variable and slot may hold --> answers
+//!    ^------------------------ code found in strings ------------------------'
+//! ```
+//! A *value* stands for all the objects that one place in the code makes, or for one text. A *slot* is one property of
+//! a value. What goes to code that cannot be read is *exposed*: anything may then be done to it.
+//!
+//! Every answer says what may happen, and where the cause is. What is not understood may do anything.
 
-mod calls;
+mod call_graph;
+mod code;
 mod collect;
-pub(crate) mod facts;
-pub(crate) mod flow;
+mod effects;
+pub(crate) mod globals;
 pub(crate) mod graph;
-pub(crate) mod library;
+mod loading;
 mod models;
-pub(crate) mod page;
+mod page;
 mod reason;
-mod slots;
-pub(crate) mod solve;
-pub(crate) mod strict;
-mod sweeps;
+mod rows;
+pub(crate) mod solver;
+pub(crate) mod strings;
+mod variables;
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use call_graph::CallGraph;
+use code::CodeInStrings;
+use collect::Shared;
+pub(crate) use effects::Effects;
+use globals::Facts;
+use graph::{At, Kind, Manner, Name, Text};
+pub(crate) use loading::Loading;
+pub use page::Page;
 pub use reason::Reason;
+pub use rows::Part;
+use solver::Solver;
+use strings::Strings;
+pub use variables::Reach;
+pub(crate) use variables::{FunctionUses, source_place};
+
+use crate::platform::Sink;
+use crate::{Error, Location, Program, Source};
 
 /// No new name of a property is longer, so a longer string cannot meet one by chance.
 pub(crate) const LONGEST_NAME: usize = 2;
+
+/// The code that is why an answer is yes.
+#[derive(Debug, Clone, Default)]
+pub struct Cause {
+    /// Its file and byte. `None` if it is a handler, or lies outside the scripts.
+    pub place: Option<(Arc<Source>, usize)>,
+}
+
+impl Cause {
+    pub fn location(&self) -> Option<Location> {
+        self.place.as_ref().map(|(source, offset)| source.location(*offset))
+    }
+}
+
+/// Something that is not optimised, at a cost.
+#[derive(Debug, Clone)]
+pub struct LeftAlone {
+    pub what: String,
+    pub why: String,
+    pub cause: Cause,
+    /// The name that stays long, if that is the cost.
+    pub name: Option<String>,
+}
+
+/// One of the strings that may reach a sink.
+#[derive(Debug, Clone)]
+pub struct Row {
+    pub parts: Vec<Part>,
+    /// If not, it goes to code or to a member that is not known, which may take it for this or for anything else.
+    pub is_certain: bool,
+    pub cause: Cause,
+}
+
+/// The strings that may reach a sink.
+#[derive(Debug, Clone, Default)]
+pub struct Texts {
+    pub rows: Vec<Row>,
+    /// What the gaps are made of, in any number and order.
+    pub fillers: Vec<Vec<Part>>,
+    /// A gap may also hold a string that is not followed: input, text from the page or a file, or pieces of `stored`.
+    pub meets_unknown: bool,
+    pub stored: Vec<Vec<Part>>,
+    /// Code that was not read may give the sink any string at all.
+    pub unknown: Option<Cause>,
+}
+
+/// What the program does with a literal that may be a URL.
+#[derive(Debug, Clone, Default)]
+pub struct Usage {
+    /// The browser is asked to load it.
+    pub loaded: bool,
+    /// Where its spelling may matter.
+    pub read_at: Option<Cause>,
+}
+
+pub struct Analysis {
+    pub(crate) programs: Vec<Program>,
+    pub(crate) page: Page,
+    pub(crate) solver: Solver,
+    pub(crate) strings: Strings,
+    /// Of each of the programs.
+    pub(crate) facts: Vec<Facts>,
+    /// For each of the programs, where it depends on being strict.
+    pub(crate) strictness: Vec<Option<At>>,
+    shared: Shared,
+    code: CodeInStrings,
+    calls: CallGraph,
+    reach: Reach,
+    /// Those that a script assigns to without declaring them.
+    written_globals: FxHashSet<Name>,
+}
+
+impl Analysis {
+    /// `programs` are the page's scripts, in the order in which they run.
+    pub fn of(programs: &[Program], page: &Page) -> Result<Self, Error> {
+        page::analyse(programs, page)
+    }
+
+    fn new(programs: &[Program], page: &Page, round: page::Round, strings: Strings, code: CodeInStrings) -> Self {
+        let page::Round { mut solver, shared, facts, named } = round;
+        solver.spread_to_bound_functions();
+        let globals = solver.graph.regions.iter().flat_map(|region| &region.globals);
+        let written_globals = globals.filter(|it| it.manner == Manner::Written).map(|it| it.name).collect();
+        let (programs, page, calls) = (programs.to_vec(), page.clone(), CallGraph::of(&solver));
+        let (strictness, reach) = Default::default();
+        let mut analysis =
+            Self { programs, page, solver, strings, facts, strictness, shared, code, calls, reach, written_globals };
+        (analysis.strictness, analysis.reach) = (analysis.find_strictness(), analysis.find_reach(named));
+        // DEBUG-START
+        if std::env::var("SMIDGE_DEBUG").is_ok() && !analysis.programs.is_empty() {
+            let a = &analysis;
+            let show = |what: &str, at: Option<At>| {
+                if let Some(at) = at {
+                    let t = a.programs.get(at.script).map_or("", |p| &p.text()[at.offset..]);
+                    eprintln!(
+                        "{what}: {:?} {:?}",
+                        a.cause(at).location().map(|l| (l.path.file_name().unwrap().to_owned(), l.line)),
+                        t.chars().take(60).collect::<String>()
+                    )
+                }
+            };
+            let c = &a.solver.contacts;
+            show("page exposed", c.page_exposed);
+            show("window exposed", c.window_exposed);
+            show("webgl exposed", c.webgl_exposed);
+            show("style read", c.style_read);
+            show("unknown", a.code.unknown);
+            show("converter", a.effectful_converter());
+            show("any read", c.reads.get(&graph::ANY_KEY).map(|it| it[0]));
+            show("any write", c.writes.get(&graph::ANY_KEY).copied());
+            for (p, at) in &a.reach.parts_on_window {
+                show(&format!("window part {p:?}"), Some(*at))
+            }
+            for at in a.code.words.values().collect::<std::collections::BTreeSet<_>>() {
+                show("words", Some(*at))
+            }
+            for at in a.code.printed.values().collect::<std::collections::BTreeSet<_>>() {
+                show("printed", Some(*at))
+            }
+            for at in a
+                .solver
+                .graph
+                .functions
+                .iter()
+                .filter_map(|f| f.name_is_read)
+                .collect::<std::collections::BTreeSet<_>>()
+            {
+                show("name read", Some(at))
+            }
+            for s in &a.strictness {
+                show("strict", *s)
+            }
+            let e = a.effects(|_| None);
+            eprintln!(
+                "handlers {} getters {:?} computed {} catchconv {} hidden {} replaced {:?} dispatch {} iter {} catches {} ctor {}",
+                a.code.handlers.len(),
+                e.getters,
+                e.has_computed_getter,
+                e.catches_conversions,
+                e.has_hidden_calls,
+                e.replaced_members,
+                e.dispatches,
+                e.has_iterators,
+                e.catches,
+                e.reads_constructors
+            );
+        }
+        // DEBUG-END
+        analysis
+    }
+
+    pub fn programs(&self) -> &[Program] {
+        &self.programs
+    }
+
+    pub fn reach(&self) -> &Reach {
+        &self.reach
+    }
+
+    /// Whether a script has an `import()` that the bundler has left to the browser.
+    pub fn imports_at_run_time(&self) -> bool {
+        self.shared.has_dynamic_import
+    }
+
+    pub(crate) fn cause(&self, at: At) -> Cause {
+        let origin = self.programs.get(at.script).and_then(|program| program.origin(at.offset));
+        Cause { place: origin.map(|origin| (origin.source.clone(), origin.offset)) }
+    }
+
+    pub(crate) fn left_alone(&self, what: String, why: &str, at: At) -> LeftAlone {
+        LeftAlone { what, why: why.to_owned(), cause: self.cause(at), name: None }
+    }
+
+    /// Where the page first has this global.
+    pub(crate) fn first_use(&self, global: &str) -> At {
+        self.shared.globals.get(global).map_or(At::NOWHERE, |global| global.at)
+    }
+
+    /// Where unknown code may do anything to the page, or code in a string names `word`.
+    fn unseen(&self, word: &str) -> Option<At> {
+        self.reach.unknown_code.or(self.solver.contacts.page_exposed).or_else(|| self.code.words.get(word).copied())
+    }
+
+    /// Whether code may read or call this member of one of the browser's objects, or this global.
+    pub fn reads(&self, member: &str) -> Option<Cause> {
+        let (graph, reads) = (&self.solver.graph, &self.solver.contacts.reads);
+        let places = reads.iter().filter(|(name, _)| graph.may_be(**name, member));
+        let computed = places.map(|(_, places)| places[0]).min();
+        self.reads_by_name(member).or_else(|| computed.or_else(|| self.unseen(member)).map(|at| self.cause(at)))
+    }
+
+    /// As [`Self::reads`], where the member's name is known: code that is not read, and computed names, do not count.
+    pub fn reads_by_name(&self, member: &str) -> Option<Cause> {
+        let by_member = self.solver.graph.known_name(member).and_then(|name| self.solver.contacts.reads.get(&name));
+        let global =
+            self.shared.globals.get(member).filter(|it| it.is_read && it.declaration.is_none()).map(|it| it.at);
+        by_member.map(|places| places[0]).or(global).or(self.code.words.get(member).copied()).map(|at| self.cause(at))
+    }
+
+    /// Whether code may assign to this member of one of the browser's objects, or name it in options or keyframes.
+    pub fn writes(&self, member: &str) -> Option<Cause> {
+        let (graph, writes) = (&self.solver.graph, &self.solver.contacts.writes);
+        let places = writes.iter().filter(|(name, _)| graph.may_be(**name, member));
+        let first = places.map(|(&name, &at)| (graph.is_pattern(name), at)).min().map(|(_, at)| at);
+        first.or_else(|| self.unseen(member)).map(|at| self.cause(at))
+    }
+
+    /// Whether code may read what an element's `style` attribute holds.
+    pub fn reads_styles(&self) -> Option<Cause> {
+        self.solver.contacts.style_read.or_else(|| self.unseen("style")).map(|at| self.cause(at))
+    }
+
+    /// Whether code may look into the URL that this member, such as `src`, gives. To load it again does not count.
+    pub fn inspects_address(&self, member: &str) -> Option<Cause> {
+        let graph = &self.solver.graph;
+        let is_address = |value: &usize| matches!(graph.kind(*value), Kind::Text(text) if matches!(graph.texts[text], Text::Address(it) if graph.word(it) == member));
+        let mut fates = (0..graph.objects.len()).filter(is_address).flat_map(|value| self.strings.fates(value));
+        let looked_at =
+            fates.find(|fate| !matches!(fate.sink, Sink::Url | Sink::Markup | Sink::Style | Sink::Message | Sink::Key));
+        looked_at.map(|fate| fate.at).or_else(|| self.unseen(member)).map(|at| self.cause(at))
+    }
+
+    pub fn texts(&self, sink: Sink) -> Texts {
+        let others: &[Sink] = match sink {
+            Sink::Style => &[Sink::Option, Sink::Content, Sink::Unknown],
+            Sink::Unknown => &[],
+            _ => &[Sink::Unknown],
+        };
+        let spelt = self.strings.spell(&self.solver, &[&[sink], others].concat(), &self.page.texts);
+        let row = |(parts, at, is_certain)| Row { parts, is_certain, cause: self.cause(at) };
+        let parts = |rows: Vec<(Vec<Part>, At)>| rows.into_iter().map(|(parts, _)| parts).collect();
+        Texts {
+            rows: spelt.rows.into_iter().map(row).collect(),
+            fillers: parts(spelt.fillers),
+            meets_unknown: spelt.meets_unknown,
+            stored: parts(spelt.stored),
+            unknown: self.reach.unknown_code.map(|at| self.cause(at)),
+        }
+    }
+
+    pub fn usage(&self, literal: &str) -> Usage {
+        let graph = &self.solver.graph;
+        let Some(value) = graph.known_literal(literal) else { return Usage::default() };
+        let is_loading = |fate: &&strings::Fate| matches!(fate.sink, Sink::Url | Sink::Script) && !fate.is_joined;
+        let is_harmless =
+            |fate: &&strings::Fate| fate.sink == Sink::Message || fate.sink == Sink::Key && !fate.is_joined;
+        let fates = self.strings.fates(value);
+        let read = fates.iter().find(|fate| !is_loading(fate) && !is_harmless(fate)).map(|fate| fate.at);
+        let fixed = graph.made(value).filter(|made| made.is_fixed).map(|made| made.at);
+        Usage {
+            loaded: fates.iter().any(|fate| is_loading(&fate)),
+            read_at: read.or(fixed).or(graph.defeat.map(|blame| blame.at)).map(|at| self.cause(at)),
+        }
+    }
+
+    pub(crate) fn words_in_strings(&self) -> impl Iterator<Item = &str> {
+        self.shared.strings.iter().flat_map(|text| graph::words(text))
+    }
+
+    /// Whether `word` is a string in the code, or a global.
+    pub(crate) fn is_quoted(&self, word: &str) -> bool {
+        self.shared.strings.contains(word) || self.shared.globals.contains_key(word)
+    }
+}

@@ -1,93 +1,150 @@
-//! Sets up the analysis of a whole page: its scripts, its handlers, their shared globals, and the code outside.
+//! Solves a whole page: its scripts, its handlers, their shared globals, and the code outside.
+//!
+//! Some findings change what there is to solve: code in strings, and a built-in prototype that is extended. The page
+//! is then solved again with them, until nothing new turns up.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxc::ast::AstKind;
-use oxc::ast::ast::Expression;
-use oxc::semantic::{AstNode, Semantic};
-use oxc::span::GetSpan;
-use oxc::syntax::identifier::{is_identifier_name, is_identifier_part};
-
-use super::LONGEST_NAME;
+use super::code::{CodeInStrings, as_listener};
 use super::collect::{Collector, Shared};
+use super::globals::{Declaration, Facts};
 use super::graph::*;
-use super::solve::Solver;
-use crate::analysis::facts::{GLOBAL_OBJECT, Reach, is_handler_name};
-use crate::platform::Traits;
-use crate::syntax::symbol_of;
-use crate::{Declaration, Defines, Error, Program, Script, Source, classic};
-use crate::{Page, PropertyRules};
+use super::solver::Solver;
+use super::strings::Strings;
+use super::{Analysis, Reason};
+use crate::platform::{Class, Context};
+use crate::{Error, Program, PropertyRules};
 
-const RUNNERS_OF_TEXT: [&str; 8] = ["eval", "Function", "Blob", "File", "Worker", "addModule", "script", "javascript"];
+const MOST_ROUNDS: usize = 6;
 
-pub(crate) struct Analysis {
-    pub solver: Solver,
-    /// The values of all string literals, and the names of all globals.
-    pub quoted: BTreeSet<String>,
+/// What else shares the page with its scripts.
+#[derive(Debug, Clone, Default)]
+pub struct Page {
+    /// The code of inline handlers and `javascript:` URLs.
+    pub handlers: Vec<String>,
+    /// Scripts that ship as they are, and may run at any time.
+    pub scripts: Vec<Program>,
+    /// What code can read out of the markup: the values of attributes, and data blocks.
+    pub texts: Vec<String>,
+    /// The `id`s and `name`s of elements.
+    pub ids: BTreeSet<String>,
+    /// Globals that code which is not given here uses.
+    pub shared_globals: BTreeSet<String>,
+    /// Code that is not given here may use any global.
+    pub open: bool,
+    /// A library that is not given here has added globals, and members of elements. It uses only what it is given.
+    pub has_libraries: bool,
+    /// The minifier will drop calls such as `console.log`.
+    pub drops_console: bool,
+    /// The page is a JS1k shim that has this context.
+    pub shim: Option<Context>,
+    pub rules: PropertyRules,
 }
 
-/// What the scripts say about code that is not in their trees.
-#[derive(Default)]
-struct Unseen {
-    /// The words of code in strings, such as `<b onclick="buy(1)">`.
-    words: BTreeSet<String>,
-    /// Where code of which nothing is known may run.
-    anything: Option<At>,
-    element_names: BTreeSet<String>,
-    /// Each `window.name = value`.
-    stored_globals: BTreeMap<String, At>,
-    read_globals: BTreeSet<String>,
-}
-
-pub(crate) fn analyse(programs: &[Program], page: &Page, rules: &PropertyRules) -> Result<Analysis, Error> {
-    let (mut graph, mut shared) = (Graph::new(), Shared { drops_console: page.drops_console, ..Shared::default() });
-    let nowhere = At { script: usize::MAX, offset: 0 };
-    let mut unseen = Unseen {
-        words: page.shared_globals.clone(),
-        anything: page.open.then_some(nowhere),
-        element_names: page.ids.clone(),
-        ..Unseen::default()
-    };
+pub(super) fn analyse(programs: &[Program], page: &Page) -> Result<Analysis, Error> {
+    let mut code = CodeInStrings { unknown: page.open.then_some(At::NOWHERE), ..CodeInStrings::default() };
     // A handler that does not parse never runs.
-    let handlers: Vec<Program> = page.handlers.iter().filter_map(|code| as_listener(code).ok()).collect();
-    for (script, program) in programs.iter().chain(&handlers).enumerate() {
-        graph.at = At { script, offset: 0 };
-        shared.drops_console &= script < programs.len();
-        program.study(|semantic| {
-            Collector::collect(&mut graph, &mut shared, semantic);
-            unseen.look_at(semantic, script);
-        })?;
+    let handlers = page.handlers.iter().filter_map(|text| Some((text.clone(), (as_listener(text)?, At::NOWHERE))));
+    code.handlers.extend(handlers);
+    let (mut extended, mut too_complex, mut rounds) = (Vec::new(), None, 0);
+    loop {
+        let started = std::time::Instant::now(); // DEBUG
+        let mut round = Round::solve(programs, page, &code, &extended, too_complex)?;
+        let Round { solver, shared, .. } = &mut round;
+        if std::env::var("SMIDGE_DEBUG").is_ok() {
+            eprintln!(
+                "round {:?} steps {} flows {} sets {} objects {} slots {} defeat {:?} extended {:?} words {}",
+                started.elapsed(),
+                solver.steps,
+                solver.flows,
+                solver.graph.sets.len(),
+                solver.graph.objects.len(),
+                solver.graph.slots.len(),
+                solver.graph.defeat,
+                solver.extended,
+                code.words.len()
+            );
+        } // DEBUG
+        if let (Some(blame @ Blame { reason: Reason::TooComplex, .. }), None) = (solver.graph.defeat, too_complex) {
+            too_complex = Some(blame);
+            continue;
+        }
+        let (strings, before) = (Strings::of(solver), code.size() + extended.len());
+        code.search(solver, &strings, page, shared.has_dynamic_import, programs);
+        extended = solver.extended.iter().chain(&extended).copied().collect::<BTreeSet<_>>().into_iter().collect();
+        rounds += 1;
+        if rounds == MOST_ROUNDS {
+            solver.graph.give_up(Reason::TooComplex);
+        }
+        if code.size() + extended.len() == before || solver.graph.defeat.is_some() {
+            return Ok(Analysis::new(programs, page, round, strings, code));
+        }
     }
-
-    graph.at = nowhere;
-    for (text, &var) in &shared.strings {
-        // A short string could be the new name of a property.
-        let is_name = graph.known_name(text).is_some()
-            || is_identifier_name(text) && (text.len() <= LONGEST_NAME || Traits::of(text).is_some());
-        let key = if is_name { graph.name(text) } else { ELEMENTS };
-        let value = graph.constant(Kind::Text(key));
-        graph.add(var, value);
-    }
-    let mut solver = Solver::new(graph, std::mem::take(&mut unseen.element_names));
-    solver.kept_names =
-        (0..solver.graph.spellings.len()).filter(|&name| rules.keeps(solver.graph.word(name))).collect();
-    let is_mentioned = |word: &str| solver.graph.known_name(word).is_some() || solver.element_names.contains(word);
-    solver.may_run_text = RUNNERS_OF_TEXT.into_iter().any(is_mentioned) || !unseen.words.is_empty();
-    share_globals(&mut solver, &shared, &unseen);
-    solver.solve();
-    Ok(Analysis { solver, quoted: shared.strings.into_keys().chain(shared.globals.into_keys()).collect() })
 }
 
-/// A handler sees the members of its element and of the document as variables.
-fn as_listener(code: &str) -> Result<Program, Error> {
-    let listener = format!("document.onclick=function(event){{with(this){{{code}\n}}}}");
-    classic(&Script::whole(Source::new("handler.js", listener)), &Defines::new())
+pub(super) struct Round {
+    pub solver: Solver,
+    pub shared: Shared,
+    pub facts: Vec<Facts>,
+    /// The globals that handlers and other unchanged code use.
+    pub named: BTreeMap<String, At>,
 }
 
-fn share_globals(solver: &mut Solver, shared: &Shared, unseen: &Unseen) {
+impl Round {
+    /// `too_complex` is why an exact round failed, if one did.
+    fn solve(
+        programs: &[Program],
+        page: &Page,
+        code: &CodeInStrings,
+        extended: &[Class],
+        too_complex: Option<Blame>,
+    ) -> Result<Self, Error> {
+        let mut graph = Graph::new(too_complex.is_some(), extended.to_vec());
+        graph.keeps_properties = too_complex.map(|blame| Blame { at: outside_rules(blame.at), ..blame });
+        let mut shared = Shared { drops_console: page.drops_console, ..Shared::default() };
+        let (mut facts, mut named) = (Vec::new(), BTreeMap::new());
+        let unchanged =
+            page.scripts.iter().map(|it| (it, At::NOWHERE)).chain(code.handlers.values().map(|(it, at)| (it, *at)));
+        for (script, (program, at)) in programs.iter().map(|it| (it, At::NOWHERE)).chain(unchanged).enumerate() {
+            graph.at = At { script, ..At::default() };
+            shared.drops_console &= script < programs.len();
+            let own = program.study(|semantic| {
+                Collector::collect(&mut graph, &mut shared, semantic);
+                Facts::of(semantic)
+            })?;
+            match script < programs.len() {
+                true => facts.push(own),
+                false => named.extend(own.free.into_iter().chain(own.declared.into_keys()).map(|name| (name, at))),
+            }
+        }
+
+        graph.at = At::NOWHERE;
+        let mut solver = Solver::new(graph);
+        (solver.shim, solver.has_libraries) = (page.shim, page.has_libraries);
+        solver.element_names = page.ids.clone();
+        // Any word of a string may become the `id` of an element, unless a global may as well be someone else's.
+        if !page.open && !page.has_libraries {
+            solver.element_names.extend(shared.strings.iter().flat_map(|text| words(text)).map(str::to_owned));
+        }
+        let names = 0..solver.graph.spellings.len();
+        solver.kept_names = names.filter(|&name| page.rules.keeps(solver.graph.word(name))).collect();
+        share_globals(&mut solver, &shared, page, code);
+        expose_printed(&mut solver, code);
+        solver.solve();
+        Ok(Self { solver, shared, facts, named })
+    }
+}
+
+/// A place from an earlier round, whose regions mean nothing now.
+fn outside_rules(at: At) -> At {
+    At { region: 0, ..at }
+}
+
+fn share_globals(solver: &mut Solver, shared: &Shared, page: &Page, code: &CodeInStrings) {
+    let reached = |word: &str| code.spells(word).or(page.shared_globals.contains(word).then_some(At::NOWHERE));
     for (word, global) in &shared.globals {
         let name = solver.graph.name(word);
-        solver.graph.at = global.at;
+        solver.graph.at = outside_rules(global.at);
         if global.declaration == Some(Declaration::Function) {
             solver.replaced_globals.insert(name);
         }
@@ -96,93 +153,45 @@ fn share_globals(solver: &mut Solver, shared: &Shared, unseen: &Unseen) {
             let slot = solver.slot(GLOBAL, name);
             solver.graph.flow(solver.graph.slots[slot].values, global.var);
             if global.is_assigned {
-                solver.write(slot, global.var, true);
+                solver.write(GLOBAL, slot, global.var, true);
             }
         }
-        let is_reached = unseen.anything.is_some() || unseen.words.contains(word);
-        if is_reached && (global.is_assigned || global.declaration.is_some()) {
-            solver.graph.at = unseen.anything.filter(|at| at.script != usize::MAX).unwrap_or(global.at);
+        if let Some(at) = reached(word).filter(|_| global.is_assigned || global.declaration.is_some()) {
+            solver.graph.at = outside_rules(if at == At::NOWHERE { global.at } else { at });
             solver.graph.sweep(global.var, Sweep::Expose);
             solver.graph.add(global.var, FOREIGN);
         }
     }
-    // What the page stores on the window and never reads can only be meant for someone else.
-    for (word, &at) in unseen.stored_globals.iter().filter(|(word, _)| !unseen.read_globals.contains(*word)) {
-        solver.graph.at = at;
-        let name = solver.graph.name(word);
-        let slot = solver.slot(GLOBAL, name);
-        solver.sweep_slot(slot, Sweep::Expose);
-    }
-    solver.graph.at = unseen.anything.unwrap_or(At { script: usize::MAX, offset: 0 });
     for host in [GLOBAL, BROWSER] {
-        if unseen.anything.is_some() {
+        if let Some(at) = code.unknown.or(code.searches_window.filter(|_| host == GLOBAL)) {
+            solver.graph.at = outside_rules(at);
             solver.sweep(host, Sweep::Expose);
         }
-        let added = unseen.words.iter().filter_map(|word| solver.graph.known_name(word));
-        for name in added.filter(|name| solver.graph.defined.contains(name)).collect::<Vec<_>>() {
-            let slot = solver.slot(host, name);
-            solver.sweep_slot(slot, Sweep::Expose);
+        let mut added: Vec<Name> = solver.graph.defined.iter().copied().filter(|_| code.unknown.is_none()).collect();
+        added.sort_unstable();
+        for name in added {
+            let word = solver.graph.word(name);
+            if let Some(at) =
+                code.words.get(word).copied().or(page.shared_globals.contains(word).then_some(At::NOWHERE))
+            {
+                solver.graph.at = outside_rules(at);
+                let slot = solver.slot(host, name);
+                solver.sweep_slot(slot, Sweep::Expose);
+            }
         }
     }
 }
 
-impl Unseen {
-    fn look_at(&mut self, semantic: &Semantic<'_>, script: usize) {
-        let reach = Reach::of(semantic);
-        let runs_unknown_code = reach.runs_unknown_code || reach.facts.free.contains("importScripts");
-        self.words.extend(reach.named_in_code);
-        self.read_globals.extend(reach.facts.free);
-        for node in semantic.nodes().iter() {
-            match node.kind() {
-                AstKind::StringLiteral(string) => self.look_at_text(&string.value),
-                AstKind::TemplateElement(piece) => self.look_at_text(&piece.value.raw),
-                AstKind::StaticMemberExpression(member) => {
-                    self.look_at_member(&member.object, &member.property.name, node, semantic, script);
-                }
-                AstKind::ComputedMemberExpression(member) => {
-                    if let Some(name) = member.static_property_name() {
-                        self.look_at_member(&member.object, &name, node, semantic, script);
-                    }
-                }
-                AstKind::IdentifierReference(name) if runs_unknown_code => {
-                    if matches!(name.name.as_str(), "eval" | "Function" | "importScripts") {
-                        self.anything.get_or_insert(At { script, offset: name.span.start as usize });
-                    }
-                }
-                _ => {}
-            }
+/// The text of a function may be called with anything, wherever it runs.
+fn expose_printed(solver: &mut Solver, code: &CodeInStrings) {
+    for id in 0..solver.graph.functions.len() {
+        let function = &solver.graph.functions[id];
+        if let Some(&at) =
+            code.printed.get(&(function.script, function.range.start)).filter(|_| !function.range.is_empty())
+        {
+            solver.graph.at = outside_rules(at);
+            let value = solver.graph.functions[id].value;
+            solver.graph.sweep(value, Sweep::Expose);
         }
-        if runs_unknown_code {
-            self.anything.get_or_insert(At { script, offset: 0 });
-        }
-    }
-
-    fn look_at_member(
-        &mut self,
-        object: &Expression<'_>,
-        name: &str,
-        node: &AstNode<'_>,
-        semantic: &Semantic<'_>,
-        script: usize,
-    ) {
-        let is_window = matches!(object, Expression::Identifier(it)
-            if GLOBAL_OBJECT.contains(&it.name.as_str()) && symbol_of(it, semantic.scoping()).is_none());
-        // A polyfill stands in for the browser, and exports nothing.
-        let is_polyfill = Traits::of(name).is_some_and(|traits| traits.has(Traits::IS_GLOBAL));
-        if !is_window || is_handler_name(name) || is_polyfill {
-            return;
-        }
-        match semantic.nodes().parent_kind(node.id()) {
-            AstKind::AssignmentExpression(it) if it.operator.is_assign() && it.left.span() == node.span() => {
-                self.stored_globals.insert(name.to_owned(), At { script, offset: node.span().start as usize });
-            }
-            _ => _ = self.read_globals.insert(name.to_owned()),
-        }
-    }
-
-    /// Any word of a string may become the `id` of an element.
-    fn look_at_text(&mut self, text: &str) {
-        let words = text.split(|character| !is_identifier_part(character)).filter(|word| !word.is_empty());
-        self.element_names.extend(words.map(str::to_owned));
     }
 }

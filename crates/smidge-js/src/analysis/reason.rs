@@ -22,7 +22,6 @@ pub enum Reason {
     Configured,
     Eval,
     Symbol,
-    BuiltinPrototype,
     Syntax,
     TooComplex,
 }
@@ -47,7 +46,6 @@ impl fmt::Display for Reason {
             Self::Configured => "`[props] keep` lists it",
             Self::Eval => "a direct `eval` may use any property",
             Self::Symbol => "this symbol changes how the language treats objects",
-            Self::BuiltinPrototype => "a built-in prototype is changed",
             Self::Syntax => "the analysis does not know this syntax",
             Self::TooComplex => "the program is too tangled to analyse",
         })

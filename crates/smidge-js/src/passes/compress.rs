@@ -18,6 +18,7 @@ use oxc::span::SPAN;
 
 use super::Unit;
 use super::pins::Pins;
+use crate::platform::Traits;
 use crate::syntax;
 use hide::Hider;
 use reveal::Revealer;
@@ -44,7 +45,14 @@ pub(super) fn compress(unit: &mut Unit<'_>) {
     }
     drop_parentheses(unit);
     let scoping = unit.scoping();
-    let trust = Trust { conversions_are_idle: true, replaces: &|_| false, pins: &unit.pins };
+    let effects = &unit.pins.effects;
+    let replaces = |name: &str| {
+        effects.replaced_members.has(name)
+            || Traits::is_global(name) && effects.replaced_globals.has(name)
+            || name == "iterator" && effects.replaced_members.has("@@iterator")
+    };
+    let conversions_are_idle = !effects.has_converter && !effects.catches_conversions;
+    let trust = Trust { conversions_are_idle, replaces: &replaces, pins: &unit.pins };
     Hider::new(unit.allocator, &scoping, &trust).visit_program(&mut unit.tree);
     let pinned = add_anchor(unit, &scoping);
     let mut scoping = unit.scoping();

@@ -6,10 +6,9 @@ use oxc::ast::ast::{Expression, ImportDeclaration, ImportDeclarationSpecifier as
 use oxc::codegen::CodegenOptions;
 use oxc::semantic::{AstNode, Semantic};
 
-use super::pins::Pins;
+use super::pins::{Knowledge, Pins};
 use super::{Surroundings, original_names};
-use crate::analysis::facts::Reach;
-use crate::analysis::strict;
+use crate::analysis::globals::has_top_level_await;
 use crate::mapped::{Edit, Mapped};
 use crate::source::extension;
 use crate::syntax::{self, quoted, range};
@@ -18,23 +17,26 @@ use crate::{Error, Goal, Platform, Program};
 /// What Node gives to a CommonJS file. A module is free to declare these names itself.
 const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__filename", "__dirname"];
 
-pub(super) fn to_script(program: &Program, surroundings: &Surroundings) -> Result<Mapped, Error> {
+pub(super) fn to_script(
+    program: &Program,
+    knowledge: &Knowledge,
+    surroundings: &Surroundings,
+) -> Result<Mapped, Error> {
     let renamed = (program.platform == Platform::Node).then(|| without_commonjs_names(&program.code)).transpose()?;
     let code = renamed.as_ref().unwrap_or(&program.code);
     let allocator = Allocator::default();
     let tree = syntax::parse_own(&allocator, code, Goal::Module)?;
     let semantic = syntax::analyse(&tree);
 
-    let mut script = Mapped::generated(if strict::depends_on_strict_mode(&semantic) { "\"use strict\";" } else { ";" });
-    let facts = Reach::within(&semantic, surroundings).facts;
-    let pins = Pins::of(&semantic, surroundings, Goal::Module);
+    let mut script = Mapped::generated(if knowledge.needs_strict_mode { "\"use strict\";" } else { ";" });
+    let pins = Pins::of(&semantic, knowledge, surroundings, Goal::Module);
     let scoping = semantic.scoping();
     // Top-level variables become globals. That is harmless only if they all get fresh names that nothing looks for.
     let has_kept_name =
         scoping.iter_bindings_in(scoping.root_scope_id()).any(|symbol| pins.keeps_name(symbol, scoping));
     let wrapper = match () {
-        () if facts.top_level_await => Some("(async()=>{"),
-        () if facts.dynamic || surroundings.open || has_kept_name => Some("(()=>{"),
+        () if has_top_level_await(&semantic) => Some("(async()=>{"),
+        () if pins.exposes_global_object || has_kept_name => Some("(()=>{"),
         () => None,
     };
     script.push_generated(wrapper.unwrap_or_default());

@@ -1,7 +1,7 @@
 //! The optimiser, in two halves. The first runs once, as passes over one syntax tree:
 //!
 //! ```text
-//! lower (a module becomes a script) -> parse -> Pins -> PASSES -> Prepared
+//! edits of the analysed text -> lower (a module becomes a script) -> parse -> Pins -> PASSES -> Prepared
 //! ```
 //! The second, in `tuned/`, inlines, spells and names, and runs again for each set of choices.
 //!
@@ -14,8 +14,8 @@ mod compress;
 mod declarations;
 mod doubts;
 mod enums;
-mod function_data;
 pub(crate) mod join;
+mod left_alone;
 mod lower;
 mod original_names;
 mod pins;
@@ -25,23 +25,26 @@ mod spell;
 mod tuned;
 mod webgl;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program as Tree;
 use oxc::semantic::{Scoping, SemanticBuilder};
 
-use crate::{Error, Facts, Goal, Program, syntax};
+use crate::analysis::{Analysis, Page};
+use crate::{Context, Error, Facts, Goal, Program, syntax};
 pub use choices::Choices;
-use pins::Pins;
+pub use left_alone::left_alone;
+use pins::{Knowledge, Pins};
+use properties::Renamed;
 pub use spell::fits_inline;
 pub use tuned::{Minified, Prepared, Variable};
+use webgl::Aliases;
 
 /// The passes that rewrite the tree, in order.
 const PASSES: &[fn(&mut Unit<'_>)] = &[
     enums::inline,
-    webgl::minify_shaders,
-    webgl::inline_constants,
     declarations::unify,
     webgl::hash_methods,
     compress::compress,
@@ -67,31 +70,6 @@ pub struct Surroundings {
     pub golf: Option<Golf>,
 }
 
-/// What a JS1k shim makes of its canvas.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub enum Context {
-    #[default]
-    Flat,
-    Webgl,
-    Webgl2,
-}
-
-impl Context {
-    /// As `getContext` takes it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Flat => "2d",
-            Self::Webgl => "webgl",
-            Self::Webgl2 => "webgl2",
-        }
-    }
-
-    /// The global that holds it.
-    pub fn variable(self) -> &'static str {
-        if self == Self::Flat { "c" } else { "g" }
-    }
-}
-
 /// Leave for what a golfer does, though it makes a program slower: globals for variables, and `with`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Golf {
@@ -101,11 +79,22 @@ pub struct Golf {
 }
 
 impl Surroundings {
-    /// Adds a handler or a separate script of the same page. Two separately minified programs must not pick the
-    /// same short names: give the later one the facts of the earlier one's minified text.
+    /// Adds a separate script of the same page. Two separately minified programs must not pick the same short names:
+    /// give the later one the facts of the earlier one's minified text.
     pub fn add(&mut self, other: &Facts) {
-        self.keep.extend(other.free.iter().chain(other.declared.keys()).chain(&other.indirect).cloned());
-        self.open |= other.dynamic;
+        self.keep.extend(other.free.iter().chain(other.declared.keys()).cloned());
+    }
+
+    /// The page of a program that is analysed on its own.
+    fn page(&self) -> Page {
+        Page {
+            ids: self.reserved.clone(),
+            shared_globals: self.keep.clone(),
+            open: self.open,
+            drops_console: self.drops_console,
+            shim: self.shim,
+            ..Page::default()
+        }
     }
 }
 
@@ -117,13 +106,12 @@ struct Unit<'a> {
     choices: &'a Choices,
     /// The tree has a chain so long that a pass must take linear time in it, or do nothing.
     is_tall: bool,
-    may_hash: bool,
-    shim: Option<Context>,
+    aliases: Aliases,
 }
 
 impl<'a> Unit<'a> {
     fn new(allocator: &'a Allocator, tree: Tree<'a>, pins: Pins, choices: &'a Choices) -> Self {
-        Self { allocator, tree, pins, choices, is_tall: false, may_hash: false, shim: None }
+        Self { allocator, tree, pins, choices, is_tall: false, aliases: Aliases::default() }
     }
 
     /// Resolves names afresh. Ids from before a change to the tree mean nothing after it.
@@ -142,33 +130,53 @@ pub fn as_script(program: &Program) -> Result<Program, Error> {
     if program.goal() == Goal::Classic {
         return Ok(program.clone());
     }
-    let code = program.depth.run(|| lower::to_script(program, &Surroundings { open: true, ..Default::default() }))?;
+    let surroundings = Surroundings { open: true, ..Default::default() };
+    let knowledge = Knowledge::of(&alone(program, &surroundings)?, 0)?;
+    let code = program.depth.run(|| lower::to_script(program, &knowledge, &surroundings))?;
     Ok(Program::new(code, Goal::Classic, program.platform))
 }
 
-/// The first half of [`minify`].
+/// The first half of [`minify`], for a program that is the only one to be analysed.
 pub fn prepare(program: &Program, surroundings: &Surroundings, choices: &Choices) -> Result<Prepared, Error> {
-    let choices = &choices.for_preparation();
-    program.depth.run(|| {
-        let lowered = (program.goal() == Goal::Module).then(|| lower::to_script(program, surroundings)).transpose()?;
-        let code = lowered.as_ref().unwrap_or(&program.code);
+    alone(program, surroundings)?.prepare(0, &BTreeMap::new(), surroundings, choices)
+}
 
-        let allocator = Allocator::default();
-        let mut tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
-        tree.hashbang = None;
-        let pins = Pins::of(&syntax::analyse(&tree), surroundings, program.goal());
-        let mut unit = Unit {
-            allocator: &allocator,
-            tree,
-            pins,
-            choices,
-            is_tall: program.depth.is_tall(),
-            may_hash: surroundings.may_hash,
-            shim: surroundings.shim,
-        };
-        for pass in PASSES {
-            pass(&mut unit);
+fn alone(program: &Program, surroundings: &Surroundings) -> Result<Renamed, Error> {
+    Ok(Renamed::untouched(Arc::new(Analysis::of(std::slice::from_ref(program), &surroundings.page())?)))
+}
+
+impl Renamed {
+    /// The first half of [`minify`], for one of a page's scripts. `literals` has new values for strings.
+    pub fn prepare(
+        &self,
+        script: usize,
+        literals: &BTreeMap<String, String>,
+        surroundings: &Surroundings,
+        choices: &Choices,
+    ) -> Result<Prepared, Error> {
+        let (analysis, choices) = (&*self.analysis, &choices.for_preparation());
+        let mut edits = webgl::minify_shaders(analysis, choices, script);
+        if choices.webgl_numbers && !analysis.solver.graph.constant_reads.is_empty() {
+            edits.extend(webgl::inline_constants(analysis, &analysis.effects(|_| None), script));
         }
-        Ok(Prepared::new(unit, code, program, surroundings))
-    })
+        let (program, knowledge) =
+            (&self.program(script, edits).replace_literals(literals)?, &Knowledge::of(self, script)?);
+        let aliases = Aliases::of(analysis, &self.effects, surroundings, choices.hashing);
+        program.depth.run(|| {
+            let is_module = program.goal() == Goal::Module;
+            let lowered = is_module.then(|| lower::to_script(program, knowledge, surroundings)).transpose()?;
+            let code = lowered.as_ref().unwrap_or(&program.code);
+
+            let allocator = Allocator::default();
+            let mut tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
+            tree.hashbang = None;
+            let pins = Pins::of(&syntax::analyse(&tree), knowledge, surroundings, program.goal());
+            let mut unit =
+                Unit { is_tall: program.depth.is_tall(), aliases, ..Unit::new(&allocator, tree, pins, choices) };
+            for pass in PASSES {
+                pass(&mut unit);
+            }
+            Ok(Prepared::new(unit, code, program, surroundings))
+        })
+    }
 }

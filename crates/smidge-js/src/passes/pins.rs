@@ -3,49 +3,41 @@
 //! They are found once, in the tree as it was written, and are known by name, because names outlive every pass.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, Expression, IdentifierReference};
 use oxc::semantic::{AstNode, Scoping, Semantic, SymbolId};
 use oxc::span::GetSpan;
 
+use super::Surroundings;
 use super::doubts::{self, Doubt};
-use super::{Surroundings, function_data};
-use crate::analysis::facts::{Reach, declaration, is_handler_name};
+use super::properties::Renamed;
+use crate::analysis::globals::declaration;
+use crate::analysis::{Effects, FunctionUses, Reach};
+use crate::platform::Traits;
+use crate::platform::members::is_handler;
 use crate::syntax::{symbol_of, this_owner};
-use crate::{Declaration, Goal};
+use crate::{Declaration, Error, Goal};
 
-/// Properties of `window` that a top-level `var` of the same name shares, with effects beyond its own value.
-const LIVE_GLOBALS: [&str; 28] = [
-    "closed",
-    "crypto",
-    "devicePixelRatio",
-    "document",
-    "event",
-    "frames",
-    "history",
-    "innerHeight",
-    "innerWidth",
-    "length",
-    "localStorage",
-    "location",
-    "name",
-    "navigator",
-    "opener",
-    "origin",
-    "outerHeight",
-    "outerWidth",
-    "parent",
-    "performance",
-    "screen",
-    "scrollX",
-    "scrollY",
-    "self",
-    "sessionStorage",
-    "status",
-    "top",
-    "window",
-];
+/// What the analysis of the page says about one of its scripts.
+pub(super) struct Knowledge {
+    reach: Reach,
+    effects: Arc<Effects>,
+    functions: Arc<FunctionUses>,
+    pub needs_strict_mode: bool,
+}
+
+impl Knowledge {
+    pub fn of(page: &Renamed, script: usize) -> Result<Self, Error> {
+        Ok(Self {
+            reach: page.analysis.reach().clone(),
+            effects: page.effects.clone(),
+            functions: Arc::new(page.analysis.function_uses(script)?),
+            needs_strict_mode: page.analysis.strictness[script].is_some(),
+        })
+    }
+}
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Pins {
@@ -67,20 +59,28 @@ pub(super) struct Pins {
     pub has_functions_as_text: bool,
     /// Other code may look through the properties of the global object.
     pub exposes_global_object: bool,
+    pub effects: Arc<Effects>,
+    pub functions: Arc<FunctionUses>,
 }
 
 impl Pins {
     /// `origin` is what the program was written as: nothing outside a module can name its variables.
-    pub fn of(semantic: &Semantic<'_>, surroundings: &Surroundings, origin: Goal) -> Self {
-        let (scoping, reach) = (semantic.scoping(), Reach::within(semantic, surroundings));
-        let mut pins = Self { exposes_global_object: surroundings.open || reach.facts.dynamic, ..Self::default() };
-        pins.taken_globals
-            .extend(surroundings.keep.iter().chain(&surroundings.reserved).chain(&reach.facts.indirect).cloned());
+    pub fn of(semantic: &Semantic<'_>, knowledge: &Knowledge, surroundings: &Surroundings, origin: Goal) -> Self {
+        let (scoping, Knowledge { reach, effects, functions, .. }) = (semantic.scoping(), knowledge);
+        let mut pins = Self {
+            reads_function_names: functions.reads_names,
+            has_functions_as_text: functions.has_text,
+            exposes_global_object: reach.is_open(),
+            effects: effects.clone(),
+            functions: functions.clone(),
+            ..Self::default()
+        };
+        pins.taken_globals.extend(surroundings.keep.iter().chain(&surroundings.reserved).chain(reach.names()).cloned());
         // `{__proto__}` makes a property, but `{__proto__: a}` sets the prototype.
         pins.anywhere.extend(["arguments", "__proto__"].map(String::from));
 
         for symbol in scoping.iter_bindings_in(scoping.root_scope_id()) {
-            if origin == Goal::Classic && is_shared(symbol, semantic, &reach, surroundings) {
+            if origin == Goal::Classic && is_shared(symbol, semantic, reach, surroundings) {
                 pins.globals.insert(scoping.symbol_name(symbol).to_owned());
             }
         }
@@ -90,10 +90,13 @@ impl Pins {
             }
         }
         if scoping.root_scope_flags().contains_direct_eval() {
-            pins.anywhere.extend(reach.named_in_code);
+            pins.anywhere.extend(reach.in_code.keys().cloned());
         }
         semantic.nodes().iter().for_each(|node| pins.look_at(node, semantic));
-        function_data::pin(semantic, &mut pins);
+        pins.anywhere.extend(functions.in_text.keys().cloned());
+        let is_seen = |name: &String| pins.anywhere.contains(name) || pins.opaque.contains(name);
+        pins.only_named = functions.named.keys().filter(|name| !is_seen(name)).cloned().collect();
+        pins.anywhere.extend(functions.named.keys().cloned());
         pins
     }
 
@@ -173,23 +176,17 @@ impl Pins {
 fn is_shared(symbol: SymbolId, semantic: &Semantic<'_>, reach: &Reach, surroundings: &Surroundings) -> bool {
     let scoping = semantic.scoping();
     let (name, kind) = (scoping.symbol_name(symbol), declaration(scoping.symbol_flags(symbol)));
-    if surroundings.open
-        || reach.runs_unknown_code
-        || surroundings.keep.contains(name)
-        || reach.named_in_code.contains(name)
-    {
-        return true;
-    }
-    if kind == Declaration::Lexical {
-        return false;
-    }
-    reach.may_compute(name)
-        || reach.facts.indirect.contains(name)
-        || is_handler_name(name)
-        || kind == Declaration::Var
-            && (LIVE_GLOBALS.contains(&name)
-                || surroundings.reserved.contains(name)
-                || may_read_existing_value(symbol, semantic))
+    let is_browsers = || {
+        // A function replaces what the window has under its name, which matters only where the browser looks for it.
+        is_handler(name) && Traits::is_global(name)
+            || kind == Declaration::Var
+                && (Traits::is_global(name)
+                    || surroundings.reserved.contains(name)
+                    || may_read_existing_value(symbol, semantic))
+    };
+    surroundings.keep.contains(name)
+        || reach.cause(name, kind).is_some()
+        || kind != Declaration::Lexical && is_browsers()
 }
 
 /// `var AudioContext = AudioContext || webkitAudioContext`, or a `var` that is read and never set.

@@ -4,9 +4,12 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::is_among;
+use super::members::TIMINGS;
+
 /// A set of the letters that `browser_names.txt` gives to a name.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Traits(u16);
+pub(crate) struct Traits(u32);
 
 const LETTERS: &str = "sodfSODlxkmwgic";
 
@@ -44,9 +47,16 @@ impl Traits {
     /// It also calls it.
     pub const IS_CALLBACK: Self = Self(1 << 14);
 
-    const SIGNATURE: Self = Self(0b11_1111_0000);
+    /// It calls the functions that it is given only once the running code has ended.
+    pub const SCHEDULES: Self = Self(1 << 15);
+    pub const QUEUES_MICROTASK: Self = Self(1 << 16);
+    /// It may run handlers before it returns.
+    pub const DISPATCHES: Self = Self(1 << 17);
+    /// It writes where the page's parser is.
+    pub const WRITES_DOCUMENT: Self = Self(1 << 18);
+
     /// A function of the browser whose name is not known.
-    pub const ANY_FUNCTION: Self = Self::SIGNATURE;
+    pub const ANY_FUNCTION: Self = Self(0b11_1111_0000);
     /// A function that was found in data, such as a method of a WebGL extension.
     pub const OF_DATA: Self = Self(Self::GIVES_DATA.0 | Self::TAKES_OPTIONS.0);
 
@@ -59,12 +69,24 @@ impl Traits {
         Self(ALL.iter().filter(|(name, _)| name.contains(part)).fold(0, |all, (_, traits)| all | traits.0))
     }
 
+    /// Whether the window has a member of this name before any script runs.
+    pub fn is_global(name: &str) -> bool {
+        Self::of(name).is_some_and(|traits| traits.has(Self::IS_GLOBAL))
+    }
+
+    /// Whether it is a constructor or a function of the window, which keeps its value by itself.
+    pub fn is_constant_global(name: &str) -> bool {
+        let holds = Self(Self::HOLDS_STRING.0 | Self::HOLDS_OBJECT.0 | Self::HOLDS_DATA.0);
+        Self::of(name).is_some_and(|it| it.has(Self::IS_GLOBAL) && it.has(Self::IS_FUNCTION) && !it.has(holds))
+    }
+
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
-    /// Only what matters to a call.
-    pub fn signature(self) -> Self {
-        Self(self.0 & Self::SIGNATURE.0)
+    /// Only what matters to a call of the method `name`. The list has no letters for when things run.
+    pub fn signature(self, name: &str) -> Self {
+        let timings = TIMINGS.iter().filter(|(names, _)| is_among(name, names));
+        Self(timings.fold(self.0 & Self::ANY_FUNCTION.0, |all, (_, traits)| all | traits.0))
     }
 }

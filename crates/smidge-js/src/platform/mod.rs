@@ -1,5 +1,19 @@
-//! What the language and browsers provide, as data.
+//! What the language and browsers provide, as data. A name that no table explains counts as unknown code.
 
 mod browser;
+mod builtin;
+pub(crate) mod contexts;
+pub(crate) mod library;
+pub(crate) mod members;
+pub(crate) mod methods;
 
 pub(crate) use browser::Traits;
+pub(crate) use builtin::{Builtin, Class};
+pub use contexts::Context;
+pub(crate) use members::Interface;
+pub use members::Sink;
+
+/// Whether `name` is in a list that is parted by spaces.
+pub(crate) fn is_among(name: &str, names: &str) -> bool {
+    !name.is_empty() && names.contains(name) && names.split(' ').any(|it| it == name)
+}

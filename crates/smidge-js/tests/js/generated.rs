@@ -80,11 +80,15 @@ pub fn grammar(text: &'static str) -> BTreeMap<&'static str, Vec<&'static str>> 
 fn versions(generator: &mut Generator<'_>) -> [String; 3] {
     let source = generator.expand("program", TOP_LEVEL, 0);
     let parsed = classic(&script(&source), &Defines::new()).unwrap_or_else(|error| panic!("{error}\n{source}"));
-    let properties = Properties::find(&[&parsed], &Page::default(), &PropertyRules::default()).unwrap();
-    let changed = properties.apply(&generator.vary(PropertyChoices::COUNT, PropertyChoices::alternatives)).remove(0);
+    let properties = Properties::of(analysis(&[parsed], &Page::default()), &Default::default());
+    let renamed = properties.apply(&generator.vary(PropertyChoices::COUNT, PropertyChoices::alternatives));
     let choices = generator.vary(Choices::COUNT, Choices::alternatives);
-    let output =
-        minify(&changed, &Surroundings::default(), &choices).unwrap_or_else(|error| panic!("{error}\n{source}"));
+    let prepared = renamed.prepare(0, &Default::default(), &Surroundings::default(), &choices);
+    let output = prepared
+        .and_then(|it| it.finish(&choices))
+        .map(|it| it.program)
+        .unwrap_or_else(|error| panic!("{error}\n{source}"));
+    let changed = renamed.programs().remove(0);
     [source, changed.text().to_owned(), output.text().to_owned()]
 }
 

@@ -27,14 +27,15 @@ pub fn assert_all_behave(cases: &[&str]) {
         let line =
             |prefix: &str| case.lines().find_map(|line| line.strip_prefix(prefix)).unwrap_or_default().to_owned();
         let (setup, after) = (line("// setup:"), line("// after:"));
-        let mut surroundings = Surroundings::default();
-        for other in [&setup, &after] {
-            surroundings.add(&program(other).facts().unwrap());
-        }
+        let scripts = [&setup, &after].into_iter().filter(|it| !it.is_empty()).map(|it| program(it)).collect();
+        let untouched = Renamed::untouched(analysis(&[program(case)], &Page { scripts, ..Page::default() }));
         pages.push(vec![setup.clone(), (*case).to_owned(), after.clone()]);
         for choices in every_choice() {
-            let output =
-                minify(&program(case), &surroundings, &choices).unwrap_or_else(|error| panic!("{error}\n{case}"));
+            let prepared = untouched.prepare(0, &Default::default(), &Surroundings::default(), &choices);
+            let output = prepared
+                .and_then(|it| it.finish(&choices))
+                .map(|it| it.program)
+                .unwrap_or_else(|error| panic!("{error}\n{case}"));
             assert!(fits_inline(output.text()), "{}", output.text());
             pages.push(vec![setup.clone(), output.text().to_owned(), after.clone()]);
         }

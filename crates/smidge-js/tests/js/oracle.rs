@@ -56,3 +56,7 @@ pub fn bundled_with(files: &[(&str, &str)], options: BundleOptions) -> Result<Bu
 pub fn bundled(files: &[(&str, &str)]) -> Result<Bundle, Error> {
     bundled_with(files, BundleOptions::default())
 }
+
+pub fn analysis(programs: &[Program], page: &Page) -> std::sync::Arc<Analysis> {
+    Analysis::of(programs, page).unwrap().into()
+}

@@ -38,7 +38,7 @@ fn minified_code_points_to_its_source() {
 #[test]
 fn joined_scripts_point_to_their_own_files() {
     let other = classic(&Script::whole(Source::new("other.js", "\n  second()")), &Defines::new()).unwrap();
-    let joined = join(&[program("first()"), other]).unwrap().remove(0).program;
+    let joined = join(&analysis(&[program("first()"), other], &Page::default()), 0..2).unwrap().remove(0).program;
     let origin = joined.origin(joined.text().find("second").unwrap()).unwrap();
     assert_eq!((origin.source.path().to_str(), origin.offset), (Some("other.js"), 3));
 }

@@ -6,7 +6,7 @@ use crate::oracle::*;
 
 fn find(scripts: &[&str], page: &Page, rules: &PropertyRules) -> Properties {
     let programs: Vec<Program> = scripts.iter().map(|code| program(code)).collect();
-    Properties::find(&programs.iter().collect::<Vec<_>>(), page, rules).unwrap()
+    Properties::of(analysis(&programs, &Page { rules: rules.clone(), ..page.clone() }), &Default::default())
 }
 
 fn of(code: &str) -> Properties {
@@ -14,7 +14,7 @@ fn of(code: &str) -> Properties {
 }
 
 fn texts(properties: &Properties, choices: &PropertyChoices) -> Vec<String> {
-    properties.apply(choices).iter().map(|program| program.text().to_owned()).collect()
+    properties.apply(choices).programs().iter().map(|program| program.text().to_owned()).collect()
 }
 
 /// Renames whatever may be renamed, and reuses names.
@@ -71,7 +71,7 @@ fn names_that_only_the_text_knows_vanish() {
     ];
     assert_all_behave(&cases);
     for code in cases {
-        let output = minified(&of(code).apply(&boldest())[0]);
+        let output = minified(&of(code).apply(&boldest()).programs()[0]);
         assert!(!output.contains("width") && !output.contains("grow"), "{output}");
     }
 }
@@ -182,7 +182,7 @@ fn unused_members_and_what_only_they_use_are_removed() {
         const bard = { taunt: () => 'stays', song: ['gone'] };
         new Orc; new Old; console.log(bard.taunt())";
     assert_all_behave(&[code]);
-    let output = minified(&of(code).apply(&PropertyChoices::default())[0]);
+    let output = minified(&of(code).apply(&PropertyChoices::default()).programs()[0]);
     assert!(!output.contains("gone") && output.matches("class").count() <= 1, "{output}");
     assert_eq!(texts(&of(code), &PropertyChoices::untouched()), [program(code).text()]);
 }

@@ -24,7 +24,8 @@ fn joining_changes_nothing() {
     ];
     let mut pages = Vec::new();
     for (scripts, count) in cases {
-        let joined = join(&scripts.iter().map(|code| program(code)).collect::<Vec<_>>()).unwrap();
+        let programs: Vec<Program> = scripts.iter().map(|code| program(code)).collect();
+        let joined = join(&analysis(&programs, &Page::default()), 0..scripts.len()).unwrap();
         assert_eq!(joined.len(), count, "{scripts:?}");
         pages.push(scripts.iter().map(|code| code.to_string()).collect());
         pages.push(joined.iter().map(|joined| joined.program.text().to_owned()).collect());
@@ -65,14 +66,6 @@ fn facts_describe_the_globals() {
         Vec::from_iter(facts.declared.into_values()),
         [Declaration::Var, Declaration::Function, Declaration::Lexical]
     );
-    assert_eq!(Vec::from_iter(&facts.indirect), ["e", "f"]);
-    assert!(!facts.dynamic && !facts.needs_parser);
-    assert!(program("window[key]").facts().unwrap().dynamic);
-    assert!(program("document.write(1)").facts().unwrap().needs_parser);
-
-    let handler = Facts::of_handler("buy(this, event); return false // done");
-    assert_eq!(handler, Facts { free: ["buy".into()].into(), ..Facts::default() });
-    assert_eq!(Facts::of_handler("buy("), Facts::default());
 }
 
 #[test]

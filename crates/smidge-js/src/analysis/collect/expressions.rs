@@ -2,19 +2,16 @@
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{
-    Argument, ArrayExpression, ArrayExpressionElement, AssignmentExpression, BinaryExpression, ChainElement,
-    Expression, MemberExpression, ObjectExpression, ObjectPropertyKind, PropertyKind, TemplateLiteral,
+    ArrayExpression, ArrayExpressionElement, AssignmentExpression, BinaryExpression, ChainElement, Expression,
+    MemberExpression, ObjectExpression, ObjectPropertyKind, PropertyKind, StaticMemberExpression, UnaryExpression,
 };
 use oxc::span::{GetSpan, Span};
-use oxc::syntax::identifier::is_identifier_part;
 use oxc::syntax::operator::{AssignmentOperator, BinaryOperator, LogicalOperator, UnaryOperator};
 
 use super::{Collector, Place};
-use crate::analysis::LONGEST_NAME;
-use crate::analysis::Reason;
 use crate::analysis::graph::*;
-use crate::analysis::library::{self, EXTENSIBLE, NUMBER_METHODS};
-use crate::syntax::{string_value, symbol_of};
+use crate::platform::{Context, Sink, library};
+use crate::syntax::{range, string_value, symbol_of};
 
 /// The most elements of an array literal that are told apart.
 const LONGEST_TUPLE: usize = 16;
@@ -23,12 +20,15 @@ impl<'a> Collector<'_, 'a> {
     pub(super) fn value(&mut self, expression: &Expression<'a>) -> Var {
         use Expression as E;
         match expression {
-            E::BooleanLiteral(_) | E::NullLiteral(_) | E::NumericLiteral(_) | E::BigIntLiteral(_) => NOTHING,
+            E::NullLiteral(_) => NOTHING,
+            E::BooleanLiteral(_) | E::NumericLiteral(_) | E::BigIntLiteral(_) => {
+                self.shared.has_big_integers |= expression.is_big_int_literal();
+                self.graph.just(NUMBER)
+            }
             E::RegExpLiteral(_) | E::ImportMeta(_) => self.graph.just(BROWSER),
-            E::StringLiteral(string) => self.string(&string.value),
-            E::TemplateLiteral(template) => self.template(template),
-            E::Identifier(name) => self.reference(name, false),
-            E::ThisExpression(_) => self.context.this,
+            E::StringLiteral(_) | E::TemplateLiteral(_) => self.text(expression),
+            E::Identifier(name) => self.reference(name, Manner::Read),
+            E::ThisExpression(this) => self.this(this.span, true),
             E::Super(_) => {
                 let prototypes = self.graph.derive(self.context.home, Action::Prototypes);
                 self.graph.union(&[prototypes, self.context.this])
@@ -45,22 +45,21 @@ impl<'a> Collector<'_, 'a> {
             E::AssignmentExpression(assignment) => self.assignment(assignment),
             E::UpdateExpression(update) => {
                 let place = self.target(&update.argument);
-                self.get(place);
-                self.put(place, NOTHING);
-                NOTHING
+                let (old, number) = (self.get(place), self.graph.just(NUMBER));
+                self.graph.use_as(old, Sink::Inspected);
+                self.put(place, number);
+                number
             }
-            E::UnaryExpression(unary) => {
-                self.value(&unary.argument);
-                if unary.operator == UnaryOperator::Typeof { self.graph.just(STRING) } else { NOTHING }
-            }
+            E::UnaryExpression(unary) => self.unary(unary),
+            E::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => self.text(expression),
             E::BinaryExpression(binary) => self.binary(binary),
             E::PrivateInExpression(test) => {
                 self.value(&test.right);
-                NOTHING
+                self.graph.just(NUMBER)
             }
             E::LogicalExpression(logical) => {
                 let mut left = self.value(&logical.left);
-                if logical.operator == LogicalOperator::And && left != NOTHING {
+                if logical.operator == LogicalOperator::And && left != NOTHING && left != self.graph.just(NUMBER) {
                     left = self.graph.derive(left, Action::Falsy);
                 }
                 self.or_default(left, Some(&logical.right))
@@ -75,7 +74,7 @@ impl<'a> Collector<'_, 'a> {
             E::ParenthesizedExpression(inner) => self.value(&inner.expression),
             E::AwaitExpression(wait) => {
                 let value = self.value(&wait.argument);
-                self.graph.derive(value, Action::Await)
+                self.wait_for(value)
             }
             E::YieldExpression(step) => {
                 let mut value = self.or_default(NOTHING, step.argument.as_ref());
@@ -88,32 +87,26 @@ impl<'a> Collector<'_, 'a> {
                 self.graph.flow(value, self.context.returned);
                 if step.delegate { value } else { sent }
             }
-            E::CallExpression(call) => {
-                let arguments = self.arguments(&call.arguments);
-                self.call(&call.callee, arguments)
-            }
+            E::CallExpression(call) => self.call_in_text(expression, call),
             E::NewExpression(new) => {
                 let (callee, arguments) = (self.value(&new.callee), self.arguments(&new.arguments));
                 self.locate(new.span);
                 self.graph.call(callee, Call { is_new: true, origin: self.graph.calls.len(), ..arguments })
             }
             E::TaggedTemplateExpression(tagged) => {
-                let string = self.graph.just(STRING);
-                let pieces = self.graph.collection(Kind::List, string);
-                self.graph.store_word(pieces, "raw", pieces);
+                let pieces = self.template_object(&tagged.quasi);
                 let holes = tagged.quasi.expressions.iter().map(|hole| self.value(hole));
                 let arguments = std::iter::once(pieces).chain(holes).collect();
                 self.call(&tagged.tag, Call { arguments, ..Call::default() })
             }
             E::ChainExpression(chain) => match (&chain.expression, chain.expression.as_member_expression()) {
-                (ChainElement::CallExpression(call), _) => {
-                    let arguments = self.arguments(&call.arguments);
-                    self.call(&call.callee, arguments)
-                }
+                (ChainElement::CallExpression(call), _) => self.call_in_text(expression, call),
                 (_, member) => member.map_or(NOTHING, |member| self.read_member(member)),
             },
             E::ImportExpression(import) => {
-                self.value(&import.source);
+                let url = self.value(&import.source);
+                self.graph.use_as(url, Sink::Script);
+                self.shared.has_dynamic_import = true;
                 let options = self.or_default(NOTHING, import.options.as_ref());
                 self.graph.sweep(options, Sweep::Expose);
                 self.graph.just(FOREIGN)
@@ -122,6 +115,50 @@ impl<'a> Collector<'_, 'a> {
                 Some(member) => self.read_member(member),
                 None => self.graph.just(FOREIGN),
             },
+        }
+    }
+
+    /// The value is compared, or turned into a number.
+    pub(super) fn inspected(&mut self, expression: &Expression<'a>) {
+        let value = self.value(expression);
+        self.locate(expression.span());
+        self.graph.use_as(value, Sink::Inspected);
+    }
+
+    pub(super) fn wait_for(&mut self, value: Var) -> Var {
+        let at = self.graph.at;
+        self.graph.here().queues_microtask.get_or_insert(at);
+        self.graph.derive(value, Action::Await)
+    }
+
+    /// `is_shown` says that it is used other than to reach a member.
+    fn this(&mut self, span: Span, is_shown: bool) -> Var {
+        self.locate(span);
+        if let Some(owner) = self.context.owner {
+            let (at, function) = (self.graph.at, &mut self.graph.functions[owner]);
+            function.uses_this.get_or_insert(at);
+            function.shows_this = function.shows_this.or(is_shown.then_some(at));
+        }
+        self.context.this
+    }
+
+    fn unary(&mut self, unary: &UnaryExpression<'a>) -> Var {
+        match (unary.operator, &unary.argument) {
+            (UnaryOperator::Typeof | UnaryOperator::Delete, Expression::Identifier(name)) => {
+                self.reference(name, Manner::Tested);
+            }
+            (UnaryOperator::UnaryPlus | UnaryOperator::UnaryNegation | UnaryOperator::BitwiseNot, argument) => {
+                self.inspected(argument);
+            }
+            (_, argument) => _ = self.value(argument),
+        }
+        if unary.operator == UnaryOperator::Delete {
+            self.note_member_write();
+        }
+        match unary.operator {
+            UnaryOperator::Typeof => self.graph.just(STRING),
+            UnaryOperator::Void => NOTHING,
+            _ => self.graph.just(NUMBER),
         }
     }
 
@@ -134,11 +171,44 @@ impl<'a> Collector<'_, 'a> {
             return self.graph.derive(list, |item| Action::Index(index.value as usize, item));
         }
         let place = self.member(member);
+        if let (Place::Member(_, Key::Written(site)), MemberExpression::StaticMemberExpression(member)) =
+            (place, member)
+            && Context::Webgl2.constant(&member.property.name).is_some()
+        {
+            self.note_constant(site, member);
+        }
         self.get(place)
     }
 
+    fn note_constant(&mut self, site: SiteId, member: &StaticMemberExpression<'a>) -> Option<()> {
+        let (mut path, mut link) = (Vec::new(), member);
+        while let Expression::StaticMemberExpression(inner) = Some(&link.object).filter(|_| !link.optional)? {
+            path.push(self.graph.name(&inner.property.name));
+            link = inner;
+        }
+        match &link.object {
+            Expression::Identifier(name) => path.push(self.graph.name(&name.name)),
+            other => matches!(other, Expression::ThisExpression(_)).then_some(())?,
+        }
+        let source = |span: Span| span.source_text(self.semantic.source_text());
+        let mut around = self.semantic.nodes().ancestor_kinds(member.node_id()).peekable();
+        // A number could not stand there.
+        if matches!(around.peek()?, AstKind::StaticMemberExpression(_) | AstKind::UnaryExpression(_)) {
+            return None;
+        }
+        let is_operator =
+            |kind: &AstKind<'a>| matches!(kind, AstKind::BinaryExpression(_) | AstKind::ConditionalExpression(_));
+        let follows_method = matches!(around.find(|kind| !is_operator(kind))?, AstKind::CallExpression(call)
+            if call.callee.as_member_expression().is_some_and(|it| source(it.object().span()) == source(member.object.span())));
+        self.graph.constant_reads.push(ConstantRead { site, range: range(member.span), path, follows_method });
+        Some(())
+    }
+
     pub(super) fn member(&mut self, member: &MemberExpression<'a>) -> Place {
-        let object = self.value(member.object());
+        let object = match member.object() {
+            Expression::ThisExpression(this) => self.this(this.span, member.optional()),
+            object => self.value(object),
+        };
         match member {
             MemberExpression::StaticMemberExpression(member) => {
                 Place::Member(object, self.site(&member.property.name, member.property.span, Form::Bare))
@@ -152,96 +222,6 @@ impl<'a> Collector<'_, 'a> {
         }
     }
 
-    fn arguments(&mut self, arguments: &[Argument<'a>]) -> Call {
-        let mut call = Call::default();
-        for argument in arguments {
-            let value = match argument {
-                Argument::SpreadElement(spread) => {
-                    if call.spread == NOTHING {
-                        call.spread = self.graph.var();
-                    }
-                    let iterable = self.value(&spread.argument);
-                    self.graph.derive(iterable, Action::Iterate)
-                }
-                _ => self.value(argument.to_expression()),
-            };
-            match call.spread {
-                NOTHING => call.arguments.push(value),
-                spread => self.graph.flow(value, spread),
-            }
-        }
-        call
-    }
-
-    fn call(&mut self, callee: &Expression<'a>, mut call: Call) -> Var {
-        let member = match callee {
-            Expression::ChainExpression(chain) => chain.expression.as_member_expression(),
-            _ => callee.as_member_expression(),
-        };
-        let is_dropped =
-            |it: &MemberExpression<'a>| self.is_global(it.object(), "console") && it.static_property_name().is_some();
-        if self.shared.drops_console && self.with_objects.is_empty() && member.is_some_and(is_dropped) {
-            return NOTHING;
-        }
-        let function = match member.map(|member| self.member(member)) {
-            Some(Place::Member(_, key)) if member.is_some_and(|member| member.object().is_super()) => {
-                call.this = Some(self.context.this);
-                let prototypes = self.graph.derive(self.context.home, Action::Prototypes);
-                let (method, inherited) = (self.graph.read(prototypes, key), self.graph.fresh(Kind::Instance));
-                // A class without a parent still has the methods of every object.
-                let builtin = self.graph.read(inherited, key);
-                self.graph.union(&[method, builtin])
-            }
-            Some(Place::Member(object, key)) => {
-                let (call, result) = self.graph.new_call(Call { origin: self.graph.calls.len(), ..call });
-                self.graph.rule(object, Action::Member(key, Access::Invoke(call)));
-                if member.and_then(|it| it.static_property_name()).is_some_and(|name| NUMBER_METHODS.contains(&name)) {
-                    self.graph.add(result, STRING);
-                    self.lend_options_of_number_method(call, member);
-                }
-                return result;
-            }
-            Some(place @ Place::Private(_, object)) => {
-                call.this = Some(object);
-                self.get(place)
-            }
-            _ if callee.is_super() => {
-                let call = Call { this: Some(self.context.this), origin: self.graph.calls.len(), ..call };
-                // The parent's constructor may return another object, which then becomes `this`.
-                let other = self.graph.call(self.context.parent, call);
-                self.graph.flow(other, self.context.this);
-                self.graph.flow(other, self.context.returned);
-                return self.context.this;
-            }
-            _ => {
-                let function = self.value(callee);
-                if self.is_global(callee, "eval") {
-                    self.graph.give_up(Reason::Eval);
-                }
-                if !self.with_objects.is_empty() {
-                    let window = self.graph.just(GLOBAL);
-                    call.this = Some(self.graph.union(&[&self.with_objects[..], &[window]].concat()));
-                }
-                function
-            }
-        };
-        self.locate(callee.span());
-        self.graph.call(function, Call { origin: self.graph.calls.len(), ..call })
-    }
-
-    fn lend_options_of_number_method(&mut self, call: CallId, member: Option<&MemberExpression<'a>>) {
-        if member.and_then(|member| member.static_property_name()) == Some("toLocaleString") {
-            for argument in self.graph.calls[call].arguments.clone() {
-                self.graph.sweep(argument, Sweep::Lend);
-            }
-        }
-    }
-
-    fn is_global(&self, expression: &Expression<'a>, word: &str) -> bool {
-        matches!(expression, Expression::Identifier(name)
-            if name.name == word && symbol_of(name, self.semantic.scoping()).is_none())
-    }
-
     fn array(&mut self, array: &ArrayExpression<'a>) -> Var {
         let mut items = Vec::new();
         for element in &array.elements {
@@ -253,7 +233,9 @@ impl<'a> Collector<'_, 'a> {
             }
         }
         let is_plain = array.elements.iter().all(|element| element.is_expression());
-        if is_plain && (2..=LONGEST_TUPLE).contains(&items.len()) && items.iter().any(|&item| item != NOTHING) {
+        let number = self.graph.just(NUMBER);
+        let has_objects = items.iter().any(|&item| item != NOTHING && item != number);
+        if is_plain && has_objects && (2..=LONGEST_TUPLE).contains(&items.len()) {
             return self.graph.tuple(&items);
         }
         let items = self.graph.union(&items);
@@ -319,19 +301,20 @@ impl<'a> Collector<'_, 'a> {
             return value;
         };
         let member = target.as_member_expression();
-        if assignment.operator == AssignmentOperator::Assign
-            && let Some(value) = member.and_then(|member| self.extend_builtin(member, &assignment.right))
-        {
-            return value;
+        if member.is_some_and(|member| self.is_unneeded_polyfill(member, assignment)) {
+            return self.value(&assignment.right);
         }
         let (place, mut value) = (self.target(target), self.value(&assignment.right));
         self.locate(assignment.span);
         if assignment.operator != AssignmentOperator::Assign {
             let old = self.get(place);
             value = match assignment.operator {
-                AssignmentOperator::Addition => self.joined(&[old, value], string_value(&assignment.right)),
+                AssignmentOperator::Addition => self.appended(old, value, &assignment.right),
                 operator if operator.is_logical() => self.graph.union(&[old, value]),
-                _ => NOTHING,
+                _ => {
+                    [old, value].into_iter().for_each(|operand| self.graph.use_as(operand, Sink::Inspected));
+                    self.graph.just(NUMBER)
+                }
             };
         } else if let (Place::Member(_, key), Some(member)) = (place, member)
             && self.is_surely_an_object(member.object())
@@ -352,7 +335,7 @@ impl<'a> Collector<'_, 'a> {
         starts_bare.then_some(assignment.span.start as usize..between.start as usize + equals + 1)
     }
 
-    fn is_surely_an_object(&self, expression: &Expression<'a>) -> bool {
+    pub(super) fn is_surely_an_object(&self, expression: &Expression<'a>) -> bool {
         let scoping = self.semantic.scoping();
         match expression {
             Expression::ThisExpression(_) => true,
@@ -381,77 +364,40 @@ impl<'a> Collector<'_, 'a> {
         }
     }
 
-    /// `Array.prototype.last = function () {}`
-    fn extend_builtin(&mut self, member: &MemberExpression<'a>, value: &Expression<'a>) -> Option<Var> {
-        let (word, prototype) = (member.static_property_name()?, member.object().as_member_expression()?);
-        let constructor = EXTENSIBLE.into_iter().find(|name| self.is_global(prototype.object(), name))?;
-        if prototype.static_property_name() != Some("prototype") {
-            return None;
-        }
+    /// `Array.prototype.map = Array.prototype.map || function () {}`
+    fn is_unneeded_polyfill(&self, member: &MemberExpression<'a>, assignment: &AssignmentExpression<'a>) -> bool {
         let source = |span: Span| span.source_text(self.semantic.source_text());
-        let is_unneeded_polyfill = library::is_standard(constructor, word)
-            && matches!(value, Expression::LogicalExpression(either)
-                if either.operator != LogicalOperator::And && source(either.left.span()) == source(member.span()));
-        let (name, value) = (self.graph.name(word), self.value(value));
-        if !is_unneeded_polyfill {
-            // The language calls these by itself.
-            if matches!(word, "toString" | "valueOf" | "then") {
-                self.graph.give_up(Reason::BuiltinPrototype);
-            }
-            let new = self.graph.var();
-            let extension = *self.graph.extensions.entry(name).or_insert(new);
-            self.graph.flow(value, extension);
-            self.graph.defined.insert(name);
-            // `for`-`in` lists it, and a computed key may then read it.
-            self.graph.rule(value, Action::CallBack);
-        }
-        Some(value)
+        let prototype =
+            member.object().as_member_expression().filter(|it| it.static_property_name() == Some("prototype"));
+        let constructor = prototype.and_then(|it| it.object().get_identifier_reference());
+        let constructor = constructor.filter(|name| symbol_of(name, self.semantic.scoping()).is_none());
+        constructor.zip(member.static_property_name()).is_some_and(|(it, word)| library::is_standard(&it.name, word))
+            && assignment.operator == AssignmentOperator::Assign
+            && matches!(&assignment.right, Expression::LogicalExpression(either)
+                if either.operator != LogicalOperator::And && source(either.left.span()) == source(member.span()))
     }
 
     fn binary(&mut self, binary: &BinaryExpression<'a>) -> Var {
-        if binary.operator == BinaryOperator::In {
-            let (key, object) = (self.computed_key(&binary.left), self.value(&binary.right));
-            self.graph.read(object, key);
-            return NOTHING;
+        let sides = [&binary.left, &binary.right];
+        match binary.operator {
+            BinaryOperator::In => {
+                let (key, object) = (self.computed_key(&binary.left), self.value(&binary.right));
+                self.graph.read(object, key);
+            }
+            BinaryOperator::Instanceof => {
+                let [object, class] = sides.map(|side| self.value(side));
+                self.graph.load_word(class, "prototype");
+                self.graph.invoke(
+                    class,
+                    "@@hasInstance",
+                    Call { arguments: vec![object], timing: Timing::Implicit, ..Call::default() },
+                );
+            }
+            operator if operator.is_equality() && sides.iter().any(|side| side.is_null_or_undefined()) => {
+                sides.into_iter().for_each(|side| _ = self.value(side));
+            }
+            _ => sides.into_iter().for_each(|side| self.inspected(side)),
         }
-        let operands = [self.value(&binary.left), self.value(&binary.right)];
-        if binary.operator != BinaryOperator::Addition {
-            return NOTHING;
-        }
-        self.locate(binary.span);
-        let earlier = match &binary.left {
-            Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => [&sum.left, &sum.right],
-            other => [other, other],
-        };
-        let literals = earlier.into_iter().chain([&binary.right]).filter_map(string_value);
-        self.joined(&operands, literals)
-    }
-
-    fn template(&mut self, template: &TemplateLiteral<'a>) -> Var {
-        if let Some(text) = template.single_quasi() {
-            return self.string(&text);
-        }
-        let holes: Vec<Var> = template.expressions.iter().map(|hole| self.value(hole)).collect();
-        self.locate(template.span);
-        self.joined(&holes, template.quasis.iter().map(|piece| piece.value.cooked.map_or("", |text| text.as_str())))
-    }
-
-    /// The sum of `operands`, which is a string that contains each of `literals` if there are any.
-    fn joined<'t>(&mut self, operands: &[Var], literals: impl IntoIterator<Item = &'t str>) -> Var {
-        let is_no_name = |text: &str| !text.chars().all(is_identifier_part);
-        let key = literals.into_iter().max_by_key(|text| (is_no_name(text), text.len())).map(|text| match text {
-            _ if is_no_name(text) => ELEMENTS,
-            _ if text.len() <= LONGEST_NAME => ANY_KEY,
-            _ => self.graph.intern(Spelling::Containing(text.to_owned())),
-        });
-        if key.is_none() && operands.iter().all(|&operand| operand == NOTHING) {
-            return NOTHING;
-        }
-        let sum = if key.is_none() { self.graph.var() } else { NOTHING };
-        operands.iter().for_each(|&operand| self.graph.rule(operand, Action::Stringify(sum)));
-        key.map_or(sum, |key| {
-            let text = self.graph.constant(Kind::Text(key));
-            self.graph.just(text)
-        })
+        self.graph.just(NUMBER)
     }
 }

@@ -1,10 +1,12 @@
 //! Functions and classes. The rules of a body wait in its function until something calls it.
 
+use oxc::ast::AstKind;
 use oxc::ast::ast::{
-    ArrowFunctionBody, ArrowFunctionExpression, Class, ClassElement, Expression, FormalParameters,
+    ArrowFunctionBody, ArrowFunctionExpression, BindingIdentifier, Class, ClassElement, Expression, FormalParameters,
     Function as FunctionNode, MethodDefinition, MethodDefinitionKind, PropertyDefinition, PropertyKey,
 };
 use oxc::ast_visit::Visit;
+use oxc::semantic::NodeId;
 use oxc::span::{GetSpan, Span};
 
 use super::{Collector, Context};
@@ -16,15 +18,44 @@ impl<'a> Collector<'_, 'a> {
     /// Enters a function without rules, and returns it and its value.
     fn declare(&mut self, span: Span, parameters: usize) -> (FunctionId, Var) {
         let (frame, script) = (self.graph.frame(parameters), self.graph.at.script);
-        let value = self.graph.function(Function { frame, script, range: range(span), ..Function::default() });
-        (self.graph.functions.len() - 1, value)
+        self.graph.function(Function { frame, script, range: range(span), ..Function::default() })
+    }
+
+    /// Gives a function or class its own name, or else that of the variable which it is assigned to.
+    fn name(&mut self, id: FunctionId, node: NodeId, own: Option<&BindingIdentifier<'a>>) {
+        let variable = || match self.semantic.nodes().parent_kind(node) {
+            AstKind::VariableDeclarator(it) => it.id.get_identifier_name().map(|name| name.as_str()),
+            AstKind::FormalParameter(it) => it.pattern.get_identifier_name().map(|name| name.as_str()),
+            AstKind::AssignmentPattern(it) => it.left.get_identifier_name().map(|name| name.as_str()),
+            AstKind::AssignmentExpression(it) if !it.left.is_member_expression() => it.left.get_identifier_name(),
+            AstKind::AssignmentTargetWithDefault(it) if !it.binding.is_member_expression() => {
+                it.binding.get_identifier_name()
+            }
+            AstKind::AssignmentTargetPropertyIdentifier(it) => Some(it.binding.name.as_str()),
+            _ => None,
+        };
+        self.graph.functions[id].variable = own.map(|name| name.name.as_str()).or_else(variable).map(str::to_owned);
+    }
+
+    /// The copy has no value of its own, and nothing is removed from its text.
+    pub(super) fn copy_of_function(&mut self, function: AstKind<'a>) -> Option<FunctionId> {
+        match function {
+            AstKind::ArrowFunctionExpression(arrow) => self.arrow(arrow),
+            AstKind::Function(function) => self.method(function, NOTHING),
+            _ => return None,
+        };
+        self.graph.functions[self.last_function].body = None;
+        Some(self.last_function)
     }
 
     /// Gives the rules that `gather` makes in `context` to the function `id`.
     fn inside(&mut self, id: FunctionId, context: Context, gather: impl FnOnce(&mut Self)) {
         let outer = (std::mem::replace(&mut self.context, context), std::mem::take(&mut self.graph.rules));
+        let outside = (self.graph.at.region, self.is_always_strict);
+        self.graph.at.region = self.graph.functions[id].region;
         self.numbers.clear();
         gather(self);
+        (self.graph.at.region, self.is_always_strict) = outside;
         self.graph.functions[id].rules.append(&mut self.graph.rules);
         (self.context, self.graph.rules) = outer;
     }
@@ -44,6 +75,8 @@ impl<'a> Collector<'_, 'a> {
     fn results(&mut self, result: Var, is_async: bool, is_generator: bool) {
         let returned = self.graph.var();
         self.context.returned = returned;
+        self.graph.here().defers_errors = is_async || is_generator;
+        self.graph.here().has_effects |= is_async || is_generator;
         let value = if is_generator {
             let items = if is_async { self.graph.derive(returned, Action::Await) } else { returned };
             self.context.generator = self.graph.collection(Kind::Iterator, items);
@@ -58,8 +91,10 @@ impl<'a> Collector<'_, 'a> {
 
     pub(super) fn arrow(&mut self, arrow: &ArrowFunctionExpression<'a>) -> Var {
         let (id, value) = self.declare(arrow.span, arrow.params.items.len());
+        self.name(id, arrow.node_id(), None);
         let frame = self.graph.functions[id].frame.clone();
         self.inside(id, self.context, |this| {
+            this.is_always_strict |= arrow.has_use_strict_directive();
             this.parameters(&arrow.params, &frame);
             this.results(frame.result, arrow.r#async, false);
             if let ArrowFunctionBody::FunctionBody(body) = &arrow.body {
@@ -78,6 +113,7 @@ impl<'a> Collector<'_, 'a> {
     pub(super) fn plain_function(&mut self, function: &FunctionNode<'a>) -> Var {
         let (id, value) = self.declare(function.span, function.params.items.len());
         self.graph.functions[id].is_constructor = !function.r#async && !function.generator;
+        self.name(id, function.node_id(), function.id.as_ref());
         if let Some(name) = &function.id {
             self.locate(name.span);
             let var = self.variable(name.symbol_id());
@@ -100,7 +136,10 @@ impl<'a> Collector<'_, 'a> {
         self.graph.functions[id].is_sloppy = is_sloppy;
         self.graph.functions[id].body = function.body.as_ref().map(|body| (range(body.span), "{}"));
         let arguments = self.graph.var();
-        self.inside(id, Context { this: frame.this, arguments, ..context }, |this| {
+        let is_always_strict = self.is_always_strict || function.has_use_strict_directive();
+        let owner = (!is_always_strict).then_some(id);
+        self.inside(id, Context { this: frame.this, arguments, owner, ..context }, |this| {
+            this.is_always_strict = is_always_strict;
             this.parameters(&function.params, &frame);
             this.results(frame.result, function.r#async, function.generator);
             function.body.iter().for_each(|body| this.visit_statements(&body.statements));
@@ -152,6 +191,8 @@ impl<'a> Collector<'_, 'a> {
         self.locate(class.span);
         let (id, value) = self.declare(class.span, constructor.map_or(0, |it| it.params.items.len()));
         (self.graph.functions[id].is_class, self.graph.functions[id].is_constructor) = (true, true);
+        self.name(id, class.node_id(), class.id.as_ref());
+        let was_always_strict = std::mem::replace(&mut self.is_always_strict, true);
         if let Some(name) = &class.id {
             let var = self.variable(name.symbol_id());
             self.graph.flow(value, var);
@@ -197,7 +238,7 @@ impl<'a> Collector<'_, 'a> {
                 _ => self.graph.give_up(Reason::Syntax),
             }
         }
-        self.last_function = id;
+        (self.last_function, self.is_always_strict) = (id, was_always_strict);
         value
     }
 
@@ -207,7 +248,14 @@ impl<'a> Collector<'_, 'a> {
         self.graph.functions[id].frame = frame.clone();
         self.inside(id, context, |this| {
             let (arguments, origin) = (frame.parameters, this.graph.calls.len());
-            let call = Call { this: Some(frame.this), arguments, spread: frame.rest, origin, ..Call::default() };
+            let call = Call {
+                this: Some(frame.this),
+                has_this: true,
+                arguments,
+                spread: frame.rest,
+                origin,
+                ..Call::default()
+            };
             let other = this.graph.call(context.parent, call);
             this.graph.flow(other, frame.this);
             this.graph.flow(other, frame.result);
@@ -221,7 +269,13 @@ impl<'a> Collector<'_, 'a> {
         let is_accessor = matches!(method.kind, MethodDefinitionKind::Get | MethodDefinitionKind::Set);
         if let PropertyKey::PrivateIdentifier(name) = &method.key {
             let name = self.private_name(&name.name);
-            let call = Call { this: Some(name.receivers), arguments: vec![name.values], ..Call::default() };
+            let call = Call {
+                this: Some(name.receivers),
+                has_this: true,
+                arguments: vec![name.values],
+                timing: Timing::Implicit,
+                ..Call::default()
+            };
             let value = if is_accessor { self.graph.call(function, call) } else { function };
             return self.graph.flow(value, name.values);
         }

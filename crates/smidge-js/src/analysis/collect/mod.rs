@@ -1,29 +1,26 @@
-//! Turns syntax trees into the rules of a [`Graph`]: declarations, statements and patterns here, the rest beside it.
+//! Turns syntax trees into the rules of a [`Graph`]: variables and places here, each kind of syntax beside it.
 
+mod calls;
 mod expressions;
 mod functions;
 mod narrowing;
+mod patterns;
+mod statements;
+mod texts;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{
-    AssignmentTarget, AssignmentTargetMaybeDefault, AssignmentTargetProperty, BindingPattern, CatchParameter, Class,
-    Expression, ForInStatement, ForOfStatement, ForStatementLeft, Function as FunctionNode, IdentifierReference,
-    IfStatement, ImportDeclaration, PropertyKey, ReturnStatement, SimpleAssignmentTarget, Statement, ThrowStatement,
-    VariableDeclarator, WithStatement,
-};
-use oxc::ast_visit::{Visit, walk};
-use oxc::semantic::{ScopeFlags, Semantic, SymbolId};
+use oxc::ast::ast::{Expression, IdentifierReference, PropertyKey, SimpleAssignmentTarget};
+use oxc::ast_visit::Visit;
+use oxc::semantic::{Semantic, SymbolId};
 use oxc::span::{GetSpan, Span};
 use oxc::syntax::identifier::is_identifier_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Reason;
+use super::globals::{Declaration, declaration};
 use super::graph::*;
-use crate::Declaration;
-use crate::analysis::facts::declaration;
 use crate::syntax::{range, string_value, symbol_of};
 
 /// A name that all of the page's classic scripts share.
@@ -31,6 +28,7 @@ pub(crate) struct Global {
     pub var: Var,
     pub declaration: Option<Declaration>,
     pub is_assigned: bool,
+    pub is_read: bool,
     pub at: At,
 }
 
@@ -38,9 +36,13 @@ pub(crate) struct Global {
 #[derive(Default)]
 pub(crate) struct Shared {
     pub globals: BTreeMap<String, Global>,
-    /// The variable that stands for each string literal. What key it is can only be told once all names are known.
-    pub strings: BTreeMap<String, Var>,
+    /// The pieces of all texts.
+    pub strings: BTreeSet<String>,
     pub drops_console: bool,
+    pub has_big_integers: bool,
+    pub has_dynamic_import: bool,
+    /// The region of each script's top level.
+    pub top_levels: Vec<RegionId>,
 }
 
 /// What `this`, `return` and the like refer to.
@@ -56,6 +58,8 @@ struct Context {
     /// The class that `super()` calls.
     parent: Var,
     function: Var,
+    /// The function whose `this` it is.
+    owner: Option<FunctionId>,
 }
 
 /// A place that can be read and assigned.
@@ -93,12 +97,22 @@ pub(crate) struct Collector<'s, 'a> {
     used_arguments: FxHashSet<Var>,
     /// The function or class that was finished last.
     last_function: FunctionId,
+    /// The code is strict whatever its script is: it lies in a class, or in a function that says so.
+    is_always_strict: bool,
+    /// By where they start. The copies of a function share its sites.
+    sites: FxHashMap<u32, SiteId>,
+    /// The functions that are being copied, the innermost last.
+    copies: Vec<calls::Copy>,
+    /// Whether the function of each variable is worth a copy for each call.
+    helpers: FxHashMap<SymbolId, bool>,
 }
 
 impl<'s, 'a> Collector<'s, 'a> {
     pub fn collect(graph: &'s mut Graph, shared: &'s mut Shared, semantic: &'s Semantic<'a>) {
         let this = if semantic.source_type().is_module() { NOTHING } else { graph.just(GLOBAL) };
         let scoping = semantic.scoping();
+        graph.at.region = graph.region(None);
+        shared.top_levels.push(graph.at.region);
         let mut collector = Self {
             graph,
             shared,
@@ -113,6 +127,10 @@ impl<'s, 'a> Collector<'s, 'a> {
             numbers: Vec::new(),
             shared_with_closures: narrowing::assigned_in_closures(scoping),
             last_function: 0,
+            is_always_strict: false,
+            sites: FxHashMap::default(),
+            copies: Vec::new(),
+            helpers: FxHashMap::default(),
         };
         collector.visit_program(semantic.nodes().program());
     }
@@ -124,15 +142,18 @@ impl<'s, 'a> Collector<'s, 'a> {
     fn global(&mut self, name: &str) -> &mut Global {
         self.graph.name(name);
         let graph = &mut *self.graph;
-        let new = || Global { var: graph.var(), declaration: None, is_assigned: false, at: graph.at };
+        let new = || Global { var: graph.var(), declaration: None, is_assigned: false, is_read: false, at: graph.at };
         self.shared.globals.entry(name.to_owned()).or_insert_with(new)
     }
 
     fn variable(&mut self, symbol: SymbolId) -> Var {
+        let scoping = self.semantic.scoping();
+        if let Some(copy) = self.copies.last_mut().filter(|copy| copy.declares(symbol, scoping)) {
+            return *copy.variables.entry(symbol).or_insert_with(|| self.graph.var());
+        }
         if let Some(&var) = self.variables.get(&symbol) {
             return var;
         }
-        let scoping = self.semantic.scoping();
         let name = scoping.symbol_name(symbol);
         let is_global =
             scoping.symbol_scope_id(symbol) == scoping.root_scope_id() && !self.semantic.source_type().is_module();
@@ -150,25 +171,61 @@ impl<'s, 'a> Collector<'s, 'a> {
         var
     }
 
-    fn reference(&mut self, reference: &IdentifierReference<'a>, is_assigned: bool) -> Var {
+    fn reference(&mut self, reference: &IdentifierReference<'a>, manner: Manner) -> Var {
         self.locate(reference.span);
-        let var = match symbol_of(reference, self.semantic.scoping()) {
-            Some(symbol) => self.variable(symbol),
+        let (scoping, is_assigned) = (self.semantic.scoping(), manner == Manner::Written);
+        let var = match symbol_of(reference, scoping) {
+            Some(symbol) => {
+                if is_assigned {
+                    self.note_assignment(reference, symbol);
+                }
+                self.variable(symbol)
+            }
             None if reference.name == "arguments" => {
                 self.used_arguments.insert(self.context.arguments);
+                self.show_mode();
                 return self.context.arguments;
             }
             None if reference.name == "undefined" => return NOTHING,
             None => {
+                let (name, at) = (self.graph.name(&reference.name), self.graph.at);
+                self.graph.here().globals.push(GlobalUse { name, at, manner });
+                self.graph.here().has_effects |= is_assigned;
                 let global = self.global(&reference.name);
                 global.is_assigned |= is_assigned;
+                global.is_read |= scoping.get_reference(reference.reference_id()).is_read();
                 global.var
             }
         };
         if !is_assigned && self.with_objects.is_empty() && self.numbers.contains(&var) {
-            return NOTHING;
+            return self.graph.just(NUMBER);
         }
         self.through_with(&reference.name, var, is_assigned)
+    }
+
+    fn note_assignment(&mut self, reference: &IdentifierReference<'a>, symbol: SymbolId) {
+        let scoping = self.semantic.scoping();
+        let scopes = [scoping.get_reference(reference.reference_id()).scope_id(), scoping.symbol_scope_id(symbol)];
+        let [user, home] = scopes.map(|scope| narrowing::function_of(scope, scoping));
+        self.graph.here().has_effects |= user != home || !self.with_objects.is_empty();
+        // To assign to a function's own name is an error in strict code alone.
+        if matches!(self.semantic.symbol_declaration(symbol).kind(), AstKind::Function(it) if it.is_expression()) {
+            self.show_mode();
+        }
+    }
+
+    /// The code here would do something else if its script were not strict.
+    fn show_mode(&mut self) {
+        if !self.is_always_strict {
+            let at = self.graph.at;
+            self.graph.here().shows_mode.get_or_insert(at);
+        }
+    }
+
+    fn note_member_write(&mut self) {
+        let at = Some(self.graph.at).filter(|_| !self.is_always_strict);
+        let region = self.graph.here();
+        (region.has_effects, region.writes_member) = (true, region.writes_member.or(at));
     }
 
     /// Inside `with`, a name is a property of each object as well as the variable.
@@ -188,20 +245,17 @@ impl<'s, 'a> Collector<'s, 'a> {
         either
     }
 
-    fn string(&mut self, text: &str) -> Var {
-        if let Some(&var) = self.shared.strings.get(text) {
-            return var;
-        }
-        let var = self.graph.var();
-        self.shared.strings.insert(text.to_owned(), var);
-        var
-    }
-
     fn site(&mut self, word: &str, span: Span, form: Form) -> Key {
         self.locate(span);
         if !is_identifier_name(word) {
+            let key = self.graph.literal(word, None);
+            self.graph.add(self.graph.odd_keys, key);
             return Key::Implied(ELEMENTS);
         }
+        if let Some(&site) = self.sites.get(&span.start) {
+            return Key::Written(site);
+        }
+        self.sites.insert(span.start, self.graph.sites.len());
         let (name, script) = (self.graph.name(word), self.graph.at.script);
         self.graph.sites.push(Site {
             name,
@@ -209,9 +263,10 @@ impl<'s, 'a> Collector<'s, 'a> {
             range: range(span),
             form,
             slots: Vec::new(),
-            is_live: false,
+            subjects: Vec::new(),
             removal: None,
             is_accessor: false,
+            is_assigned: false,
         });
         Key::Written(self.graph.sites.len() - 1)
     }
@@ -222,7 +277,11 @@ impl<'s, 'a> Collector<'s, 'a> {
         }
         let values = self.value(key);
         self.locate(key.span());
-        if values == NOTHING { Key::Implied(ELEMENTS) } else { Key::Computed(values) }
+        if values == NOTHING || values == self.graph.just(NUMBER) {
+            Key::Implied(ELEMENTS)
+        } else {
+            Key::Computed(values)
+        }
     }
 
     fn key(&mut self, key: &PropertyKey<'a>, is_shorthand: bool) -> Key {
@@ -263,10 +322,13 @@ impl<'s, 'a> Collector<'s, 'a> {
         if let Place::Member(object, key) = place {
             if let Key::Written(site) = key {
                 self.graph.defined.insert(self.graph.sites[site].name);
+                self.graph.sites[site].is_assigned = true;
                 self.graph.at.offset = self.graph.sites[site].range.start;
             }
+            self.note_member_write();
             self.graph.rule(object, Action::Member(key, Access::Write(value)));
         } else {
+            self.graph.here().has_effects |= matches!(place, Place::Private(..));
             let var = self.get(place);
             self.numbers.retain(|&number| number != var);
             self.graph.flow(value, var);
@@ -276,7 +338,7 @@ impl<'s, 'a> Collector<'s, 'a> {
     fn target(&mut self, target: &SimpleAssignmentTarget<'a>) -> Place {
         match (target, target.as_member_expression()) {
             (SimpleAssignmentTarget::AssignmentTargetIdentifier(name), _) => {
-                Place::Variable(self.reference(name, true))
+                Place::Variable(self.reference(name, Manner::Written))
             }
             (_, Some(member)) => self.member(member),
             _ => Place::Variable(NOTHING),
@@ -286,195 +348,6 @@ impl<'s, 'a> Collector<'s, 'a> {
     fn or_default(&mut self, value: Var, default: Option<&Expression<'a>>) -> Var {
         let default = default.map_or(NOTHING, |default| self.value(default));
         self.graph.union(&[value, default])
-    }
-
-    /// `{...rest}`. It is taken to have the properties that were named before it, too.
-    fn copy_of(&mut self, value: Var) -> Var {
-        let copy = self.graph.fresh(Kind::Literal);
-        self.graph.rule(copy, Action::CopyFrom(value));
-        copy
-    }
-
-    fn bind(&mut self, pattern: &BindingPattern<'a>, value: Var) {
-        match pattern {
-            BindingPattern::BindingIdentifier(name) => {
-                self.locate(name.span);
-                let var = self.variable(name.symbol_id());
-                let var = self.through_with(&name.name, var, true);
-                self.put(Place::Variable(var), value);
-            }
-            BindingPattern::AssignmentPattern(pattern) => {
-                let value = self.or_default(value, Some(&pattern.right));
-                self.bind(&pattern.left, value);
-            }
-            BindingPattern::ObjectPattern(pattern) => {
-                for property in &pattern.properties {
-                    let key = self.key(&property.key, property.shorthand);
-                    let part = self.graph.read(value, key);
-                    self.bind(&property.value, part);
-                }
-                if let Some(rest) = &pattern.rest {
-                    let copy = self.copy_of(value);
-                    self.bind(&rest.argument, copy);
-                }
-            }
-            BindingPattern::ArrayPattern(pattern) => {
-                let items = self.graph.derive(value, Action::Iterate);
-                for (place, element) in pattern.elements.iter().enumerate() {
-                    let item = self.graph.derive(value, |item| Action::Item(place, item));
-                    element.iter().for_each(|element| self.bind(element, item));
-                }
-                if let Some(rest) = &pattern.rest {
-                    let list = self.graph.collection(Kind::List, items);
-                    self.bind(&rest.argument, list);
-                }
-            }
-        }
-    }
-
-    fn assign(&mut self, target: &AssignmentTarget<'a>, value: Var) {
-        match target {
-            AssignmentTarget::ArrayAssignmentTarget(pattern) => {
-                let items = self.graph.derive(value, Action::Iterate);
-                for (place, element) in pattern.elements.iter().enumerate() {
-                    let item = self.graph.derive(value, |item| Action::Item(place, item));
-                    element.iter().for_each(|element| self.assign_or_default(element, item));
-                }
-                if let Some(rest) = &pattern.rest {
-                    let list = self.graph.collection(Kind::List, items);
-                    self.assign(&rest.target, list);
-                }
-            }
-            AssignmentTarget::ObjectAssignmentTarget(pattern) => {
-                pattern.properties.iter().for_each(|property| self.assign_property(property, value));
-                if let Some(rest) = &pattern.rest {
-                    let copy = self.copy_of(value);
-                    self.assign(&rest.target, copy);
-                }
-            }
-            _ => {
-                let place = self.target(target.to_simple_assignment_target());
-                self.put(place, value);
-            }
-        }
-    }
-
-    fn assign_property(&mut self, property: &AssignmentTargetProperty<'a>, object: Var) {
-        match property {
-            AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(property) => {
-                let key = self.site(&property.binding.name, property.binding.span, Form::Shorthand);
-                let part = self.graph.read(object, key);
-                let (part, var) =
-                    (self.or_default(part, property.init.as_ref()), self.reference(&property.binding, true));
-                self.put(Place::Variable(var), part);
-            }
-            AssignmentTargetProperty::AssignmentTargetPropertyProperty(property) => {
-                let key = self.key(&property.name, false);
-                let part = self.graph.read(object, key);
-                self.assign_or_default(&property.binding, part);
-            }
-        }
-    }
-
-    fn assign_or_default(&mut self, target: &AssignmentTargetMaybeDefault<'a>, value: Var) {
-        if let AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(target) = target {
-            let value = self.or_default(value, Some(&target.init));
-            self.assign(&target.binding, value);
-        } else {
-            self.assign(target.to_assignment_target(), value);
-        }
-    }
-
-    fn assign_in_loop(&mut self, left: &ForStatementLeft<'a>, value: Var) {
-        let ForStatementLeft::VariableDeclaration(declaration) = left else {
-            return self.assign(left.to_assignment_target(), value);
-        };
-        for variable in &declaration.declarations {
-            let value = self.or_default(value, variable.init.as_ref());
-            self.bind(&variable.id, value);
-        }
-    }
-}
-
-impl<'a> Visit<'a> for Collector<'_, 'a> {
-    fn visit_expression(&mut self, expression: &Expression<'a>) {
-        self.value(expression);
-    }
-
-    fn visit_statement(&mut self, statement: &Statement<'a>) {
-        if statement.is_iteration_statement() || matches!(statement, Statement::WithStatement(_)) {
-            self.numbers.clear();
-        }
-        walk::walk_statement(self, statement);
-    }
-
-    fn visit_if_statement(&mut self, statement: &IfStatement<'a>) {
-        self.value(&statement.test);
-        self.in_branch(&statement.test, true, |this| this.visit_statement(&statement.consequent));
-        if let Some(alternate) = &statement.alternate {
-            self.in_branch(&statement.test, false, |this| this.visit_statement(alternate));
-        }
-    }
-
-    fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
-        let value = self.or_default(NOTHING, variable.init.as_ref());
-        self.bind(&variable.id, value);
-    }
-
-    fn visit_function(&mut self, function: &FunctionNode<'a>, _: ScopeFlags) {
-        self.plain_function(function);
-    }
-
-    fn visit_class(&mut self, class: &Class<'a>) {
-        self.class(class);
-    }
-
-    fn visit_return_statement(&mut self, statement: &ReturnStatement<'a>) {
-        let value = self.or_default(NOTHING, statement.argument.as_ref());
-        self.graph.flow(value, self.context.returned);
-    }
-
-    fn visit_throw_statement(&mut self, statement: &ThrowStatement<'a>) {
-        let value = self.value(&statement.argument);
-        self.graph.flow(value, self.graph.thrown);
-    }
-
-    fn visit_catch_parameter(&mut self, parameter: &CatchParameter<'a>) {
-        self.bind(&parameter.pattern, self.graph.thrown);
-    }
-
-    fn visit_for_in_statement(&mut self, statement: &ForInStatement<'a>) {
-        let object = self.value(&statement.right);
-        self.locate(statement.span);
-        let chain = self.graph.derive(object, Action::FlowTo);
-        self.graph.rule(chain, Action::Prototypes(chain));
-        let keys = self.graph.derive(chain, |keys| Action::Sweep(Sweep::Keys(keys, Reason::Listed)));
-        self.assign_in_loop(&statement.left, keys);
-        self.visit_statement(&statement.body);
-    }
-
-    fn visit_for_of_statement(&mut self, statement: &ForOfStatement<'a>) {
-        let iterable = self.value(&statement.right);
-        let items = self.graph.derive(iterable, Action::Iterate);
-        let items = if statement.r#await { self.graph.derive(items, Action::Await) } else { items };
-        self.assign_in_loop(&statement.left, items);
-        self.visit_statement(&statement.body);
-    }
-
-    fn visit_with_statement(&mut self, statement: &WithStatement<'a>) {
-        let object = self.value(&statement.object);
-        // A new name could hide a variable.
-        self.graph.sweep(object, Sweep::Pin(Reason::With));
-        self.with_objects.push(object);
-        self.visit_statement(&statement.body);
-        self.with_objects.pop();
-    }
-
-    fn visit_import_declaration(&mut self, import: &ImportDeclaration<'a>) {
-        for specifier in import.specifiers.iter().flatten() {
-            let var = self.variable(specifier.local().symbol_id());
-            self.graph.add(var, FOREIGN);
-        }
     }
 }
 

@@ -58,6 +58,6 @@ pub(super) fn assigned_in_closures(scoping: &Scoping) -> FxHashSet<SymbolId> {
     scoping.symbol_ids().filter(is_shared).collect()
 }
 
-fn function_of(scope: ScopeId, scoping: &Scoping) -> ScopeId {
+pub(super) fn function_of(scope: ScopeId, scoping: &Scoping) -> ScopeId {
     scoping.scope_ancestors(scope).find(|&scope| scoping.scope_flags(scope).is_var()).unwrap_or(scope)
 }

@@ -1,11 +1,10 @@
-//! Renames properties, and removes those that nothing reads, by a points-to analysis of all of a page's scripts.
+//! Renames properties, and removes those that nothing reads.
 //!
 //! ```text
-//! scripts --collect--> rules --solve--> slots, tied into groups --verdict--> what may go or be renamed --naming--> edits
+//! analysis: slots, tied into groups --verdict--> what may go or be renamed --naming--> edits
 //! ```
-//! A *slot* is one property of the objects that one place in the code makes. A name in the text ties together all the
-//! slots that it may reach, and a group of slots is renamed unless one of them is *pinned*: something other than the
-//! text knows its name. The analysis runs once, ahead of the minifier; each way to name its groups is a few text edits.
+//! A name in the text ties together all the slots that it may reach, and a group of slots is renamed unless one of
+//! them is *pinned*: something other than the text knows its name. Each way to name the groups is a few text edits.
 
 mod naming;
 mod rules;
@@ -15,29 +14,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::analysis::graph::Form;
-use crate::analysis::{Reason, page};
+use crate::analysis::{Analysis, Effects, Reason};
 use crate::mapped::Edit;
-use crate::{Error, Location, Program, Source};
+use crate::{Location, Program, Source};
 pub use naming::PropertyChoices;
 pub use rules::{PropertyMode, PropertyRules};
 use verdict::Verdict;
-
-/// What else shares objects with the scripts.
-#[derive(Debug, Clone, Default)]
-pub struct Page {
-    /// The code of inline handlers and `javascript:` URLs.
-    pub handlers: Vec<String>,
-    /// The `id`s and `name`s of elements.
-    pub ids: BTreeSet<String>,
-    /// Globals that code which is not given here uses.
-    pub shared_globals: BTreeSet<String>,
-    /// Code that is not given here may use any global.
-    pub open: bool,
-    /// The minifier will drop calls such as `console.log`.
-    pub drops_console: bool,
-    /// The words of other programs, such as a server. No rule forces them to be renamed.
-    pub foreign_words: BTreeSet<String>,
-}
 
 /// A property of the program's own objects that keeps its long name.
 #[derive(Debug, Clone)]
@@ -52,48 +34,73 @@ pub struct KeptProperty {
 
 /// What may be done to the properties of a page's scripts.
 pub struct Properties {
-    programs: Vec<Program>,
+    analysis: Arc<Analysis>,
     verdict: Verdict,
 }
 
+/// A page's scripts with one way to name their properties: what the minifier starts from.
+pub struct Renamed {
+    pub(super) analysis: Arc<Analysis>,
+    /// For each script.
+    pub(super) edits: Vec<Vec<Edit>>,
+    /// By the new names.
+    pub(super) effects: Arc<Effects>,
+}
+
 impl Properties {
-    /// `programs` are the page's scripts, not yet minified.
-    pub fn find(programs: &[&Program], page: &Page, rules: &PropertyRules) -> Result<Self, Error> {
-        let programs: Vec<Program> = programs.iter().map(|&program| program.clone()).collect();
-        let verdict = match rules.mode {
-            PropertyMode::Off if rules.rename.is_empty() => Verdict::default(),
-            _ => Verdict::of(page::analyse(&programs, page, rules)?, &programs, page, rules),
-        };
-        Ok(Self { programs, verdict })
+    /// `foreign_words` are those of other programs, such as a server. No rule forces them to be renamed.
+    pub fn of(analysis: Arc<Analysis>, foreign_words: &BTreeSet<String>) -> Self {
+        let rules = &analysis.page.rules;
+        let is_off = rules.mode == PropertyMode::Off && rules.rename.is_empty();
+        Self { verdict: if is_off { Verdict::default() } else { Verdict::of(&analysis, foreign_words) }, analysis }
     }
 
     /// The scripts without their unused members, and with the names that `choices` gives.
-    pub fn apply(&self, choices: &PropertyChoices) -> Vec<Program> {
-        self.edited(&naming::assign(&self.verdict, choices), choices.removes_unused())
+    pub fn apply(&self, choices: &PropertyChoices) -> Renamed {
+        let (verdict, names) = (&self.verdict, naming::assign(&self.verdict, choices));
+        let mut edits: Vec<Vec<Edit>> = vec![Vec::new(); self.analysis.programs.len()];
+        for (script, edit) in verdict.removals.iter().filter(|_| choices.removes_unused()) {
+            edits[*script].push(edit.clone());
+        }
+        for (property, name) in verdict.properties.iter().zip(&names) {
+            let Some(name) = name else { continue };
+            for (script, range, form) in &property.places {
+                edits[*script].push((range.clone(), spell(name, &property.name, *form)));
+            }
+        }
+        let effects = self.analysis.effects(|group| names[*verdict.owners.get(&group)?].as_deref());
+        Renamed { analysis: self.analysis.clone(), edits, effects: Arc::new(effects) }
     }
 
     /// Those with the most text first.
     pub fn kept(&self) -> &[KeptProperty] {
         &self.verdict.kept
     }
+}
 
-    fn edited(&self, names: &[Option<String>], removes: bool) -> Vec<Program> {
-        let mut edits: Vec<Vec<Edit>> = vec![Vec::new(); self.programs.len()];
-        let removals = if removes { &self.verdict.removals[..] } else { &[] };
-        for (script, edit) in removals {
-            edits[*script].push(edit.clone());
+impl Renamed {
+    /// With every property as it was written.
+    pub fn untouched(analysis: Arc<Analysis>) -> Self {
+        Self {
+            edits: vec![Vec::new(); analysis.programs.len()],
+            effects: Arc::new(analysis.effects(|_| None)),
+            analysis,
         }
-        for (property, name) in self.verdict.properties.iter().zip(names) {
-            let Some(name) = name else { continue };
-            for (script, range, form) in &property.places {
-                edits[*script].push((range.clone(), spell(name, &property.name, *form)));
-            }
+    }
+
+    pub fn programs(&self) -> Vec<Program> {
+        (0..self.edits.len()).map(|script| self.program(script, Vec::new())).collect()
+    }
+
+    /// With further edits of the text that was analysed.
+    pub(super) fn program(&self, script: usize, more: Vec<Edit>) -> Program {
+        let (program, mut edits) = (&self.analysis.programs[script], [self.edits[script].clone(), more].concat());
+        if edits.is_empty() {
+            return program.clone();
         }
-        let edit = |(program, edits): (&Program, Vec<Edit>)| match edits.is_empty() {
-            true => program.clone(),
-            false => Program::new(program.code.edited(edits), program.goal(), program.platform),
-        };
-        self.programs.iter().zip(edits).map(edit).collect()
+        // Of two that start together, the outer one applies.
+        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.end));
+        Program::new(program.code.edited(edits), program.goal(), program.platform)
     }
 }
 

@@ -5,18 +5,18 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{KeptProperty, Page, PropertyMode, PropertyRules, Reason};
+use super::{KeptProperty, PropertyMode};
 use crate::Program;
-use crate::analysis::LONGEST_NAME;
 use crate::analysis::graph::*;
-use crate::analysis::library::NUMBER_METHODS;
-use crate::analysis::page::Analysis;
-use crate::analysis::solve::Solver;
+use crate::analysis::solver::Solver;
+use crate::analysis::{Analysis, LONGEST_NAME, Reason};
 use crate::mapped::Edit;
 use crate::platform::Traits;
 
 /// Names that the language gives a meaning on every object, or that a key which is not a string turns into.
-const RESERVED: [&str; 12] = [
+const RESERVED: [&str; 14] = [
+    "toString",
+    "toLocaleString",
     "constructor",
     "prototype",
     "__proto__",
@@ -50,6 +50,8 @@ pub(super) struct Property {
 pub(super) struct Verdict {
     /// In the order of the text.
     pub properties: Vec<Property>,
+    /// For each group of slots that may be renamed, its place among those.
+    pub owners: FxHashMap<SlotId, usize>,
     /// The short names that each object has already.
     pub taken: FxHashMap<Value, BTreeSet<String>>,
     /// The short names that the page has anywhere, as properties, globals or words in strings.
@@ -82,7 +84,9 @@ impl<T> Stretches<T> {
 }
 
 struct Judge<'a> {
-    solver: Solver,
+    solver: &'a Solver,
+    /// For each slot.
+    is_read: Vec<bool>,
     programs: &'a [Program],
     /// Functions whose text is used, and where.
     printed: Stretches<At>,
@@ -93,21 +97,26 @@ struct Judge<'a> {
 }
 
 impl Verdict {
-    pub fn of(analysis: Analysis, programs: &[Program], page: &Page, rules: &PropertyRules) -> Self {
-        let Analysis { solver, quoted } = analysis;
-        let functions = solver.graph.functions.iter();
-        let printed = functions.filter_map(|it| Some((it.script, it.range.clone(), it.becomes_text?))).collect();
+    pub fn of(analysis: &Analysis, foreign_words: &BTreeSet<String>) -> Self {
+        let (solver, programs, rules) = (&analysis.solver, &analysis.programs[..], &analysis.page.rules);
+        let printed = solver
+            .graph
+            .functions
+            .iter()
+            .filter_map(|it| Some((it.script, it.range.clone(), analysis.printed_at(it)?)));
+        let own = solver.graph.slots.iter().enumerate().filter(|(_, slot)| slot.is_own && slot.object > FOREIGN);
         let mut judge = Judge {
             solver,
+            is_read: solver.graph.slots.iter().map(|slot| slot.is_read || slot.is_guarded).collect(),
             programs,
-            printed: Stretches::new(printed),
+            printed: Stretches::new(printed.collect()),
             pins: FxHashMap::default(),
-            own_groups: FxHashSet::default(),
+            own_groups: own.map(|(id, _)| solver.group(id)).collect(),
         };
         judge.pin_by_text();
         judge.spread_reads();
         judge.pin_groups();
-        let is_proved = judge.solver.graph.defeat.is_none() && rules.mode != PropertyMode::Off;
+        let is_proved = judge.defeat().is_none() && rules.mode != PropertyMode::Off;
         let removed = Stretches::new(if is_proved { judge.removals() } else { Vec::new() });
 
         let mut by_name: BTreeMap<Name, Vec<SiteId>> = BTreeMap::new();
@@ -117,40 +126,40 @@ impl Verdict {
             }
         }
         let mut verdict = Self::default();
-        let mut owners: FxHashMap<SlotId, usize> = FxHashMap::default();
         for (name, sites) in by_name {
             let word = judge.solver.graph.word(name).to_owned();
             let is_wanted = rules.renames(&word)
-                || rules.mode == PropertyMode::All && Traits::of(&word).is_none() && !quoted.contains(&word);
+                || rules.mode == PropertyMode::All && Traits::of(&word).is_none() && !analysis.is_quoted(&word);
             let is_forced = is_wanted
-                && !page.foreign_words.contains(&word)
+                && !foreign_words.contains(&word)
                 && judge.blame_on_name(name).is_none()
                 && sites.iter().all(|&site| judge.solver.graph.sites[site].script < programs.len());
-            if !is_proved && !is_forced && judge.solver.graph.defeat.is_none() {
+            if !is_proved && !is_forced && judge.defeat().is_none() {
                 continue;
             }
             let blames: Vec<Option<Blame>> = sites.iter().map(|&site| judge.blame(site)).collect();
             let is_forced = is_forced && (!is_proved || blames.iter().any(Option::is_some));
             let mut property = Property { name: word, is_forced, ..Property::default() };
-            let mut kept = Vec::new();
+            let (mut kept, mut groups) = (Vec::new(), Vec::new());
             for (id, blame) in sites.into_iter().zip(blames) {
                 if let Some(blame) = blame.filter(|_| !is_forced) {
                     kept.push((id, blame));
                     continue;
                 }
-                owners.extend(judge.group(id).map(|group| (group, verdict.properties.len())));
+                groups.extend(judge.group(id));
                 let site = &judge.solver.graph.sites[id];
                 property.places.push((site.script, site.range.clone(), site.form));
             }
             property.is_also_kept = !kept.is_empty();
             verdict.kept.extend(judge.explain(&property.name, &kept));
             if !property.places.is_empty() {
+                verdict.owners.extend(groups.into_iter().map(|group| (group, verdict.properties.len())));
                 verdict.properties.push(property);
             }
         }
-        verdict.find_objects(&mut judge.solver, &owners);
+        verdict.find_objects(solver);
         let words = (0..judge.solver.graph.spellings.len()).map(|name| judge.solver.graph.word(name));
-        let words = words.chain(judge.solver.element_names.iter().map(String::as_str));
+        let words = words.chain(solver.element_names.iter().map(String::as_str)).chain(analysis.words_in_strings());
         verdict.short_words = words.filter(|word| word.len() <= LONGEST_NAME).map(str::to_owned).collect();
         verdict.kept.sort_by_key(|kept| std::cmp::Reverse(kept.origins.len() * (kept.name.len() - 1)));
         let removals = removed.0.into_iter();
@@ -158,10 +167,10 @@ impl Verdict {
         verdict
     }
 
-    fn find_objects(&mut self, solver: &mut Solver, owners: &FxHashMap<SlotId, usize>) {
+    fn find_objects(&mut self, solver: &Solver) {
         for id in 0..solver.graph.slots.len() {
             let Slot { object, name, .. } = solver.graph.slots[id];
-            if let Some(&owner) = owners.get(&solver.leader(id)) {
+            if let Some(&owner) = self.owners.get(&solver.group(id)) {
                 self.properties[owner].objects.push(object);
                 self.properties[owner].meets_browser |= object == BROWSER || solver.lent.contains_key(&id);
             }
@@ -174,14 +183,18 @@ impl Verdict {
 }
 
 impl Judge<'_> {
-    fn group(&mut self, site: SiteId) -> Option<SlotId> {
-        self.solver.graph.sites[site].slots.first().copied().map(|slot| self.solver.leader(slot))
+    fn defeat(&self) -> Option<Blame> {
+        self.solver.graph.defeat.or(self.solver.graph.keeps_properties)
+    }
+
+    fn group(&self, site: SiteId) -> Option<SlotId> {
+        self.solver.graph.sites[site].slots.first().map(|&slot| self.solver.group(slot))
     }
 
     fn pin_site(&mut self, site: SiteId, blame: Blame) {
-        self.solver.graph.at = blame.at;
-        for slot in self.solver.graph.sites[site].slots.clone() {
-            self.solver.pin(slot, blame.reason);
+        for &slot in &self.solver.graph.sites[site].slots {
+            self.pins.entry(self.solver.group(slot)).or_insert(blame);
+            self.is_read[slot] = true;
         }
     }
 
@@ -192,9 +205,8 @@ impl Judge<'_> {
                 self.pin_site(site, blame);
             }
         }
-        for function in 0..self.solver.graph.functions.len() {
-            let Function { named_by, name_is_read, becomes_text, .. } = self.solver.graph.functions[function];
-            if let (Some(site), Some(at)) = (named_by, name_is_read.or(becomes_text)) {
+        for function in &self.solver.graph.functions {
+            if let (Some(site), Some(at)) = (function.named_by, function.name_is_read) {
                 self.pin_site(site, Blame { reason: Reason::FunctionName, at });
             }
         }
@@ -202,7 +214,7 @@ impl Judge<'_> {
 
     fn blame_on_text(&self, site: SiteId) -> Option<Blame> {
         let Site { script, ref range, name, .. } = self.solver.graph.sites[site];
-        let at = At { script, offset: range.start };
+        let at = At { script, offset: range.start, region: 0 };
         if script >= self.programs.len() {
             return Some(Blame { reason: Reason::Handler, at });
         }
@@ -215,28 +227,26 @@ impl Judge<'_> {
         if self.solver.kept_names.contains(&name) {
             return Some(Reason::Configured);
         }
-        let is_reserved = RESERVED.contains(&word) || NUMBER_METHODS.contains(&word);
-        (is_reserved || self.solver.graph.extensions.contains_key(&name)).then_some(Reason::Builtin)
+        RESERVED.contains(&word).then_some(Reason::Builtin)
     }
 
     /// A read of a slot is a read of each that it may get its value from.
     fn spread_reads(&mut self) {
-        let slots = &mut self.solver.graph.slots;
-        let mut pending: Vec<SlotId> =
-            (0..slots.len()).filter(|&id| slots[id].is_read || slots[id].is_guarded).collect();
+        let slots = &self.solver.graph.slots;
+        let mut pending: Vec<SlotId> = (0..slots.len()).filter(|&id| self.is_read[id]).collect();
         while let Some(id) = pending.pop() {
-            slots[id].is_read = true;
-            pending.extend(std::mem::take(&mut slots[id].sources));
+            pending.extend(
+                slots[id].sources.iter().filter(|&&source| !std::mem::replace(&mut self.is_read[source], true)),
+            );
         }
     }
 
     fn pin_groups(&mut self) {
-        let own = self.solver.groups_with_own_definition();
-        let leaders: Vec<SlotId> = (0..self.solver.graph.slots.len()).map(|id| self.solver.leader(id)).collect();
-        let slots = &mut self.solver.graph.slots;
-        let read: FxHashSet<SlotId> = (0..slots.len()).filter(|&id| slots[id].is_read).map(|id| leaders[id]).collect();
-        for (id, slot) in slots.iter_mut().enumerate() {
-            let leader = leaders[id];
+        let (slots, own) = (&self.solver.graph.slots, &self.own_groups);
+        let read: FxHashSet<SlotId> =
+            (0..slots.len()).filter(|&id| self.is_read[id]).map(|id| self.solver.group(id)).collect();
+        for (id, slot) in slots.iter().enumerate() {
+            let leader = self.solver.group(id);
             // The list of the browser's names may have holes. A name that the program only sets in options that
             // the browser sees, or only uses on the browser's objects, is taken to be one of them.
             let is_options = self.solver.graph.objects[slot.object].kind == Kind::Literal;
@@ -245,22 +255,22 @@ impl Judge<'_> {
             let is_browsers = slot.object == BROWSER && !(own.contains(&leader) && read.contains(&leader));
             let browsers = is_browsers.then_some(Blame { reason: Reason::Browser, at: slot.first_used });
             if let Some(blame) = slot.pin.or(lent).or(browsers) {
-                slot.is_read = true;
+                self.is_read[id] = true;
                 self.pins.entry(leader).or_insert(blame);
             }
         }
         // A property that is not enumerable hides an inherited one from `for`-`in`.
-        for (slot, leader) in slots.iter_mut().zip(&leaders) {
-            slot.is_read |= self.pins.contains_key(leader) && self.solver.listed.contains(&slot.name);
+        for (id, slot) in slots.iter().enumerate() {
+            self.is_read[id] |=
+                self.pins.contains_key(&self.solver.group(id)) && self.solver.listed.contains(&slot.name);
         }
-        self.own_groups = own;
     }
 
     /// Why the name at `site` must stay, if it must.
-    fn blame(&mut self, site: SiteId) -> Option<Blame> {
+    fn blame(&self, site: SiteId) -> Option<Blame> {
         let Site { script, ref range, name, .. } = self.solver.graph.sites[site];
-        let at = At { script, offset: range.start };
-        if let Some(blame) = self.solver.graph.defeat.or_else(|| self.blame_on_text(site)) {
+        let at = At { script, offset: range.start, region: 0 };
+        if let Some(blame) = self.defeat().or_else(|| self.blame_on_text(site)) {
             return Some(blame);
         }
         let group = self.group(site);
@@ -273,7 +283,7 @@ impl Judge<'_> {
         (is_absent && is_suspect).then_some(Blame { reason: Reason::Browser, at })
     }
 
-    fn removals(&mut self) -> Vec<(usize, Range<usize>, &'static str)> {
+    fn removals(&self) -> Vec<(usize, Range<usize>, &'static str)> {
         let mut removals = Vec::new();
         let graph = &self.solver.graph;
         for function in graph.functions.iter().filter(|function| !function.is_live) {
@@ -281,12 +291,12 @@ impl Judge<'_> {
         }
         for id in 0..self.solver.graph.sites.len() {
             let is_used = self.group(id).is_some_and(|group| self.solver.is_used[group]);
-            let (site, slots) = (&self.solver.graph.sites[id], &self.solver.graph.slots);
+            let site = &self.solver.graph.sites[id];
             let is_unread = match site.is_accessor {
-                true => !is_used,
-                false => !site.slots.iter().any(|&slot| slots[slot].is_read),
+                true => !is_used && !site.slots.iter().any(|&slot| self.pins.contains_key(&self.solver.group(slot))),
+                false => !site.slots.iter().any(|&slot| self.is_read[slot]),
             };
-            let is_certain = !site.is_live || !site.slots.is_empty();
+            let is_certain = site.subjects.is_empty() || !site.slots.is_empty();
             if let Some((range, text)) = site.removal.clone().filter(|_| is_unread && is_certain)
                 && self.blame_on_name(site.name).is_none()
             {
@@ -300,10 +310,10 @@ impl Judge<'_> {
     }
 
     /// The report's entry for the places of `word` that stay, if the program's own objects have it.
-    fn explain(&mut self, word: &str, kept: &[(SiteId, Blame)]) -> Option<KeptProperty> {
+    fn explain(&self, word: &str, kept: &[(SiteId, Blame)]) -> Option<KeptProperty> {
         let graph = &self.solver.graph;
         let name = graph.sites[kept.first()?.0].name;
-        let is_defeated = graph.defeat.is_some() && graph.defined.contains(&name) && Traits::of(word).is_none();
+        let is_defeated = self.defeat().is_some() && graph.defined.contains(&name) && Traits::of(word).is_none();
         if word.len() <= LONGEST_NAME || self.blame_on_name(name) == Some(Reason::Builtin) {
             return None;
         }

@@ -7,6 +7,7 @@ use oxc::span::{GetSpan, Span};
 
 use super::rewrite::{Pieces, Rewrite, pieces};
 use super::view::{View, is_list, start_of};
+use crate::analysis::source_place;
 use crate::passes::choices::Functions;
 
 pub(super) fn convert(view: &View<'_>, rewrite: &mut Rewrite) {
@@ -14,6 +15,7 @@ pub(super) fn convert(view: &View<'_>, rewrite: &mut Rewrite) {
         let AstKind::Function(function) = kind else { continue };
         let mut names = function.params.items.iter().flat_map(|parameter| parameter.pattern.get_binding_identifiers());
         if function.generator
+            || !is_only_called(function, view)
             || view.callable(node).is_some_and(|it| it.names_itself)
             || !names.all(|name| view.scoping().symbol_redeclarations(name.symbol_id()).is_empty())
         {
@@ -32,46 +34,17 @@ fn arrow(function: &Function<'_>) -> Pieces {
     pieces![if function.r#async { "async" } else { "" }, function.params.span, "=>", body]
 }
 
-/// Whether nothing can tell that the function which `user` gives is no constructor.
-fn is_never_constructed(user: NodeId, view: &View<'_>) -> bool {
-    match view.parent_kind(user) {
-        _ if view.is_callee(user) || view.is_callback(user) => true,
-        AstKind::StaticMemberExpression(member) => match member.property.name.as_str() {
-            "call" | "apply" => true,
-            "bind" => !view.habits().constructs_values,
-            _ => false,
-        },
-        AstKind::NewExpression(new) if new.callee.node_id() == user => false,
-        AstKind::LogicalExpression(_) | AstKind::ConditionalExpression(_) => {
-            is_never_constructed(view.parent(user), view)
-        }
-        AstKind::VariableDeclarator(variable) => variable.id.get_binding_identifier().is_some_and(|name| {
-            let is_direct = matches!(view.kind(user), AstKind::Function(_));
-            !view.is_pinned(name.symbol_id())
-                && if is_direct {
-                    view.uses(name.symbol_id()).all(|it| is_never_constructed(it, view))
-                } else {
-                    !view.habits().constructs_values
-                }
-        }),
-        AstKind::CallExpression(call) if call.callee.is_specific_id("String") => false,
-        // It may be turned into text there.
-        AstKind::BinaryExpression(_)
-        | AstKind::TemplateLiteral(_)
-        | AstKind::ComputedMemberExpression(_)
-        | AstKind::Class(_) => false,
-        _ => !view.habits().constructs_values,
-    }
+/// Whether nothing can tell that the function is no constructor.
+fn is_only_called(function: &Function<'_>, view: &View<'_>) -> bool {
+    let origin = view.code.place(function.span.start as usize).map(|place| view.code.resolve(place));
+    origin.is_some_and(|origin| view.pins().functions.only_called.contains(&source_place(origin)))
 }
 
 /// `function f() {}` becomes `let f = () => {}`, and moves up if something may use it earlier.
 fn declaration(node: NodeId, function: &Function<'_>, view: &View<'_>, rewrite: &mut Rewrite) {
     let (Some(name), list) = (&function.id, view.parent_kind(node)) else { return };
     let symbol = name.symbol_id();
-    let is_convertible = is_list(list)
-        && view.is_declared_once(symbol)
-        && !view.uses_context(node)
-        && view.uses(symbol).all(|user| view.is_written(user) || is_never_constructed(user, view));
+    let is_convertible = is_list(list) && view.is_declared_once(symbol) && !view.uses_context(node);
     if !is_convertible {
         return;
     }
@@ -94,7 +67,7 @@ fn expression(node: NodeId, function: &Function<'_>, view: &View<'_>, rewrite: &
             if is_plain
                 && !function.r#async
                 && !property.key.is_specific_static_name("__proto__")
-                && !view.habits().constructs_values
+                && !(function.id.is_some() && view.pins().reads_function_names)
             {
                 rewrite.replace(
                     property.span,
@@ -108,13 +81,14 @@ fn expression(node: NodeId, function: &Function<'_>, view: &View<'_>, rewrite: &
                 && matches!(call.arguments[..], [Expression::ThisExpression(_)])
                 && !call.is_new
                 && !view.uses_arguments(node)
-                && is_never_constructed(view.parent(view.parent(node)), view)
+                && !view.effects().own_members.has("bind")
+                && !view.pins().reads_function_names
             {
                 rewrite.replace(call.span, pieces!["(", arrow(function), ")"]);
             }
         }
         _ => {
-            if !view.uses_context(node) && is_never_constructed(node, view) {
+            if !view.uses_context(node) {
                 rewrite.replace(function.span, pieces!["(", arrow(function), ")"]);
             }
         }

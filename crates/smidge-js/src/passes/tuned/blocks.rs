@@ -7,7 +7,7 @@ use oxc::span::{GetSpan, Span};
 use oxc::syntax::operator::LogicalOperator;
 
 use super::callable::{Call, Callable};
-use super::nature::Nature;
+use super::effects::Nature;
 use super::rewrite::{Pieces, Rewrite, enclosed, pieces, with_commas};
 use super::view::{View, is_function, is_list, is_top};
 
@@ -38,6 +38,7 @@ fn statements<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> O
         || function.names_itself
         || call.is_new
         || names_keyword(function.node, view)
+        || view.pins().reads_function_names && names_function(function, call)
         || !function.is_arrow && view.uses_context(function.node)
         || scoping.scope_flags(function.scope).contains_direct_eval()
         || scoping.iter_bindings_in(function.scope).any(|symbol| view.is_pinned(symbol));
@@ -77,6 +78,13 @@ pub(super) fn names_keyword(code: NodeId, view: &View<'_>) -> bool {
         AstKind::BindingIdentifier(name) => name.name == "await" || name.name == "yield",
         _ => false,
     })
+}
+
+/// Whether a function without a name could come to be the value of a variable, which would give it one.
+fn names_function<'a>(function: Callable<'a>, call: &Call<'a>) -> bool {
+    let last = function.body.and_then(|body| body.statements.last());
+    let result = if let Some(Statement::ReturnStatement(it)) = last { it.argument.as_ref() } else { function.result };
+    call.arguments.iter().copied().chain(result).any(|value| value.is_anonymous_function_definition())
 }
 
 fn parameters<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> Option<Pieces> {

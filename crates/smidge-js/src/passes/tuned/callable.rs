@@ -8,8 +8,9 @@ use oxc::semantic::{NodeId, ScopeId, SymbolId};
 use oxc::span::Span;
 
 use super::view::View;
-use crate::analysis::facts::is_handler_name;
-use crate::passes::function_data::CALLERS;
+use crate::platform::is_among;
+use crate::platform::members::is_handler;
+use crate::platform::methods::CALLERS;
 use crate::syntax::callee_name;
 
 #[derive(Clone, Copy)]
@@ -131,8 +132,31 @@ impl<'a> View<'a> {
                 users.map(|user| self.call_of(user)).collect::<Option<_>>()?
             }
         };
-        let leaks = function.names_itself || calls.iter().any(|call| call.is_new) && self.habits().reads_constructors;
+        let leaks = function.names_itself || calls.iter().any(|call| call.is_new) && self.effects().reads_constructors;
         (!leaks).then_some(calls)
+    }
+
+    /// The name of the function or method that is called, if that is surely the language's or the browser's.
+    pub fn built_in(&self, callee: &Expression<'a>) -> Option<&'a str> {
+        callee_name(callee).filter(|name| match callee {
+            Expression::Identifier(it) => self.symbol(it).is_none() && self.is_built_in(name),
+            _ => !self.effects().own_members.has(name),
+        })
+    }
+
+    /// Whether the global `name` always means what the browser or the shim made it.
+    pub fn is_built_in(&self, name: &str) -> bool {
+        !self.effects().replaced_globals.has(name)
+    }
+
+    /// The name of the handler that is assigned to, if nothing but the browser gets at it.
+    pub fn handler(&self, target: &AssignmentTarget<'a>) -> Option<&'a str> {
+        let name = match target {
+            AssignmentTarget::AssignmentTargetIdentifier(name) if self.symbol(name).is_none() => name.name.as_str(),
+            AssignmentTarget::StaticMemberExpression(member) => member.property.name.as_str(),
+            _ => return None,
+        };
+        (is_handler(name) && !self.effects().read_handlers.has(name)).then_some(name)
     }
 
     /// Whether the function at `node` is handed to something that only calls it.
@@ -140,16 +164,11 @@ impl<'a> View<'a> {
         match self.parent_kind(node) {
             AstKind::CallExpression(call) => {
                 let is_first = |index: usize| call.arguments.get(index).is_some_and(|it| it.node_id() == node);
-                let name = callee_name(&call.callee).filter(|_| self.variable(&call.callee).is_none());
-                name.is_some_and(|name| CALLERS.contains(&name) && is_first(usize::from(name.ends_with("Listener"))))
+                let name = self.built_in(&call.callee).filter(|name| is_among(name, CALLERS));
+                name.is_some_and(|name| is_first(usize::from(name.ends_with("Listener"))))
             }
             AstKind::AssignmentExpression(assignment) => {
-                self.is_discarded(self.parent(node))
-                    && match &assignment.left {
-                        AssignmentTarget::AssignmentTargetIdentifier(name) => is_handler_name(&name.name),
-                        AssignmentTarget::StaticMemberExpression(member) => is_handler_name(&member.property.name),
-                        _ => false,
-                    }
+                self.is_discarded(self.parent(node)) && self.handler(&assignment.left).is_some()
             }
             _ => false,
         }

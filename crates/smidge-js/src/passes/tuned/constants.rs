@@ -4,7 +4,7 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{BindingPattern, PropertyKey, VariableDeclarator};
 use oxc::semantic::{NodeId, SymbolId};
 
-use super::nature::Nature;
+use super::effects::Nature;
 use super::rewrite::{Piece, Pieces, Rewrite, pieces};
 use super::view::{View, is_list};
 use crate::passes::choices::MathMembers;
@@ -54,8 +54,7 @@ fn value<'a>(symbol: SymbolId, variable: &VariableDeclarator<'a>, view: &View<'a
         let property = pattern.properties.iter().find(|property| is_own(&property.value))?;
         let PropertyKey::StaticIdentifier(key) = &property.key else { return None };
         let is_math = value.is_specific_id("Math") && !matches!(property.value, BindingPattern::AssignmentPattern(_));
-        return (is_math && inlines_math && view.habits().is_plain_math(&key.name))
-            .then(|| pieces!["Math.", key.name.as_str()]);
+        return (is_math && inlines_math && view.is_plain_math(&key.name)).then(|| pieces!["Math.", key.name.as_str()]);
     }
     let (uses, length) = (view.use_count(symbol), || view.length(node));
     let is_inlined = variable.id.is_binding_identifier()
@@ -93,7 +92,7 @@ pub(super) fn drop_unused_math(view: &View<'_>, rewrite: &mut Rewrite) {
                     let symbol = name.symbol_id();
                     let is_used = view.use_count(symbol) > 0 || view.is_pinned(symbol);
                     Some((
-                        is_used || !view.habits().is_plain_math(&key.name) && key.name != "random",
+                        is_used || !view.is_plain_math(&key.name) && key.name != "random",
                         name.span,
                         key.name.as_str(),
                     ))

@@ -8,7 +8,7 @@ use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::{GetSpan, Span};
 use oxc::syntax::operator::{BinaryOperator, LogicalOperator, UnaryOperator};
 
-use super::nature::Nature;
+use super::effects::Nature;
 use super::rewrite::{Pieces, Rewrite, enclosed, pieces, with_commas};
 use super::view::{View, is_list, start_of};
 use crate::passes::choices::MathMembers;

@@ -11,11 +11,11 @@ mod blocks;
 mod callable;
 mod console;
 mod constants;
+mod effects;
 mod forms;
 mod golf;
 mod keywords;
 mod names;
-mod nature;
 mod objects;
 mod order;
 mod parameters;
@@ -39,10 +39,10 @@ use rewrite::Rewrite;
 use view::View;
 
 use super::pins::Pins;
-use super::{Choices, Context, Golf, Surroundings, Unit, compress, spell};
+use super::{Choices, Golf, Surroundings, Unit, compress, spell};
 use crate::depth::Depth;
 use crate::mapped::Mapped;
-use crate::{Error, Goal, Platform, Program, syntax};
+use crate::{Context, Error, Goal, Platform, Program, syntax};
 
 type Pass = fn(&View<'_>, &mut Rewrite);
 
@@ -71,8 +71,6 @@ pub struct Prepared {
     placeholders: Placeholders,
     /// All of it was written as strict code.
     was_module: bool,
-    /// Other code may get at its values.
-    is_shared: bool,
     drops_console: bool,
     shim: Option<Context>,
     golf: Option<Golf>,
@@ -124,7 +122,6 @@ impl Prepared {
             depth: if program.depth.exceeds(depth) { program.depth } else { depth },
             code,
             platform: program.platform,
-            is_shared: pins.exposes_global_object || !surroundings.keep.is_empty(),
             pins,
             placeholders,
             was_module: program.goal() == Goal::Module,
@@ -224,8 +221,7 @@ impl Run<'_> {
         let declared =
             (!names.is_empty()).then(|| Mapped::generated(format!("{}\nvar {}", self.code.text, names.join(","))));
         let tree = syntax::parse_own(&allocator, declared.as_ref().unwrap_or(&self.code), Goal::Classic)?;
-        let length = self.code.text.len() as u32;
-        Ok(look(&View::new(syntax::analyse(&tree), length, self.prepared, self.choices, &self.decisions)))
+        Ok(look(&View::new(syntax::analyse(&tree), &self.code, self.prepared, self.choices, &self.decisions)))
     }
 
     /// Says whether anything changed. The text is parsed again only after a change.

@@ -14,8 +14,7 @@ use crate::passes::choices::Order;
 const MOST_COMPARED: usize = 600;
 
 pub(super) fn arrange(view: &View<'_>, rewrite: &mut Rewrite) {
-    let lists_members = |(_, kind)| matches!(kind, AstKind::IdentifierName(name) if name.name.starts_with("getOwnProperty") || name.name == "ownKeys");
-    let moves_methods = view.choices.methods_by_likeness && !view.prepared.is_shared && !view.all().any(lists_members);
+    let moves_methods = view.choices.methods_by_likeness && !view.effects().lists_methods;
     for (node, kind) in view.all() {
         match kind {
             AstKind::Program(program) => functions_first(node, &program.body, view, rewrite),

@@ -6,7 +6,7 @@ use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::{GetSpan, Span};
 
 use super::callable::{Call, Callable};
-use super::nature::Nature;
+use super::effects::Nature;
 use super::rewrite::{Piece, Pieces, Rewrite, enclosed, pieces, with_commas};
 use super::view::View;
 

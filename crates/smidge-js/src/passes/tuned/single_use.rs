@@ -7,7 +7,7 @@ use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::Span;
 
 use super::blocks::names_keyword;
-use super::nature::Nature;
+use super::effects::Nature;
 use super::rewrite::{Rewrite, pieces};
 use super::timeline::is_inert;
 use super::view::View;

@@ -7,7 +7,7 @@ use oxc::span::{GetSpan, Span};
 
 use super::blocks::names_keyword;
 use super::callable::{Call, Callable};
-use super::nature::Nature;
+use super::effects::Nature;
 use super::rewrite::{Piece, Pieces, Rewrite, pieces};
 use super::view::{View, is_function};
 

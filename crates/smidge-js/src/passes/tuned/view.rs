@@ -9,15 +9,17 @@ use oxc::semantic::{NodeId, ScopeId, Scoping, Semantic, SymbolId};
 use oxc::span::{GetSpan, Span};
 use oxc::syntax::operator::UnaryOperator;
 
-use super::nature::Habits;
 use super::timeline::Timeline;
 use super::{Placeholders, Prepared};
+use crate::analysis::Effects;
+use crate::mapped::Mapped;
 use crate::passes::Choices;
 use crate::passes::pins::Pins;
 use crate::syntax::symbol_of;
 
 pub(super) struct View<'a> {
     pub semantic: Semantic<'a>,
+    pub code: &'a Mapped,
     /// What follows only declares the globals that the code does not.
     pub length_of_code: u32,
     pub prepared: &'a Prepared,
@@ -25,7 +27,8 @@ pub(super) struct View<'a> {
     /// The single decisions that were met, for a tuner to flip.
     decisions: &'a RefCell<BTreeSet<String>>,
     timeline: OnceCell<Timeline>,
-    habits: OnceCell<Habits<'a>>,
+    /// Whether a `with` or a variable may stand in for `Math`, `undefined`, `NaN` or `Infinity`.
+    hides_built_ins: OnceCell<bool>,
     /// For each variable, whether it is [`Self::is_fixed`].
     fixed: OnceCell<Vec<bool>>,
     /// For each scope, whether it has a variable that is no placeholder.
@@ -35,13 +38,25 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(
         semantic: Semantic<'a>,
-        length_of_code: u32,
+        code: &'a Mapped,
         prepared: &'a Prepared,
         choices: &'a Choices,
         decisions: &'a RefCell<BTreeSet<String>>,
     ) -> Self {
-        let (timeline, habits, fixed, named_scopes) = Default::default();
-        Self { semantic, length_of_code, prepared, choices, decisions, timeline, habits, fixed, named_scopes }
+        let (timeline, hides_built_ins, fixed, named_scopes) = Default::default();
+        let length_of_code = code.text.len() as u32;
+        Self {
+            semantic,
+            code,
+            length_of_code,
+            prepared,
+            choices,
+            decisions,
+            timeline,
+            hides_built_ins,
+            fixed,
+            named_scopes,
+        }
     }
 
     pub fn scoping(&self) -> &Scoping {
@@ -60,8 +75,18 @@ impl<'a> View<'a> {
         self.timeline.get_or_init(|| Timeline::of(&self.semantic, self.pins()))
     }
 
-    pub fn habits(&self) -> &Habits<'a> {
-        self.habits.get_or_init(|| Habits::of(self))
+    pub fn effects(&self) -> &'a Effects {
+        &self.pins().effects
+    }
+
+    pub fn hides_built_ins(&self) -> bool {
+        const BUILT_INS: [&str; 4] = ["Math", "undefined", "NaN", "Infinity"];
+        let scoping = self.scoping();
+        *self.hides_built_ins.get_or_init(|| {
+            scoping.scope_descendants_from_root().any(|scope| scoping.scope_flags(scope).is_with())
+                || scoping.symbol_names().any(|name| BUILT_INS.contains(&name))
+                || self.effects().replaced_globals.has("Math")
+        })
     }
 
     /// Whether to do `what` to `symbol`: as the rule of thumb says, unless the choices flip this one decision.

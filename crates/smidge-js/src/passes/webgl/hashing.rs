@@ -1,7 +1,6 @@
 //! `gl.getUniformLocation(..)` becomes `gl.abcde(..)`, an alias that a loop makes at start-up.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
@@ -10,8 +9,10 @@ use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::span::{SPAN, Span};
 use serde::{Deserialize, Serialize};
 
-use super::members::Members;
-use crate::passes::Unit;
+use crate::analysis::{Analysis, Effects};
+use crate::passes::{Surroundings, Unit};
+use crate::platform::contexts::METHODS;
+use crate::platform::{Context, Sink};
 use crate::syntax;
 
 const LOOP: &str = include_str!("aliases.js");
@@ -19,12 +20,6 @@ const SHIM_LOOP: &str = include_str!("own_aliases.js");
 const NO_CONTEXT: &str = "/** @type {any} */ (self)";
 const NO_PROTOTYPES: &str = "/** @type {any[]} */ ([])";
 const ALIAS_LENGTH: usize = 5;
-
-/// Each method that nothing but a canvas, WebGL or audio context has, and the interfaces that have it.
-static METHODS: LazyLock<BTreeMap<&str, Vec<&str>>> = LazyLock::new(|| {
-    let rows = include_str!("methods.txt").lines().filter(|line| !line.starts_with('#'));
-    rows.filter_map(|line| line.split_once(' ')).map(|(name, owners)| (name, owners.split(' ').collect())).collect()
-});
 
 /// Which contexts get aliases, if the project allows any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,73 +30,70 @@ pub(in crate::passes) enum Hashing {
     All,
 }
 
-pub(super) fn is_webgl_method(name: &str) -> bool {
-    METHODS.get(name).is_some_and(|owners| owners.iter().all(|owner| owner.starts_with("WebGL")))
+/// The methods that may be called by aliases, and the interfaces that must get them.
+#[derive(Default)]
+pub(in crate::passes) struct Aliases {
+    names: BTreeMap<&'static str, String>,
+    interfaces: BTreeSet<&'static str>,
+    /// In a shim, the only variable whose members get them.
+    context: Option<&'static str>,
+}
+
+impl Aliases {
+    pub fn of(analysis: &Analysis, effects: &Effects, surroundings: &Surroundings, hashing: Hashing) -> Self {
+        let context = surroundings.shim.filter(|_| hashing == Hashing::All).map(Context::variable);
+        let mut aliases = Self { context, ..Self::default() };
+        // Code that is sent to another thread would find no aliases there.
+        let has_threads = analysis.strings.vars(Sink::Script).next().is_some();
+        if hashing == Hashing::Off || !surroundings.may_hash && context.is_none() || has_threads {
+            return aliases;
+        }
+        let reads = |name| analysis.reads_by_name(name).is_some();
+        let has = |context| analysis.solver.contacts.contexts.contains(&context);
+        let is_in_use = |interface: &&str| match *interface {
+            "WebGLRenderingContext" | "WebGL2RenderingContext" => has(Context::Webgl) || has(Context::Webgl2),
+            "CanvasRenderingContext2D" => has(Context::Flat),
+            "OffscreenCanvasRenderingContext2D" => {
+                has(Context::Flat) && (reads("OffscreenCanvas") || reads("transferControlToOffscreen"))
+            }
+            other => analysis.reads_by_name(other).is_some(),
+        };
+        for (&name, owners) in METHODS.iter().filter(|(name, _)| name.len() > ALIAS_LENGTH) {
+            let is_chosen = hashing == Hashing::All || owners.iter().all(|owner| owner.starts_with("WebGL"));
+            if is_chosen && reads(name) && !effects.own_members.has(name) && owners.iter().any(is_in_use) {
+                aliases.names.insert(name, alias(name));
+                aliases.interfaces.extend(owners.iter().copied().filter(is_in_use));
+            }
+        }
+        aliases
+    }
 }
 
 pub(in crate::passes) fn hash_methods(unit: &mut Unit<'_>) {
-    if let Some(context) = unit.shim.filter(|_| unit.choices.hashing == Hashing::All) {
-        return hash_in_shim(unit, context.variable());
-    }
-    if !unit.may_hash || unit.choices.hashing == Hashing::Off {
+    let Aliases { names, interfaces, context } = std::mem::take(&mut unit.aliases);
+    if names.is_empty() {
         return;
     }
     let semantic = syntax::analyse(&unit.tree);
-    let members = Members::of(&semantic);
-    let mentions = |name: &str| members.read.contains(name) || members.defined.contains(name);
-    // Code that is sent to another thread would find no aliases there.
-    if ["Worker", "SharedWorker", "addModule", "importScripts"].into_iter().any(mentions) {
-        return;
-    }
-    let is_in_use = |interface: &str| match interface {
-        "WebGLRenderingContext" | "WebGL2RenderingContext" => members.asks_for_webgl1() || members.asks_for_webgl2(),
-        "CanvasRenderingContext2D" => members.strings.contains("2d"),
-        "OffscreenCanvasRenderingContext2D" => {
-            members.strings.contains("2d") && (mentions("OffscreenCanvas") || mentions("transferControlToOffscreen"))
-        }
-        other => mentions(other),
+    let is_declared = |global: &str| semantic.scoping().symbol_names().any(|name| name == global);
+    let code = if let Some(context) = context {
+        // The aliases are the context's own properties, so the program may do nothing with it but use its members.
+        let is_used_whole =
+            semantic.nodes().iter().any(|node| match (node.kind(), semantic.nodes().parent_kind(node.id())) {
+                (AstKind::IdentifierReference(_), AstKind::StaticMemberExpression(_)) => false,
+                (AstKind::IdentifierReference(name), _) => name.name == context,
+                (kind, _) => matches!(kind, AstKind::WithStatement(_)),
+            });
+        let is_seen = unit.pins.exposes_global_object || unit.pins.has_functions_as_text;
+        (!(is_used_whole || is_seen || is_declared(context))).then(|| SHIM_LOOP.replace(NO_CONTEXT, context))
+    } else {
+        let prototypes: Vec<String> = interfaces.iter().map(|interface| format!("{interface}.prototype")).collect();
+        let code = LOOP.replace(NO_PROTOTYPES, &format!("[{}]", prototypes.join(",")));
+        (!interfaces.into_iter().any(is_declared)).then_some(code)
     };
-    let (mut aliases, mut interfaces) = (BTreeMap::new(), BTreeSet::new());
-    for (&name, owners) in METHODS.iter().filter(|(name, _)| name.len() > ALIAS_LENGTH) {
-        let owners: Vec<&str> = owners.iter().copied().filter(|owner| is_in_use(owner)).collect();
-        let is_chosen = unit.choices.hashing == Hashing::All || is_webgl_method(name);
-        if is_chosen && !owners.is_empty() && members.read.contains(name) && !members.defined.contains(name) {
-            aliases.insert(name, alias(name));
-            interfaces.extend(owners);
-        }
-    }
-    if aliases.is_empty()
-        || interfaces.iter().any(|&interface| semantic.scoping().symbol_names().any(|name| name == interface))
-    {
-        return;
-    }
-    Aliaser { aliases, object: None, allocator: unit.allocator }.visit_program(&mut unit.tree);
-
-    let prototypes: Vec<String> = interfaces.iter().map(|interface| format!("{interface}.prototype")).collect();
-    prepend(unit, &LOOP.replace(NO_PROTOTYPES, &format!("[{}]", prototypes.join(","))));
-}
-
-/// Hashes the calls on the shim's context, if the program does nothing with that but use its members by name.
-fn hash_in_shim(unit: &mut Unit<'_>, context: &'static str) {
-    let semantic = syntax::analyse(&unit.tree);
-    let (nodes, members) = (semantic.nodes(), Members::of(&semantic));
-    let mut aliases = BTreeMap::new();
-    for node in nodes.iter() {
-        match (node.kind(), nodes.parent_kind(node.id())) {
-            (AstKind::IdentifierReference(name), AstKind::StaticMemberExpression(member)) if name.name == context => {
-                let method = METHODS.get_key_value(member.property.name.as_str()).map(|(&method, _)| method);
-                let method = method.filter(|method| method.len() > ALIAS_LENGTH && !members.keys.contains(method));
-                aliases.extend(method.map(|method| (method, alias(method))));
-            }
-            (AstKind::IdentifierReference(name), _) if name.name == context => return,
-            (AstKind::BindingIdentifier(name), _) if name.name == context => return,
-            (AstKind::WithStatement(_), _) => return,
-            _ => {}
-        }
-    }
-    if !aliases.is_empty() && !unit.pins.exposes_global_object && !unit.pins.has_functions_as_text {
-        Aliaser { aliases, object: Some(context), allocator: unit.allocator }.visit_program(&mut unit.tree);
-        prepend(unit, &SHIM_LOOP.replace(NO_CONTEXT, context));
+    if let Some(code) = code {
+        Aliaser { aliases: names, object: context, allocator: unit.allocator }.visit_program(&mut unit.tree);
+        prepend(unit, &code);
     }
 }
 

@@ -3,29 +3,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxc::ast::AstKind;
-use oxc::ast::ast::Expression;
-use oxc::semantic::Semantic;
 use serde::{Deserialize, Serialize};
 use smidge_glsl::{ExportKind, Hole, Options, Renames, Shader, Template, Words};
 
-use super::flow::{self, LOOKUPS, SHADER_SOURCE};
-use super::graph::{Graph, Origin, Sink, Slot, Trail};
-use super::members::{Members, mentions};
-use super::texts::{Rewrites, Text, is_word_part};
-use crate::passes::Unit;
-use crate::passes::pins::Pins;
-use crate::syntax::{self, is_called, symbol_of};
-
-/// Methods that deal in the names of uniforms, attributes or varyings in ways that are not followed.
-const REFLECTION: [&str; 6] = [
-    "getActiveUniform",
-    "getActiveAttrib",
-    "getActiveUniformBlockName",
-    "getUniformIndices",
-    "transformFeedbackVaryings",
-    "getTransformFeedbackVarying",
-];
+use crate::analysis::Analysis;
+use crate::analysis::graph::{At, DIGITS, Graph, Kind, Made, Shape, Value, Var};
+use crate::mapped::Edit;
+use crate::passes::Choices;
+use crate::platform::Sink;
+use crate::platform::members::{SHADER_REFLECTION, VARYING_REFLECTION};
+use crate::syntax::quoted;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,203 +24,216 @@ pub(in crate::passes) enum ShaderNames {
     Off,
 }
 
-pub(in crate::passes) fn minify_shaders(unit: &mut Unit<'_>) {
-    if unit.choices.shader_names == ShaderNames::Off || unit.is_tall || !mentions(&unit.tree, SHADER_SOURCE) {
-        return;
+pub(in crate::passes) fn minify_shaders(analysis: &Analysis, choices: &Choices, script: usize) -> Vec<Edit> {
+    let graph = &analysis.solver.graph;
+    let is_read_back = graph.defeat.is_some() || analysis.reads_by_name("getShaderSource").is_some();
+    if choices.shader_names == ShaderNames::Off || is_read_back {
+        return Vec::new();
     }
-    let semantic = syntax::analyse(&unit.tree);
-    let members = Members::of(&semantic);
-    if members.read.contains("getShaderSource") {
-        return;
-    }
-    let graph = flow::graph(&unit.tree, &semantic, &unit.pins);
-    let sources = Sources::of(&graph);
-    let (shaders, outside) = sources.shaders(&graph, &members, unit.choices.shader_inlining);
-
-    let (mut rewrites, letters) = (Rewrites::default(), unit.choices.alphabet.letters());
-    let mut renames = Renames::new();
-    if unit.choices.shader_names == ShaderNames::All
+    let sources = Sources::of(analysis);
+    let (shaders, outside) = sources.shaders(analysis, choices.shader_inlining);
+    let (mut edits, mut renames, letters) = (Vec::new(), Renames::new(), choices.alphabet.letters());
+    if choices.shader_names == ShaderNames::All
         && sources.is_complete
+        && analysis.solver.contacts.webgl_exposed.is_none()
         && !shaders.values().any(Shader::builds_names)
-        && !is_hidden(&[SHADER_SOURCE], &semantic, &members, &unit.pins)
     {
-        let lookups = Lookups::of(&graph, &semantic, &members, &unit.pins);
-        renames = shared_names(&shaders, outside, &lookups, &graph, letters);
-        for text in lookups.renamable.iter().map(|&index| &graph.texts[index]) {
-            rewrites.set(text, text.pieces.iter().map(|piece| renamed(piece, &renames)).collect());
+        let lookups = Lookups::of(analysis);
+        renames = shared_names(&shaders, outside, &lookups, letters);
+        for text in &lookups.renamable {
+            edits.extend(respelt(text, text.pieces.iter().map(|piece| renamed(piece, &renames)).collect(), script));
         }
     }
-    for (&index, shader) in &shaders {
-        rewrites.set(&graph.texts[index], shader.print(&renames, letters));
+    for (value, shader) in &shaders {
+        edits.extend(respelt(sources.texts[value].0, shader.print(&renames, letters), script));
     }
-    rewrites.apply(&mut unit.tree, unit.allocator);
+    edits
 }
 
-fn texts_in(trail: &Trail<Origin>) -> impl Iterator<Item = usize> {
-    trail.ends.iter().filter_map(|origin| if let Origin::Text(index) = origin { Some(*index) } else { None })
+/// For each text of a shader that has another use too: where it is written, and where that use is.
+pub(in crate::passes) fn shaders_left_alone(analysis: &Analysis) -> Vec<(At, At)> {
+    const SHORTEST_LISTED: usize = 40;
+    let texts =
+        Sources::of(analysis).texts.into_iter().filter(|(_, (text, _))| text.pieces.concat().len() >= SHORTEST_LISTED);
+    texts.filter_map(|(value, (text, _))| Some((text.at, other_use(value, Sink::Shader, analysis)?))).collect()
 }
 
-fn only_reaches(uses: &Trail<Sink>, sink: Sink) -> bool {
-    uses.ends.iter().all(|&end| end == sink || end == Sink::Harmless)
+/// The first literal of each piece gets all of its text. The compressor then removes the empty ones.
+fn respelt(text: &Made, pieces: Vec<String>, script: usize) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for spot in text.spots.iter().filter(|spot| spot.script == script && pieces != text.pieces) {
+        for (tokens, piece) in spot.pieces.iter().zip(&pieces) {
+            for (index, token) in tokens.iter().enumerate() {
+                let piece = if index == 0 { piece } else { "" };
+                let bare =
+                    || piece.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${").replace('\r', "\\r");
+                edits.push((token.range.clone(), if token.is_bare { bare() } else { quoted(piece) }));
+            }
+        }
+    }
+    edits
+}
+
+/// Where the text is used other than for `sink` or in an error's message.
+fn other_use(text: Value, sink: Sink, analysis: &Analysis) -> Option<At> {
+    let fixed = analysis.solver.graph.made(text).filter(|made| made.is_fixed).map(|made| made.at);
+    let mut fates = analysis.strings.fates(text).iter();
+    fates.find(|fate| fate.sink != sink && fate.sink != Sink::Message).map(|fate| fate.at).or(fixed)
+}
+
+fn is_word_part(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+fn words_of<'t>(texts: impl IntoIterator<Item = &'t Made>) -> Words {
+    texts.into_iter().flat_map(Made::words).map(String::from).collect()
+}
+
+/// What some variables hold, looking through the sums and calls that only pass texts on.
+#[derive(Default)]
+struct Origins<'g> {
+    written: BTreeMap<Value, &'g Made>,
+    has_unknown: bool,
+    is_computed: bool,
+}
+
+impl<'g> Origins<'g> {
+    fn of(vars: impl IntoIterator<Item = Var>, graph: &'g Graph) -> Self {
+        let (mut origins, mut pending, mut seen) = (Self::default(), Vec::from_iter(vars), BTreeSet::new());
+        while let Some(var) = pending.pop() {
+            for &value in graph.values(var).iter().filter(|&&value| seen.insert(value)) {
+                match graph.made(value) {
+                    Some(made) if made.spots.is_empty() && !made.holes.is_empty() => {
+                        origins.is_computed |= made.holes.len() > 1 || made.shape == Shape::Repeated;
+                        pending.extend(&made.holes);
+                    }
+                    Some(made) => _ = origins.written.insert(value, made),
+                    None => origins.has_unknown |= !matches!(graph.kind(value), Kind::Number | Kind::Text(DIGITS)),
+                }
+            }
+        }
+        origins
+    }
 }
 
 /// The texts that shaders are made of.
 #[derive(Default)]
-struct Sources {
-    /// By index into the graph's texts: what fills each hole.
-    holes: BTreeMap<usize, Vec<Hole>>,
+struct Sources<'g> {
+    /// Each with what fills its holes.
+    texts: BTreeMap<Value, (&'g Made, Vec<Hole>)>,
     /// Nothing else gets into a shader, but for the words of a `#define`.
     is_complete: bool,
     computes_defines: bool,
 }
 
-impl Sources {
-    fn of(graph: &Graph<'_>) -> Self {
-        let trail = graph.sources(graph.slots_of(Sink::ShaderSource));
-        let mut sources = Self { is_complete: !trail.ends.contains(&Origin::Unknown), ..Self::default() };
-        let mut pending: Vec<usize> = texts_in(&trail).collect();
-        let mut has_unknown_hole = false;
-        while let Some(index) = pending.pop() {
-            if sources.holes.contains_key(&index) {
+impl<'g> Sources<'g> {
+    fn of(analysis: &'g Analysis) -> Self {
+        let graph = &analysis.solver.graph;
+        let origins = Origins::of(analysis.strings.vars(Sink::Shader).map(|(var, _)| var), graph);
+        let mut sources = Self { is_complete: !origins.has_unknown, ..Self::default() };
+        let mut pending = Vec::from_iter(origins.written);
+        while let Some((value, text)) = pending.pop() {
+            if sources.texts.contains_key(&value) {
                 continue;
             }
-            let (text, mut holes, mut in_define) = (&graph.texts[index], Vec::new(), false);
+            let (mut holes, mut in_define) = (Vec::new(), false);
             for (&hole, before) in text.holes.iter().zip(&text.pieces) {
                 let line = before.rsplit('\n').next().unwrap_or_default();
                 in_define = line.trim_start().starts_with("#define ") || in_define && !before.contains('\n');
-                let trail = graph.sources([Slot::Value(hole)]);
-                pending.extend(texts_in(&trail));
-                let is_unknown = trail.ends.contains(&Origin::Unknown);
-                sources.computes_defines |= is_unknown && in_define;
-                has_unknown_hole |= is_unknown && !in_define;
-                holes.push(match trail.ends.first() {
-                    _ if is_unknown => Hole::Unknown,
-                    Some(Origin::Number) if trail.ends.len() == 1 => Hole::Number,
-                    _ => Hole::Code,
+                let Origins { written, has_unknown, .. } = Origins::of([hole], graph);
+                sources.computes_defines |= has_unknown && in_define;
+                sources.is_complete &= !has_unknown || in_define;
+                holes.push(match () {
+                    () if has_unknown => Hole::Unknown,
+                    () if written.is_empty() => Hole::Number,
+                    () => Hole::Code,
                 });
+                pending.extend(written);
             }
-            sources.holes.insert(index, holes);
+            sources.texts.insert(value, (text, holes));
         }
-        sources.is_complete &= !has_unknown_hole;
         // A known text may itself have an unknown hole.
-        if !sources.is_complete {
-            sources
-                .holes
-                .values_mut()
-                .flatten()
-                .filter(|hole| **hole == Hole::Code)
-                .for_each(|hole| *hole = Hole::Unknown);
-        }
+        let holes = sources.texts.values_mut().flat_map(|(_, holes)| holes);
+        holes.filter(|hole| !sources.is_complete && **hole == Hole::Code).for_each(|hole| *hole = Hole::Unknown);
         sources
     }
 
     /// The texts that may be rewritten, and the words of all that are not whole shaders.
-    fn shaders(&self, graph: &Graph<'_>, members: &Members<'_>, inline: bool) -> (BTreeMap<usize, Shader>, Words) {
+    fn shaders(&self, analysis: &Analysis, inline: bool) -> (BTreeMap<Value, Shader>, Words) {
         let mut templates = BTreeMap::new();
-        for (&index, holes) in &self.holes {
-            let uses = graph.uses(graph.texts[index].span);
-            let neighbours = uses.is_joined.then_some(if self.is_complete { Hole::Code } else { Hole::Unknown });
-            if only_reaches(&uses, Sink::ShaderSource) {
-                templates.insert(index, Template { texts: &graph.texts[index].pieces, holes, neighbours });
-            }
+        for (&value, (text, holes)) in self.texts.iter().filter(|it| other_use(*it.0, Sink::Shader, analysis).is_none())
+        {
+            let is_joined =
+                analysis.strings.fates(value).iter().any(|fate| fate.sink == Sink::Shader && fate.is_joined);
+            let neighbours = is_joined.then_some(if self.is_complete { Hole::Code } else { Hole::Unknown });
+            templates.insert(value, Template { texts: &text.pieces, holes, neighbours });
         }
-        let read = |outside_words: &Words| -> BTreeMap<usize, Shader> {
+        let read = |outside_words: &Words| -> BTreeMap<Value, Shader> {
             let shader = |template| Shader::new(template, Options { outside_words, inline }).ok();
-            templates.iter().filter_map(|(&index, &template)| Some((index, shader(template)?))).collect()
+            templates.iter().filter_map(|(&value, &template)| Some((value, shader(template)?))).collect()
         };
 
-        let mut shaders = read(&Words::new());
-        let mut outside = Words::new();
+        let stored =
+            analysis.strings.stored().iter().filter(|it| self.computes_defines && !self.texts.contains_key(it));
+        let mut outside = words_of(stored.filter_map(|&value| analysis.solver.graph.made(value)));
         // The words of one fragment can turn a shader into another, but never back.
         loop {
-            let is_whole = |index: &usize| shaders.get(index).is_some_and(Shader::is_whole);
-            let may_get_in = |index: &usize| self.computes_defines || self.holes.contains_key(index);
-            let others = (0..graph.texts.len()).filter(|index| may_get_in(index) && !is_whole(index));
-            let mut words: Words = others.flat_map(|index| graph.texts[index].words()).map(String::from).collect();
-            if self.computes_defines {
-                let capitals = members.keys.iter().filter(|key| !key.contains(char::is_lowercase));
-                words.extend(capitals.map(|key| key.to_string()));
-            }
+            let shaders = read(&outside);
+            let fragments = self.texts.iter().filter(|(value, _)| !shaders.get(value).is_some_and(Shader::is_whole));
+            let words = words_of(fragments.map(|(_, (text, _))| *text));
             if words.is_subset(&outside) {
                 return (shaders, outside);
             }
             outside.extend(words);
-            shaders = read(&outside);
         }
     }
 }
 
-/// Whether one of `methods` may be called where its arguments are not seen: by an alias, or by another script.
-fn is_hidden(methods: &[&str], semantic: &Semantic<'_>, members: &Members<'_>, pins: &Pins) -> bool {
-    let scoping = semantic.scoping();
-    let is_shared = |receiver: &Expression<'_>| {
-        matches!(receiver, Expression::Identifier(name)
-            if symbol_of(name, scoping).is_some_and(|symbol| pins.keeps_declaration(symbol, scoping)))
-    };
-    methods.iter().any(|method| members.defined.contains(method))
-        || semantic.nodes().iter().any(|node| {
-            let AstKind::StaticMemberExpression(member) = node.kind() else { return false };
-            let is_plain_call = is_called(node, semantic)
-                && matches!(semantic.nodes().parent_kind(node.id()),
-                    AstKind::CallExpression(call) if !call.arguments.iter().any(|argument| argument.is_spread()));
-            methods.contains(&member.property.name.as_str()) && (!is_plain_call || is_shared(&member.object))
-        })
-}
-
 /// The names that the script asks for.
-#[derive(Default)]
-struct Lookups {
+struct Lookups<'g> {
     /// Texts that are used for nothing else.
-    renamable: BTreeSet<usize>,
+    renamable: Vec<&'g Made>,
     /// Those that have other uses too.
-    others: BTreeSet<usize>,
+    others: Vec<&'g Made>,
     /// No other name can be asked for.
     is_complete: bool,
     /// The script may see the names of varyings, too.
     sees_varyings: bool,
 }
 
-impl Lookups {
-    fn of(graph: &Graph<'_>, semantic: &Semantic<'_>, members: &Members<'_>, pins: &Pins) -> Self {
-        let uses = |name: &&str| members.read.contains(name) || members.defined.contains(name);
-        let trail = graph.sources(graph.slots_of(Sink::Lookup));
-        let (renamable, others) = texts_in(&trail).partition(|&index| {
-            let uses = graph.uses(graph.texts[index].span);
-            only_reaches(&uses, Sink::Lookup) && !uses.is_joined
-        });
-        let is_computed = trail.ends.contains(&Origin::Unknown) || trail.is_joined || trail.is_stored;
-        let is_complete = !is_computed
-            && texts_in(&trail).all(|index| has_holes_only_as_indices(&graph.texts[index]))
-            && !REFLECTION.iter().any(uses)
-            && !is_hidden(&LOOKUPS.map(|(method, _)| method), semantic, members, pins);
-        let sees_varyings = REFLECTION.iter().filter(|name| name.contains("Varying")).any(uses);
-        Self { renamable, others, is_complete, sees_varyings }
+impl<'g> Lookups<'g> {
+    fn of(analysis: &'g Analysis) -> Self {
+        let uses = |methods: &str| methods.split(' ').any(|method| analysis.reads_by_name(method).is_some());
+        let origins = Origins::of(analysis.strings.vars(Sink::ShaderName).map(|(var, _)| var), &analysis.solver.graph);
+        let is_complete =
+            !(origins.has_unknown || origins.is_computed || uses(SHADER_REFLECTION) || uses(VARYING_REFLECTION))
+                && origins.written.values().all(|text| has_holes_only_as_indices(text));
+        let (mut renamable, mut others) = (Vec::new(), Vec::new());
+        for (value, text) in origins.written {
+            let is_joined =
+                analysis.strings.fates(value).iter().any(|fate| fate.sink == Sink::ShaderName && fate.is_joined);
+            if is_joined || other_use(value, Sink::ShaderName, analysis).is_some() {
+                &mut others
+            } else {
+                &mut renamable
+            }
+            .push(text);
+        }
+        Self { renamable, others, is_complete, sees_varyings: uses(VARYING_REFLECTION) }
     }
 }
 
 /// As in `lights[${index}].colour`.
-fn has_holes_only_as_indices(text: &Text) -> bool {
+fn has_holes_only_as_indices(text: &Made) -> bool {
     text.pieces.windows(2).all(|around| around[0].ends_with('[') && around[1].starts_with(']'))
 }
 
 /// New names for uniforms, attributes, varyings and the like. `kept` has the names that must stay.
-fn shared_names(
-    shaders: &BTreeMap<usize, Shader>,
-    mut kept: Words,
-    lookups: &Lookups,
-    graph: &Graph<'_>,
-    letters: &str,
-) -> Renames {
-    let words = |texts: &BTreeSet<usize>| -> Words {
-        texts.iter().flat_map(|&index| graph.texts[index].words()).map(String::from).collect()
-    };
-    let asked = words(&lookups.renamable);
-    kept.extend(words(&lookups.others));
+fn shared_names(shaders: &BTreeMap<Value, Shader>, mut kept: Words, lookups: &Lookups<'_>, letters: &str) -> Renames {
+    let asked = words_of(lookups.renamable.iter().copied());
+    kept.extend(words_of(lookups.others.iter().copied()));
     kept.extend(shaders.values().flat_map(Shader::fixed_words));
 
-    // A string of no known purpose may be the name in a lookup that is not seen.
-    let strays = graph.texts.iter().enumerate().filter(|(index, _)| !lookups.renamable.contains(index));
-    let strays: BTreeSet<&String> = strays.map(|(_, text)| &text.pieces[0]).collect();
     let exports: Vec<_> = shaders.values().flat_map(Shader::exports).collect();
     for export in &exports {
         let can_change = match export.kind {
@@ -241,7 +241,7 @@ fn shared_names(
             ExportKind::Visible => lookups.is_complete,
             ExportKind::Wanted => lookups.is_complete && asked.contains(&export.name),
         };
-        if !can_change || export.name.len() == 1 || strays.contains(&export.name) {
+        if !can_change || export.name.len() == 1 {
             kept.insert(export.name.clone());
         }
     }

@@ -5,10 +5,11 @@ use oxc::ast::ast::{ArrowFunctionExpression, Expression, ForStatement, ForStatem
 use oxc::semantic::NodeId;
 use oxc::span::GetSpan;
 
-use super::calls::{Calls, Role, is_among};
+use super::calls::{Calls, Role};
 use super::kinds::{Kind, Kinds};
 use crate::passes::tuned::rewrite::{Rewrite, enclosed, pieces, with_commas};
 use crate::passes::tuned::view::{View, is_function, is_list};
+use crate::platform::is_among;
 
 /// Functions with the same list of parameters start with the same text, which a crusher pays for once.
 const PADDINGS: [usize; 3] = [2, 3, 4];
@@ -60,7 +61,7 @@ fn drop_braces<'a>(
     let is_ignored = |&(place, role): &(NodeId, Role)| match (role, view.parent_kind(place)) {
         (Role::Called, _) => view.is_discarded(view.parent(place)),
         (Role::Iterated, AstKind::CallExpression(call)) => {
-            calls.built_in(&call.callee).is_some_and(|it| is_among(it, "forEach map"))
+            view.built_in(&call.callee).is_some_and(|it| is_among(it, "forEach map"))
                 && view.is_discarded(view.parent(place))
         }
         (Role::Timer, _) | (Role::Handler, AstKind::CallExpression(_)) => true,

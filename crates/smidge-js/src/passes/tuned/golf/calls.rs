@@ -1,32 +1,13 @@
 //! Which function a call runs, and when each function may run.
 
-use std::collections::BTreeSet;
-
 use oxc::ast::AstKind;
 use oxc::ast::ast::{AssignmentTarget, CallExpression, Expression};
 use oxc::semantic::{NodeId, SymbolId};
 
-use crate::analysis::facts::is_handler_name;
-use crate::passes::tuned::nature::Nature;
+use crate::passes::tuned::effects::Nature;
 use crate::passes::tuned::view::{View, is_function, is_list};
-use crate::passes::webgl::Members;
-use crate::syntax::callee_name;
-
-/// Built-in methods that call their callback at once, and do not keep it.
-const ITERATING: &str = "every filter find findIndex findLast findLastIndex flatMap forEach from map reduce reduceRight \
-    replace replaceAll some sort toSorted";
-const TIMERS: &str = "queueMicrotask requestAnimationFrame setInterval setTimeout";
-/// The names that lead to an iterator, whose `map` calls its callback later.
-const LAZY: &str = "Iterator entries keys matchAll segment values";
-/// Methods that may run a handler before they return.
-const DISPATCHING: &str = "abort apply bind blur call checkValidity click close dispatchEvent execCommand focus \
-    reportValidity requestSubmit reset select submit";
-/// The events that only those methods, or the user, bring about.
-const INPUT: &str = "click contextmenu dblclick drag drop input key mouse pointer reset resize scroll touch wheel";
-
-pub(super) fn is_among(name: &str, names: &str) -> bool {
-    names.split(' ').any(|it| it == name)
-}
+use crate::platform::is_among;
+use crate::platform::methods::{INPUT, ITERATING, TIMERS};
 
 /// What is done with a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,35 +23,15 @@ pub(super) enum Role {
 
 pub(super) struct Calls<'v, 'a> {
     pub view: &'v View<'a>,
-    /// The names of the members that the program may define.
-    own_keys: BTreeSet<&'a str>,
     /// For each variable, the function that it always holds.
     held: Vec<Option<NodeId>>,
-    pub has_iterators: bool,
-    dispatches: bool,
 }
 
 impl<'v, 'a> Calls<'v, 'a> {
     pub fn of(view: &'v View<'a>) -> Self {
-        let members = Members::of(&view.semantic);
-        let has_iterators = LAZY.split(' ').any(|name| members.read.contains(name));
-        let dispatches = view.all().any(|(node, kind)| match kind {
-            AstKind::StaticMemberExpression(member) if !view.is_written(node) => {
-                let name = member.property.name.as_str();
-                is_handler_name(name) || is_among(name, DISPATCHING) && !view.is_context(member.object.node_id())
-            }
-            AstKind::IdentifierReference(name) => is_handler_name(&name.name) && !view.is_written(node),
-            AstKind::ComputedMemberExpression(_) => view.is_callee(node),
-            _ => false,
-        });
-        let own_keys = &members.keys | &members.strings;
-        let mut calls = Self { view, own_keys, held: Vec::new(), has_iterators, dispatches };
+        let mut calls = Self { view, held: Vec::new() };
         calls.held = view.scoping().symbol_ids().map(|symbol| calls.only_function_of(symbol)).collect();
         calls
-    }
-
-    pub fn is_own_key(&self, name: &str) -> bool {
-        self.own_keys.contains(name)
     }
 
     fn only_function_of(&self, symbol: SymbolId) -> Option<NodeId> {
@@ -102,18 +63,11 @@ impl<'v, 'a> Calls<'v, 'a> {
         }
     }
 
-    /// The name of the browser's function or method that is called.
-    pub fn built_in(&self, callee: &Expression<'a>) -> Option<&'a str> {
-        let name = callee_name(callee)?;
-        match callee {
-            Expression::Identifier(it) => self.view.symbol(it).is_none() && self.view.is_built_in(name),
-            _ => !self.is_own_key(name),
-        }
-        .then_some(name)
-    }
-
     pub fn iterates(&self, call: &CallExpression<'a>) -> bool {
-        let name = self.built_in(&call.callee).filter(|_| call.callee.is_member_expression() && !self.has_iterators);
+        let name = self
+            .view
+            .built_in(&call.callee)
+            .filter(|_| call.callee.is_member_expression() && !self.view.effects().has_iterators);
         name.is_some_and(|name| is_among(name, ITERATING))
     }
 
@@ -142,13 +96,7 @@ impl<'v, 'a> Calls<'v, 'a> {
                     places.push(view.parent(place));
                     match &it.left {
                         AssignmentTarget::AssignmentTargetIdentifier(name) if is_holder(view.symbol(name)) => continue,
-                        AssignmentTarget::AssignmentTargetIdentifier(name) if view.symbol(name).is_none() => {
-                            self.handler(name.name.strip_prefix("on"))
-                        }
-                        AssignmentTarget::StaticMemberExpression(it) => {
-                            self.handler(it.property.name.strip_prefix("on"))
-                        }
-                        _ => Role::Unknown,
+                        target => self.handler(view.handler(target).and_then(|name| name.strip_prefix("on"))),
                     }
                 }
                 AstKind::CallExpression(call) if call.callee.node_id() == place => Role::Called,
@@ -162,7 +110,7 @@ impl<'v, 'a> Calls<'v, 'a> {
 
     fn role_of_argument(&self, call: &CallExpression<'a>, place: NodeId) -> Role {
         let index = call.arguments.iter().position(|it| it.node_id() == place);
-        match (self.built_in(&call.callee), index) {
+        match (self.view.built_in(&call.callee), index) {
             (Some(name), Some(index)) if self.iterates(call) => {
                 let is_callback = index == usize::from(name == "from" || name.starts_with("replace"));
                 if is_callback { Role::Iterated } else { Role::Unknown }
@@ -177,7 +125,7 @@ impl<'v, 'a> Calls<'v, 'a> {
 
     fn handler(&self, event: Option<&str>) -> Role {
         let is_input = event.is_some_and(|event| INPUT.split(' ').any(|start| event.starts_with(start)));
-        if is_input && !self.dispatches { Role::Handler } else { Role::Unknown }
+        if is_input && !self.view.effects().dispatches { Role::Handler } else { Role::Unknown }
     }
 
     /// Whether the function runs where it stands, like the body of a loop.

@@ -10,18 +10,11 @@ use oxc::ast::ast::{Argument, Expression};
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::syntax::operator::{BinaryOperator, UnaryOperator};
 
-use super::calls::{Calls, Role, is_among};
+use super::calls::{Calls, Role};
 use super::kinds::{Kind, Kinds};
 use crate::passes::tuned::view::{View, is_function};
-
-/// Built-ins that change nothing, besides what a callback does.
-const READING: &str = "Array Float32Array Float64Array Int32Array Int8Array Number String Uint8Array at charAt charCodeAt \
-    concat every filter find findIndex fromCharCode includes indexOf join lastIndexOf map of padEnd padStart parseFloat \
-    parseInt reduce repeat slice some split substr substring toFixed toLowerCase toString toUpperCase";
-/// The language calls a member of such a name by itself.
-const IMPLICIT: &str = "handleEvent next then toJSON toString valueOf";
-/// To set one of these may take the focus from an element, and so run a handler.
-const REPLACING: &str = "innerHTML innerText outerHTML outerText textContent";
+use crate::platform::methods::{READING, REPLACING};
+use crate::platform::{Traits, is_among};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Act {
@@ -85,10 +78,9 @@ impl<'v, 'a> Events<'v, 'a> {
             AstKind::Function(function) => function.generator,
             AstKind::ForOfStatement(each) => each.r#await,
             AstKind::VariableDeclaration(declaration) => declaration.kind.is_using(),
-            AstKind::IdentifierReference(name) => name.name == "Symbol",
             _ => false,
         });
-        if is_obscure || view.habits().may_be_accessor(None) || IMPLICIT.split(' ').any(|it| calls.is_own_key(it)) {
+        if is_obscure || view.effects().has_hidden_calls {
             return None;
         }
         let (kinds, times) = (Kinds::of(&calls), times(view));
@@ -233,7 +225,7 @@ impl<'v, 'a> Events<'v, 'a> {
 
     fn note_iteration(&mut self, node: NodeId, call: &mut dyn FnMut(NodeId)) {
         self.add(node, node, Act::ReadObject);
-        if self.calls.has_iterators {
+        if self.view.effects().has_iterators {
             self.add(node, node, Act::WriteObject);
             call(ANY_FUNCTION);
         }
@@ -257,9 +249,9 @@ impl<'v, 'a> Events<'v, 'a> {
         // Other globals, such as `innerWidth` and `event`, change by themselves.
         let is_stable = view.is_built_in(name)
             && (name.len() == 1 && view.prepared.shim.is_some()
-                || name.starts_with(char::is_uppercase)
+                || Traits::is_constant_global(name)
                 || view.is_callee(node)
-                || is_among(name, "document undefined window"));
+                || is_among(name, "document window undefined NaN Infinity Math JSON"));
         let is_member = symbol.map_or(!is_stable, |symbol| view.is_pinned(symbol)) || name == "arguments";
         if writing.is_none_or(|(_, reads)| reads) {
             symbol.into_iter().for_each(|symbol| self.add(node, node, Act::Read(symbol)));
@@ -283,7 +275,7 @@ impl<'v, 'a> Events<'v, 'a> {
         let name = if let AstKind::StaticMemberExpression(it) = kind { Some(it.property.name.as_str()) } else { None };
         let writing = view.is_written(node).then(|| self.writing(node));
         let is_stable = view.math_member(kind).is_some()
-            || view.is_callee(node) && name.is_some_and(|name| !self.calls.is_own_key(name));
+            || view.is_callee(node) && name.is_some_and(|name| !view.effects().own_members.has(name));
         if writing.map_or(!is_stable, |(_, reads)| reads) {
             self.add(node, node, Act::ReadObject);
         }
@@ -314,11 +306,11 @@ impl<'v, 'a> Events<'v, 'a> {
             }
             return;
         }
-        let name = self.calls.built_in(callee);
+        let name = view.built_in(callee);
         let object = callee.as_member_expression().map(|it| it.object().node_id());
         let iterates = matches!(view.kind(node), AstKind::CallExpression(it) if self.calls.iterates(it));
         let mut is_plain = object.is_some_and(|it| view.is_context(it) || view.is_free(it, "Math")) && name.is_some();
-        let mut is_reading = name.is_some_and(|name| is_among(name, READING)) && !self.calls.has_iterators;
+        let mut is_reading = name.is_some_and(|name| is_among(name, READING)) && !self.view.effects().has_iterators;
         if iterates {
             let index = usize::from(name.is_some_and(|name| name == "from" || name.starts_with("replace")));
             match arguments.get(index).and_then(|it| self.calls.target(it.as_expression()?)) {

@@ -39,10 +39,8 @@ pub(super) fn forward(view: &View<'_>, rewrite: &mut Rewrite) {
 
 /// `None` if the program may see in which order things fail.
 pub(super) fn movable_events<'v, 'a>(view: &'v View<'a>) -> Option<Events<'v, 'a>> {
-    let catches = view.all().any(|(_, kind)| match kind {
-        AstKind::IdentifierName(name) => matches!(name.name.as_str(), "catch" | "finally"),
-        _ => matches!(kind, AstKind::TryStatement(_) | AstKind::ThrowStatement(_)),
-    });
+    let catches = view.effects().catches
+        || view.all().any(|(_, kind)| matches!(kind, AstKind::TryStatement(_) | AstKind::ThrowStatement(_)));
     if catches { None } else { Events::of(view) }
 }
 

@@ -7,13 +7,10 @@ use oxc::ast::ast::{CallExpression, Expression, Statement};
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::syntax::operator::{AssignmentOperator, BinaryOperator, UnaryOperator};
 
-use super::calls::{Calls, Role, is_among};
+use super::calls::{Calls, Role};
 use crate::passes::tuned::view::is_function;
-
-const NUMERIC_MEMBERS: &str = "buttons clientX clientY keyCode length offsetX offsetY pageX pageY which";
-const GIVE_NUMBERS: &str = "charCodeAt findIndex indexOf lastIndexOf now parseFloat parseInt requestAnimationFrame";
-const GIVE_STRINGS: &str =
-    "charAt fromCharCode join padEnd padStart repeat substr substring toFixed toLowerCase toString toUpperCase";
+use crate::platform::is_among;
+use crate::platform::methods::{GIVE_NUMBERS, GIVE_STRINGS, MATH_CONSTANTS, NUMERIC_MEMBERS};
 
 /// A set of types.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -63,13 +60,11 @@ impl Kinds {
 
     pub fn of(calls: &Calls<'_, '_>) -> Self {
         let view = calls.view;
-        let has_big_integers = view.semantic.source_text().contains("Big")
-            || view.all().any(|(_, kind)| matches!(kind, AstKind::BigIntLiteral(_)));
         let functions = view.all().filter(|&(_, kind)| is_function(kind));
         let mut solver = Solver {
             calls,
             roles: functions.map(|(node, _)| (node, calls.roles(node))).collect(),
-            number: Kind::NUMBER | Kind::OTHER.only_if(has_big_integers),
+            number: Kind::NUMBER | Kind::OTHER.only_if(view.effects().has_big_integers),
             nodes: vec![Kind::default(); view.semantic.nodes().len()],
             variables: vec![Kind::default(); view.scoping().symbols_len()],
         };
@@ -142,8 +137,7 @@ impl<'a> Solver<'_, '_, 'a> {
                 call.arguments.get(index).map_or(Kind::UNDEFINED, |argument| self.at(argument))
             }),
             (Role::Iterated, AstKind::CallExpression(call)) if index == 1 => {
-                let has_index =
-                    self.calls.built_in(&call.callee).is_some_and(|it| is_among(it, "every filter map some"));
+                let has_index = view.built_in(&call.callee).is_some_and(|it| is_among(it, "every filter map some"));
                 if has_index { Kind::NUMBER } else { Kind::ANY }
             }
             _ => Kind::ANY,
@@ -194,9 +188,12 @@ impl<'a> Solver<'_, '_, 'a> {
                 let (name, object) = (it.property.name.as_str(), it.object.node_id());
                 let is_canvas = view.prepared.shim.is_some() && view.is_free(object, "a") && view.is_built_in("a");
                 match view.math_member(kind) {
-                    Some(name) if name.starts_with(char::is_uppercase) => Kind::NUMBER,
+                    Some(name) if is_among(name, MATH_CONSTANTS) => Kind::NUMBER,
                     _ if is_canvas && is_among(name, "width height") => Kind::NUMBER,
-                    _ if is_among(name, NUMERIC_MEMBERS) && !self.calls.is_own_key(name) => {
+                    _ if is_among(name, NUMERIC_MEMBERS)
+                        && !view.effects().own_members.has(name)
+                        && !view.effects().non_numeric_members.has(name) =>
+                    {
                         Kind::NUMBER | Kind::UNDEFINED
                     }
                     _ => Kind::ANY,
@@ -226,7 +223,7 @@ impl<'a> Solver<'_, '_, 'a> {
                 .map(|it| it.argument.as_ref().map_or(Kind::UNDEFINED, |it| self.at(it)))
                 .fold(last, Kind::bitor);
         }
-        let Some(name) = self.calls.built_in(&call.callee) else { return Kind::ANY };
+        let Some(name) = view.built_in(&call.callee) else { return Kind::ANY };
         match call.callee.as_member_expression().map(|it| it.object()) {
             Some(object) if view.is_free(object.node_id(), "Math") && view.is_built_in("Math") => Kind::NUMBER,
             Some(object)

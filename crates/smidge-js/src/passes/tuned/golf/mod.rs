@@ -125,11 +125,6 @@ impl View<'_> {
         name.is_some_and(|name| self.is_free(node, name) && self.is_built_in(name))
     }
 
-    /// Whether the global `name` always means what the browser or the shim made it.
-    fn is_built_in(&self, name: &str) -> bool {
-        !self.habits().assigned_globals.contains(name) && !self.pins().exposes_global_object
-    }
-
     /// Whether any expression but a comma list can stand at `node` without parentheses.
     fn takes_assignment(&self, node: NodeId) -> bool {
         match self.parent_kind(node) {

@@ -8,8 +8,8 @@ use oxc::syntax::operator::{BinaryOperator, LogicalOperator, UnaryOperator, Upda
 
 use super::events::Events;
 use super::kinds::Kind;
+use crate::passes::tuned::effects::Nature;
 use crate::passes::tuned::forms::is_tested;
-use crate::passes::tuned::nature::Nature;
 use crate::passes::tuned::rewrite::{Pieces, Rewrite, enclosed, pieces};
 use crate::passes::tuned::view::View;
 
@@ -19,8 +19,7 @@ pub(super) fn use_shim(view: &View<'_>, rewrite: &mut Rewrite) {
     let is_given = |name: &str| {
         view.prepared.shim.is_some() && view.is_built_in(name) && !view.scoping().symbol_names().any(|it| it == name)
     };
-    // A page that is written anew has another body.
-    let keeps_body = !view.semantic.source_text().contains(".open(") && !view.habits().assigned.contains("body");
+    let keeps_body = !view.effects().replaces_body;
     for (node, _) in
         view.all().filter(|&(node, _)| !has_with && view.is_free(node, "document") && !view.is_written(node))
     {
@@ -80,10 +79,11 @@ fn shorter<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Opti
                 .then(|| (it.span, pieces!["(", enclosed(&it.left), operator, enclosed(&it.right), ")"]))
         }
         // `a.forEach(f)` becomes `a.map(f)`.
-        AstKind::CallExpression(call) if events.calls.built_in(&call.callee) == Some("forEach") => {
+        AstKind::CallExpression(call) if view.built_in(&call.callee) == Some("forEach") => {
             let Expression::StaticMemberExpression(member) = &call.callee else { return None };
             let is_same = kinds.is(member.object.node_id(), Kind::ARRAY)
-                && !events.calls.is_own_key("map")
+                && !view.effects().own_members.has("map")
+                && !view.effects().replaced_members.has("map")
                 && view.is_discarded(node);
             is_same.then(|| (member.property.span, pieces!["map"]))
         }

@@ -8,7 +8,7 @@ use oxc::span::{GetSpan, Span};
 use super::events::{Act, Events};
 use super::forward::movable_events;
 use super::kinds::Kind;
-use crate::passes::tuned::nature::Nature;
+use crate::passes::tuned::effects::Nature;
 use crate::passes::tuned::rewrite::{Rewrite, pieces};
 use crate::passes::tuned::view::View;
 

@@ -7,16 +7,13 @@ use oxc::span::{GetSpan, Span};
 use oxc::syntax::operator::BinaryOperator;
 use oxc::syntax::precedence::GetPrecedence;
 
-use super::calls::is_among;
 use super::events::Events;
 use super::kinds::Kind;
 use crate::passes::tuned::forms::numbers_for_booleans;
 use crate::passes::tuned::rewrite::{Pieces, Rewrite, enclosed, pieces};
 use crate::passes::tuned::view::View;
-
-/// Built-in methods that make a string of their only argument, and so take a list of one string as well.
-const TAKE_TEXT: &str =
-    "createElement getContext getElementById getExtension join querySelector querySelectorAll split write";
+use crate::platform::is_among;
+use crate::platform::methods::TAKE_TEXT;
 
 pub(super) fn choose(view: &View<'_>, rewrite: &mut Rewrite) {
     let Some(events) = view.golfs("respellings").then(|| Events::of(view)).flatten() else { return };
@@ -43,7 +40,7 @@ fn spelling<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Opt
             let [Argument::TemplateLiteral(text)] = &call.arguments[..] else { return None };
             let is_chained =
                 view.semantic.nodes().ancestor_kinds(node).any(|it| matches!(it, AstKind::ChainExpression(_)));
-            let is_same = events.calls.built_in(&call.callee).is_some_and(|name| is_among(name, TAKE_TEXT))
+            let is_same = view.built_in(&call.callee).is_some_and(|name| is_among(name, TAKE_TEXT))
                 && call.callee.is_member_expression()
                 && text.expressions.is_empty()
                 && !is_chained;

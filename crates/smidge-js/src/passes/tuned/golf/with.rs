@@ -1,26 +1,14 @@
 //! `c.fill(), c.stroke()` becomes `with (c) fill(), stroke()`, and the same for `Math`.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
 use oxc::ast::AstKind;
 use oxc::ast::ast::Statement;
 use oxc::semantic::NodeId;
 use oxc::span::{GetSpan, Span};
 
-use super::calls::is_among;
 use crate::passes::tuned::rewrite::{Rewrite, pieces};
 use crate::passes::tuned::view::View;
-
-/// Each object's members. WebGL 2 lists only what it adds.
-static MEMBERS: LazyLock<BTreeSet<(&str, &str)>> = LazyLock::new(|| {
-    let rows = include_str!("members.txt").lines().skip(1).filter_map(|line| line.split_once(' '));
-    rows.flat_map(|(object, names)| names.split(' ').map(move |name| (object, name))).collect()
-});
-
-fn has_member(object: &str, name: &str) -> bool {
-    MEMBERS.contains(&(object, name)) || object == "webgl2" && has_member("webgl", name)
-}
+use crate::platform::contexts::has_member;
+use crate::platform::is_among;
 
 pub(super) fn enclose(view: &View<'_>, rewrite: &mut Rewrite) {
     let AstKind::Program(program) = view.kind(NodeId::ROOT) else { return };

@@ -1,26 +1,27 @@
 //! What happens to a whole object: it is listed, copied, indexed by an unknown key, or handed to other code.
 
-use super::Reason;
-use super::graph::*;
-use super::library::Builtin;
-use super::solve::Solver;
-use crate::platform::Traits;
+use super::Solver;
+use crate::analysis::Reason;
+use crate::analysis::graph::*;
+use crate::platform::{Builtin, Interface, Sink, Traits};
 
 impl Solver {
     pub fn sweep(&mut self, value: Value, sweep: Sweep) {
         let object = self.owner(value);
-        if !self.swept.insert((object, sweep)) {
+        self.note_sweep(value, sweep);
+        let sweep = if sweep == Sweep::Schedule { Sweep::Lend } else { sweep };
+        if value == NUMBER && self.graph.extended.is_empty() || !self.swept.insert((object, sweep)) {
             return;
         }
         let Object { kind, slots, own, enumerable, prototypes, .. } = self.graph.objects[object];
         let is_host = object <= FOREIGN;
         let swept = match sweep {
-            Sweep::Lend if is_host || matches!(kind, Kind::Builtin(_)) => return,
-            Sweep::Lend => {
+            Sweep::Lend | Sweep::Schedule if is_host || matches!(kind, Kind::Builtin(_) | Kind::Prototype(_)) => return,
+            Sweep::Lend | Sweep::Schedule => {
                 self.lend(object);
                 slots
             }
-            Sweep::Expose if is_host || self.graph.is_constant(object) => own,
+            Sweep::Expose if is_host || matches!(kind, Kind::Builtin(_) | Kind::Prototype(_)) => own,
             Sweep::Expose => {
                 self.expose(object);
                 slots
@@ -28,13 +29,19 @@ impl Solver {
             Sweep::Freeze => slots,
             Sweep::Pin(_) => own,
             Sweep::Keys(to, _) | Sweep::AllKeys(to) => {
-                if is_host || matches!(kind, Kind::Builtin(_)) || matches!(sweep, Sweep::AllKeys(_)) {
+                let is_complete = matches!(sweep, Sweep::AllKeys(_));
+                if object == STRING {
+                    let index = self.graph.named_text(Text::OddKey, ELEMENTS);
+                    self.graph.add(to, index);
+                } else if is_host || matches!(kind, Kind::Builtin(_)) || is_complete {
                     self.graph.add(to, STRING);
                 }
-                if let Kind::Function(function) = kind {
+                if let (Kind::Function(function), true) = (kind, is_complete) {
                     self.graph.functions[function].name_is_read = Some(self.graph.at);
+                    self.graph.functions[function].is_constructed = true;
                 }
-                if matches!(sweep, Sweep::AllKeys(_)) { own } else { enumerable }
+                self.contacts.lists_methods |= is_complete && kind == Kind::Instance;
+                if is_complete { own } else { enumerable }
             }
             Sweep::Values(to) => {
                 if is_host {
@@ -61,9 +68,8 @@ impl Solver {
         };
         self.graph.rule(swept, Action::EachSlot(sweep));
         match sweep {
-            Sweep::Lend | Sweep::Expose | Sweep::Pin(_) | Sweep::ReadMatching(..) => {
-                self.graph.sweep(prototypes, sweep);
-            }
+            Sweep::Lend | Sweep::Pin(_) | Sweep::ReadMatching(..) => self.graph.sweep(prototypes, sweep),
+            Sweep::Expose => self.graph.rule(prototypes, Action::ExposeInherited),
             // The key may be that of a setter.
             Sweep::WriteMatching(pattern, _) => self.graph.sweep(prototypes, Sweep::ReadMatching(pattern, NOTHING)),
             _ => {}
@@ -74,17 +80,19 @@ impl Solver {
         let function = match (object, self.graph.objects[object].kind) {
             (BROWSER | GLOBAL, _) if pattern != ANY_KEY => {
                 let Spelling::Containing(part) = &self.graph.spellings[pattern] else { return };
-                self.hold_by_traits(to, Traits::of_names_containing(part));
-                Builtin::Inert
+                let traits = Traits::of_names_containing(part);
+                self.hold_by_traits(to, traits, pattern, false);
+                if traits.has(Traits::IS_FUNCTION) { Builtin::Unnamed(traits.signature("")) } else { Builtin::Inert }
             }
-            (BROWSER | GLOBAL, _) => Builtin::Browser(Traits::ANY_FUNCTION),
+            (BROWSER | GLOBAL, _) => Builtin::Unnamed(Traits::ANY_FUNCTION),
             (DATA, _) => return self.graph.flow(self.anything, to),
-            (_, Kind::Builtin(Builtin::Math)) => Builtin::Inert,
+            (_, Kind::Builtin(Builtin::Math)) => Builtin::Random,
             (FOREIGN, _) | (_, Kind::Builtin(_)) => return self.graph.add(to, FOREIGN),
             _ => return,
         };
         let function = self.graph.constant(Kind::Builtin(function));
         self.graph.add(to, function);
+        self.graph.add(to, NUMBER);
         if object <= GLOBAL {
             self.graph.flow(self.platform_objects, to);
         }
@@ -93,11 +101,14 @@ impl Solver {
     pub fn sweep_slot(&mut self, id: SlotId, sweep: Sweep) {
         let Slot { name, values, is_builtin, object, .. } = self.graph.slots[id];
         match sweep {
-            Sweep::Lend => self.lend_slot(id),
+            Sweep::Lend | Sweep::Schedule => self.lend_slot(id),
             Sweep::Expose => {
                 self.pin(id, Reason::UnknownCode);
-                self.graph.sweep(values, Sweep::Expose);
+                self.contacts.reads_constructors |= self.graph.word(name) == "constructor";
+                // Code that is given an object can get at the built-in functions anyway.
+                self.graph.rule(values, Action::ExposeInherited);
                 if !is_builtin && object != BROWSER && object != DATA {
+                    self.graph.slots[id].is_written_blindly = true;
                     self.graph.add(values, FOREIGN);
                 }
             }
@@ -105,23 +116,26 @@ impl Solver {
             Sweep::Pin(reason) => self.pin(id, reason),
             Sweep::Keys(to, reason) => {
                 self.pin(id, reason);
-                if to != NOTHING && name != KEYS {
-                    self.listed.insert(name);
-                    let key = self.graph.constant(Kind::Text(name));
-                    self.graph.add(to, key);
+                if name != KEYS && (to != NOTHING || reason != Reason::Logged) {
+                    self.list_key(name, to);
                 }
             }
-            Sweep::AllKeys(_) => self.pin(id, Reason::Listed),
+            Sweep::AllKeys(_) => {
+                self.pin(id, Reason::Listed);
+                self.list_key(name, NOTHING);
+            }
             Sweep::Values(to) => {
+                self.graph.slots[id].is_keyed = true;
                 self.mark_read(id);
                 self.graph.flow(values, to);
             }
             Sweep::CopyTo(target) => {
-                let target = self.owner(target);
-                if target != STRING {
-                    let copy = self.slot(target, name);
-                    self.write(copy, values, true);
+                if self.owner(target) > STRING {
+                    let copy = self.slot(self.owner(target), name);
+                    self.note_access(target, name, Access::Write(values));
+                    self.write(target, copy, values, true);
                     self.graph.slots[copy].sources.push(id);
+                    self.graph.slots[copy].is_keyed = true;
                     self.tie(copy, id);
                     self.mark_used(id);
                 }
@@ -132,15 +146,32 @@ impl Solver {
             }
             Sweep::WriteMatching(pattern, from) if self.may_match(name, pattern) && !is_builtin => {
                 self.pin(id, Reason::ComputedKey);
+                self.graph.slots[id].is_written_blindly = true;
                 self.graph.flow(from, values);
             }
             Sweep::ReadMatching(..) | Sweep::WriteMatching(..) => {}
         }
     }
 
+    /// With no variable to take it, the key goes into a string that is not followed.
+    fn list_key(&mut self, name: Name, to: Var) {
+        let key = match self.graph.word(name).to_owned() {
+            word if word.is_empty() => self.graph.named_text(Text::OddKey, name),
+            word => self.graph.literal(&word, None),
+        };
+        if to == NOTHING {
+            return self.note_string(key, Sink::Stored);
+        }
+        self.listed.insert(name);
+        let key = self.graph.holding(key);
+        self.graph.flow(key, to);
+    }
+
     fn may_match(&self, name: Name, pattern: Name) -> bool {
         match (&self.graph.spellings[name], &self.graph.spellings[pattern]) {
-            (Spelling::Word(word), Spelling::Containing(part)) => word.contains(part) && !word.starts_with('@'),
+            (Spelling::Word(word), Spelling::Containing(part)) => {
+                word.contains(part) && !word.starts_with('@') && word != "constructor"
+            }
             _ => name != KEYS,
         }
     }
@@ -151,10 +182,15 @@ impl Solver {
             let items = self.graph.derive(holder, Action::Iterate);
             return self.graph.sweep(items, Sweep::Lend);
         };
-        let window = self.graph.just(GLOBAL);
-        let this = Some(self.graph.union(&[self.platform_objects, window]));
+        let (target, number) = (self.graph.constant(Kind::Interface(Interface::EventTarget)), self.graph.just(NUMBER));
+        let target = self.graph.just(target);
+        let this = Some(self.graph.union(&[self.platform_objects, target]));
+        let spread = self.graph.union(&[self.platform_objects, number]);
+        // A callback gets no `this`, and a handler its target. Either may be the window.
+        let call = Call { this, has_this: true, spread, timing: Timing::Later, ..Call::default() };
+        self.graph.functions[function].may_lack_this = true;
         let is_new = self.graph.functions[function].is_class;
-        let result = self.graph.call(holder, Call { this, spread: self.platform_objects, is_new, ..Call::default() });
+        let result = self.graph.call(holder, Call { is_new, ..call });
         // What a handler returns is ignored, and `event => hero = new Hero` is common.
         if is_new {
             self.graph.sweep(result, Sweep::Lend);
@@ -174,7 +210,9 @@ impl Solver {
         if is_builtin || matches!(word, "constructor" | "prototype") {
             return;
         }
-        let Some(traits) = Traits::of(word).filter(|traits| traits.has(Traits::IS_OPTION)) else {
+        let traits = Traits::of(word).filter(|traits| traits.has(Traits::IS_OPTION));
+        self.note_option(name, values);
+        let Some(traits) = traits else {
             let is_option = self.graph.objects[object].kind == Kind::Literal;
             return self.options.extend(is_option.then_some(values));
         };
@@ -187,7 +225,10 @@ impl Solver {
         self.pin(id, Reason::GivenToBrowser);
         if traits.has(Traits::IS_CALLBACK) {
             let this = Some(self.graph.objects[object].heirs);
-            let result = self.graph.call(values, Call { this, spread: self.platform_objects, ..Call::default() });
+            let result = self.graph.call(
+                values,
+                Call { this, has_this: true, spread: self.platform_objects, timing: Timing::Later, ..Call::default() },
+            );
             self.graph.sweep(result, Sweep::Lend);
         }
         self.graph.rule(values, Action::LendUnlessFunction);
@@ -201,7 +242,7 @@ impl Solver {
         }
         let Kind::Function(function) = self.graph.objects[object].kind else { return };
         self.graph.functions[function].name_is_read = Some(self.graph.at);
-        let call = Call { this: Some(foreign), spread: foreign, ..Call::default() };
+        let call = Call { this: Some(foreign), spread: foreign, timing: Timing::Foreign, ..Call::default() };
         for is_new in [false, true] {
             let result = self.graph.call(holder, Call { is_new, ..call.clone() });
             self.graph.sweep(result, Sweep::Expose);
@@ -210,6 +251,9 @@ impl Solver {
 
     pub fn iterate(&mut self, value: Value, to: Var) {
         let object = self.owner(value);
+        if object == STRING {
+            self.note_string(value, Sink::Stored);
+        }
         let items = self.items.get(&object).copied().unwrap_or_else(|| self.items_of(object));
         self.graph.flow(items, to);
     }
@@ -221,16 +265,15 @@ impl Solver {
         match self.graph.objects[object].kind {
             Kind::Map => {
                 let keys = self.graph.load(holder, KEYS);
-                let both = self.graph.union(&[keys, elements]);
-                let pair = self.graph.collection(Kind::List, both);
+                let pair = self.graph.tuple(&[keys, elements]);
                 self.graph.flow(pair, items);
             }
             Kind::Literal | Kind::Instance | Kind::Function(_) => {
-                let iterators =
-                    ["@@iterator", "@@asyncIterator"].map(|it| self.graph.invoke(holder, it, Call::default()));
+                let call = Call { timing: Timing::Implicit, ..Call::default() };
+                let iterators = ["@@iterator", "@@asyncIterator"].map(|it| self.graph.invoke(holder, it, call.clone()));
                 let iterator = self.graph.union(&iterators);
                 for method in ["next", "return", "throw"] {
-                    let step = self.graph.invoke(iterator, method, Call::default());
+                    let step = self.graph.invoke(iterator, method, call.clone());
                     let step = self.graph.derive(step, Action::Await);
                     self.graph.load_word(step, "done");
                     let value = self.graph.load_word(step, "value");
@@ -251,7 +294,7 @@ impl Solver {
                 let outcome = self.outcomes.get(&value).copied().unwrap_or_else(|| {
                     let outcome = self.graph.var();
                     let arguments = self.graph.resolvers(outcome).to_vec();
-                    self.graph.invoke(holder, "then", Call { arguments, ..Call::default() });
+                    self.graph.invoke(holder, "then", Call { arguments, timing: Timing::Implicit, ..Call::default() });
                     outcome
                 });
                 self.outcomes.insert(value, outcome);
@@ -260,20 +303,5 @@ impl Solver {
             _ => {}
         }
         self.graph.add(to, value);
-    }
-
-    pub fn stringify(&mut self, value: Value, to: Var) {
-        self.graph.add(to, STRING);
-        match self.graph.objects[value].kind {
-            // A sum with no literal in it, `a + b`, is nearly always one of numbers that share a variable with a function.
-            Kind::Function(function) if to == NOTHING || self.may_run_text => {
-                self.graph.functions[function].becomes_text.get_or_insert(self.graph.at);
-            }
-            Kind::List => {
-                let elements = self.slot(value, ELEMENTS);
-                self.graph.rule(self.graph.slots[elements].values, Action::Stringify(NOTHING));
-            }
-            _ => {}
-        }
     }
 }

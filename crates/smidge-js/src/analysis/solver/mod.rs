@@ -1,27 +1,42 @@
-//! Applies the rules until nothing changes: an inclusion-based points-to analysis that tells properties apart,
-//! does not tell calls of one function apart, and looks only at code that can run.
+//! Applies the rules until nothing changes: an inclusion-based points-to analysis that tells properties apart, and
+//! looks only at code that can run.
+
+mod calls;
+mod contacts;
+mod furnish;
+mod slots;
+mod sweeps;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use contacts::Contacts;
+
 use super::Reason;
 use super::graph::*;
-use super::library::Builtin;
+use crate::platform::{Builtin, Class, Context, Sink};
 
 /// The work that a program may take: a fixed part, and a part for each of its rules. That keeps the time linear.
 const FREE_STEPS: usize = 4_000_000;
 const STEPS_PER_RULE: usize = 300;
+/// Passing a value on to another variable is this much less work than any other step.
+const FLOWS_PER_STEP: usize = 16;
+/// Where strings share variables with numbers, every sum may seem to be a string. Only so many are followed.
+const MOST_SUMS: usize = 150;
 
+#[derive(Default)]
 pub(crate) struct Solver {
     pub graph: Graph,
+    pub contacts: Contacts,
     pub slot_ids: FxHashMap<(Value, Name), SlotId>,
     /// For each slot, one that must have the same name. Following these ends at the leader of its group.
     leaders: Vec<SlotId>,
     /// For each leader, whether anything but a definition of an accessor touches its group.
     pub is_used: Vec<bool>,
     watching: FxHashSet<(Var, Action)>,
-    pub linked: FxHashSet<(CallId, Value)>,
+    /// The `this` of each callee of each call, by whether it is found as a member.
+    linked: FxHashMap<(CallId, Value, bool), Var>,
     pub has_callee: FxHashSet<CallId>,
     pub models: FxHashMap<(CallId, Builtin), Frame>,
     /// What iterating each object gives.
@@ -45,74 +60,70 @@ pub(crate) struct Solver {
     pub listed: FxHashSet<Name>,
     /// The names of the globals that the scripts use as variables.
     pub variables: FxHashSet<Name>,
-    /// The program has a means to run a string as code.
-    pub may_run_text: bool,
+    /// The context of the JS1k shim, if the page is one.
+    pub shim: Option<Context>,
+    /// Code that is not read may have given the browser's objects members of its own.
+    pub has_libraries: bool,
+    /// The built-in prototypes that have been seen to change.
+    pub extended: BTreeSet<Class>,
+    /// The regions of the functions that are called at other times than [`Timing::Now`].
+    pub entries: Vec<(Timing, RegionId)>,
+    /// The program does something when a promise is rejected.
+    pub handles_rejections: bool,
+    /// The sums that are followed as texts of their own.
+    sums: FxHashSet<Value>,
+    /// Those that may give a string which is not followed.
+    unknown_sums: BTreeSet<Value>,
+    noted_strings: FxHashSet<(Value, Sink)>,
+    /// By name, what is done to an object that may be the window. It counts once the window is known to have the name.
+    awaiting_window: FxHashMap<Name, Vec<Rule>>,
+    /// Assignments that may be meant for code outside the page.
+    exports: Vec<(SiteId, At)>,
     /// Globals that a function declaration replaces.
     pub replaced_globals: FxHashSet<Name>,
     /// Slots of the browser and the window that the list does not explain.
     pub unexplained: Vec<SlotId>,
     /// Calls and writes that have been seen to reach nothing so far.
     unanswered: Vec<Rule>,
-    /// The `this` of calls to sloppy functions, each with the function's own. If it stays empty, the latter is the window.
-    pub sloppy_calls: Vec<(Var, Var)>,
     /// What options hold. The list of the browser's callbacks may have holes.
     pub options: Vec<Var>,
-    steps: usize,
+    pub steps: usize,
+    pub flows: usize,
 }
 
 impl Solver {
-    pub fn new(mut graph: Graph, element_names: BTreeSet<String>) -> Self {
+    pub fn new(mut graph: Graph) -> Self {
         let (platform_objects, anything) = (graph.var(), graph.var());
         graph.add(platform_objects, BROWSER);
         graph.add(anything, DATA);
-        Self {
-            graph,
-            slot_ids: FxHashMap::default(),
-            leaders: Vec::new(),
-            is_used: Vec::new(),
-            watching: FxHashSet::default(),
-            linked: FxHashSet::default(),
-            has_callee: FxHashSet::default(),
-            models: FxHashMap::default(),
-            items: FxHashMap::default(),
-            swept: FxHashSet::default(),
-            lent: FxHashMap::default(),
-            outcomes: FxHashMap::default(),
-            matches: FxHashMap::default(),
-            platform_objects,
-            anything,
-            element_names,
-            kept_names: FxHashSet::default(),
-            listed: FxHashSet::default(),
-            variables: FxHashSet::default(),
-            may_run_text: false,
-            replaced_globals: FxHashSet::default(),
-            unexplained: Vec::new(),
-            unanswered: Vec::new(),
-            sloppy_calls: Vec::new(),
-            options: Vec::new(),
-            steps: 0,
-        }
+        Self { graph, platform_objects, anything, ..Self::default() }
     }
 
     pub fn solve(&mut self) {
         let in_functions: usize = self.graph.functions.iter().map(|function| function.rules.len()).sum();
         let limit = FREE_STEPS + STEPS_PER_RULE * (self.graph.rules.len() + in_functions);
         while self.graph.defeat.is_none() {
-            if self.steps > limit {
+            if self.steps + self.flows / FLOWS_PER_STEP > limit {
                 self.graph.give_up(Reason::TooComplex);
             } else if let Some(rule) = self.graph.rules.pop() {
                 self.install(rule);
-            } else if let Some(var) = self.graph.changed.pop() {
+            } else if let Some(var) = self.graph.changed.pop_front() {
                 self.notify(var);
             } else if !(self.wake_accessors()
-                || self.default_to_window()
                 || self.distrust_unexplained()
-                || self.answer_the_unanswered())
+                || self.answer_the_unanswered()
+                || self.export_the_unread())
             {
                 break;
             }
         }
+        for sum in
+            std::mem::take(&mut self.unknown_sums).into_iter().filter(|it| !self.sums.contains(it)).collect::<Vec<_>>()
+        {
+            self.graph.at = self.graph.made(sum).map_or(At::NOWHERE, |made| made.at);
+            self.note_string(sum, Sink::Stored);
+        }
+        (0..self.leaders.len()).for_each(|slot| self.leaders[slot] = self.leader(slot));
     }
 
     fn install(&mut self, rule: Rule) {
@@ -123,16 +134,17 @@ impl Solver {
             return;
         }
         match action {
+            Action::FlowTo(to) => return self.flows += self.graph.link(subject, to),
             Action::Member(Key::Computed(key), access) => {
+                self.graph.use_for(key, Purpose::KeyOf(subject));
                 self.graph.rule(subject, Action::Keyed(ELEMENTS, access));
                 return self.graph.rule(key, Action::KeyOf(subject, access));
             }
-            Action::Member(Key::Written(site), access) => {
-                self.graph.sites[site].is_live = true;
-                self.use_extension(subject, self.graph.sites[site].name, access);
+            Action::Member(Key::Written(site), _) => {
+                self.graph.sites[site].subjects.push((subject, at.region));
+                self.exports.extend(self.graph.sites[site].is_assigned.then_some((site, at)));
                 self.unanswered.push(rule);
             }
-            Action::Keyed(name, access) => self.use_extension(subject, name, access),
             _ => {}
         }
         self.graph.sets[subject].watchers.push((action, at));
@@ -145,7 +157,13 @@ impl Solver {
         let set = &mut self.graph.sets[var];
         let news = set.seen..set.values.len();
         set.seen = news.end;
-        for watcher in 0..set.watchers.len() {
+        let (targets, watchers) = (set.targets.len(), set.watchers.len());
+        self.flows += targets * news.len();
+        for target in 0..targets {
+            let target = self.graph.sets[var].targets[target];
+            news.clone().for_each(|index| self.graph.add(target, self.graph.sets[var].values[index]));
+        }
+        for watcher in 0..watchers {
             let action;
             (action, self.graph.at) = self.graph.sets[var].watchers[watcher];
             for index in news.clone() {
@@ -163,7 +181,10 @@ impl Solver {
             Action::Member(Key::Computed(_), _) => {}
             Action::Keyed(name, access) => self.access_pinned(value, name, access, Reason::ComputedKey),
             Action::KeyOf(objects, access) => {
-                let name = if let Kind::Text(name) = self.graph.objects[value].kind { name } else { ANY_KEY };
+                let name = self.key_of(value);
+                if self.graph.word(name).is_empty() {
+                    self.graph.add(self.graph.odd_keys, value);
+                }
                 self.graph.rule(objects, Action::Keyed(name, access));
             }
             Action::Call(call) => self.call(call, value, None),
@@ -194,32 +215,77 @@ impl Solver {
                 }
             }
             Action::Await(to) => self.settle(value, to),
-            Action::Stringify(to) => self.stringify(value, to),
-            Action::Falsy(to) => {
-                if let Kind::Text(_) = self.graph.objects[value].kind {
-                    let empty = self.graph.constant(Kind::Text(ELEMENTS));
+            Action::Sum(text, to) => self.add_up(value, text, to),
+            Action::ToString(text, to) => self.stringify(value, text, to),
+            Action::Context(to) => self.get_context(value, to),
+            Action::Attribute(to) => self.get_attribute(value, to),
+            Action::Falsy(to) => match self.graph.kind(value) {
+                Kind::Number => self.graph.add(to, NUMBER),
+                Kind::Text(_) if self.graph.made(value).is_none_or(|made| made.pieces.concat().is_empty()) => {
+                    let empty = self.graph.literal("", None);
                     self.graph.add(to, empty);
+                }
+                _ => {}
+            },
+            Action::OwnFunctions(to) => {
+                if value == FOREIGN || matches!(self.graph.kind(value), Kind::Function(_)) {
+                    self.graph.add(to, value);
+                }
+            }
+            Action::ExposeInherited => match self.graph.kind(value) {
+                Kind::Builtin(_) => {}
+                Kind::Prototype(_) => self.graph.rule(self.graph.objects[value].own, Action::EachSlot(Sweep::Expose)),
+                _ => self.sweep(value, Sweep::Expose),
+            },
+            Action::Objects(to) => {
+                if !matches!(self.graph.kind(value), Kind::Text(_) | Kind::Number) {
+                    self.graph.add(to, value);
                 }
             }
             Action::CallBack | Action::LendUnlessFunction => {
-                if matches!(self.graph.objects[value].kind, Kind::Function(_)) == (action == Action::CallBack) {
-                    self.sweep(value, Sweep::Lend);
+                match (self.graph.kind(value), action == Action::CallBack) {
+                    (Kind::Function(_), true) => self.sweep(value, Sweep::Schedule),
+                    (Kind::Function(_), false) | (_, true) => {}
+                    (_, false) => self.sweep(value, Sweep::Lend),
                 }
             }
         }
     }
 
-    /// Any value, even a number, may inherit what the program has added to a built-in prototype.
-    fn use_extension(&mut self, receiver: Var, name: Name, access: Access) {
-        let Some(&extension) = self.graph.extensions.get(&name) else { return };
-        match access {
-            Access::Read(to) => self.graph.flow(extension, to),
-            Access::Invoke(call) => {
-                let call = self.graph.calls[call].clone();
-                let result = self.graph.call(extension, Call { this: Some(receiver), ..call });
-                self.graph.flow(result, call.result);
-            }
-            Access::Write(_) | Access::Define(_) => {}
+    fn key_of(&mut self, value: Value) -> Name {
+        match self.graph.kind(value) {
+            Kind::Text(text) => self.graph.key_of(text),
+            Kind::Number => ELEMENTS,
+            _ => ANY_KEY,
+        }
+    }
+
+    /// `value` is an operand of the sum `text`.
+    fn add_up(&mut self, value: Value, text: Value, to: Var) {
+        let has_room = self.sums.len() < MOST_SUMS || self.sums.contains(&text);
+        if has_room && self.graph.made(value).is_some() && !self.graph.is_coarse {
+            self.sums.insert(text);
+            self.graph.add(to, text);
+        } else if value != NUMBER {
+            self.unknown_sums.insert(text);
+            self.graph.add(to, STRING);
+        }
+    }
+
+    /// `text` stands for whatever the value's own text is made of.
+    fn stringify(&mut self, value: Value, text: Value, to: Var) {
+        let string = match self.graph.kind(value) {
+            Kind::Text(_) if value == STRING || self.graph.made(value).is_some() => self.graph.just(value),
+            Kind::Text(_) | Kind::Function(_) | Kind::List => self.graph.holding(text),
+            _ => self.graph.just(STRING),
+        };
+        self.graph.flow(string, to);
+    }
+
+    fn note_string(&mut self, value: Value, sink: Sink) {
+        if self.noted_strings.insert((value, sink)) {
+            let holder = self.graph.just(value);
+            self.graph.use_as(holder, sink);
         }
     }
 
@@ -234,6 +300,11 @@ impl Solver {
             slot = self.leaders[slot];
         }
         slot
+    }
+
+    /// The leader of the slot's group, once the rules are solved.
+    pub fn group(&self, slot: SlotId) -> SlotId {
+        self.leaders[slot]
     }
 
     /// Two slots must have the same name.
@@ -261,15 +332,6 @@ impl Solver {
         !self.graph.rules.is_empty()
     }
 
-    fn default_to_window(&mut self) -> bool {
-        for (given, this) in std::mem::take(&mut self.sloppy_calls) {
-            if self.graph.sets[given].values.is_empty() {
-                self.graph.add(this, GLOBAL);
-            }
-        }
-        !self.graph.changed.is_empty()
-    }
-
     /// The leaders of the groups that an object of the program's own has a property of.
     pub fn groups_with_own_definition(&mut self) -> FxHashSet<SlotId> {
         self.steps += self.graph.slots.len() / 16;
@@ -291,7 +353,8 @@ impl Solver {
             match self.graph.traits(name) {
                 _ if is_own || explained.contains(&leader) && !self.variables.contains(&name) => {}
                 _ if object == BROWSER && (explained.contains(&leader) || self.graph.used_in_with.contains(&name)) => {}
-                Some(traits) => self.hold_by_traits(values, traits),
+                _ if self.has_libraries => self.graph.add(values, FOREIGN),
+                Some(traits) => self.hold_by_traits(values, traits, name, false),
                 None => self.graph.add(values, FOREIGN),
             }
         }
@@ -307,7 +370,11 @@ impl Solver {
                 Action::Member(_, Access::Invoke(call)) if !self.has_callee.contains(&call) => {
                     self.graph.calls[call].arguments.clone()
                 }
-                Action::Member(_, Access::Write(value)) if self.graph.sets[subject].values.is_empty() => vec![value],
+                Action::Member(_, Access::Write(value))
+                    if self.graph.values(subject).iter().all(|&it| it == NUMBER) =>
+                {
+                    vec![value]
+                }
                 _ => continue,
             };
             given.into_iter().for_each(|argument| self.graph.rule(argument, Action::CallBack));
@@ -315,7 +382,7 @@ impl Solver {
         for option in std::mem::take(&mut self.options) {
             for value in self.graph.sets[option].values.clone() {
                 if matches!(self.graph.objects[value].kind, Kind::Function(id) if !self.graph.functions[id].is_live) {
-                    self.sweep(value, Sweep::Lend);
+                    self.sweep(value, Sweep::Schedule);
                 }
             }
         }

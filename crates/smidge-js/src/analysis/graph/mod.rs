@@ -1,14 +1,23 @@
 //! The program as the analysis sees it: variables that hold sets of abstract values, and rules that watch them.
 
-use std::ops::Range;
+mod entities;
+mod rules;
+mod set;
+mod texts;
+
+use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Reason;
-use super::library::Builtin;
-use crate::platform::Traits;
+pub(crate) use entities::*;
+pub(crate) use rules::*;
+use set::Set;
+pub(crate) use texts::*;
 
-/// A set of values. Numbers, booleans, `null` and `undefined` are not values: they have no properties to rename.
+use super::Reason;
+use crate::platform::{Builtin, Class, Interface, Sink, Traits};
+
+/// A set of values. `null` and `undefined` are not values: any variable may hold them.
 pub(crate) type Var = usize;
 /// All the objects that one place in the code makes, or one of the constants below.
 pub(crate) type Value = usize;
@@ -19,6 +28,8 @@ pub(crate) type SlotId = usize;
 pub(crate) type SiteId = usize;
 pub(crate) type CallId = usize;
 pub(crate) type FunctionId = usize;
+pub(crate) type RegionId = usize;
+pub(crate) type TextId = usize;
 
 /// The variable that stays empty.
 pub(crate) const NOTHING: Var = 0;
@@ -26,15 +37,17 @@ pub(crate) const NOTHING: Var = 0;
 /// How many arguments a function that only passes them on keeps in their places.
 pub(crate) const FORWARDED_PARAMETERS: usize = 8;
 
+/// Every number, boolean and big integer.
+pub(crate) const NUMBER: Value = 0;
 /// Every string that is not known better.
-pub(crate) const STRING: Value = 0;
+pub(crate) const STRING: Value = 1;
 /// Every object of the browser, and its strings. It has the listed names, and those that the program adds.
-pub(crate) const BROWSER: Value = 1;
-pub(crate) const GLOBAL: Value = 2;
+pub(crate) const BROWSER: Value = 2;
+pub(crate) const GLOBAL: Value = 3;
 /// Parsed JSON, a message, storage: it may have any name, but runs no code.
-pub(crate) const DATA: Value = 3;
+pub(crate) const DATA: Value = 4;
 /// Whatever code that cannot be read has made or has been given.
-pub(crate) const FOREIGN: Value = 4;
+pub(crate) const FOREIGN: Value = 5;
 
 /// Indices, and every other key that is not the name of any property in the text.
 pub(crate) const ELEMENTS: Name = 0;
@@ -51,10 +64,16 @@ pub(crate) enum Spelling {
     Containing(String),
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct At {
     pub script: usize,
     pub offset: usize,
+    pub region: RegionId,
+}
+
+impl At {
+    /// For what the page's markup or settings are the cause of.
+    pub const NOWHERE: Self = Self { script: usize::MAX, offset: 0, region: 0 };
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,10 +84,13 @@ pub(crate) struct Blame {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
-    /// A string or symbol, known by the key that it is.
-    Text(Name),
+    Number,
+    /// A string or a symbol.
+    Text(TextId),
     /// [`BROWSER`], [`GLOBAL`], [`DATA`] or [`FOREIGN`].
     Host,
+    /// An object of the browser that is told from the others, but shares their properties.
+    Interface(Interface),
     Literal,
     /// An instance of a constructor, or a prototype.
     Instance,
@@ -79,208 +101,24 @@ pub(crate) enum Kind {
     Set,
     Iterator,
     Promise,
-    ErrorPrototype,
-    /// That of strings or of functions.
-    OtherPrototype,
+    Prototype(Class),
 }
 
-pub(crate) struct Object {
-    pub kind: Kind,
-    /// Holds slots, not values: all that any code has asked for.
-    pub slots: Var,
-    /// Holds the slots that are written or defined on the object itself.
-    pub own: Var,
-    /// Holds the own slots that `for`-`in` lists.
-    pub enumerable: Var,
-    pub prototypes: Var,
-    /// The object and all that inherit from it.
-    pub heirs: Var,
-}
-
-pub(crate) struct Slot {
-    pub object: Value,
-    pub name: Name,
-    pub values: Var,
-    /// The language or the browser provides it.
-    pub is_builtin: bool,
-    pub is_own: bool,
-    pub is_read: bool,
-    /// Its object is frozen, so a write may throw.
-    pub is_guarded: bool,
-    pub first_used: At,
-    pub pin: Option<Blame>,
-    /// The slots that a read of this one may get its value from, through inheritance or a copy.
-    pub sources: Vec<SlotId>,
-}
-
-/// How a name is written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
-    Bare,
-    Quoted,
-    /// `{speed}`, which also names a variable.
-    Shorthand,
-}
-
-pub(crate) struct Site {
-    pub name: Name,
-    pub script: usize,
-    pub range: Range<usize>,
-    pub form: Form,
-    pub slots: Vec<SlotId>,
-    /// The code around it may run.
-    pub is_live: bool,
-    /// The text to replace, and with what, if nothing reads the property.
-    pub removal: Option<(Range<usize>, &'static str)>,
-    pub is_accessor: bool,
-}
-
-/// Where a function takes its arguments and leaves its result.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Frame {
-    pub this: Var,
-    pub parameters: Vec<Var>,
-    /// The arguments after the parameters.
-    pub rest: Var,
-    pub result: Var,
-}
-
-#[derive(Default)]
-pub(crate) struct Function {
-    pub frame: Frame,
-    /// They come into force with the first call.
-    pub rules: Vec<Rule>,
-    /// They come into force with the first `new`.
-    pub rules_for_new: Vec<Rule>,
-    pub is_live: bool,
-    pub is_sloppy: bool,
-    pub is_class: bool,
-    pub is_constructor: bool,
-    pub instance: Option<Value>,
-    pub script: usize,
-    pub range: Range<usize>,
-    /// The text to replace, and with what, if it is never called.
-    pub body: Option<(Range<usize>, &'static str)>,
-    /// The key that gives it its `name`.
-    pub named_by: Option<SiteId>,
-    pub name_is_read: Option<At>,
-    pub becomes_text: Option<At>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Call {
-    /// `None` in a plain call, and where the receiver is bound one value at a time.
-    pub this: Option<Var>,
-    pub arguments: Vec<Var>,
-    /// Any number of further arguments.
-    pub spread: Var,
-    pub result: Var,
-    pub is_new: bool,
-    /// The call in the text that this one stems from. A built-in function is modelled afresh for each.
-    pub origin: CallId,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Access {
-    Read(Var),
-    Write(Var),
-    /// Writes a property that is not enumerable.
-    Define(Var),
-    Invoke(CallId),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Key {
-    Written(SiteId),
-    /// A name that the language or a built-in function uses, and that must therefore stay.
-    Implied(Name),
-    Computed(Var),
-}
-
-/// Something that is done to all properties of an object.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Sweep {
-    /// The browser reads the names that it knows, and calls functions.
-    Lend,
-    /// Unknown code does anything.
-    Expose,
-    Freeze,
-    Pin(Reason),
-    Keys(Var, Reason),
-    /// Also those that are not enumerable.
-    AllKeys(Var),
-    Values(Var),
-    CopyTo(Value),
-    ReadMatching(Name, Var),
-    WriteMatching(Name, Var),
-}
-
-/// What happens for each value of the variable that a rule watches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Action {
-    FlowTo(Var),
-    Member(Key, Access),
-    /// The value is a key of the objects in this variable.
-    KeyOf(Var, Access),
-    /// A member whose name was a value.
-    Keyed(Name, Access),
-    Call(CallId),
-    CallOn(CallId, Value),
-    Sweep(Sweep),
-    /// The value is a slot.
-    EachSlot(Sweep),
-    /// The value is a prototype of this slot's object.
-    Provide(SlotId),
-    InheritFrom(Var),
-    PrototypeOf(Value),
-    Prototypes(Var),
-    Heirs(Var),
-    CopyFrom(Var),
-    Iterate(Var),
-    /// What an array pattern gets in this place.
-    Item(usize, Var),
-    /// `list[2]`
-    Index(usize, Var),
-    /// The elements of an array, or any other value itself.
-    Flatten(Var),
-    Await(Var),
-    /// The value becomes text; the variable gets a string.
-    Stringify(Var),
-    /// The left side of `&&`, of which only an empty string gets through.
-    Falsy(Var),
-    /// The value is a function that is called with the browser's arguments. Other values are left alone.
-    CallBack,
-    LendUnlessFunction,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Rule {
-    pub subject: Var,
-    pub action: Action,
-    pub at: At,
-}
-
-/// A short array literal. Its elements are told apart unless something writes to it or moves them.
-pub(crate) struct Tuple {
-    pub places: Vec<Var>,
-    /// What the literal itself stores in the array.
-    pub all: Var,
-}
-
-/// A getter or setter, which runs only if its property is used.
-pub(crate) struct Accessor {
-    pub site: SiteId,
-    pub rules: Vec<Rule>,
-}
-
-#[derive(Default)]
-pub(crate) struct Set {
-    /// In the order of arrival.
-    pub values: Vec<usize>,
-    pub sorted: Vec<usize>,
-    /// How many of the values the watchers have seen.
-    pub seen: usize,
-    pub watchers: Vec<(Action, At)>,
+impl Kind {
+    /// The built-in prototype that such a value starts with.
+    pub fn class(self) -> Class {
+        match self {
+            Self::Number => Class::Number,
+            Self::Text(_) => Class::String,
+            Self::Function(_) | Self::Builtin(_) => Class::Function,
+            Self::List => Class::List,
+            Self::Map => Class::Map,
+            Self::Set => Class::Set,
+            Self::Iterator => Class::Iterator,
+            Self::Promise => Class::Promise,
+            Self::Host | Self::Interface(_) | Self::Literal | Self::Instance | Self::Prototype(_) => Class::Object,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -291,7 +129,18 @@ pub(crate) struct Graph {
     pub sites: Vec<Site>,
     pub calls: Vec<Call>,
     pub functions: Vec<Function>,
+    pub regions: Vec<Region>,
     pub accessors: Vec<Accessor>,
+    pub constant_reads: Vec<ConstantRead>,
+    pub texts: Vec<Text>,
+    literals: FxHashMap<String, Value>,
+    named_texts: FxHashMap<(std::mem::Discriminant<Text>, Name), Value>,
+    /// Where strings end. They change no set, so they are looked at once the rules are solved.
+    pub uses: Vec<Use>,
+    /// The strings that have been keys, and that are not names.
+    pub odd_keys: Var,
+    /// What the program's own `toString` and `valueOf` give.
+    pub converted: Var,
     pub tuples: FxHashMap<Value, Tuple>,
     pub spellings: Vec<Spelling>,
     names: FxHashMap<Spelling, Name>,
@@ -300,36 +149,79 @@ pub(crate) struct Graph {
     /// Rules that are yet to come into force, or to be given to their function.
     pub rules: Vec<Rule>,
     /// Variables with values that their watchers have not seen.
-    pub changed: Vec<Var>,
+    pub changed: VecDeque<Var>,
     /// The place that new rules and pins are blamed on.
     pub at: At,
     /// Why nothing can be known about the program.
     pub defeat: Option<Blame>,
+    /// Why no property may change, though the rest is known.
+    pub keeps_properties: Option<Blame>,
+    /// All objects of one kind are one value, and so are all strings. That is quick on any program.
+    pub is_coarse: bool,
+    /// The built-in prototypes that the program changes. Only those take part in inheritance.
+    pub extended: Vec<Class>,
     /// Names that the text gives a value anywhere.
     pub defined: FxHashSet<Name>,
     /// The names of the variables that are used inside `with`.
     pub used_in_with: FxHashSet<Name>,
-    /// What the program adds to `Array.prototype` and its kin.
-    pub extensions: FxHashMap<Name, Var>,
     pub thrown: Var,
 }
 
 impl Graph {
-    pub fn new() -> Self {
-        let mut graph = Self::default();
+    pub fn new(is_coarse: bool, extended: Vec<Class>) -> Self {
+        let mut graph = Self { is_coarse, ..Self::default() };
         graph.var();
-        graph.thrown = graph.var();
+        (graph.thrown, graph.odd_keys, graph.converted) = (graph.var(), graph.var(), graph.var());
         for spelling in [Spelling::Unspelt(ELEMENTS), Spelling::Unspelt(KEYS), Spelling::Containing(String::new())] {
             graph.intern(spelling);
         }
-        graph.constant(Kind::Text(ANY_KEY));
+        // For what no code is the cause of.
+        graph.region(None);
+        graph.object(Kind::Number);
+        graph.add_basic_texts();
         for _ in [BROWSER, GLOBAL, DATA, FOREIGN] {
             graph.object(Kind::Host);
         }
-        graph.add(graph.thrown, BROWSER);
+        graph.extended = extended;
+        for class in graph.extended.clone() {
+            let prototype = graph.constant(Kind::Prototype(class));
+            let primitives = [(Class::Number, NUMBER), (Class::String, STRING)].into_iter();
+            let primitives = primitives.filter(|&(own, _)| class == own || class == Class::Object).map(|(_, it)| it);
+            // Arrays, strings and functions come from the browser and from data, too.
+            primitives.chain([BROWSER, GLOBAL, DATA]).for_each(|heir| graph.add_prototype(heir, prototype));
+        }
+        let exception = graph.constant(Kind::Interface(Interface::Exception));
+        graph.add(graph.thrown, exception);
         // The origin of the calls that the language makes by itself.
         graph.new_call(Call::default());
         graph
+    }
+
+    pub fn region(&mut self, function: Option<FunctionId>) -> RegionId {
+        self.regions.push(Region { script: self.at.script, function, ..Region::default() });
+        self.regions.len() - 1
+    }
+
+    /// The code that is being read, or that the rule at work stems from.
+    pub fn here(&mut self) -> &mut Region {
+        &mut self.regions[self.at.region]
+    }
+
+    pub fn is_live(&self, region: RegionId) -> bool {
+        self.regions[region].function.is_none_or(|function| self.functions[function].is_live)
+    }
+
+    pub fn values(&self, var: Var) -> &[Value] {
+        &self.sets[var].values
+    }
+
+    pub fn kind(&self, value: Value) -> Kind {
+        self.objects[value].kind
+    }
+
+    pub fn add_prototype(&mut self, heir: Value, prototype: Value) {
+        self.add(self.objects[heir].prototypes, prototype);
+        self.flow(self.objects[heir].heirs, self.objects[prototype].heirs);
     }
 
     pub fn var(&mut self) -> Var {
@@ -338,10 +230,21 @@ impl Graph {
     }
 
     pub fn object(&mut self, kind: Kind) -> Value {
-        let [slots, own, enumerable, prototypes, heirs] = [(); 5].map(|()| self.var());
+        let value = self.objects.len();
+        let shares_properties = matches!(kind, Kind::Text(_)) && value != STRING;
+        let [slots, own, enumerable, prototypes, heirs] =
+            [(); 5].map(|()| if shares_properties { NOTHING } else { self.var() });
         self.objects.push(Object { kind, slots, own, enumerable, prototypes, heirs });
-        self.add(heirs, self.objects.len() - 1);
-        self.objects.len() - 1
+        self.add(heirs, value);
+        for class in self.extended.clone().into_iter().filter(|&it| it == Class::Object || it == kind.class()) {
+            if !shares_properties && kind != Kind::Prototype(class) {
+                let prototype = self.constant(Kind::Prototype(class));
+                // It outlasts the function whose text is being read.
+                self.add(prototypes, prototype);
+                self.link(heirs, self.objects[prototype].heirs);
+            }
+        }
+        value
     }
 
     /// The one value of this kind.
@@ -352,10 +255,6 @@ impl Graph {
         let value = self.object(kind);
         self.constants.insert(kind, value);
         value
-    }
-
-    pub fn is_constant(&self, value: Value) -> bool {
-        self.constants.get(&self.objects[value].kind) == Some(&value)
     }
 
     /// A variable that holds `value` alone. Nothing may flow into it.
@@ -370,8 +269,12 @@ impl Graph {
     }
 
     pub fn fresh(&mut self, kind: Kind) -> Var {
-        let object = self.object(kind);
+        let object = if self.is_coarse { self.constant(kind) } else { self.object(kind) };
         self.just(object)
+    }
+
+    pub fn builtin(&mut self, builtin: Builtin) -> Value {
+        self.constant(Kind::Builtin(builtin))
     }
 
     /// A new collection of `elements`.
@@ -382,6 +285,10 @@ impl Graph {
     }
 
     pub fn tuple(&mut self, items: &[Var]) -> Var {
+        if self.is_coarse {
+            let all = self.union(items);
+            return self.collection(Kind::List, all);
+        }
         let places: Vec<Var> = items.iter().map(|&item| self.derive(item, Action::FlowTo)).collect();
         let (all, object) = (self.union(&places), self.object(Kind::List));
         self.tuples.insert(object, Tuple { places, all });
@@ -410,21 +317,37 @@ impl Graph {
         if let Spelling::Word(word) = &self.spellings[name] { word } else { "" }
     }
 
+    /// Whether `name` is `word`, or a pattern that `word` fits.
+    pub fn may_be(&self, name: Name, word: &str) -> bool {
+        match &self.spellings[name] {
+            Spelling::Word(own) => own == word,
+            Spelling::Containing(part) => word.contains(part),
+            Spelling::Unspelt(_) => false,
+        }
+    }
+
+    pub fn is_pattern(&self, name: Name) -> bool {
+        matches!(self.spellings[name], Spelling::Containing(_))
+    }
+
     pub fn traits(&self, name: Name) -> Option<Traits> {
         Traits::of(self.word(name))
     }
 
     pub fn add(&mut self, var: Var, value: usize) {
         let set = &mut self.sets[var];
-        if var != NOTHING
-            && let Err(place) = set.sorted.binary_search(&value)
-        {
-            if set.seen == set.values.len() {
-                self.changed.push(var);
-            }
-            set.sorted.insert(place, value);
-            set.values.push(value);
+        let was_settled = set.seen == set.values.len();
+        if var != NOTHING && set.insert(value) && was_settled {
+            self.changed.push_back(var);
         }
+    }
+
+    /// Lets all that `from` holds, now and later, flow to `to`. Gives the number of steps that this took.
+    pub fn link(&mut self, from: Var, to: Var) -> usize {
+        self.sets[from].targets.push(to);
+        let seen = self.sets[from].seen;
+        (0..seen).for_each(|index| self.add(to, self.sets[from].values[index]));
+        seen
     }
 
     pub fn rule(&mut self, subject: Var, action: Action) {
@@ -445,7 +368,8 @@ impl Graph {
     }
 
     pub fn union(&mut self, parts: &[Var]) -> Var {
-        let parts: Vec<Var> = parts.iter().copied().filter(|&part| part != NOTHING).collect();
+        let mut parts: Vec<Var> = parts.iter().copied().filter(|&part| part != NOTHING).collect();
+        parts.dedup();
         if parts.len() < 2 {
             return parts.first().copied().unwrap_or(NOTHING);
         }
@@ -483,7 +407,7 @@ impl Graph {
     /// Enters `call`, with a new variable for its result.
     pub fn new_call(&mut self, call: Call) -> (CallId, Var) {
         let result = self.var();
-        self.calls.push(Call { result, ..call });
+        self.calls.push(Call { result, region: self.at.region, ..call });
         (self.calls.len() - 1, result)
     }
 
@@ -504,19 +428,28 @@ impl Graph {
         Frame { this: self.var(), parameters, rest: self.var(), result: self.var() }
     }
 
-    pub fn function(&mut self, function: Function) -> Var {
-        self.functions.push(function);
-        self.fresh(Kind::Function(self.functions.len() - 1))
+    /// Enters a function without rules, and returns it and its value.
+    pub fn function(&mut self, function: Function) -> (FunctionId, Var) {
+        let id = self.functions.len();
+        let (region, value) = (self.region(Some(id)), self.fresh(Kind::Function(id)));
+        self.functions.push(Function { value, region, ..function });
+        (id, value)
     }
 
     /// Makes `getter` and `setter` the accessors of `key` in `object`.
     pub fn attach_accessors(&mut self, object: Var, key: Key, getter: Var, setter: Var) {
         let heirs = self.derive(object, Action::Heirs);
-        let got = self.call(getter, Call { this: Some(heirs), ..Call::default() });
+        let call = Call { this: Some(heirs), has_this: true, timing: Timing::Implicit, ..Call::default() };
+        let got = self.call(getter, call.clone());
         self.rule(object, Action::Member(key, Access::Define(got)));
+        self.rule(object, Action::Member(key, Access::Attach(getter, setter)));
         // This also keeps a write that has no setter to go to, and may throw.
         let assigned = self.read(heirs, key);
-        self.call(setter, Call { this: Some(heirs), arguments: vec![assigned], ..Call::default() });
+        self.call(setter, Call { arguments: vec![assigned], ..call });
+    }
+
+    pub fn keep_properties(&mut self, reason: Reason) {
+        self.keeps_properties.get_or_insert(Blame { reason, at: self.at });
     }
 
     pub fn give_up(&mut self, reason: Reason) {

@@ -1,161 +1,73 @@
-//! The members of the language's own objects. `models.rs` says what each function does.
+//! The members of the language's own objects, and those of the browser that have a model of their own.
 
-use super::graph::{BROWSER, DATA, FOREIGN, GLOBAL, Kind, STRING, Value};
-use crate::platform::Traits;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Builtin {
-    // Those that have members of their own.
-    Object,
-    Array,
-    TypedArray,
-    Map,
-    Set,
-    Promise,
-    Error,
-    Symbol,
-    String,
-    Number,
-    Function,
-    Json,
-    Math,
-    Console,
-
-    /// A function of the browser with this signature.
-    Browser(Traits),
-    /// Keeps nothing, calls nothing and gives a number or a boolean.
-    Inert,
-    GivesString,
-    GivesSymbol,
-    GivesData,
-    GivesThis,
-    Split,
-    Replace,
-    Raw,
-    Blob,
-    Timer,
-    Log,
-    Assert,
-    Clone,
-    Parse,
-    Stringify,
-
-    Call,
-    Apply,
-    Bind,
-
-    HasOwnProperty,
-    HasOwn,
-    Keys,
-    AllKeys,
-    Values,
-    Entries,
-    FromEntries,
-    Assign,
-    Create,
-    Freeze,
-    DefineProperty,
-    DefineAccessor,
-    GetPrototype,
-    SetPrototype,
-
-    From,
-    Of,
-    Push,
-    Splice,
-    Fill,
-    With,
-    Pick,
-    Shift,
-    Search,
-    Slice,
-    Reverse,
-    Concat,
-    Flat,
-    Join,
-    Sort,
-    Visit,
-    Find,
-    Filter,
-    Transform,
-    FlatMap,
-    Reduce,
-    IterateKeys,
-    IterateValues,
-    IterateEntries,
-    Next,
-
-    MapGet,
-    MapSet,
-    MapVisit,
-    MapKeys,
-    SetAdd,
-
-    Then,
-    Catch,
-    Resolve,
-    Reject,
-    All,
-    Race,
-}
-
-impl Builtin {
-    pub fn has_members(self) -> bool {
-        use Builtin::*;
-        matches!(self, Object | Array | TypedArray | Map | Set | Promise | Error | Symbol | String | Number)
-            || matches!(self, Function | Json | Math | Console)
-    }
-}
+use super::members::WINDOW_NAMES;
+use super::methods::MATH_CONSTANTS;
+use super::{Builtin, Class, Interface, Traits, is_among};
 
 /// What a property holds before the program runs.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Member {
+    /// It is there, but what it holds depends on the object.
+    Present,
     Number,
-    Value(Value),
-    Constant(Kind),
+    String,
+    Browser,
+    Window,
+    Interface(Interface),
+    Function(Builtin),
+    Prototype(Class),
     /// The well-known symbol of the same name.
     Symbol,
-    /// A hook into the language that the analysis does not follow.
-    Unsupported,
+    /// It has no model, and counts as unknown code.
+    Unknown,
 }
 
-/// Numbers are not tracked, so these keep their names everywhere, and a call of one may give a string.
-pub(crate) const NUMBER_METHODS: [&str; 5] = ["toString", "toFixed", "toPrecision", "toExponential", "toLocaleString"];
-/// The constructors whose prototypes are behind values that have no prototype in the analysis.
-pub(crate) const EXTENSIBLE: [&str; 8] = ["Object", "Array", "String", "Number", "Boolean", "Function", "Map", "Set"];
+/// What a member is looked up on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Receiver {
+    Of(Class),
+    /// Its prototype is one of the program's own, or none.
+    Instance,
+    Builtin(Builtin),
+    Browser,
+    Window,
+    Data,
+}
+
+/// The well-known symbols that hook into the language in ways that the analysis does not follow.
+pub(crate) const HOOKS: &str = "species match matchAll replace search split isConcatSpreadable unscopables";
 
 type Table = &'static [(&'static str, Member)];
 
 const fn does(builtin: Builtin) -> Member {
-    Member::Constant(Kind::Builtin(builtin))
+    Member::Function(builtin)
 }
-
-/// A function that is not modelled counts as unknown code.
-const UNKNOWN: Member = Member::Value(FOREIGN);
 
 const EVERY_OBJECT: Table = &[
     ("hasOwnProperty propertyIsEnumerable", does(Builtin::HasOwnProperty)),
-    ("toString toLocaleString", does(Builtin::Join)),
+    ("toString toLocaleString", does(Builtin::ToString)),
     ("valueOf", does(Builtin::GivesThis)),
     ("isPrototypeOf", does(Builtin::Inert)),
-    ("constructor __proto__", Member::Number),
+    ("constructor __proto__", Member::Present),
     ("__defineGetter__ __defineSetter__", does(Builtin::DefineAccessor)),
-    ("__lookupGetter__ __lookupSetter__", UNKNOWN),
+    ("__lookupGetter__ __lookupSetter__", Member::Unknown),
 ];
 
 const FUNCTIONS: Table = &[
     ("call", does(Builtin::Call)),
     ("apply", does(Builtin::Apply)),
     ("bind", does(Builtin::Bind)),
-    ("name", Member::Value(STRING)),
-    ("length prototype", Member::Number),
-    ("caller arguments", Member::Number),
+    ("name", Member::String),
+    ("length", Member::Number),
+    ("prototype caller arguments", Member::Present),
 ];
+
+const NUMBERS: Table = &[("toFixed toPrecision toExponential", does(Builtin::GivesDigits))];
 
 const STRINGS: Table = &[
     (
         "at charAt concat normalize padEnd padStart repeat slice substr substring toLowerCase toUpperCase \
-         toLocaleLowerCase toLocaleUpperCase toWellFormed trim trimEnd trimStart trimLeft trimRight anchor big blink \
+         toLocaleLowerCase toLocaleUpperCase toWellFormed anchor big blink \
          bold fixed fontcolor fontsize italics link small strike sub sup",
         does(Builtin::GivesString),
     ),
@@ -163,12 +75,13 @@ const STRINGS: Table = &[
         "charCodeAt codePointAt endsWith includes indexOf isWellFormed lastIndexOf search startsWith",
         does(Builtin::Inert),
     ),
+    ("trim trimEnd trimStart trimLeft trimRight", does(Builtin::Trim)),
     ("localeCompare", does(Builtin::Browser(Traits::TAKES_OPTIONS))),
     ("split @@iterator", does(Builtin::Split)),
     ("replace replaceAll", does(Builtin::Replace)),
     ("match matchAll exec", does(Builtin::GivesData)),
     ("length", Member::Number),
-    ("description", Member::Value(STRING)),
+    ("description", Member::String),
 ];
 
 const LISTS: Table = &[
@@ -195,14 +108,14 @@ const LISTS: Table = &[
     ("keys", does(Builtin::IterateKeys)),
     ("entries", does(Builtin::IterateEntries)),
     ("length byteLength byteOffset BYTES_PER_ELEMENT", Member::Number),
-    ("buffer", Member::Value(BROWSER)),
-    ("toBase64 toHex setFromBase64 setFromHex", UNKNOWN),
+    ("buffer", Member::Browser),
+    ("toBase64 toHex setFromBase64 setFromHex", Member::Unknown),
 ];
 
 const ITERATORS: Table = &[
     ("next return throw", does(Builtin::Next)),
     ("@@iterator @@asyncIterator", does(Builtin::GivesThis)),
-    ("forEach some every find filter map flatMap reduce take drop toArray", UNKNOWN),
+    ("forEach some every find filter map flatMap reduce take drop toArray", Member::Unknown),
 ];
 
 const MAPS: Table = &[
@@ -212,9 +125,9 @@ const MAPS: Table = &[
     ("keys", does(Builtin::MapKeys)),
     ("values", does(Builtin::IterateValues)),
     ("entries @@iterator", does(Builtin::IterateEntries)),
-    ("has delete clear", does(Builtin::Inert)),
+    ("has delete clear", does(Builtin::MapHas)),
     ("size", Member::Number),
-    ("getOrInsert getOrInsertComputed", UNKNOWN),
+    ("getOrInsert getOrInsertComputed", Member::Unknown),
 ];
 
 const SETS: Table = &[
@@ -222,27 +135,38 @@ const SETS: Table = &[
     ("forEach", does(Builtin::MapVisit)),
     ("keys values @@iterator", does(Builtin::IterateValues)),
     ("entries", does(Builtin::IterateEntries)),
-    ("has delete clear", does(Builtin::Inert)),
+    ("has delete clear", does(Builtin::MapHas)),
     ("size", Member::Number),
-    ("union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom", UNKNOWN),
+    ("union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom", Member::Unknown),
 ];
 
 const PROMISES: Table = &[("then", does(Builtin::Then)), ("catch finally", does(Builtin::Catch))];
-const ERRORS: Table = &[("name message stack", Member::Value(STRING))];
+const ERRORS: Table = &[("name message stack", Member::String)];
 
 /// What both the window and other objects of the browser have.
 const HOSTS: Table = &[
     ("postMessage pushState replaceState structuredClone", does(Builtin::Clone)),
-    ("defaultView", Member::Value(GLOBAL)),
-    ("indexedDB ml when opener contentWindow", UNKNOWN),
+    ("defaultView", Member::Window),
+    ("indexedDB ml when opener contentWindow", Member::Unknown),
 ];
 
-const BROWSER_OBJECTS: Table =
-    &[("prototype", Member::Value(BROWSER)), ("constructor", does(Builtin::Browser(Traits::ANY_FUNCTION)))];
+/// These names have no other meaning on the browser's objects.
+const BROWSER_OBJECTS: Table = &[
+    ("prototype", Member::Browser),
+    ("getContext", does(Builtin::GetContext)),
+    ("setAttribute", does(Builtin::SetAttribute(0))),
+    ("setAttributeNS", does(Builtin::SetAttribute(1))),
+    ("getAttribute", does(Builtin::GetAttribute)),
+    ("getPropertyValue", does(Builtin::GetStyle)),
+    ("setProperty", does(Builtin::SetStyle)),
+    ("style", Member::Interface(Interface::Style)),
+];
 
 const GLOBALS: Table = &[
-    ("window self globalThis top parent frames", Member::Value(GLOBAL)),
-    ("undefined NaN Infinity", Member::Number),
+    (WINDOW_NAMES, Member::Window),
+    ("undefined", Member::Present),
+    ("NaN Infinity", Member::Number),
+    ("eval", does(Builtin::Eval)),
     ("Object", does(Builtin::Object)),
     ("Array", does(Builtin::Array)),
     (
@@ -262,13 +186,12 @@ const GLOBALS: Table = &[
     ("Math", does(Builtin::Math)),
     ("console", does(Builtin::Console)),
     ("parseInt parseFloat isNaN isFinite", does(Builtin::Inert)),
-    ("Blob", does(Builtin::Blob)),
     ("setTimeout setInterval", does(Builtin::Timer)),
     (
-        "eval Reflect Proxy Observable WebAssembly WeakRef FinalizationRegistry Iterator AggregateError SuppressedError \
+        "Reflect Proxy Observable WebAssembly WeakRef FinalizationRegistry Iterator AggregateError SuppressedError \
          DisposableStack AsyncDisposableStack require module exports process global registerProcessor \
          registerPaint registerAnimator registerLayout",
-        UNKNOWN,
+        Member::Unknown,
     ),
 ];
 
@@ -277,7 +200,7 @@ fn statics(builtin: Builtin) -> Table {
         Builtin::Object => {
             const {
                 &[
-                    ("prototype", Member::Constant(Kind::Literal)),
+                    ("prototype", Member::Prototype(Class::Object)),
                     ("keys", does(Builtin::Keys)),
                     ("getOwnPropertyNames", does(Builtin::AllKeys)),
                     ("values", does(Builtin::Values)),
@@ -297,7 +220,7 @@ fn statics(builtin: Builtin) -> Table {
         Builtin::Array | Builtin::TypedArray => {
             const {
                 &[
-                    ("prototype", Member::Constant(Kind::List)),
+                    ("prototype", Member::Prototype(Class::List)),
                     ("from", does(Builtin::From)),
                     ("of", does(Builtin::Of)),
                     ("isArray", does(Builtin::Inert)),
@@ -305,12 +228,12 @@ fn statics(builtin: Builtin) -> Table {
                 ]
             }
         }
-        Builtin::Map => &[("prototype", Member::Constant(Kind::Map))],
-        Builtin::Set => &[("prototype", Member::Constant(Kind::Set))],
+        Builtin::Map => &[("prototype", Member::Prototype(Class::Map))],
+        Builtin::Set => &[("prototype", Member::Prototype(Class::Set))],
         Builtin::Promise => {
             const {
                 &[
-                    ("prototype", Member::Constant(Kind::Promise)),
+                    ("prototype", Member::Prototype(Class::Promise)),
                     ("resolve", does(Builtin::Resolve)),
                     ("reject", does(Builtin::Reject)),
                     ("all", does(Builtin::All)),
@@ -319,25 +242,21 @@ fn statics(builtin: Builtin) -> Table {
             }
         }
         Builtin::Error => {
-            const { &[("prototype", Member::Constant(Kind::ErrorPrototype)), ("captureStackTrace", does(Builtin::Inert))] }
+            const { &[("prototype", Member::Prototype(Class::Error)), ("captureStackTrace", does(Builtin::Inert))] }
         }
         Builtin::Symbol => {
             const {
                 &[
-                    ("iterator asyncIterator toPrimitive toStringTag", Member::Symbol),
+                    ("iterator asyncIterator toPrimitive toStringTag hasInstance dispose asyncDispose", Member::Symbol),
                     ("for", does(Builtin::GivesSymbol)),
-                    (
-                        "hasInstance species match matchAll replace search split isConcatSpreadable unscopables dispose \
-                     asyncDispose",
-                        Member::Unsupported,
-                    ),
+                    (HOOKS, Member::Symbol),
                 ]
             }
         }
         Builtin::String => {
             const {
                 &[
-                    ("prototype", Member::Constant(Kind::OtherPrototype)),
+                    ("prototype", Member::Prototype(Class::String)),
                     ("fromCharCode fromCodePoint", does(Builtin::GivesString)),
                     ("raw", does(Builtin::Raw)),
                 ]
@@ -346,7 +265,7 @@ fn statics(builtin: Builtin) -> Table {
         Builtin::Number => {
             const {
                 &[
-                    ("prototype", Member::Constant(Kind::Literal)),
+                    ("prototype", Member::Prototype(Class::Number)),
                     ("isFinite isInteger isNaN isSafeInteger parseFloat parseInt asIntN asUintN", does(Builtin::Inert)),
                     (
                         "EPSILON MAX_SAFE_INTEGER MIN_SAFE_INTEGER MAX_VALUE MIN_VALUE NaN NEGATIVE_INFINITY \
@@ -356,26 +275,28 @@ fn statics(builtin: Builtin) -> Table {
                 ]
             }
         }
-        Builtin::Function => &[("prototype", Member::Constant(Kind::OtherPrototype))],
+        Builtin::Function => &[("prototype", Member::Prototype(Class::Function))],
         Builtin::Json => const { &[("parse", does(Builtin::Parse)), ("stringify", does(Builtin::Stringify))] },
         Builtin::Math => {
             const {
                 &[
                     (
                         "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clz32 cos cosh exp expm1 f16round floor \
-                     fround hypot imul log log10 log1p log2 max min pow random round sign sin sinh sqrt tan tanh trunc",
+                     fround hypot imul log log10 log1p log2 max min pow round sign sin sinh sqrt tan tanh trunc",
                         does(Builtin::Inert),
                     ),
-                    ("E LN10 LN2 LOG10E LOG2E PI SQRT1_2 SQRT2", Member::Number),
+                    ("random", does(Builtin::Random)),
+                    (MATH_CONSTANTS, Member::Number),
                 ]
             }
         }
         Builtin::Console => {
             const {
                 &[
-                    ("log info warn error debug trace dir table group groupCollapsed", does(Builtin::Log)),
+                    ("log info debug trace dir table group groupCollapsed", does(Builtin::Log)),
+                    ("clear count groupEnd time timeEnd", does(Builtin::Log)),
+                    ("warn error", does(Builtin::Warn)),
                     ("assert", does(Builtin::Assert)),
-                    ("clear count groupEnd time timeEnd", does(Builtin::Inert)),
                 ]
             }
         }
@@ -384,55 +305,66 @@ fn statics(builtin: Builtin) -> Table {
 }
 
 fn find(table: Table, word: &str) -> Option<Member> {
-    let fits = |names: &str| names.contains(word) && names.split(' ').any(|name| name == word);
-    table.iter().find(|(names, _)| fits(names)).map(|&(_, member)| member)
+    table.iter().find(|(names, _)| is_among(word, names)).map(|&(_, member)| member)
+}
+
+fn table_of(class: Class) -> Table {
+    match class {
+        Class::Object => &[],
+        Class::Function => FUNCTIONS,
+        Class::String => STRINGS,
+        Class::Number => NUMBERS,
+        Class::List => LISTS,
+        Class::Map => MAPS,
+        Class::Set => SETS,
+        Class::Iterator => ITERATORS,
+        Class::Promise => PROMISES,
+        Class::Error => ERRORS,
+    }
 }
 
 /// Whether the tables say all that there is to say about this member of the browser's objects.
 pub(crate) fn is_fully_modelled(word: &str) -> bool {
-    matches!(word, "length" | "then" | "toString" | "valueOf" | "map" | "forEach" | "push" | "call" | "apply" | "bind")
-        || find(HOSTS, word).is_some()
+    is_among(word, "length then toString valueOf map forEach push call apply bind")
+        || find(HOSTS, word).or_else(|| find(BROWSER_OBJECTS, word)).is_some()
 }
 
-pub(crate) fn is_on_strings(word: &str) -> bool {
-    find(STRINGS, word).or_else(|| find(EVERY_OBJECT, word)).is_some()
+/// Whether every value of `class` has the member `word`.
+pub(crate) fn has(class: Class, word: &str) -> bool {
+    find(table_of(class), word).or_else(|| find(EVERY_OBJECT, word)).is_some()
 }
 
-/// Whether `constructor.prototype` has the member `word` in every browser.
+/// Whether `constructor.prototype` has the method `word` in every browser.
 pub(crate) fn is_standard(constructor: &str, word: &str) -> bool {
-    let tables: &[Table] = match constructor {
-        "Function" => &[FUNCTIONS],
-        "Array" => &[LISTS],
-        "String" => &[STRINGS],
+    let table = match constructor {
+        "Function" => FUNCTIONS,
+        "Array" => LISTS,
+        "String" => STRINGS,
         _ => &[],
     };
-    tables.iter().any(|table| matches!(find(table, word), Some(Member::Constant(_))))
+    matches!(find(table, word), Some(Member::Function(_)))
 }
 
-/// What `object` may have under the name `word`, besides what the list of the browser's names says.
-pub(crate) fn members(object: Value, kind: Kind, word: &str) -> Vec<Member> {
-    let tables: &[Table] = match kind {
-        Kind::Text(_) => &[STRINGS],
-        Kind::Host if object == GLOBAL => &[GLOBALS, HOSTS],
-        Kind::Host if object == DATA => &[STRINGS, LISTS, MAPS, SETS, PROMISES, HOSTS],
-        Kind::Host => &[STRINGS, LISTS, PROMISES, FUNCTIONS, HOSTS, BROWSER_OBJECTS],
-        Kind::Literal | Kind::Instance => &[],
-        Kind::Function(_) => &[FUNCTIONS],
-        Kind::Builtin(builtin) => &[statics(builtin), FUNCTIONS],
-        Kind::List => &[LISTS],
-        Kind::Map => &[MAPS],
-        Kind::Set => &[SETS],
-        Kind::Iterator => &[ITERATORS],
-        Kind::Promise => &[PROMISES],
-        Kind::ErrorPrototype => &[ERRORS],
-        Kind::OtherPrototype => &[STRINGS, FUNCTIONS],
+/// What `receiver` may have under the name `word`, besides what the list of the browser's names says.
+pub(crate) fn members(receiver: Receiver, word: &str) -> Vec<Member> {
+    let tables: &[Table] = match receiver {
+        Receiver::Of(class) => &[table_of(class)],
+        Receiver::Instance => &[],
+        Receiver::Builtin(builtin) => &[statics(builtin), FUNCTIONS],
+        Receiver::Window => &[GLOBALS, HOSTS],
+        Receiver::Data => &[STRINGS, NUMBERS, LISTS, MAPS, SETS, PROMISES, HOSTS, BROWSER_OBJECTS],
+        Receiver::Browser => &[STRINGS, NUMBERS, LISTS, PROMISES, FUNCTIONS, HOSTS, BROWSER_OBJECTS],
     };
-    let constructor = match kind {
+    let constructor = match receiver {
         _ if word != "constructor" => None,
-        Kind::Literal => Some(does(Builtin::Object)),
-        Kind::List => Some(does(Builtin::Array)),
-        Kind::Instance | Kind::Host => None,
-        _ => Some(UNKNOWN),
+        Receiver::Of(Class::Object) => Some(does(Builtin::Object)),
+        Receiver::Of(Class::List) => Some(does(Builtin::Array)),
+        Receiver::Of(Class::String) => Some(does(Builtin::String)),
+        Receiver::Of(Class::Number) => Some(does(Builtin::Number)),
+        Receiver::Of(Class::Function) | Receiver::Builtin(_) => Some(does(Builtin::Function)),
+        Receiver::Of(_) => Some(Member::Unknown),
+        Receiver::Browser => Some(does(Builtin::Browser(Traits::ANY_FUNCTION))),
+        Receiver::Instance | Receiver::Window | Receiver::Data => None,
     };
     tables.iter().chain([&EVERY_OBJECT]).filter_map(|table| find(table, word)).chain(constructor).collect()
 }

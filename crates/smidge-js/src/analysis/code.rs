@@ -1,0 +1,272 @@
+//! Finds the code that strings may become: in `eval`, a timer, an attribute, markup or a blob.
+//!
+//! Code whose whole text is known is read like any other. Other code may use every name that its words can spell.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oxc::syntax::identifier::is_identifier_part;
+
+use super::Page;
+use super::graph::*;
+use super::rows::Part;
+use super::solver::Solver;
+use super::strings::{Spelt, Strings};
+use crate::platform::members::{WINDOW_NAMES, is_handler};
+use crate::platform::{Sink, is_among};
+use crate::{Defines, Program, Script, Source, classic};
+
+/// What stands for a gap in a row that is searched as one string.
+const NUMBER_GAP: char = '\u{1}';
+const GAP: char = '\u{2}';
+const MOST_HANDLERS: usize = 300;
+/// How many words may be put together into one name.
+const MOST_JOINED: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct CodeInStrings {
+    pub handlers: BTreeMap<String, (Program, At)>,
+    /// Those of the code that is not read, in lower case too.
+    pub words: BTreeMap<String, At>,
+    /// The functions whose text is run, by their script and start.
+    pub printed: BTreeMap<(usize, usize), At>,
+    /// Where code may run of which not even the words are known.
+    pub unknown: Option<At>,
+    /// Where such code may look up any property of the window.
+    pub searches_window: Option<At>,
+}
+
+/// A handler sees the members of its element and of the document as variables. `None` if it does not parse.
+pub(super) fn as_listener(code: &str) -> Option<Program> {
+    let listener = format!("document.onclick=function(event){{with(this){{{code}\n}}}}");
+    classic(&Script::whole(Source::new("handler.js", listener)), &Defines::new()).ok()
+}
+
+/// Whether the name of a handler could be this text, or start with it.
+pub(super) fn starts_handler(text: &str) -> bool {
+    let last = text.rsplit(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default();
+    text.trim_start().eq_ignore_ascii_case("on") || is_handler(&last.to_ascii_lowercase())
+}
+
+fn flatten(row: &[Part]) -> String {
+    let mut text = String::new();
+    for part in row {
+        match part {
+            Part::Known(known) => text.push_str(known),
+            Part::Number => text.push(NUMBER_GAP),
+            Part::Unknown => text.push(GAP),
+        }
+    }
+    text
+}
+
+impl CodeInStrings {
+    /// It only ever grows, so this tells whether a search found anything new.
+    pub fn size(&self) -> usize {
+        let places = self.unknown.iter().chain(&self.searches_window).count();
+        self.handlers.len() + self.words.len() + self.printed.len() + places
+    }
+
+    /// Where code that is not read may use `name`, as one word or as several that are put together.
+    pub fn spells(&self, name: &str) -> Option<At> {
+        self.unknown.or_else(|| self.words.get(name).copied()).or_else(|| {
+            let name = Some(name.to_lowercase()).filter(|_| !self.words.is_empty())?;
+            self.spells_from(&name, MOST_JOINED, true)
+        })
+    }
+
+    fn spells_from(&self, name: &str, words: usize, is_start: bool) -> Option<At> {
+        let ends = (2..=name.len()).chain([1]).filter(|&end| name.is_char_boundary(end) && words > 0);
+        ends.into_iter().find_map(|end| {
+            let (&at, rest) =
+                (self.words.get(&name[..end])?, name[end..].trim_start_matches(|it: char| it.is_ascii_digit()));
+            // Any name is a row of letters, so those count only before a number.
+            let is_word = end > 1 || is_start && rest.is_empty();
+            (is_word && (rest.is_empty() || self.spells_from(rest, words - 1, false).is_some())).then_some(at)
+        })
+    }
+
+    pub fn search(&mut self, solver: &Solver, strings: &Strings, page: &Page, imports: bool, scripts: &[Program]) {
+        let spell = |sinks: &[Sink]| strings.spell(solver, sinks, &page.texts);
+        let mut search = Search { found: self, solver, scripts };
+        search.evaluated(&spell(&[Sink::Code]), strings, page);
+        search.handlers(&spell(&[Sink::Handler]));
+        search.markup(&spell(&[Sink::Markup, Sink::Link, Sink::Unknown]));
+
+        let tags = spell(&[Sink::Tag]);
+        let is_script = |text: &str| text.trim().eq_ignore_ascii_case("script");
+        let may_be_cut = |text: &str| words(text).any(is_script);
+        let makes_scripts = tags.rows.iter().find(|(row, ..)| match &row[..] {
+            [Part::Known(tag)] => is_script(tag),
+            _ => row.contains(&Part::Unknown) && tags.pieces().any(may_be_cut),
+        });
+        let loads = strings.vars(Sink::Script).next().map(|(_, at)| at);
+        if let Some(&(_, at, _)) = makes_scripts {
+            search.all_words(&spell(&[Sink::Content, Sink::Blob]), at);
+            search.data_urls(&spell(&[Sink::Url]));
+        } else if let Some(at) = loads.filter(|_| imports) {
+            search.all_words(&spell(&[Sink::Blob]), at);
+        }
+        if let Some(at) = loads {
+            let sources = spell(&[Sink::Blob, Sink::Script]);
+            search.print(&sources.stored_functions, at);
+            imports.then(|| search.data_urls(&sources));
+        }
+        self.unknown = self.unknown.or(solver.contacts.evaluator_exposed);
+    }
+}
+
+struct Search<'s> {
+    found: &'s mut CodeInStrings,
+    solver: &'s Solver,
+    scripts: &'s [Program],
+}
+
+impl Search<'_> {
+    fn evaluated(&mut self, code: &Spelt, strings: &Strings, page: &Page) {
+        for (var, at) in strings.vars(Sink::Code) {
+            let functions = self.solver.graph.values(var).iter().map(|&value| self.solver.graph.kind(value));
+            let functions = functions.filter_map(|kind| if let Kind::Function(it) = kind { Some(it) } else { None });
+            self.run_functions(&functions.collect(), at);
+        }
+        let Some(&(_, at, _)) = code.rows.iter().find(|it| it.0.contains(&Part::Unknown)).or(code.rows.first()) else {
+            return;
+        };
+        // A shim has no markup and no files that the text could come from.
+        if code.meets_unknown && page.shim.is_none() {
+            self.found.unknown.get_or_insert(at);
+        }
+        self.all_words(code, at);
+    }
+
+    fn handlers(&mut self, code: &Spelt) {
+        for (row, at, _) in &code.rows {
+            self.handler(&flatten(row), *at, code);
+        }
+        // What was stored counts where it could run as it is: a sentence cannot.
+        let Some(&(_, at, _)) = code.rows.iter().find(|it| it.0.contains(&Part::Unknown)) else { return };
+        for text in code.stored.iter().map(|(row, _)| flatten(row)).filter(|text| may_act(text)) {
+            if as_listener(&text.replace([GAP, NUMBER_GAP], "0")).is_some() {
+                self.handler(&text, at, &Spelt::default());
+            }
+        }
+    }
+
+    /// `around` has what its gaps are made of.
+    fn handler(&mut self, code: &str, at: At, around: &Spelt) {
+        if !may_act(code) && !code.contains(GAP) {
+            return;
+        }
+        let joins_name = code.split(NUMBER_GAP).rev().skip(1).any(|before| before.ends_with(is_identifier_part));
+        let whole = code.replace(NUMBER_GAP, "0");
+        if self.found.handlers.contains_key(&whole) && !joins_name {
+            return;
+        }
+        let is_known = !code.contains(GAP) && !joins_name && self.found.handlers.len() < MOST_HANDLERS;
+        if let Some(program) = is_known.then(|| as_listener(&whole)).flatten() {
+            self.found.handlers.insert(whole, (program, at));
+            return;
+        }
+        self.words(code, at);
+        if code.contains(GAP) {
+            around.fillers.iter().for_each(|(row, _)| self.words(&flatten(row), at));
+            self.run_functions(&around.functions, at);
+        }
+    }
+
+    fn markup(&mut self, markup: &Spelt) {
+        let names_handler = markup.pieces().any(starts_handler);
+        let mut is_open = None;
+        for (row, at) in markup.all() {
+            let text = flatten(row);
+            let lower = text.to_ascii_lowercase();
+            if lower.contains("<script") || lower.contains("javascript:") {
+                self.words(&text, at);
+                let is_whole = !text.contains(GAP) && (lower.contains("</script") || !lower.contains("<script"));
+                is_open = is_open.or((!is_whole).then_some(at));
+            }
+            for (equals, _) in lower.match_indices('=') {
+                let is_in_name = |it: char| it.is_ascii_alphabetic() || it == GAP;
+                let name = lower[..equals].trim_end().rsplit(|it| !is_in_name(it)).next().unwrap_or_default();
+                let is_computed =
+                    name.contains(GAP) && (name.starts_with("on") || name.starts_with(GAP) && names_handler);
+                if is_handler(name) || is_computed {
+                    let (code, is_ended) = attribute_value(&text[equals + 1..]);
+                    // A character reference may stand for any sign.
+                    if code.contains('&') && !code.contains("&&") {
+                        self.words(code, at)
+                    } else {
+                        self.handler(code, at, markup)
+                    }
+                    is_open = is_open.or((!is_ended || code.contains(GAP)).then_some(at));
+                }
+            }
+            // The rest of the attribute may come from another string.
+            if starts_handler(&text) && !markup.rows.iter().any(|it| it.0 == row) && lower.trim() != "on" {
+                is_open = is_open.or(Some(at));
+            }
+        }
+        if let Some(at) = is_open {
+            markup.fillers.iter().chain(&markup.stored).for_each(|(row, _)| self.words(&flatten(row), at));
+            self.run_functions(&markup.functions, at);
+        }
+    }
+
+    fn data_urls(&mut self, urls: &Spelt) {
+        let is_data = |row: &[Part]| matches!(row.first(), Some(Part::Known(it)) if it.starts_with("data:") && it.contains("script"));
+        if let Some((_, at)) = urls.all().find(|(row, _)| is_data(row)) {
+            self.all_words(urls, at);
+        }
+    }
+
+    fn all_words(&mut self, code: &Spelt, at: At) {
+        code.all().for_each(|(row, _)| self.words(&flatten(row), at));
+        self.run_functions(&code.stored_functions, at);
+    }
+
+    fn words(&mut self, code: &str, at: At) {
+        for word in words(code) {
+            for word in [word.to_owned(), word.to_lowercase()] {
+                self.found.words.entry(word).or_insert(at);
+            }
+            let after = code[word.as_ptr() as usize - code.as_ptr() as usize + word.len()..].trim_start();
+            if (is_among(word, WINDOW_NAMES) || word == "this") && after.starts_with('[') {
+                self.found.searches_window.get_or_insert(at);
+            } else if matches!(word, "eval" | "Function") && after.starts_with(['(', '`']) {
+                self.found.unknown.get_or_insert(at);
+            }
+        }
+    }
+
+    /// Their text runs in the page, where it finds the globals.
+    fn run_functions(&mut self, functions: &BTreeSet<FunctionId>, at: At) {
+        self.print(functions, at);
+        for function in functions.iter().map(|&id| &self.solver.graph.functions[id]) {
+            let text = self.scripts.get(function.script).map_or("", |script| &script.text()[function.range.clone()]);
+            self.words(text, at);
+        }
+    }
+
+    fn print(&mut self, functions: &BTreeSet<FunctionId>, at: At) {
+        let functions = functions.iter().map(|&id| &self.solver.graph.functions[id]);
+        for function in functions.filter(|it| it.script < self.scripts.len() && !it.range.is_empty()) {
+            self.found.printed.entry((function.script, function.range.start)).or_insert(at);
+        }
+    }
+}
+
+/// Code that calls and assigns nothing has no effect, and most strings are of that kind.
+fn may_act(code: &str) -> bool {
+    code.contains(['(', '=', '`']) || ["++", "--", "new ", "delete "].iter().any(|sign| code.contains(sign))
+}
+
+/// The value of the attribute whose `=` stood before `text`, and whether its end is in `text` too.
+fn attribute_value(text: &str) -> (&str, bool) {
+    let text = text.trim_start();
+    let (text, end) = match text.chars().next() {
+        Some(quote @ ('"' | '\'')) => (&text[1..], text[1..].find(quote)),
+        // The quotes of markup that lies in JSON are escaped.
+        Some('\\') => (text, None),
+        _ => (text, text.find([' ', '>'])),
+    };
+    (&text[..end.unwrap_or(text.len())], end.is_some())
+}

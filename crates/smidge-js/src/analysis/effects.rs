@@ -1,0 +1,185 @@
+//! What evaluating code may do, by the names of properties and globals. Those outlive every edit that a pass makes.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::Analysis;
+use super::graph::*;
+use crate::platform::members::{ITERATOR_MAKERS, is_handler};
+use crate::platform::{Builtin, Class, Sink};
+
+/// A set of names that may also be all of them.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Names {
+    is_all: bool,
+    words: BTreeSet<String>,
+    /// It has every name that contains one of these.
+    parts: Vec<String>,
+}
+
+impl Names {
+    pub fn has(&self, name: &str) -> bool {
+        self.is_all || self.words.contains(name) || self.parts.iter().any(|part| name.contains(part))
+    }
+
+    fn add(&mut self, graph: &Graph, name: Name) {
+        match &graph.spellings[name] {
+            Spelling::Word(word) => _ = self.words.insert(word.clone()),
+            Spelling::Containing(part) => self.parts.push(part.clone()),
+            Spelling::Unspelt(_) => {}
+        }
+    }
+}
+
+/// Each answer is what may happen, so where nothing is known, every one is yes.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Effects {
+    /// To read a member or a global of one of these names may run code that has effects.
+    pub getters: Names,
+    /// The same for a member whose name is computed.
+    pub has_computed_getter: bool,
+    /// To turn an object into a number or a string may run code that has effects.
+    pub has_converter: bool,
+    /// That may also throw, where the program catches it.
+    pub catches_conversions: bool,
+    /// Any code at all may run where the text shows no call.
+    pub has_hidden_calls: bool,
+    /// A member of one of these names may be something other than the language's or the browser's.
+    pub own_members: Names,
+    /// A member of one of these names may hold something other than a number, a boolean or `undefined`.
+    pub non_numeric_members: Names,
+    /// The members of built-in objects and prototypes, and the globals, that may be given another value.
+    pub replaced_members: Names,
+    pub replaced_globals: Names,
+    /// The handlers, such as `onclick`, that may be read, and so called by the program itself.
+    pub read_handlers: Names,
+    /// A handler may run while other code is running.
+    pub dispatches: bool,
+    /// It may have iterators, whose `map` calls its callback later.
+    pub has_iterators: bool,
+    pub has_big_integers: bool,
+    /// It may catch an error, and so see in which order things fail.
+    pub catches: bool,
+    /// An instance may lead back to its class.
+    pub reads_constructors: bool,
+    /// It may see in which order a class has its methods.
+    pub lists_methods: bool,
+    /// The document may get another body.
+    pub replaces_body: bool,
+}
+
+impl Analysis {
+    /// `renamed` gives the new name of a group of slots, if it has one.
+    pub(crate) fn effects<'n>(&self, renamed: impl Fn(SlotId) -> Option<&'n str>) -> Effects {
+        let (solver, graph, contacts) = (&self.solver, &self.solver.graph, &self.solver.contacts);
+        let is_unknown = graph.defeat.is_some() || self.code.unknown.is_some();
+        let is_window_unknown = is_unknown || solver.swept.contains(&(GLOBAL, Sweep::Expose));
+        let all = |is_all| Names { is_all, ..Names::default() };
+        let in_code = |is_all| Names { is_all, words: self.code.words.keys().cloned().collect(), parts: Vec::new() };
+        let has_foreign_calls = is_unknown || solver.entries.iter().any(|(timing, _)| *timing == Timing::Foreign);
+        let catches = is_unknown || self.calls.is_caught.contains(&true);
+        let mut effects = Effects {
+            getters: all(is_window_unknown && has_foreign_calls),
+            has_computed_getter: is_unknown
+                || has_foreign_calls && solver.matches.keys().any(|&(object, _)| object == FOREIGN),
+            has_converter: graph.defeat.is_some() || self.effectful_converter().is_some(),
+            catches_conversions: catches && self.may_fail_to_convert(),
+            has_hidden_calls: has_foreign_calls || solver.entries.iter().any(|(timing, _)| *timing == Timing::Implicit),
+            own_members: all(graph.defeat.is_some()),
+            non_numeric_members: all(graph.defeat.is_some()),
+            replaced_members: in_code(graph.defeat.is_some()),
+            replaced_globals: in_code(is_window_unknown),
+            read_handlers: in_code(is_window_unknown || contacts.page_exposed.is_some()),
+            dispatches: is_unknown
+                || (0..graph.regions.len()).any(|it| graph.is_live(it) && graph.regions[it].dispatches),
+            has_iterators: graph.objects.iter().any(|object| object.kind == Kind::Iterator)
+                || ITERATOR_MAKERS.split(' ').any(|name| self.reads(name).is_some()),
+            has_big_integers: is_unknown || self.has_big_integers(),
+            catches,
+            reads_constructors: is_unknown || contacts.reads_constructors,
+            lists_methods: is_unknown || contacts.lists_methods || has_foreign_calls,
+            replaces_body: self.reads_by_name("open").or(self.writes("body")).is_some()
+                || self.calls.may_run_later(graph, |region| region.writes_document.is_some()),
+        };
+        contacts.replaced.iter().for_each(|&name| effects.replaced_members.add(graph, name));
+        contacts.assigned_globals.iter().for_each(|&name| effects.replaced_globals.add(graph, name));
+        let declared = self.shared.globals.iter().filter(|(_, global)| global.declaration.is_some());
+        effects.replaced_globals.words.extend(declared.map(|(name, _)| name.clone()));
+        for &name in contacts.reads.keys().chain(contacts.read_on_window.iter()) {
+            if graph.is_pattern(name) || is_handler(graph.word(name)) {
+                effects.read_handlers.add(graph, name);
+            }
+        }
+        let read = self.shared.globals.iter().filter(|(name, global)| global.is_read && is_handler(name));
+        effects.read_handlers.words.extend(read.map(|(name, _)| name.clone()));
+        self.add_slots(&mut effects, has_foreign_calls, renamed);
+        effects
+    }
+
+    fn add_slots<'n>(
+        &self,
+        effects: &mut Effects,
+        has_foreign_calls: bool,
+        renamed: impl Fn(SlotId) -> Option<&'n str>,
+    ) {
+        let (solver, graph) = (&self.solver, &self.solver.graph);
+        let getters =
+            solver.contacts.accessors.iter().filter(|(_, [getter, _])| self.calls.may_have_effects(solver, *getter));
+        let getters: FxHashSet<SlotId> = getters.map(|&(slot, _)| solver.group(slot)).collect();
+        for (id, slot) in graph.slots.iter().enumerate() {
+            let (group, values) = (solver.group(id), graph.values(slot.values));
+            let is_exposed =
+                slot.object == FOREIGN || !slot.is_builtin && solver.swept.contains(&(slot.object, Sweep::Expose));
+            let has_getter = getters.contains(&group) || is_exposed && slot.object > STRING && has_foreign_calls;
+            let is_numeric = values.iter().all(|&value| value == NUMBER);
+            let is_own = slot.is_own && !(slot.is_builtin && is_numeric)
+                || slot.is_written_blindly
+                || values.iter().any(|&value| value == FOREIGN || matches!(graph.kind(value), Kind::Function(_)));
+            effects.has_computed_getter |= has_getter && (slot.is_keyed || graph.word(slot.name).is_empty());
+            // A key that is not known may have been any name.
+            if graph.is_pattern(slot.name) && getters.contains(&group) {
+                effects.getters.add(graph, slot.name);
+            }
+            let name = renamed(group).unwrap_or(graph.word(slot.name));
+            let sets = [
+                (has_getter, &mut effects.getters),
+                (is_own && slot.is_read, &mut effects.own_members),
+                (!is_numeric && slot.is_read, &mut effects.non_numeric_members),
+                (slot.object >= DATA && slot.is_read && is_handler(name), &mut effects.read_handlers),
+            ];
+            for (_, names) in sets.into_iter().filter(|(is_in, names)| *is_in && !names.words.contains(name)) {
+                names.words.insert(name.to_owned());
+            }
+        }
+    }
+
+    /// Where a `valueOf` or `toString` is given that does more than give a value.
+    pub(crate) fn effectful_converter(&self) -> Option<At> {
+        let (solver, graph) = (&self.solver, &self.solver.graph);
+        let own =
+            solver.contacts.converters.iter().find(|&&(functions, _)| self.calls.may_have_effects(solver, functions));
+        // A proxy runs the program's code for any conversion.
+        let has_traps = graph.known_name("Proxy").is_some_and(|name| solver.slot_ids.contains_key(&(GLOBAL, name)));
+        let proxied = || self.strings.vars(Sink::Inspected).find(|&(var, _)| graph.sets[var].contains(FOREIGN));
+        own.map(|&(_, at)| at).or_else(|| has_traps.then(proxied)?.map(|(_, at)| at))
+    }
+
+    fn has_big_integers(&self) -> bool {
+        let graph = &self.solver.graph;
+        self.shared.has_big_integers
+            || graph.slots.iter().any(|slot| slot.object <= FOREIGN && graph.word(slot.name).contains("Big"))
+    }
+
+    /// Symbols, big integers and objects without a prototype can make a conversion throw.
+    fn may_fail_to_convert(&self) -> bool {
+        let (solver, graph) = (&self.solver, &self.solver.graph);
+        self.has_big_integers()
+            || graph.defeat.is_some()
+            || graph.texts.iter().any(|text| matches!(text, Text::Symbol(_)))
+            || !solver.contacts.converters.is_empty()
+            || graph.known_name("__proto__").is_some()
+            || solver.extended.contains(&Class::Object)
+            || solver.models.keys().any(|(_, builtin)| matches!(builtin, Builtin::Create | Builtin::SetPrototype))
+    }
+}

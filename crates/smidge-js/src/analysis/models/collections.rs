@@ -1,0 +1,137 @@
+//! The constructors and methods of arrays, maps, sets and iterators.
+
+use super::Model;
+use crate::analysis::graph::*;
+use crate::platform::{Builtin, Sink};
+
+impl Model<'_> {
+    pub(super) fn of_collection(&mut self, builtin: Builtin) -> Var {
+        let (this, [first, second]) = (self.frame.this, [0, 1].map(|place| self.frame.parameters[place]));
+        let (elements, number) = (self.elements(this), self.graph.just(NUMBER));
+        if matches!(builtin, Builtin::Shift | Builtin::Sort | Builtin::Reverse) {
+            // The elements change places.
+            self.graph.store(this, ELEMENTS, NOTHING);
+        }
+        match builtin {
+            Builtin::Array | Builtin::Of => {
+                let all = self.arguments_from(0);
+                self.graph.collection(Kind::List, all)
+            }
+            Builtin::TypedArray => {
+                self.items(first);
+                self.graph.collection(Kind::List, number)
+            }
+            Builtin::Map => {
+                let [keys, values] = self.parts_of_pairs(first);
+                let map = self.graph.collection(Kind::Map, values);
+                self.graph.store(map, KEYS, keys);
+                self.graph.use_for(keys, Purpose::KeyOf(map));
+                map
+            }
+            Builtin::Set => {
+                let items = self.graph.derive(first, Action::Iterate);
+                let set = self.graph.collection(Kind::Set, items);
+                self.graph.store(set, KEYS, items);
+                self.graph.use_for(items, Purpose::KeyOf(set));
+                set
+            }
+            Builtin::From => {
+                let items = self.items(first);
+                let mapped = self.graph.call(second, self.with_this_from(2, self.passing(&[items, number])));
+                let all = self.graph.union(&[items, mapped]);
+                self.graph.collection(Kind::List, all)
+            }
+            Builtin::Push | Builtin::Splice => {
+                let added = self.arguments_from(if builtin == Builtin::Push { 0 } else { 2 });
+                self.graph.store(this, ELEMENTS, added);
+                if builtin == Builtin::Push { number } else { self.graph.collection(Kind::List, elements) }
+            }
+            Builtin::Fill | Builtin::With => {
+                self.graph.store(this, ELEMENTS, if builtin == Builtin::Fill { first } else { second });
+                this
+            }
+            Builtin::Pick | Builtin::Shift => elements,
+            Builtin::MapGet | Builtin::MapHas => {
+                self.graph.use_for(first, Purpose::KeyOf(this));
+                if builtin == Builtin::MapGet { elements } else { number }
+            }
+            Builtin::Search => {
+                self.elements(first);
+                self.graph.use_as(first, Sink::Inspected);
+                self.graph.use_as(elements, Sink::Inspected);
+                number
+            }
+            Builtin::Slice => self.graph.collection(Kind::List, elements),
+            Builtin::Reverse => this,
+            Builtin::Concat | Builtin::Flat => {
+                let added = self.arguments_from(0);
+                let all = self.graph.var();
+                self.graph.flow(elements, all);
+                self.graph.rule(if builtin == Builtin::Flat { all } else { added }, Action::Flatten(all));
+                self.graph.collection(Kind::List, all)
+            }
+            Builtin::Join => {
+                let parts = self.graph.union(&[elements, first]);
+                self.text(parts, Shape::Repeated)
+            }
+            Builtin::Sort => {
+                self.graph.use_as(elements, Sink::Inspected);
+                self.graph.call(first, self.passing(&[elements, elements]));
+                this
+            }
+            Builtin::Visit | Builtin::Find | Builtin::Filter | Builtin::Transform | Builtin::FlatMap => {
+                let results = self.graph.call(first, self.with_this_from(1, self.passing(&[elements, number, this])));
+                match builtin {
+                    Builtin::Visit => number,
+                    Builtin::Find => elements,
+                    Builtin::Filter => self.graph.collection(Kind::List, elements),
+                    Builtin::Transform => self.graph.collection(Kind::List, results),
+                    _ => {
+                        let flat = self.graph.derive(results, Action::Flatten);
+                        self.graph.collection(Kind::List, flat)
+                    }
+                }
+            }
+            Builtin::Reduce => {
+                let total = self.graph.var();
+                let result = self.graph.call(first, self.passing(&[total, elements, number, this]));
+                let start = if self.given == Some(2) { NOTHING } else { elements };
+                [result, second, start].into_iter().for_each(|part| self.graph.flow(part, total));
+                total
+            }
+            Builtin::IterateKeys => self.graph.collection(Kind::Iterator, number),
+            Builtin::IterateValues => self.graph.collection(Kind::Iterator, elements),
+            Builtin::MapKeys => {
+                let keys = self.graph.load(this, KEYS);
+                self.graph.collection(Kind::Iterator, keys)
+            }
+            Builtin::IterateEntries => {
+                let keys = self.graph.load(this, KEYS);
+                let keys = self.graph.union(&[keys, number]);
+                let pair = self.graph.tuple(&[keys, elements]);
+                self.graph.collection(Kind::Iterator, pair)
+            }
+            Builtin::Next => {
+                self.graph.store(this, KEYS, first);
+                self.graph.flow(first, self.graph.thrown);
+                let (step, value) = (self.graph.fresh(Kind::Literal), self.graph.union(&[elements, first]));
+                self.graph.store_word(step, "value", value);
+                self.graph.store_word(step, "done", number);
+                let later = self.graph.promise(step);
+                self.graph.union(&[step, later])
+            }
+            Builtin::MapSet | Builtin::SetAdd => {
+                self.graph.use_for(first, Purpose::KeyOf(this));
+                self.graph.store(this, KEYS, first);
+                self.graph.store(this, ELEMENTS, if builtin == Builtin::MapSet { second } else { first });
+                this
+            }
+            Builtin::MapVisit => {
+                let keys = self.graph.load(this, KEYS);
+                self.graph.call(first, self.with_this_from(1, self.passing(&[elements, keys, this])));
+                NOTHING
+            }
+            _ => self.graph.just(FOREIGN),
+        }
+    }
+}

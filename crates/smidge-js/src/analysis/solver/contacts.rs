@@ -1,0 +1,229 @@
+//! Notes what the program does to the objects that it did not make: the page, the window and the built-ins.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Solver;
+use crate::analysis::Reason;
+use crate::analysis::graph::*;
+use crate::platform::members::{ADDRESSES, is_handler, may_be_handler, sink_of_member};
+use crate::platform::{Builtin, Context, Interface, Sink, Traits};
+
+/// Each name here may also be a pattern.
+#[derive(Default)]
+pub(crate) struct Contacts {
+    /// The members of the browser's objects that are read or called, and where.
+    pub reads: FxHashMap<Name, Vec<At>>,
+    pub writes: FxHashMap<Name, At>,
+    /// Where the values in an element's `style` are read.
+    pub style_read: Option<At>,
+    /// Where unknown code gets one of the browser's objects.
+    pub page_exposed: Option<At>,
+    /// The names that are used as properties of the window, and where.
+    pub on_window: FxHashMap<Name, Vec<At>>,
+    pub read_on_window: FxHashSet<Name>,
+    /// Where the window's properties are listed, or unknown code gets it.
+    pub window_exposed: Option<At>,
+    /// The members of built-in objects and of their prototypes that are given a value.
+    pub replaced: FxHashSet<Name>,
+    pub assigned_globals: FxHashSet<Name>,
+    /// The contexts that canvases are asked for.
+    pub contexts: Vec<Context>,
+    /// Where a member of a WebGL context is used by a name that is not known.
+    pub webgl_exposed: Option<At>,
+    /// Where unknown code gets a function that runs text.
+    pub evaluator_exposed: Option<At>,
+    /// The program's own `toString`, `valueOf` and their kin.
+    pub converters: Vec<(Var, At)>,
+    /// Slots with their getters and setters.
+    pub accessors: Vec<(SlotId, [Var; 2])>,
+    pub reads_constructors: bool,
+    /// It may see in which order a class has its methods.
+    pub lists_methods: bool,
+}
+
+fn add_place(places: &mut Vec<At>, at: At) {
+    if places.last().is_none_or(|last| last.region != at.region) {
+        places.push(at);
+    }
+}
+
+impl Solver {
+    pub(super) fn note_access(&mut self, value: Value, name: Name, access: Access) {
+        let (at, is_read) = (self.graph.at, matches!(access, Access::Read(_) | Access::Invoke(_)));
+        let is_pattern = self.graph.is_pattern(name);
+        match self.graph.kind(value) {
+            Kind::Host if value == GLOBAL => {
+                add_place(self.contacts.on_window.entry(name).or_default(), at);
+                self.contacts.read_on_window.extend(is_read.then_some(name));
+            }
+            Kind::Interface(Interface::EventTarget) => {
+                let rule = Rule { subject: self.graph.just(GLOBAL), action: Action::Keyed(name, access), at };
+                match is_pattern || self.slot_ids.contains_key(&(GLOBAL, name)) {
+                    true => self.graph.rules.push(rule),
+                    false => self.awaiting_window.entry(name).or_default().push(rule),
+                }
+            }
+            Kind::Interface(Interface::Style) if is_read => {
+                if !matches!(self.graph.word(name), "setProperty" | "removeProperty") {
+                    self.contacts.style_read.get_or_insert(at);
+                }
+            }
+            Kind::Interface(Interface::Context(context)) if is_pattern && context != Context::Flat => {
+                self.contacts.webgl_exposed.get_or_insert(at);
+            }
+            _ => {}
+        }
+        let may_be_node = matches!(self.graph.kind(value), Kind::Interface(Interface::EventTarget)) || value == BROWSER;
+        if is_read && (may_be_node || !is_pattern && matches!(self.owner(value), BROWSER | GLOBAL | DATA)) {
+            add_place(self.contacts.reads.entry(name).or_default(), at);
+        }
+    }
+
+    pub(super) fn note_write(&mut self, receiver: Value, name: Name, from: Var) {
+        let (object, kind) = (self.owner(receiver), self.graph.kind(receiver));
+        if object == GLOBAL {
+            self.contacts.assigned_globals.insert(name);
+        } else if object != BROWSER && matches!(kind, Kind::Builtin(_) | Kind::Prototype(_)) {
+            self.contacts.replaced.insert(name);
+        }
+        if !matches!(object, BROWSER | GLOBAL | DATA) {
+            return;
+        }
+        let (word, is_pattern) = (self.graph.word(name).to_owned(), self.graph.is_pattern(name));
+        let traits = Traits::of(&word).filter(|traits| object != GLOBAL || traits.has(Traits::IS_GLOBAL));
+        if is_pattern || may_be_handler(&word) {
+            self.graph.rule(from, Action::CallBack);
+        } else if object != DATA && traits.is_some_and(|traits| traits.has(Traits::USES_ASSIGNED)) {
+            let objects = self.graph.derive(from, Action::Objects);
+            self.graph.sweep(objects, Sweep::Lend);
+        }
+        if object == BROWSER || !is_pattern && traits.is_some() {
+            self.contacts.writes.entry(name).or_insert(self.graph.at);
+        }
+        match object {
+            _ if kind == Kind::Interface(Interface::Style) && word != "cssText" => self.note_style(name, from),
+            BROWSER if is_pattern => self.graph.use_as(from, Sink::Unknown),
+            DATA => {
+                self.graph.use_as(from, Sink::Stored);
+                self.graph.use_as(from, sink_of_member(&word));
+            }
+            // A member that only the program knows gives back just what it was given.
+            _ if traits.is_none() && !word.is_empty() || is_handler(&word) => {}
+            GLOBAL if word != "location" && word != "name" => {}
+            _ => self.graph.use_as(from, sink_of_member(&word)),
+        }
+    }
+
+    /// An object that the browser is given may hold keyframes.
+    pub(super) fn note_option(&mut self, name: Name, values: Var) {
+        self.contacts.writes.entry(name).or_insert(self.graph.at);
+        let text = self.declaration(name, values);
+        self.graph.use_as(text, Sink::Option);
+    }
+
+    fn note_style(&mut self, name: Name, values: Var) {
+        let text = self.declaration(name, values);
+        self.graph.use_as(text, Sink::Style);
+    }
+
+    /// `whiteSpace` and its values as the text `white-space:` and a hole.
+    fn declaration(&mut self, name: Name, values: Var) -> Var {
+        let dashed = |letter: char| letter.is_ascii_uppercase().then_some('-').into_iter().chain(letter.to_lowercase());
+        let property: String = self.graph.word(name).chars().flat_map(dashed).collect();
+        let text = if property.is_empty() {
+            let key = if self.graph.is_pattern(name) { self.graph.just(STRING) } else { self.graph.odd_keys };
+            self.graph.compose(&["", ":", ""], &[key, values], Shape::Row)
+        } else {
+            self.graph.compose(&[&format!("{property}:"), ""], &[values], Shape::Row)
+        };
+        self.graph.just(text)
+    }
+
+    pub(super) fn note_sweep(&mut self, value: Value, sweep: Sweep) {
+        let (at, is_exposed) = (self.graph.at, sweep == Sweep::Expose);
+        let is_looked_through = match sweep {
+            Sweep::Keys(_, Reason::Logged) | Sweep::Lend | Sweep::Schedule | Sweep::Freeze | Sweep::Pin(_) => false,
+            Sweep::ReadMatching(..) | Sweep::WriteMatching(..) => return,
+            _ => true,
+        };
+        match self.graph.kind(value) {
+            Kind::Text(_) => match sweep {
+                Sweep::Expose => self.note_string(value, Sink::Unknown),
+                Sweep::Freeze | Sweep::Pin(_) => {}
+                Sweep::Keys(_, Reason::Logged | Reason::Listed) | Sweep::Values(_) => {
+                    self.note_string(value, Sink::Inspected);
+                }
+                _ => self.note_string(value, Sink::Stored),
+            },
+            Kind::Function(function) if sweep == Sweep::Lend => {
+                let region = self.graph.functions[function].region;
+                self.graph.here().callees.push(region);
+            }
+            Kind::Host if value == GLOBAL && is_looked_through => _ = self.contacts.window_exposed.get_or_insert(at),
+            Kind::Host if value == BROWSER && is_exposed => _ = self.contacts.page_exposed.get_or_insert(at),
+            Kind::Interface(Interface::EventTarget) if is_exposed => self.sweep(GLOBAL, sweep),
+            Kind::Interface(Interface::Style) if is_exposed => self.sweep(BROWSER, sweep),
+            Kind::Interface(Interface::Style) => _ = self.contacts.style_read.get_or_insert(at),
+            Kind::Interface(Interface::Context(Context::Webgl | Context::Webgl2)) if is_exposed => {
+                self.contacts.webgl_exposed.get_or_insert(at);
+            }
+            Kind::Builtin(Builtin::Eval | Builtin::Function | Builtin::Timer) if is_exposed => {
+                self.contacts.evaluator_exposed.get_or_insert(at);
+            }
+            Kind::Builtin(builtin) if is_exposed && builtin.has_members() => _ = self.contacts.replaced.insert(ANY_KEY),
+            Kind::Prototype(class) if is_exposed => {
+                self.contacts.replaced.insert(ANY_KEY);
+                self.extended.insert(class);
+                let (holder, foreign) = (self.graph.just(value), self.graph.just(FOREIGN));
+                self.graph.store(holder, ANY_KEY, foreign);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn get_context(&mut self, kind: Value, to: Var) {
+        let name = self.graph.made(kind).and_then(Made::literal).map(|name| name.trim_start_matches("experimental-"));
+        let contexts: Vec<Context> =
+            Context::ALL.into_iter().filter(|it| name.is_none_or(|name| name == it.name())).collect();
+        if contexts.len() != 1 {
+            self.graph.add(to, BROWSER);
+        }
+        for context in contexts {
+            let value = self.graph.constant(Kind::Interface(Interface::Context(context)));
+            self.graph.add(to, value);
+            self.contacts.contexts.push(context);
+        }
+    }
+
+    pub(super) fn get_attribute(&mut self, name: Value, to: Var) {
+        let (name, at) = (self.key_of(name), self.graph.at);
+        if self.graph.may_be(name, "style") {
+            self.contacts.style_read.get_or_insert(at);
+        }
+        for member in ADDRESSES.split(' ') {
+            if self.graph.may_be(name, member) || member == "cssText" && self.graph.may_be(name, "style") {
+                let member = self.graph.name(member);
+                add_place(self.contacts.reads.entry(member).or_default(), at);
+                let address = self.graph.named_text(Text::Address, member);
+                self.graph.add(to, address);
+            }
+        }
+    }
+
+    /// What the page stores on the window and never reads can only be meant for someone else.
+    pub(super) fn export_the_unread(&mut self) -> bool {
+        for (site, at) in std::mem::take(&mut self.exports) {
+            let Site { name, ref subjects, .. } = self.graph.sites[site];
+            let is_on_window = subjects.iter().all(|&(subject, _)| self.graph.values(subject) == [GLOBAL]);
+            let is_read = self.variables.contains(&name) || self.contacts.read_on_window.contains(&name);
+            // A polyfill stands in for the browser, and exports nothing.
+            let word = self.graph.word(name);
+            if is_on_window && !is_read && !may_be_handler(word) && !Traits::is_global(word) {
+                self.graph.at = at;
+                let slot = self.slot(GLOBAL, name);
+                self.sweep_slot(slot, Sweep::Expose);
+            }
+        }
+        !(self.graph.changed.is_empty() && self.graph.rules.is_empty())
+    }
+}

@@ -1,0 +1,170 @@
+//! What the language and the browser put in a property before the program runs.
+
+use super::Solver;
+use crate::analysis::Reason;
+use crate::analysis::graph::*;
+use crate::platform::library::{self, Member, Receiver};
+use crate::platform::members::{ADDRESSES, EVENT_TARGETS, TextArguments};
+use crate::platform::{Builtin, Interface, Traits, is_among};
+
+/// The globals of the JS1k shim. A demo may use one, and then put something else in it.
+const SHIM_GLOBALS: &str = "a b c d g";
+
+impl Solver {
+    pub(super) fn furnish(&mut self, id: SlotId) {
+        let Slot { object, name, values, .. } = self.graph.slots[id];
+        let (kind, word) = (self.graph.kind(object), self.graph.word(name).to_owned());
+        if object == FOREIGN {
+            self.graph.add(values, FOREIGN);
+            return self.pin(id, Reason::UnknownCode);
+        }
+        if let Kind::Function(function) = kind {
+            self.furnish_function(id, function, &word);
+        }
+        let is_replaced = object == GLOBAL && self.replaced_globals.contains(&name);
+        let members = if is_replaced { Vec::new() } else { library::members(receiver(object, kind), &word) };
+        let mut is_builtin = !members.is_empty();
+        members.into_iter().for_each(|member| self.hold(values, member, &word));
+        let traits = Traits::of(&word);
+        match kind {
+            Kind::Host => is_builtin |= self.furnish_host(id, &word, is_builtin),
+            Kind::Text(_) if name == ELEMENTS => self.graph.add(values, STRING),
+            Kind::Number | Kind::Text(_) | Kind::Literal | Kind::Instance | Kind::Function(_) => {}
+            // A static function that has no model, such as `Object.groupBy`.
+            Kind::Builtin(builtin) if builtin != Builtin::Math && !is_builtin && traits.is_some() => {
+                self.graph.add(values, FOREIGN);
+            }
+            _ if is_builtin || word.is_empty() || word.starts_with('@') || self.graph.defined.contains(&name) => {}
+            // A method that is newer than the tables.
+            Kind::Builtin(_) => self.graph.add(values, FOREIGN),
+            Kind::Prototype(_) => {}
+            _ if traits.is_none() => self.graph.add(values, FOREIGN),
+            _ => {}
+        }
+        self.graph.slots[id].is_builtin = is_builtin && object != DATA;
+        match (object, kind) {
+            (DATA, _) => self.pin(id, Reason::Data),
+            (GLOBAL, _) => self.pin(id, Reason::Global),
+            (BROWSER, _) if is_builtin => self.pin(id, Reason::Browser),
+            (_, Kind::Builtin(_)) => self.pin(id, Reason::Builtin),
+            _ if is_builtin => self.pin(id, Reason::Builtin),
+            _ => {}
+        }
+    }
+
+    fn hold(&mut self, values: Var, member: Member, word: &str) {
+        let value = match member {
+            Member::Present => return,
+            Member::Number => NUMBER,
+            Member::String => STRING,
+            Member::Browser => BROWSER,
+            Member::Window => GLOBAL,
+            Member::Unknown => FOREIGN,
+            Member::Interface(interface) => self.graph.constant(Kind::Interface(interface)),
+            Member::Function(builtin) => self.graph.builtin(builtin),
+            Member::Prototype(class) => self.graph.constant(Kind::Prototype(class)),
+            Member::Symbol => {
+                let key = self.graph.name(&format!("@@{word}"));
+                self.graph.named_text(Text::Symbol, key)
+            }
+        };
+        self.graph.add(values, value);
+    }
+
+    fn furnish_function(&mut self, id: SlotId, function: FunctionId, word: &str) {
+        let Slot { object, values, .. } = self.graph.slots[id];
+        let function = &mut self.graph.functions[function];
+        function.is_constructed |= word == "prototype";
+        if word == "name" {
+            function.name_is_read = Some(self.graph.at);
+        } else if word == "prototype" && function.is_constructor && !function.is_class {
+            let (prototype, constructor) = (self.graph.fresh(Kind::Instance), self.graph.just(object));
+            let key = Key::Implied(self.graph.name("constructor"));
+            self.graph.rule(prototype, Action::Member(key, Access::Define(constructor)));
+            self.graph.flow(prototype, values);
+        }
+    }
+
+    /// Returns whether the browser may have the property.
+    fn furnish_host(&mut self, id: SlotId, word: &str, is_modelled: bool) -> bool {
+        let Slot { object, name, values, .. } = self.graph.slots[id];
+        let traits = Traits::of(word);
+        if object == DATA {
+            self.graph.flow(self.anything, values);
+        }
+        if (is_modelled || object == DATA) && library::is_fully_modelled(word) && !self.has_libraries {
+            return true;
+        }
+        if object == DATA {
+            traits.into_iter().for_each(|traits| self.hold_by_traits(values, traits, name, false));
+            return true;
+        }
+        if matches!(word, "error" | "reason") {
+            self.graph.flow(self.graph.thrown, values);
+        }
+        if word.is_empty() || word.starts_with('@') {
+            self.graph.flow(self.platform_objects, values);
+            self.graph.add(values, NUMBER);
+            return false;
+        }
+        if object == GLOBAL && (is_modelled || self.replaced_globals.contains(&name)) {
+            return false;
+        }
+        if let Some(context) = self.shim.filter(|context| object == GLOBAL && word == context.variable()) {
+            self.hold(values, Member::Interface(Interface::Context(context)), word);
+            self.contacts.contexts.push(context);
+            return false;
+        }
+        let is_element = self.element_names.contains(word) || object == GLOBAL && is_among(word, SHIM_GLOBALS);
+        match traits.filter(|traits| object == BROWSER || traits.has(Traits::IS_GLOBAL)) {
+            Some(traits) => self.hold_by_traits(values, traits, name, object == GLOBAL),
+            None if is_element || is_modelled => {}
+            None => {
+                self.unexplained.push(id);
+                return false;
+            }
+        }
+        if is_element {
+            self.graph.flow(self.platform_objects, values);
+        }
+        object == BROWSER
+    }
+
+    /// The list does not tell which members hold numbers, so any may.
+    pub(super) fn hold_by_traits(&mut self, values: Var, traits: Traits, name: Name, is_on_window: bool) {
+        let word = self.graph.word(name).to_owned();
+        self.graph.add(values, NUMBER);
+        if is_among(&word, ADDRESSES) {
+            let address = self.graph.named_text(Text::Address, name);
+            self.graph.add(values, address);
+        } else if traits.has(Traits::HOLDS_STRING) {
+            self.graph.add(values, STRING);
+        }
+        if is_among(&word, EVENT_TARGETS) {
+            self.hold(values, Member::Interface(Interface::EventTarget), &word);
+        }
+        if traits.has(Traits::HOLDS_OBJECT) {
+            self.graph.flow(self.platform_objects, values);
+        }
+        if traits.has(Traits::HOLDS_DATA) {
+            self.graph.flow(self.anything, values);
+        }
+        if traits.has(Traits::IS_FUNCTION) {
+            let (signature, text) = (traits.signature(&word), TextArguments::of(&word, is_on_window));
+            let builtin = text.map_or(Builtin::Browser(signature), |text| Builtin::TakesText(signature, text));
+            self.hold(values, Member::Function(builtin), &word);
+        }
+    }
+}
+
+fn receiver(object: Value, kind: Kind) -> Receiver {
+    match kind {
+        Kind::Host if object == GLOBAL => Receiver::Window,
+        Kind::Host if object == DATA => Receiver::Data,
+        Kind::Host => Receiver::Browser,
+        Kind::Instance => Receiver::Instance,
+        Kind::Builtin(builtin) => Receiver::Builtin(builtin),
+        Kind::Prototype(class) => Receiver::Of(class),
+        _ => Receiver::Of(kind.class()),
+    }
+}

@@ -1,0 +1,228 @@
+//! Where each string ends, and which strings end in each kind of place.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::graph::*;
+use super::rows::{Part, Speller};
+use super::solver::Solver;
+use crate::platform::Sink;
+use crate::platform::members::{may_be_handler, sink_of_member};
+
+/// The values of a variable reach a sink.
+#[derive(Clone, Copy)]
+struct Ending {
+    var: Var,
+    sink: Sink,
+    at: At,
+    /// The code that takes them is known to do nothing else.
+    is_certain: bool,
+}
+
+/// One way in which a text is used.
+#[derive(Clone, Copy)]
+pub(crate) struct Fate {
+    pub sink: Sink,
+    /// As a part of a longer text.
+    pub is_joined: bool,
+    pub at: At,
+}
+
+#[derive(Default)]
+pub(crate) struct Strings {
+    endings: Vec<Ending>,
+    fates: FxHashMap<Value, Vec<Fate>>,
+    /// What a string that is not followed may be made of.
+    stored: Vec<Value>,
+}
+
+/// The strings that may reach some sinks.
+#[derive(Default)]
+pub(crate) struct Spelt {
+    /// Each with whether it is certain to be taken for that.
+    pub rows: Vec<(Vec<Part>, At, bool)>,
+    /// What their gaps are made of.
+    pub fillers: Vec<(Vec<Part>, At)>,
+    /// What the gaps may hold besides, whole or in pieces, after a way through strings that are not followed.
+    pub stored: Vec<(Vec<Part>, At)>,
+    pub meets_unknown: bool,
+    /// The functions whose text may be in a gap: by a way that is followed, and by any.
+    pub functions: BTreeSet<FunctionId>,
+    pub stored_functions: BTreeSet<FunctionId>,
+}
+
+impl Spelt {
+    pub fn all(&self) -> impl Iterator<Item = (&[Part], At)> {
+        let rows = self.rows.iter().map(|(row, at, _)| (&row[..], *at));
+        rows.chain(self.fillers.iter().chain(&self.stored).map(|(row, at)| (&row[..], *at)))
+    }
+
+    /// The known parts of all.
+    pub fn pieces(&self) -> impl Iterator<Item = &str> {
+        self.all()
+            .flat_map(|(row, _)| row)
+            .filter_map(|part| if let Part::Known(text) = part { Some(&**text) } else { None })
+    }
+}
+
+impl Strings {
+    pub fn of(solver: &Solver) -> Self {
+        let (graph, mut strings, mut seen) = (&solver.graph, Self::default(), FxHashSet::default());
+        let mut uses = graph.uses.clone();
+        uses.retain(|it| {
+            graph.is_live(it.at.region) && !graph.values(it.var).is_empty() && seen.insert((it.var, it.purpose))
+        });
+        let caches = caches(solver, &uses);
+        let mut attributes = Vec::new();
+        for Use { var, purpose, at } in uses {
+            let sink = match purpose {
+                Purpose::For(sink) => sink,
+                Purpose::KeyOf(objects) if graph.values(objects).iter().all(|object| caches.contains(object)) => {
+                    Sink::Key
+                }
+                Purpose::KeyOf(_) => Sink::Inspected,
+                Purpose::Attribute(names) => {
+                    attributes.push((var, names, at));
+                    continue;
+                }
+            };
+            strings.add(solver, Ending { var, sink, at, is_certain: sink != Sink::Unknown });
+        }
+        // What an object gives for its text goes wherever that text does.
+        strings.add(solver, Ending { var: graph.converted, sink: Sink::Stored, at: At::NOWHERE, is_certain: true });
+        for (var, names, at) in attributes {
+            let sinks = strings.sinks_of_attribute(solver, names);
+            sinks.iter().for_each(|&sink| strings.add(solver, Ending { var, sink, at, is_certain: sinks.len() == 1 }));
+        }
+        strings
+    }
+
+    fn sinks_of_attribute(&self, solver: &Solver, names: Var) -> Vec<Sink> {
+        let spelt = self.spell_vars(solver, &[(names, At::NOWHERE, true)], &[]);
+        let mut sinks = Vec::new();
+        for (row, ..) in &spelt.rows {
+            let start =
+                if let Some(Part::Known(start)) = row.first() { start.to_ascii_lowercase() } else { String::new() };
+            let own: &[Sink] = match &row[..] {
+                [Part::Known(_)] if may_be_handler(&start) => &[Sink::Handler],
+                [Part::Known(_)] => &[sink_of_member(&start), Sink::Stored][..1 + usize::from(start.contains("href"))],
+                _ if start.starts_with("on") || start == "o" => &[Sink::Handler],
+                [] | [Part::Known(_) | Part::Number, ..] => &[Sink::Stored],
+                _ if spelt.pieces().any(super::code::starts_handler) => &[Sink::Unknown, Sink::Handler],
+                _ => &[Sink::Unknown],
+            };
+            sinks.extend(own.iter().filter(|sink| !sinks.contains(*sink)).collect::<Vec<_>>());
+        }
+        sinks
+    }
+
+    fn add(&mut self, solver: &Solver, ending: Ending) {
+        let graph = &solver.graph;
+        self.endings.push(ending);
+        let fate = Fate { sink: ending.sink, is_joined: false, at: ending.at };
+        let mut pending: Vec<(Value, Fate)> = graph.values(ending.var).iter().map(|&value| (value, fate)).collect();
+        while let Some((value, fate)) = pending.pop() {
+            let has_text = match graph.kind(value) {
+                Kind::Text(_) => true,
+                // To compare an array, or to use one as a key of a map, is not to look into it.
+                Kind::List => fate.is_joined || !matches!(fate.sink, Sink::Inspected | Sink::Key),
+                Kind::Function(_) => fate.is_joined || fate.sink == Sink::Stored,
+                _ => false,
+            };
+            if !has_text || !self.note(value, fate) {
+                continue;
+            }
+            let joined = Fate { is_joined: true, ..fate };
+            match (graph.kind(value), graph.made(value)) {
+                (_, Some(made)) => {
+                    let is_same = made.shape != Shape::Repeated && made.pieces == ["", ""];
+                    for (&hole, before) in made.holes.iter().zip(&made.pieces) {
+                        let is_url = fate.sink == Sink::Style && before.trim_end_matches(['"', '\'']).ends_with("url(");
+                        let own = if is_url { Fate { sink: Sink::Url, is_joined: false, ..fate } } else { joined };
+                        let fate_of = |part| if is_same && graph.made(part).is_some() { fate } else { own };
+                        pending.extend(graph.values(hole).iter().map(|&part| (part, fate_of(part))));
+                    }
+                }
+                (Kind::List, _) => pending.extend(solver.elements(value).iter().map(|&part| (part, joined))),
+                (Kind::Text(text), _) if matches!(graph.texts[text], Text::OddKey(_)) => {
+                    pending.extend(graph.values(graph.odd_keys).iter().map(|&key| (key, fate)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Says whether the fate is a new one.
+    fn note(&mut self, value: Value, fate: Fate) -> bool {
+        let fates = self.fates.entry(value).or_default();
+        if fates.iter().any(|known| (known.sink, known.is_joined) == (fate.sink, fate.is_joined)) {
+            return false;
+        }
+        if fate.sink.may_give_back() && !fates.iter().any(|known| known.sink.may_give_back()) {
+            self.stored.push(value);
+        }
+        fates.push(fate);
+        true
+    }
+
+    pub fn fates(&self, value: Value) -> &[Fate] {
+        self.fates.get(&value).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn stored(&self) -> &[Value] {
+        &self.stored
+    }
+
+    /// The variables whose values reach `sink`.
+    pub fn vars(&self, sink: Sink) -> impl Iterator<Item = (Var, At)> {
+        self.endings.iter().filter(move |ending| ending.sink == sink).map(|ending| (ending.var, ending.at))
+    }
+
+    /// `page` is the text that the page's markup holds.
+    pub fn spell(&self, solver: &Solver, sinks: &[Sink], page: &[String]) -> Spelt {
+        let endings = self.endings.iter().filter(|ending| sinks.contains(&ending.sink));
+        let vars: Vec<_> = endings.map(|it| (it.var, it.at, it.is_certain && it.sink == sinks[0])).collect();
+        self.spell_vars(solver, &vars, page)
+    }
+
+    fn spell_vars(&self, solver: &Solver, vars: &[(Var, At, bool)], page: &[String]) -> Spelt {
+        let (mut speller, mut spelt, mut seen) = (Speller::new(solver), Spelt::default(), FxHashSet::default());
+        for &(var, at, is_certain) in vars {
+            // A function that is given as it is gets called, or is shown.
+            let is_text = |value: &&Value| !matches!(solver.graph.kind(**value), Kind::Function(_));
+            for &value in solver.graph.values(var).iter().filter(is_text).filter(|&&it| seen.insert((it, is_certain))) {
+                spelt.rows.extend(speller.of_value(value, 0).iter().map(|row| (row.clone(), at, is_certain)));
+            }
+        }
+        (spelt.fillers, spelt.functions) = (speller.fillers(), speller.functions.clone());
+        spelt.meets_unknown = speller.meets_unknown;
+        if spelt.meets_unknown {
+            speller.add_fillers(&self.stored);
+            spelt.stored = speller.fillers();
+            spelt.stored.extend(page.iter().map(|text| (vec![Part::Known(text.clone())], At::NOWHERE)));
+        }
+        Spelt { stored_functions: speller.functions, ..spelt }
+    }
+}
+
+/// The objects and maps whose keys are all whole literals, so that one name does as well as another.
+fn caches(solver: &Solver, uses: &[Use]) -> FxHashSet<Value> {
+    let graph = &solver.graph;
+    let (mut keyed, mut spoilt) = (FxHashSet::default(), FxHashSet::default());
+    for (keys, objects) in
+        uses.iter().filter_map(|it| if let Purpose::KeyOf(of) = it.purpose { Some((it.var, of)) } else { None })
+    {
+        let is_literal = |&key: &Value| graph.made(key).is_some_and(|made| made.literal().is_some() && !made.is_fixed);
+        if graph.values(keys).iter().all(is_literal) { &mut keyed } else { &mut spoilt }.extend(graph.values(objects));
+    }
+    let has_names = |&object: &Value| {
+        graph.values(graph.objects[object].own).iter().any(|&slot| !graph.word(graph.slots[slot].name).is_empty())
+    };
+    keyed.retain(|object| {
+        matches!(graph.kind(*object), Kind::Literal | Kind::Map | Kind::Set)
+            && !spoilt.contains(object)
+            && !has_names(object)
+    });
+    keyed
+}

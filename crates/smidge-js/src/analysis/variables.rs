@@ -1,0 +1,173 @@
+//! Who may see a variable, a function's name or a function's text, other than the plain code.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use oxc::ast::AstKind;
+
+use super::graph::*;
+use super::{Analysis, Cause};
+use crate::platform::Traits;
+use crate::syntax::symbol_of;
+use crate::{Declaration, Error, Origin};
+
+/// The globals that code may get at other than by a variable in one of the scripts.
+#[derive(Debug, Clone, Default)]
+pub struct Reach {
+    /// `window.score`. Only a `var` or a function is there.
+    pub(crate) on_window: BTreeMap<String, At>,
+    /// The known parts of computed names, as in `window["level" + n]`. An empty one stands for any name.
+    pub(crate) parts_on_window: BTreeMap<String, At>,
+    /// What handlers and code in strings use.
+    pub(crate) in_code: BTreeMap<String, At>,
+    /// Where code may run of which nothing is known.
+    pub(crate) unknown_code: Option<At>,
+}
+
+impl Reach {
+    /// Whether it may get at globals whose names cannot be listed.
+    pub fn is_open(&self) -> bool {
+        self.unknown_code.is_some() || !self.parts_on_window.is_empty()
+    }
+
+    /// The names that can be listed.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.on_window.keys().chain(self.in_code.keys())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.on_window.contains_key(name) || self.in_code.contains_key(name)
+    }
+
+    /// Why a top-level name that is declared like this must stay, and where the cause is.
+    pub(crate) fn cause(&self, name: &str, declaration: Declaration) -> Option<(&'static str, At)> {
+        if let Some(at) = self.unknown_code {
+            return Some(("code that smidge cannot read may use any global", at));
+        }
+        if let Some(&at) = self.in_code.get(name) {
+            return Some(("a handler, or code in a string, may use it", at));
+        }
+        let computed = || self.parts_on_window.iter().find(|(part, _)| name.contains(*part)).map(|(_, at)| at);
+        let at = self.on_window.get(name).or_else(computed).filter(|_| declaration != Declaration::Lexical)?;
+        Some(("it may be used as a property of the window", *at))
+    }
+}
+
+/// A place in an original file, which every edit keeps.
+pub(crate) type SourcePlace = (usize, usize);
+
+pub(crate) fn source_place(origin: Origin<'_>) -> SourcePlace {
+    (Arc::as_ptr(origin.source) as usize, origin.offset)
+}
+
+/// What a script's functions are used for, besides being called.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct FunctionUses {
+    /// The variables that give a function a `name` which may be read.
+    pub named: BTreeMap<String, At>,
+    /// The `name` of some function may be read, if only an empty one.
+    pub reads_names: bool,
+    /// The variables that are used by a function whose text is run elsewhere.
+    pub in_text: BTreeMap<String, At>,
+    pub has_text: bool,
+    /// Where the functions start that are never constructors.
+    pub only_called: BTreeSet<SourcePlace>,
+}
+
+impl Analysis {
+    pub(super) fn find_reach(&self, named: BTreeMap<String, At>) -> Reach {
+        let (graph, contacts) = (&self.solver.graph, &self.solver.contacts);
+        let unknown_code = self.code.unknown.or(graph.defeat.map(|blame| blame.at));
+        let mut reach = Reach { in_code: named, unknown_code, ..Reach::default() };
+        for (&name, places) in &contacts.on_window {
+            match &graph.spellings[name] {
+                Spelling::Word(word) => reach.on_window.insert(word.clone(), places[0]),
+                Spelling::Containing(part) => reach.parts_on_window.insert(part.clone(), places[0]),
+                Spelling::Unspelt(_) => None,
+            };
+        }
+        reach.parts_on_window.extend(contacts.window_exposed.map(|at| (String::new(), at)));
+        let spelt = self.shared.globals.keys().filter(|_| self.code.unknown.is_none());
+        reach.in_code.extend(spelt.filter_map(|name| Some((name.clone(), self.code.spells(name)?))));
+        reach.in_code.extend(self.code.words.clone());
+        reach
+    }
+
+    pub(crate) fn function_uses(&self, script: usize) -> Result<FunctionUses, Error> {
+        let (graph, program) = (&self.solver.graph, &self.programs[script]);
+        let (unknown, mut uses) = (graph.defeat.map(|blame| blame.at), FunctionUses::default());
+        let (mut constructed, mut printed) = (BTreeSet::new(), Vec::new());
+        for function in graph.functions.iter().filter(|it| it.script == script && !it.range.is_empty()) {
+            let name_is_read = function.name_is_read.or(unknown);
+            uses.reads_names |= name_is_read.is_some();
+            uses.named.extend(function.variable.clone().zip(name_is_read));
+            let place = program.origin(function.range.start).map(source_place);
+            if function.is_constructed || unknown.is_some() { &mut constructed } else { &mut uses.only_called }
+                .extend(place);
+            printed.extend(self.printed_at(function).or(unknown).map(|at| (function.range.clone(), at)));
+        }
+        uses.only_called.retain(|place| !constructed.contains(place));
+        uses.has_text = !printed.is_empty();
+        if !printed.is_empty() {
+            uses.in_text = program.study(|semantic| {
+                let outer = semantic.nodes().iter().filter_map(|node| {
+                    let AstKind::IdentifierReference(name) = node.kind() else { return None };
+                    let home = semantic.scoping().symbol_span(symbol_of(name, semantic.scoping())?).start as usize;
+                    let (_, at) = printed
+                        .iter()
+                        .find(|(it, _)| it.contains(&(name.span.start as usize)) && !it.contains(&home))?;
+                    Some((name.name.to_string(), *at))
+                });
+                outer.collect()
+            })?;
+        }
+        Ok(uses)
+    }
+
+    /// Where the text of the function is run, if it is.
+    pub(crate) fn printed_at(&self, function: &Function) -> Option<At> {
+        self.code.printed.get(&(function.script, function.range.start)).copied().filter(|_| !function.range.is_empty())
+    }
+
+    /// Each global that live code reads and that nothing defines, with its first use.
+    pub fn undefined_globals(&self) -> Vec<(String, Cause)> {
+        let (graph, contacts) = (&self.solver.graph, &self.solver.contacts);
+        let is_blind = contacts.assigned_globals.iter().any(|&name| graph.is_pattern(name));
+        // Code that computes names, or that is not read, defines what the program's strings or built-in objects name.
+        let is_blind = is_blind || self.reach.unknown_code.is_some();
+        let is_spelt = |word: &str| Traits::of(word).is_some() || self.words_in_strings().any(|it| it == word);
+        let (mut first, mut tested) = (BTreeMap::new(), BTreeSet::new());
+        for (id, region) in
+            graph.regions.iter().enumerate().filter(|&(id, it)| graph.is_live(id) && it.script < self.programs.len())
+        {
+            for global in &region.globals {
+                match global.manner == Manner::Read && !graph.regions[id].is_tried {
+                    true => _ = first.entry(global.name).or_insert(global.at),
+                    false => _ = tested.insert(global.name),
+                }
+            }
+        }
+        first.retain(|name, _| {
+            !tested.contains(name) && !contacts.on_window.contains_key(name) && !graph.used_in_with.contains(name)
+        });
+        let undefined = first
+            .into_iter()
+            .filter(|&(name, _)| !self.may_be_defined(graph.word(name)) && !(is_blind && is_spelt(graph.word(name))));
+        undefined.map(|(name, at)| (graph.word(name).to_owned(), self.cause(at))).collect()
+    }
+
+    fn may_be_defined(&self, name: &str) -> bool {
+        // The list does not say which of the names that no standard has are globals.
+        let is_unstandardised =
+            Traits::of(name).is_some_and(|it| it.has(Traits::IS_FUNCTION) && it.has(Traits::HOLDS_OBJECT));
+        let makes_element =
+            |text: &String| text == name || text.split("id=").skip(1).any(|rest| words(rest).next() == Some(name));
+        self.shared.globals.get(name).is_some_and(|global| global.is_assigned)
+            || Traits::is_global(name)
+            || is_unstandardised && name.contains(char::is_lowercase)
+            || self.page.ids.contains(name)
+            || self.page.shim.is_some() && name.len() == 1
+            || self.code.words.contains_key(name)
+            || self.shared.strings.iter().any(makes_element)
+    }
+}

@@ -1,0 +1,182 @@
+//! What particular members of the browser's objects do with strings and with the program's functions.
+
+use super::{Context, Traits, is_among};
+
+/// What a string is taken for where it ends. A member that no table here lists gets [`Sink::Stored`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sink {
+    /// The URL of a file that the browser loads.
+    Url,
+    /// A URL that may be followed, shown or taken apart.
+    Link,
+    /// The URL of a worker, a worklet or an `import()`.
+    Script,
+    Markup,
+    /// Declarations or rules. A value that is assigned to one property comes with it, as in `display:none`.
+    Style,
+    /// A member of an object that the browser is given, written as a declaration, since it may be part of a keyframe.
+    Option,
+    /// A selector, an `id`, a class or a tag's name, by which elements are found.
+    Selector,
+    /// The name of a new element.
+    Tag,
+    /// The text of an element, which may be a script or a stylesheet.
+    Content,
+    /// For `eval` or `Function`.
+    Code,
+    /// The code of a timer or of an attribute such as `onclick`.
+    Handler,
+    Blob,
+    Shader,
+    /// The name of a uniform or an attribute of a shader.
+    ShaderName,
+    /// A key of a cache whose keys are all whole literals, so that one name does as well as another.
+    Key,
+    /// The text of an error or a warning.
+    Message,
+    /// It is compared, measured or shown, and never comes back.
+    Inspected,
+    /// It may come back, whole or in pieces, in a string that is not followed.
+    Stored,
+    /// Code or a member that is not known takes it, for any of the above.
+    Unknown,
+}
+
+impl Sink {
+    /// Whether a string that ends here may come back in one that is not followed.
+    pub(crate) fn may_give_back(self) -> bool {
+        !matches!(self, Self::Inspected | Self::Key | Self::Selector | Self::Code | Self::Shader | Self::ShaderName)
+    }
+}
+
+/// The objects of the browser that are told from the rest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Interface {
+    /// It may be the window.
+    EventTarget,
+    /// An element's `style`.
+    Style,
+    Context(Context),
+    Exception,
+}
+
+/// Names of methods, the places of their arguments that are text, and what the text is taken for.
+type Method = (&'static str, &'static [usize], Sink);
+
+const ANY_PLACE: &[usize] = &[0, 1, 2, 3];
+
+const METHODS: &[Method] = &[
+    ("fetch Audio Request", &[0], Sink::Url),
+    ("open", &[1], Sink::Url),
+    ("URL assign sendBeacon EventSource WebSocket", &[0], Sink::Link),
+    ("Worker SharedWorker addModule register", &[0], Sink::Script),
+    ("importScripts", ANY_PLACE, Sink::Script),
+    ("write writeln", ANY_PLACE, Sink::Markup),
+    ("insertAdjacentHTML", &[1], Sink::Markup),
+    ("execCommand", &[2], Sink::Markup),
+    ("createContextualFragment parseFromString setHTML setHTMLUnsafe parseHTMLUnsafe", &[0], Sink::Markup),
+    ("insertRule replaceSync", &[0], Sink::Style),
+    ("FontFace addRule", &[1], Sink::Style),
+    (
+        "querySelector querySelectorAll closest matches getElementById getElementsByClassName getElementsByName \
+         getElementsByTagName",
+        &[0],
+        Sink::Selector,
+    ),
+    ("createElement", &[0], Sink::Tag),
+    ("createElementNS", &[1], Sink::Tag),
+    ("append prepend after before replaceWith replaceChildren createTextNode Text", ANY_PLACE, Sink::Content),
+    ("insertAdjacentText", &[1], Sink::Content),
+    ("Blob File", &[0], Sink::Blob),
+    ("shaderSource", &[1], Sink::Shader),
+    ("getUniformLocation getAttribLocation getUniformBlockIndex getFragDataLocation", &[1], Sink::ShaderName),
+    ("bindAttribLocation", &[2], Sink::ShaderName),
+    (
+        "alert confirm fillText strokeText measureText addEventListener removeEventListener getItem removeItem \
+         getExtension test SpeechSynthesisUtterance",
+        &[0],
+        Sink::Inspected,
+    ),
+];
+
+/// The window's `open` is not that of a request.
+const WINDOW_METHODS: &[Method] = &[("open", &[0], Sink::Link)];
+
+/// Where a method of the browser takes text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct TextArguments {
+    pub places: &'static [usize],
+    pub sink: Sink,
+}
+
+impl TextArguments {
+    pub fn of(method: &str, is_on_window: bool) -> Option<Self> {
+        let mut tables = WINDOW_METHODS.iter().filter(|_| is_on_window).chain(METHODS);
+        tables.find(|(names, ..)| is_among(method, names)).map(|&(_, places, sink)| Self { places, sink })
+    }
+
+    /// Whether the arguments past those that a model tells apart are text too.
+    pub fn takes_any_number(self) -> bool {
+        self.places == ANY_PLACE
+    }
+}
+
+/// What a string that is assigned to `member` of one of the browser's objects is taken for.
+pub(crate) fn sink_of_member(member: &str) -> Sink {
+    match member {
+        "src" | "poster" => Sink::Url,
+        "href" | "xlink:href" | "baseVal" | "location" | "action" | "formAction" | "formaction" | "srcset" => {
+            Sink::Link
+        }
+        "innerHTML" | "outerHTML" | "srcdoc" => Sink::Markup,
+        "style" | "cssText" => Sink::Style,
+        "text" | "textContent" | "innerText" | "nodeValue" => Sink::Content,
+        "download" | "fillStyle" | "strokeStyle" | "shadowColor" => Sink::Inspected,
+        _ => Sink::Stored,
+    }
+}
+
+/// Whether the browser runs what is assigned to this member, or written in this attribute, when an event comes.
+pub(crate) fn is_handler(name: &str) -> bool {
+    name.starts_with("on") && Traits::of(name).is_some_and(|traits| traits.has(Traits::USES_ASSIGNED))
+}
+
+/// Whether a browser that is newer than the tables might.
+pub(crate) fn may_be_handler(name: &str) -> bool {
+    name.len() > "on".len() && name.starts_with("on") && name.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+/// The globals that hold the window.
+pub(crate) const WINDOW_NAMES: &str = "window self globalThis top parent frames";
+
+/// Members that may hold the window, besides those that always do.
+pub(crate) const EVENT_TARGETS: &str =
+    "target currentTarget srcElement originalTarget explicitOriginalTarget view source";
+
+/// Members whose text may hold the URL of an asset.
+pub(crate) const ADDRESSES: &str = "src currentSrc srcset poster href url responseURL innerHTML outerHTML cssText \
+    background backgroundImage borderImage borderImageSource content cursor listStyle listStyleImage mask maskImage";
+
+/// When methods run the program's code, besides calling their callbacks at once.
+pub(super) const TIMINGS: [(&str, Traits); 4] = [
+    (
+        "addEventListener removeEventListener requestAnimationFrame requestIdleCallback decodeAudioData toBlob \
+         IntersectionObserver ResizeObserver",
+        Traits::SCHEDULES,
+    ),
+    ("queueMicrotask MutationObserver", Traits::QUEUES_MICROTASK),
+    (
+        "abort blur checkValidity click close dispatchEvent execCommand focus reportValidity requestSubmit reset select \
+         submit",
+        Traits::DISPATCHES,
+    ),
+    ("write writeln", Traits::WRITES_DOCUMENT),
+];
+
+/// Methods that give an iterator, whose `map` calls its callback later.
+pub(crate) const ITERATOR_MAKERS: &str = "Iterator entries keys matchAll segment values";
+
+/// Methods that deal in the names of uniforms, attributes or varyings in ways that are not followed.
+pub(crate) const SHADER_REFLECTION: &str =
+    "getActiveUniform getActiveAttrib getActiveUniformBlockName getUniformIndices";
+pub(crate) const VARYING_REFLECTION: &str = "transformFeedbackVaryings getTransformFeedbackVarying";

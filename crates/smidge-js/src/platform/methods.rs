@@ -1,0 +1,37 @@
+//! What built-in members of certain names give and do, on whichever object has them. A pass may go by these only
+//! where the analysis shows that a member of that name is always a built-in one.
+
+/// They call the function that they are given, and give it to nobody. Those that end in `Listener` take it second.
+pub(crate) const CALLERS: &str = "addEventListener catch every filter find findIndex flatMap forEach map queueMicrotask \
+    reduce removeEventListener requestAnimationFrame setInterval setTimeout some sort then";
+
+/// They call their callback at once, and do not keep it.
+pub(crate) const ITERATING: &str = "every filter find findIndex findLast findLastIndex flatMap forEach from map reduce \
+    reduceRight replace replaceAll some sort toSorted";
+
+pub(crate) const TIMERS: &str = "queueMicrotask requestAnimationFrame setInterval setTimeout";
+
+/// How the names of the events start that only the user, or a method that dispatches, brings about.
+pub(crate) const INPUT: &str =
+    "click contextmenu dblclick drag drop input key mouse pointer reset resize scroll touch wheel";
+
+/// They change nothing, besides what a callback does.
+pub(crate) const READING: &str = "Array Float32Array Float64Array Int32Array Int8Array Number String Uint8Array at charAt \
+    charCodeAt concat every filter find findIndex fromCharCode includes indexOf join lastIndexOf map of padEnd padStart \
+    parseFloat parseInt reduce repeat slice some split substr substring toFixed toLowerCase toString toUpperCase";
+
+/// To set one of these may take the focus from an element, and so run a handler.
+pub(crate) const REPLACING: &str = "innerHTML innerText outerHTML outerText textContent";
+
+/// They make a string of their only argument, and so take a list of one string as well.
+pub(crate) const TAKE_TEXT: &str =
+    "createElement getContext getElementById getExtension join querySelector querySelectorAll split write";
+
+/// They never hold a boolean.
+pub(crate) const NUMERIC_MEMBERS: &str = "buttons clientX clientY keyCode length offsetX offsetY pageX pageY which";
+pub(crate) const GIVE_NUMBERS: &str =
+    "charCodeAt findIndex indexOf lastIndexOf now parseFloat parseInt requestAnimationFrame";
+pub(crate) const GIVE_STRINGS: &str =
+    "charAt fromCharCode join padEnd padStart repeat substr substring toFixed toLowerCase toString toUpperCase";
+
+pub(crate) const MATH_CONSTANTS: &str = "E LN10 LN2 LOG10E LOG2E PI SQRT1_2 SQRT2";

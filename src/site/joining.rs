@@ -1,0 +1,156 @@
+//! Gives each compiled script its element in the built page, and joins those that run one after the other.
+
+use std::sync::Arc;
+
+use smidge_js::{Analysis, Goal, Part, Program, Sink};
+
+use super::scripts::{ScriptElement, Timing};
+use super::{Loader, PageScript};
+use crate::error::Result;
+use crate::page::{Kind, Node, Tag, is_blank};
+
+/// The members that give the text of a script element.
+const TEXT_READERS: &str = "text textContent innerText innerHTML outerHTML firstChild childNodes";
+const APPENDERS: &str = "append appendChild insertAdjacentHTML insertAdjacentText innerHTML";
+
+/// A script, and its place among the programs of the analysis.
+pub struct Placed {
+    pub script: PageScript,
+    pub index: usize,
+}
+
+/// Whether code may get hold of this script's element and read its text.
+pub fn is_read_as_text(element: &ScriptElement, index: usize, analysis: &Analysis) -> bool {
+    if TEXT_READERS.split(' ').all(|member| analysis.reads_by_name(member).is_none()) {
+        return false;
+    }
+    let names = element.tag.attributes.iter().flat_map(|it| it.value.split_whitespace().chain([&*it.name]));
+    let names: Vec<&str> = names.filter(|name| !["id", "class"].contains(name)).collect();
+    let selectors = analysis.texts(Sink::Selector);
+    let rows = selectors.rows.iter().filter(|row| row.is_certain).map(|row| &row.parts);
+    let has_name =
+        |text: &str| text.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)).any(|it| names.contains(&it));
+    let is_named = |part: &Part| matches!(part, Part::Known(text) if has_name(text));
+    rows.clone().any(|parts| matches!(&parts[..], [Part::Known(tag)] if tag.trim().eq_ignore_ascii_case("script")))
+        || rows.chain(&selectors.fillers).chain(&selectors.stored).flatten().any(is_named)
+        || element.tag.get("id").into_iter().chain(["scripts"]).any(|name| analysis.reads_by_name(name).is_some())
+        || analysis.reads_by_name("currentScript").and(analysis.reads_while_loading(index, "currentScript")).is_some()
+}
+
+pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, stays: bool) -> PageScript {
+    // At the end of the page a script still sees the parser at work, which these would notice.
+    let sees_parser =
+        || analysis.needs_parser(index).or_else(|| analysis.reads_while_loading(index, "readyState")).is_some();
+    // The element of a file has no text.
+    let external = element.has_file
+        && (element.tag.get("onload").is_some()
+            || !element.tag.attributes.is_empty() && is_read_as_text(element, index, analysis));
+    let mut script = PageScript { program: analysis.programs()[index].clone(), tag: element.tag.clone(), external };
+    if element.timing != Timing::Blocking && (stays || sees_parser()) {
+        hold(&mut script);
+    }
+    script
+}
+
+/// Makes a script wait for the end of parsing, as its source did.
+fn hold(script: &mut PageScript) {
+    let tag = script.tag.clone();
+    if script.program.goal() == Goal::Module {
+        script.tag = tag.with("type", "module");
+    } else {
+        (script.tag, script.external) = (tag.with("defer", ""), true);
+    }
+}
+
+/// Scripts with nothing between them but white space and comments.
+#[derive(Default)]
+struct Run {
+    scripts: std::ops::Range<usize>,
+    /// The white space among them, before and after the first that adds to the page as it loads.
+    spaces: [Vec<Node>; 2],
+    appends: bool,
+}
+
+impl Loader<'_> {
+    /// Fills in the site's nodes and scripts. The `Script` nodes count into `placed`.
+    pub(super) fn join_runs(
+        &mut self,
+        nodes: Vec<Node>,
+        mut placed: Vec<Option<Placed>>,
+        analysis: Arc<Analysis>,
+    ) -> Result<()> {
+        let is_held = |script: &PageScript| script.tag.get("defer").or(script.tag.get("type")).is_some();
+        let (mut run, mut held, mut in_body) = (Run::default(), false, false);
+        for node in nodes {
+            in_body |= matches!(&node.kind, Kind::Start(tag) if tag.name == "body");
+            match &node.kind {
+                Kind::Script(element) => {
+                    let Some(Placed { mut script, index }) = placed[*element].take() else { continue };
+                    // What follows a script that waits for the parser must wait too.
+                    if held && !is_held(&script) && !self.access.keeps_script_places {
+                        hold(&mut script);
+                    }
+                    held |= is_held(&script);
+                    let loads = |member| {
+                        analysis.reads_by_name(member).and_then(|_| analysis.reads_while_loading(index, member))
+                    };
+                    let appends = in_body && APPENDERS.split(' ').find_map(loads).is_some();
+                    // White space parts the text that one script adds from that of the next.
+                    let parts_text = appends && !run.spaces[1].is_empty() && adds_text(&analysis);
+                    if !script.tag.attributes.is_empty() || run.scripts.end != index || parts_text {
+                        self.end_run(std::mem::take(&mut run), &analysis)?;
+                        run.scripts = index..index;
+                    }
+                    if script.tag.attributes.is_empty() {
+                        (run.scripts.end, run.appends) = (index + 1, run.appends || appends);
+                    } else {
+                        self.push_script(script);
+                    }
+                }
+                Kind::Vacancy => self.site.nodes.push(node),
+                Kind::Comment(_) if !run.scripts.is_empty() => {}
+                Kind::Text { text, preformatted: false } if !run.scripts.is_empty() && is_blank(text) => {
+                    run.spaces[usize::from(run.appends)].push(node);
+                }
+                _ => {
+                    self.end_run(std::mem::take(&mut run), &analysis)?;
+                    self.site.nodes.push(node);
+                }
+            }
+        }
+        self.end_run(run, &analysis)?;
+        if self.site.scripts.len() == analysis.programs().len() && !self.access.keeps_script_places {
+            self.site.analysis = analysis;
+            return Ok(());
+        }
+        self.site.analyse()
+    }
+
+    fn end_run(&mut self, Run { scripts, spaces: [before, after], .. }: Run, analysis: &Analysis) -> Result<()> {
+        self.site.nodes.extend(before);
+        for joined in smidge_js::join(analysis, scripts)? {
+            self.site.left_alone.extend(joined.apart);
+            self.push_script(PageScript { program: joined.program, tag: Tag::named("script"), external: false });
+        }
+        self.site.nodes.extend(after);
+        Ok(())
+    }
+
+    fn push_script(&mut self, script: PageScript) {
+        self.site.nodes.push(Node { kind: Kind::Script(self.site.scripts.len()), place: None });
+        self.site.scripts.push(script);
+    }
+
+    /// Analyses scripts as those of the page.
+    pub(super) fn analysis_of(&self, programs: &[Program]) -> Result<Arc<Analysis>> {
+        Ok(Arc::new(Analysis::of(programs, &self.site.surroundings())?))
+    }
+}
+
+/// Whether code may put text straight into the body, with no element around it.
+fn adds_text(analysis: &Analysis) -> bool {
+    let is_read = |member| analysis.reads_by_name(member).is_some();
+    is_read("body")
+        && ["append", "createTextNode", "insertAdjacentText"].into_iter().any(is_read)
+        && analysis.texts(Sink::Content).rows.iter().any(|row| row.is_certain && row.parts != [Part::Unknown])
+}
