@@ -15,6 +15,7 @@ use std::ops::Range;
 pub use observers::{Cause, DomEffects, Observers, displays_scripts};
 pub use parse::{Token, TokenKind, parse, refresh_target};
 pub use print::{Printer, start_tag};
+pub use spaces::is_preformatted;
 pub use trim::{starts_body, trim};
 pub use vacancies::stray_script;
 

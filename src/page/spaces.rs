@@ -123,9 +123,7 @@ impl<'a> Spaces<'a> {
         let is_preserved = parent.is_preserved || is_preformatted(tag) || self.may(tag, Effect::PreservesSpaces);
         if tag.foreign {
             // SVG has rules of its own for the white space in `<text>`, and MathML in its tokens.
-            let hides_text =
-                is_among(name, "svg g defs symbol clippath mask pattern marker filter lineargradient radialgradient")
-                    && (name == "svg" || parent.hides_text);
+            let hides_text = (name == "svg" || parent.hides_text) && !is_among(name, "text foreignobject title desc");
             return Element {
                 is_preserved: is_preserved || (!hides_text && name != "foreignobject"),
                 is_inert,
@@ -207,7 +205,7 @@ impl<'a> Spaces<'a> {
     }
 }
 
-fn is_preformatted(tag: &Tag) -> bool {
+pub fn is_preformatted(tag: &Tag) -> bool {
     is_among(&tag.name, PREFORMATTED) || tag.get("contenteditable").or(tag.get("xml:space")).is_some()
 }
 

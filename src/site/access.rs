@@ -1,13 +1,15 @@
 //! What the page can observe of the way in which it is read in.
 
 use super::Site;
-use super::observers::{reads, writes};
+use super::observers::{finds_sheet, reads, writes};
 use crate::page::css::{Effect, Fidelity};
-use crate::page::{self, Cause, Kind};
+use crate::page::{self, Cause, Kind, Observers};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Access {
     pub fidelity: Fidelity,
+    /// Code may read the text of a `<style>`.
+    pub keeps_style_text: bool,
     /// Code may find a stylesheet's `<link>`.
     pub keeps_links: bool,
     /// A deferred script must not move to the end of the body.
@@ -17,25 +19,33 @@ pub struct Access {
 impl Access {
     /// Also gives the causes.
     pub fn of(site: &Site) -> (Self, Vec<Cause>) {
-        let styles = &site.observers.styles;
-        let tags =
-            site.nodes.iter().filter_map(|node| if let Kind::Start(tag) = &node.kind { Some(tag) } else { None });
-        let sheets: Vec<_> = tags.filter(|tag| tag.name == "style").collect();
-        let reads_rules = reads(site, "styleSheets sheet")
-            .and(reads(site, "cssRules rules insertRule deleteRule addRule removeRule"));
+        let (analysis, Observers { code, styles }) = (&*site.analysis, &site.observers);
+        let reads = |members| reads(analysis, members);
+        let finds = |name| finds_sheet(name, &site.nodes, analysis, styles);
+        let has_sheets = site.nodes.iter().any(|node| matches!(&node.kind, Kind::Start(tag) if tag.name == "style"));
+
+        let reads_rules =
+            reads("styleSheets sheet").and(reads("cssRules rules insertRule deleteRule addRule removeRule"));
         let reads_variables =
-            reads(site, "getPropertyValue computedStyleMap").or(styles.anywhere(Effect::QueriesStyle).cloned());
+            reads("getPropertyValue computedStyleMap").or(styles.anywhere(Effect::QueriesStyle).cloned());
         let levels = [
-            (Fidelity::Cssom, reads_rules.filter(|_| !sheets.is_empty())),
+            (Fidelity::Cssom, reads_rules.filter(|_| has_sheets)),
             (Fidelity::CustomProperties, reads_variables.filter(|_| styles.has_custom_properties)),
         ];
         let (fidelity, reads_sheets) = levels.into_iter().find(|(_, cause)| cause.is_some()).unwrap_or_default();
-        let is_reachable =
-            sheets.iter().any(|tag| tag.get("id").or(tag.get("class")).is_some()) || reads(site, "link").is_some();
-        let finds_link = writes(site, "href").filter(|_| is_reachable && !site.originals.sheets.is_empty());
+        let reads_text = finds("style").and(code.reads_text.clone()).filter(|_| has_sheets);
+        let uses_href = reads("href").or(writes(analysis, "href"));
+        let finds_link =
+            styles.selects("link").or(styles.reads_attribute("rel")).cloned().or(finds("link").and(uses_href));
+        let finds_link = finds_link.filter(|_| !site.originals.sheets.is_empty());
         let has_own_page = !site.page_is_generated && site.shim.is_none();
         let stray = page::stray_script(&site.nodes, &site.observers).filter(|_| has_own_page).cloned();
-        let access = Self { fidelity, keeps_links: finds_link.is_some(), keeps_script_places: stray.is_some() };
-        (access, [reads_sheets, finds_link, stray].into_iter().flatten().collect())
+        let access = Self {
+            fidelity,
+            keeps_style_text: reads_text.is_some(),
+            keeps_links: finds_link.is_some(),
+            keeps_script_places: stray.is_some(),
+        };
+        (access, [reads_sheets, reads_text, finds_link, stray].into_iter().flatten().collect())
     }
 }

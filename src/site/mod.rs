@@ -3,6 +3,7 @@
 mod access;
 mod assets;
 mod computed;
+mod dynamic_styles;
 mod entry;
 mod extras;
 mod files;

@@ -1,43 +1,55 @@
 //! Finds out what the page's code and styles can observe of its markup.
 
-use super::Site;
+use smidge_js::Analysis;
+
+use super::{Site, dynamic_styles};
 use crate::page::css::StyleEffects;
-use crate::page::{Cause, DomEffects, Kind, Node, Observers, Part, is_among};
+use crate::page::{Cause, DomEffects, Kind, Node, Observers, Part, Tag};
+use crate::project::extension;
+use crate::traced::Place;
 
 const SERIALISERS: &str = "innerHTML outerHTML getHTML serializeToString";
 
+pub(super) fn cause(text: &str, cause: &smidge_js::Cause) -> Cause {
+    Cause { text: text.to_owned(), place: cause.place.clone().map(|(source, offset)| Place { source, offset }) }
+}
+
 /// Why code may read or call one of these members of the browser's objects.
-pub(super) fn reads(site: &Site, members: &str) -> Option<Cause> {
-    first_use(members, |member| site.analysis.reads(member))
+pub(super) fn reads(analysis: &Analysis, members: &str) -> Option<Cause> {
+    let mut members = members.split_ascii_whitespace();
+    members.find_map(|member| analysis.reads(member).map(|it| cause(&format!("code that may use `{member}`"), &it)))
 }
 
-pub(super) fn writes(site: &Site, members: &str) -> Option<Cause> {
-    first_use(members, |member| site.analysis.writes(member))
-}
-
-fn first_use(members: &str, ask: impl Fn(&str) -> Option<smidge_js::Cause>) -> Option<Cause> {
-    let (member, cause) = members.split_ascii_whitespace().find_map(|member| Some((member, ask(member)?)))?;
-    let place = cause.place.map(|(source, offset)| crate::traced::Place { source, offset });
-    Some(Cause { text: format!("the code may use `{member}`"), place })
+pub(super) fn writes(analysis: &Analysis, members: &str) -> Option<Cause> {
+    let mut members = members.split_ascii_whitespace();
+    members.find_map(|member| analysis.writes(member).map(|it| cause(&format!("code that may set `{member}`"), &it)))
 }
 
 pub(super) fn observers(site: &Site) -> Observers {
-    let mut styles = style_effects(&site.nodes);
-    for (members, declaration) in [("display", "display:inline"), ("whiteSpace white-space", "white-space:pre")] {
-        if let Some(cause) = writes(site, members) {
-            styles.add_declarations(declaration, None, &cause);
-        }
+    let (analysis, mut styles) = (&*site.analysis, style_effects(&site.nodes));
+    dynamic_styles::add_selectors(analysis, &mut styles);
+    let reaches_sheets = finds_sheet("style", &site.nodes, analysis, &styles).is_some();
+    dynamic_styles::add_styles(analysis, reaches_sheets, &mut styles);
+    // It may be linked at any time.
+    if let Some(sheet) = site.assets.iter().find(|asset| extension(&asset.path) == "css") {
+        styles.add_unknown(&Cause { text: format!("the stylesheet {}, which stays a file", sheet.name), place: None });
     }
-    if let Some(cause) = reads(site, "attachShadow") {
-        styles.add_unknown(&cause);
-    }
-    Observers { code: dom_effects(site), styles }
+    Observers { code: dom_effects(&site.nodes, analysis), styles }
 }
 
-fn dom_effects(site: &Site) -> DomEffects {
-    let (reads, writes) = (|members| reads(site, members), |members| writes(site, members));
-    let has_links = site.nodes.iter().any(|node| matches!(&node.kind, Kind::Start(tag) if tag.name == "a"));
-    let is_edited = writes("contentEditable designMode");
+/// Why code may get hold of a stylesheet's element, which is a `style` or a `link` in the source.
+pub(super) fn finds_sheet(name: &str, nodes: &[Node], analysis: &Analysis, styles: &StyleEffects) -> Option<Cause> {
+    let is_named = |tag: &Tag| tag.name == "style" && tag.get("id").or(tag.get("class")).is_some();
+    let named = nodes.iter().find(|node| matches!(&node.kind, Kind::Start(tag) if is_named(tag)));
+    let named =
+        named.map(|node| Cause { text: "a stylesheet with an id or a class".to_owned(), place: node.place.clone() });
+    named.or(styles.selects(name).cloned()).or(reads(analysis, "ownerNode"))
+}
+
+fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {
+    let (reads, writes) = (|members| reads(analysis, members), |members| writes(analysis, members));
+    let has_links = nodes.iter().any(|node| matches!(&node.kind, Kind::Start(tag) if tag.name == "a"));
+    let is_edited = writes("contentEditable contenteditable designMode");
     let reads_nodes = reads(
         "childNodes firstChild lastChild nextSibling previousSibling hasChildNodes createTreeWalker createNodeIterator \
         isEqualNode assignedNodes evaluate getSelection createRange caretPositionFromPoint caretRangeFromPoint",
@@ -96,7 +108,7 @@ pub(super) fn style_effects(nodes: &[Node]) -> StyleEffects {
             Kind::Start(tag) if tag.name == "link" && (tag.lists("rel", "stylesheet") || tag.lists("as", "style")) => {
                 effects.add_unknown(&cause("a stylesheet that stays a file"));
             }
-            Kind::Start(tag) if is_among(&tag.name, "template") && tag.get("shadowrootmode").is_some() => {
+            Kind::Start(tag) if tag.name == "template" && tag.get("shadowrootmode").is_some() => {
                 effects.add_unknown(&cause("a shadow root"));
             }
             Kind::Start(tag) => {

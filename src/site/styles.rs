@@ -34,6 +34,14 @@ impl Sheet {
 
 impl Loader<'_> {
     pub(super) fn read_sheet(&mut self, source: &Arc<Source>, range: Range<usize>, base: &Base) -> Result<Vec<Node>> {
+        if self.access.keeps_style_text {
+            let parts =
+                self.link_css(&source.text()[range.clone()].replace("\r\n", "\n"), base, source, range.start)?;
+            return Ok(vec![Node {
+                kind: Kind::Css(parts),
+                place: Some(Place { source: source.clone(), offset: range.start }),
+            }]);
+        }
         let mut sheet = Sheet::default();
         self.add_rules(source, range, base, &mut sheet)?;
         Ok(sheet.into_nodes())

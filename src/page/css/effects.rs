@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::selectors::{Compound, Mutable, Subject, compounds};
 use super::syntax::{self, Body, Declaration, GROUPS, Item, KEYFRAMES};
-use super::token::{Class, Token, descendants, tokenize};
+use super::token::{Class, Gap, Token, descendants, tokenize};
 use super::values::has_substitution;
 use crate::page::{Cause, Tag};
 
@@ -32,18 +32,6 @@ pub enum Effect {
 
 use Effect::*;
 
-const ALL: [Effect; 10] = [
-    PreservesSpaces,
-    Displays,
-    InlineOutside,
-    InlineInside,
-    ContentBefore,
-    ContentAfter,
-    TestsEmpty,
-    TestsNeighbours,
-    CountsSiblings,
-    QueriesStyle,
-];
 const BLOCK_DISPLAYS: &str = "block flex grid flow-root list-item table -webkit-box -webkit-flex -ms-flexbox -ms-grid";
 const ATOMIC_DISPLAYS: &str = "inline-block inline-flex inline-grid inline-table table-cell";
 const COLLAPSING: &str = "normal nowrap wrap collapse inherit initial unset revert";
@@ -61,50 +49,59 @@ const INERT_RULES: &str =
 #[derive(Clone, Debug, Default)]
 pub struct StyleEffects {
     effects: BTreeMap<Effect, BTreeMap<Subject, Cause>>,
-    /// The attributes whose values are tested or shown. `None` stands for all.
-    attributes: BTreeMap<Option<String>, Cause>,
+    /// The attributes whose values are tested or shown.
+    attributes: BTreeMap<String, Cause>,
     /// The elements that selectors ask for.
     subjects: BTreeMap<Subject, Cause>,
+    /// Styles that cannot be read, and so may do anything.
+    unknown: Option<Cause>,
     pub has_custom_properties: bool,
 }
 
 impl StyleEffects {
+    fn find(&self, effect: Effect, applies: impl Fn(&Subject) -> bool) -> Option<&Cause> {
+        let mut found = self.effects.get(&effect).into_iter().flatten().filter(|(subject, _)| applies(subject));
+        found.next().map(|(_, cause)| cause).or(self.unknown.as_ref())
+    }
+
     /// Why some element may have this effect.
     pub fn anywhere(&self, effect: Effect) -> Option<&Cause> {
-        self.effects.get(&effect)?.values().next()
+        self.find(effect, |_| true)
     }
 
     pub fn on(&self, tag: &Tag, effect: Effect, mutable: Mutable) -> Option<&Cause> {
-        self.effects.get(&effect)?.iter().find(|(subject, _)| subject.may_match(tag, mutable)).map(|(_, cause)| cause)
+        self.find(effect, |subject| subject.may_match(tag, mutable))
     }
 
     /// The same, for an element that code leaves alone, and that has only these ancestors.
     pub fn below(&self, tag: &Tag, ancestors: &[&Tag], effect: Effect, mutable: Mutable) -> bool {
-        self.effects.get(&effect).is_some_and(|all| all.keys().any(|it| it.may_match_below(tag, ancestors, mutable)))
+        self.find(effect, |subject| subject.may_match_below(tag, ancestors, mutable)).is_some()
     }
 
     pub fn reads_attribute(&self, name: &str) -> Option<&Cause> {
-        self.attributes.get(&Some(name.to_owned())).or(self.attributes.get(&None))
+        self.attributes.get(name).or(self.unknown.as_ref())
     }
 
     /// Why a selector that was given to `add_selectors` may ask for elements of this name.
     pub fn selects(&self, name: &str) -> Option<&Cause> {
-        self.subjects
-            .iter()
-            .find(|(subject, _)| subject.names(name))
-            .map(|(_, cause)| cause)
-            .or(self.attributes.get(&None))
+        self.subjects.iter().find(|(subject, _)| subject.names(name)).map(|(_, cause)| cause).or(self.unknown.as_ref())
     }
 
-    /// Styles that cannot be read may do anything.
     pub fn add_unknown(&mut self, cause: &Cause) {
-        self.add(&ALL, &[Subject::default()], cause);
-        self.add_unknown_selectors(cause);
+        self.unknown.get_or_insert_with(|| cause.clone());
     }
 
-    pub fn add_unknown_selectors(&mut self, cause: &Cause) {
-        self.add(&[TestsEmpty, CountsSiblings], &[Subject::default()], cause);
-        self.attributes.entry(None).or_insert_with(|| cause.clone());
+    pub fn add_unknown_declarations(&mut self, cause: &Cause) {
+        self.add_declarations("all:var(--a);white-space:var(--a);list-style:var(--a)", None, cause);
+    }
+
+    /// Text from code, which may be declarations for any element, rules if there is a sheet for them, or neither.
+    pub fn add_inline(&mut self, css: &str, may_be_rules: bool, cause: &Cause) {
+        let Ok(tokens) = tokenize(css) else { return self.add_unknown(cause) };
+        let mut items = syntax::items(tokens.clone());
+        items.retain(|item| may_be_rules || matches!(item, Item::Declaration(_)));
+        self.add_functions(&tokens, cause);
+        self.add_items(&items, &[Subject::default()], cause);
     }
 
     pub fn add_sheet(&mut self, css: &str, cause: &Cause) {
@@ -121,11 +118,18 @@ impl StyleEffects {
         self.add_items(&syntax::items(tokens), &[tag.map(Subject::like).unwrap_or_default()], cause);
     }
 
-    /// Selectors that code looks elements up by.
+    /// Text that code may look elements up by.
     pub fn add_selectors(&mut self, selectors: &str, cause: &Cause) {
-        let Ok(tokens) = tokenize(selectors) else { return self.add_unknown_selectors(cause) };
-        for subject in self.subjects_of(&tokens, cause) {
+        let tokens = tokenize(selectors).unwrap_or_default();
+        // Such a text gives no element any content, and often is no selector at all.
+        let mut found = Self::default();
+        for subject in found.subjects_of(&tokens, cause) {
             self.subjects.entry(subject).or_insert_with(|| cause.clone());
+        }
+        self.attributes.extend(found.attributes);
+        for effect in [TestsEmpty, TestsNeighbours, CountsSiblings] {
+            let subjects: Vec<Subject> = found.effects.remove(&effect).unwrap_or_default().into_keys().collect();
+            self.add(&[effect], &subjects, cause);
         }
     }
 
@@ -137,7 +141,7 @@ impl StyleEffects {
 
     fn add_attribute(&mut self, tokens: &[Token], cause: &Cause) {
         for name in tokens.iter().filter(|token| token.class == Class::Ident) {
-            self.attributes.entry(Some(name.value.to_ascii_lowercase())).or_insert_with(|| cause.clone());
+            self.attributes.entry(name.value.to_ascii_lowercase()).or_insert_with(|| cause.clone());
         }
     }
 
@@ -207,7 +211,11 @@ impl StyleEffects {
                 let operator = token.children.iter().position(|it| it.is("= ~= |= ^= $= *="));
                 self.add_attribute(&token.children[..operator.unwrap_or(0)], cause);
             }
-            if index == 0 || !compound.tokens[index - 1].is(":") || token.is(":") {
+            if index == 0
+                || !compound.tokens[index - 1].is(":")
+                || token.gap == Gap::Space
+                || !matches!(token.class, Class::Ident | Class::Function)
+            {
                 continue;
             }
             let is_named = |names| token.is_named(Class::Ident, names) || token.is_named(Class::Function, names);

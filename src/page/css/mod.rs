@@ -215,16 +215,14 @@ fn read_import(rule: &syntax::Rule) -> Option<Import> {
 /// Each `url()`, and each string of an `image-set()` or an `@import`, with the URL that it holds.
 pub fn urls(css: &str) -> Vec<(Range<usize>, String)> {
     let tokens = tokenize(css).unwrap_or_default();
-    let strings: Vec<&Token> = match &tokens[..] {
-        [keyword, ..] if keyword.is_named(Class::AtKeyword, "namespace") => return Vec::new(),
-        [keyword, url, ..] if keyword.is_named(Class::AtKeyword, "import") => vec![url],
-        _ => descendants(&tokens)
-            .filter(|token| token.is_named(Class::Function, "image-set -webkit-image-set"))
-            .flat_map(|set| &set.children)
-            .collect(),
-    };
-    let strings = strings.into_iter().filter(|token| token.class == Class::String).map(|token| (token, &*token.value));
-    let all = descendants(&tokens).filter_map(|token| Some((token, token.url()?))).chain(strings);
+    let rules = tokens.split_inclusive(|token| token.is(";") || token.class == Class::Braces);
+    // A namespace is only a name.
+    let all = rules.filter(|rule| !rule[0].is_named(Class::AtKeyword, "namespace")).flat_map(|rule| {
+        let imported = rule.get(1).filter(|_| rule[0].is_named(Class::AtKeyword, "import"));
+        let sets = descendants(rule).filter(|token| token.is_named(Class::Function, "image-set -webkit-image-set"));
+        let strings = sets.flat_map(|set| &set.children).chain(imported).filter(|token| token.class == Class::String);
+        descendants(rule).filter_map(|token| Some((token, token.url()?))).chain(strings.map(|it| (it, &*it.value)))
+    });
     let mut found: Vec<_> = all.map(|(token, url)| (token.range.clone(), url.to_owned())).collect();
     found.sort_by_key(|(range, _)| range.start);
     found

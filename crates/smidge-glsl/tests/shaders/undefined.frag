@@ -15,9 +15,10 @@ void main() {
   const float QUARTER = 0.25;
   float wide = QUARTER * 3.0;
   Lens lens = Lens(0.25, 0.5);
-  gl_FragColor = vec4(
-    smoothstep(outer, inner, 0.5) * 0.5 + fade(0.25) * 0.5,
-    smoothstep(wide, 0.0, QUARTER) * 0.5 + smoothstep(half_way(), 0.0, 0.125) * 0.5,
-    dot(POINT(PAIR), place) + clamp(0.125, low, 0.25),
-    lens.near + lens.far * gl_DepthRange.far + gl_DepthRange.near + gl_DepthRange.diff * 0.25);
+  gl_FragColor.r = smoothstep(outer, inner, 0.5) * 0.5;
+  gl_FragColor.r += fade(0.25) * 0.5;
+  gl_FragColor.g = smoothstep(wide, 0.0, QUARTER) * 0.5 + smoothstep(half_way(), 0.0, 0.125) * 0.5;
+  gl_FragColor.b = clamp(0.125, low, 0.25);
+  gl_FragColor.b += dot(POINT(PAIR), place);
+  gl_FragColor.a = lens.near + lens.far * gl_DepthRange.far + gl_DepthRange.near + gl_DepthRange.diff * 0.25;
 }

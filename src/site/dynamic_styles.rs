@@ -1,0 +1,151 @@
+//! What the styles and selectors that code makes may do.
+
+use std::collections::BTreeMap;
+
+use smidge_js::{Analysis, Part, Sink, Source, Texts};
+
+use super::observers::{cause, reads, writes};
+use crate::page::css::StyleEffects;
+use crate::page::{self, Cause, Kind, RawElement, Tag, TokenKind, is_preformatted};
+
+/// Stands for a gap in a text. In a value it is taken for any value.
+const GAP: &str = "var(--gap)";
+
+/// The strings that may reach a sink, as text.
+struct Strings {
+    /// Each whole string, and each piece that a gap in one of them may hold.
+    all: BTreeMap<String, Cause>,
+    pieces: BTreeMap<String, Cause>,
+    /// The strings that surely reach it, and have a gap that may hold text from outside the code.
+    open: Vec<(String, Cause)>,
+}
+
+impl Strings {
+    fn of(analysis: &Analysis, sink: Sink, what: &str) -> Self {
+        let Texts { rows, fillers, meets_unknown, stored, .. } = analysis.texts(sink);
+        let mut strings = Self { all: BTreeMap::new(), pieces: BTreeMap::new(), open: Vec::new() };
+        for row in rows {
+            let (text, cause) = (spelt(&row.parts), cause(what, &row.cause));
+            if row.parts.contains(&Part::Unknown) {
+                if strings.pieces.is_empty() {
+                    strings.pieces = fillers.iter().chain(&stored).map(|parts| (spelt(parts), cause.clone())).collect();
+                }
+                strings.open.extend((row.is_certain && meets_unknown).then(|| (text.clone(), cause.clone())));
+            }
+            strings.all.entry(text).or_insert(cause);
+        }
+        strings.all.extend(strings.pieces.clone());
+        strings
+    }
+
+    fn may_be(&self, name: &str) -> Option<&Cause> {
+        let is_it = |(text, _): &(&String, &Cause)| text.eq_ignore_ascii_case(name);
+        self.all.iter().find(is_it).map(|(_, cause)| cause)
+    }
+}
+
+fn spelt(parts: &[Part]) -> String {
+    let texts = parts.iter().map(|part| match part {
+        Part::Known(text) => text.as_str(),
+        Part::Number => "1",
+        Part::Unknown => GAP,
+    });
+    texts.collect()
+}
+
+pub(super) fn add_selectors(analysis: &Analysis, effects: &mut StyleEffects) {
+    for (text, cause) in &Strings::of(analysis, Sink::Selector, "a selector in the code").all {
+        effects.add_selectors(text, cause);
+    }
+}
+
+/// With `reaches_sheets`, code may get hold of one of the page's own `<style>` elements.
+pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mut StyleEffects) {
+    let hidden = analysis.texts(Sink::Style).unknown.map(|it| cause("code that cannot be read", &it));
+    let hidden = hidden.or(reads(analysis, "attachShadow adoptedStyleSheets")).or(writes(analysis, "selectorText"));
+    if let Some(cause) = hidden {
+        return effects.add_unknown(&cause);
+    }
+    // No selector finds this one, but elements that are moved into it inherit from it.
+    let made = Tag::named("");
+    let tags = Strings::of(analysis, Sink::Tag, "an element that the code makes");
+    for (name, cause) in &tags.all {
+        if is_preformatted(&Tag::named(&name.to_ascii_lowercase())) && name != "textarea" {
+            effects.add_declarations("white-space:pre", Some(&made), cause);
+        }
+    }
+    let mut makes_sheets = reaches_sheets || tags.may_be("style").is_some();
+    let markup = Strings::of(analysis, Sink::Markup, "markup in the code");
+    let mut has_sheet_in_markup = false;
+    for (text, cause) in &markup.all {
+        has_sheet_in_markup |= add_markup(text, &made, cause, effects);
+    }
+    makes_sheets |= has_sheet_in_markup;
+
+    let what = "a style that the code sets";
+    let styles = Strings::of(analysis, Sink::Style, what);
+    let adds_rules = reads(analysis, "insertRule addRule").is_some();
+    for (text, cause) in &styles.open {
+        match is_open_outside_values(text) {
+            true if adds_rules => effects.add_unknown(cause),
+            true => effects.add_unknown_declarations(cause),
+            false => {}
+        }
+    }
+    if let Some(cause) = reads(analysis, "attributeStyleMap styleMap") {
+        effects.add_unknown_declarations(&cause);
+    }
+    if makes_sheets {
+        let contents = Strings::of(analysis, Sink::Content, what);
+        contents.open.iter().filter(|(text, _)| text == GAP).for_each(|(_, cause)| effects.add_unknown(cause));
+    }
+    // Without a sheet to stand in, a rule does nothing.
+    let has_rules = makes_sheets || adds_rules;
+    for (text, cause) in styles.all.iter().chain(markup.pieces.iter().filter(|_| has_sheet_in_markup)) {
+        effects.add_inline(text, has_rules, cause);
+    }
+    if styles.all.keys().any(|text| text != GAP && is_open_outside_values(text)) {
+        for (name, cause) in &styles.pieces {
+            effects.add_inline(&format!("{}:{GAP}", dashed(name)), false, cause);
+        }
+    }
+}
+
+/// Whether a gap stands where the name of a property, or a whole declaration, would.
+fn is_open_outside_values(text: &str) -> bool {
+    text.split([';', '{', '}']).any(|declaration| declaration.split(':').next().is_some_and(|name| name.contains(GAP)))
+}
+
+/// `whiteSpace` as `white-space`.
+fn dashed(name: &str) -> String {
+    name.chars()
+        .flat_map(|it| it.is_ascii_uppercase().then_some('-').into_iter().chain([it.to_ascii_lowercase()]))
+        .collect()
+}
+
+/// Gives whether it has a `<style>`.
+fn add_markup(text: &str, made: &Tag, cause: &Cause, effects: &mut StyleEffects) -> bool {
+    // The text may stop anywhere, and other text finish the element.
+    let closed = format!("{text}</style></script>");
+    let Ok(tokens) = page::parse(&Source::new("", &closed)) else { return false };
+    let mut has_sheet = false;
+    for token in tokens {
+        match token.kind {
+            TokenKind::Raw { element: RawElement { tag, contents }, .. } if tag.name == "style" => {
+                has_sheet = true;
+                effects.add_inline(&closed[contents], true, cause);
+            }
+            TokenKind::Plain(Kind::Start(tag)) if tag.lists("rel", "stylesheet") => effects.add_unknown(cause),
+            TokenKind::Plain(Kind::Start(tag)) => {
+                let preserves = if is_preformatted(&tag) && tag.name != "textarea" { "white-space:pre;" } else { "" };
+                effects.add_declarations(
+                    &format!("{preserves}{}", tag.get("style").unwrap_or_default()),
+                    Some(made),
+                    cause,
+                );
+            }
+            _ => {}
+        }
+    }
+    has_sheet
+}
