@@ -36,7 +36,7 @@ impl Access {
         let reads_text = finds("style").and(code.reads_text.clone()).filter(|_| has_sheets);
         let uses_href = reads("href").or(writes(analysis, "href"));
         let finds_link =
-            styles.selects("link").or(styles.reads_attribute("rel")).cloned().or(finds("link").and(uses_href));
+            styles.selects("link").or(styles.tests_attribute("rel")).cloned().or(finds("link").and(uses_href));
         let finds_link = finds_link.filter(|_| !site.originals.sheets.is_empty());
         let has_own_page = !site.page_is_generated && site.shim.is_none();
         let stray = page::stray_script(&site.nodes, &site.observers).filter(|_| has_own_page).cloned();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smidge_js::{Analysis, Part, Sink, Source, Texts};
 
-use super::observers::{cause, reads, writes};
+use super::observers::{cause, names, reads, writes};
 use crate::page::css::StyleEffects;
 use crate::page::{self, Cause, Kind, RawElement, Tag, TokenKind, is_preformatted};
 
@@ -54,6 +54,9 @@ fn spelt(parts: &[Part]) -> String {
 }
 
 pub(super) fn add_selectors(analysis: &Analysis, effects: &mut StyleEffects) {
+    if let Some(unknown) = analysis.texts(Sink::Selector).unknown {
+        effects.add_unknown_code(&cause("code that cannot be read", &unknown));
+    }
     for (text, cause) in &Strings::of(analysis, Sink::Selector, "a selector in the code").all {
         effects.add_selectors(text, cause);
     }
@@ -61,10 +64,14 @@ pub(super) fn add_selectors(analysis: &Analysis, effects: &mut StyleEffects) {
 
 /// With `reaches_sheets`, code may get hold of one of the page's own `<style>` elements.
 pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mut StyleEffects) {
-    let hidden = analysis.texts(Sink::Style).unknown.map(|it| cause("code that cannot be read", &it));
-    let hidden = hidden.or(reads(analysis, "attachShadow adoptedStyleSheets")).or(writes(analysis, "selectorText"));
-    if let Some(cause) = hidden {
-        return effects.add_unknown(&cause);
+    // The text of a constructed sheet is not always followed.
+    if let Some(cause) = names(analysis, "adoptedStyleSheets") {
+        effects.add_unknown(&cause);
+    }
+    // A slot gives its own styles to what it shows, and shows its default only if there is not even blank text.
+    if let Some(cause) = reads(analysis, "attachShadow adoptedStyleSheets").or(writes(analysis, "selectorText")) {
+        effects.add_unknown_declarations(&cause);
+        effects.add_sheet(":empty::before,::after{}", &cause);
     }
     // No selector finds this one, but elements that are moved into it inherit from it.
     let made = Tag::named("");

@@ -20,6 +20,11 @@ pub(super) fn reads(analysis: &Analysis, members: &str) -> Option<Cause> {
     members.find_map(|member| analysis.reads(member).map(|it| cause(&format!("code that may use `{member}`"), &it)))
 }
 
+/// The same for a member that is only of use as one step of several, so that a key of unknown origin does not count.
+pub(super) fn names(analysis: &Analysis, member: &str) -> Option<Cause> {
+    analysis.reads_by_name(member).map(|it| cause(&format!("code that uses `{member}`"), &it))
+}
+
 pub(super) fn writes(analysis: &Analysis, members: &str) -> Option<Cause> {
     let mut members = members.split_ascii_whitespace();
     members.find_map(|member| analysis.writes(member).map(|it| cause(&format!("code that may set `{member}`"), &it)))
@@ -43,7 +48,7 @@ pub(super) fn finds_sheet(name: &str, nodes: &[Node], analysis: &Analysis, style
     let named = nodes.iter().find(|node| matches!(&node.kind, Kind::Start(tag) if is_named(tag)));
     let named =
         named.map(|node| Cause { text: "a stylesheet with an id or a class".to_owned(), place: node.place.clone() });
-    named.or(styles.selects(name).cloned()).or(reads(analysis, "ownerNode"))
+    named.or(styles.selects(name).cloned()).or(names(analysis, "ownerNode"))
 }
 
 fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {

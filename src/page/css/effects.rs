@@ -55,6 +55,7 @@ pub struct StyleEffects {
     subjects: BTreeMap<Subject, Cause>,
     /// Styles that cannot be read, and so may do anything.
     unknown: Option<Cause>,
+    unknown_lookups: Option<Cause>,
     pub has_custom_properties: bool,
 }
 
@@ -79,12 +80,24 @@ impl StyleEffects {
     }
 
     pub fn reads_attribute(&self, name: &str) -> Option<&Cause> {
-        self.attributes.get(name).or(self.unknown.as_ref())
+        self.tests_attribute(name).or(self.unknown.as_ref())
     }
 
-    /// Why a selector that was given to `add_selectors` may ask for elements of this name.
+    /// Why code may look up elements of this name.
     pub fn selects(&self, name: &str) -> Option<&Cause> {
-        self.subjects.iter().find(|(subject, _)| subject.names(name)).map(|(_, cause)| cause).or(self.unknown.as_ref())
+        let named = self.subjects.iter().find(|(subject, _)| subject.names(name));
+        named.map(|(_, cause)| cause).or(self.unknown_lookups.as_ref())
+    }
+
+    /// Why a selector that can be read tests this attribute.
+    pub fn tests_attribute(&self, name: &str) -> Option<&Cause> {
+        self.attributes.get(name)
+    }
+
+    /// Code that cannot be read may set any style, and look up any element.
+    pub fn add_unknown_code(&mut self, cause: &Cause) {
+        self.add_unknown(cause);
+        self.unknown_lookups.get_or_insert_with(|| cause.clone());
     }
 
     pub fn add_unknown(&mut self, cause: &Cause) {
