@@ -76,7 +76,7 @@ export function sheet(random, layouts) {
     () => twice(`${expand("<selector>", random)} BLOCK`).replaceAll("BLOCK", block),
     () => expand("<selector> BLOCK <selector> BLOCK", random).replaceAll("BLOCK", block()),
     () => expand("<odd>", random) + block(),
-    () => random.pick(["}", ";", "<!--", "@nope { a }", "@import 'late.css';", "// note\n"]) + rule(),
+    () => random.pick(["}", ";", "<!--", "@nope { a }", "b { } @import 'late.css';", "// note\n"]) + rule(),
   ];
   return Array.from({ length: 2 + random.below(12) }, () => (random.chance(0.7) ? rule() : random.pick(forms)())).join("\n");
 }
