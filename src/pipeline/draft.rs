@@ -142,6 +142,10 @@ impl Drafter<'_> {
     }
 
     fn page(&self) -> Option<Draft> {
+        // Written scripts run inside the decoder's, so no promise's callback can run between them.
+        if (1..self.scripts.len()).any(|next| self.steps.site.analysis.queues_microtask(next - 1)) {
+            return None;
+        }
         let (doctype, rest) = self.split_doctype();
         Some(Draft {
             avoid: self.scope().letters_in_use(None, true),

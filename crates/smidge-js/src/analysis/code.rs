@@ -101,10 +101,15 @@ impl CodeInStrings {
         });
         let loads = strings.vars(Sink::Script).next().map(|(_, at)| at);
         if let Some(&(_, at, _)) = makes_scripts {
-            search.all_words(&spell(&[Sink::Content, Sink::Blob]), at);
+            let sinks: &[Sink] =
+                if solver.contacts.fills_script { &[Sink::Content, Sink::Blob] } else { &[Sink::Blob] };
+            search.all_words(&spell(sinks), at);
             search.data_urls(&spell(&[Sink::Url]));
         } else if let Some(at) = loads.filter(|_| imports) {
             search.all_words(&spell(&[Sink::Blob]), at);
+        }
+        if let Some((_, at)) = strings.vars(Sink::Blob).next() {
+            search.print(&spell(&[Sink::Blob]).functions, at);
         }
         if let Some(at) = loads {
             let sources = spell(&[Sink::Blob, Sink::Script]);
@@ -225,10 +230,14 @@ impl Search<'_> {
 
     fn words(&mut self, code: &str, at: At) {
         for word in words(code) {
+            let after = code[word.as_ptr() as usize - code.as_ptr() as usize + word.len()..].trim_start();
+            // To set a handler gives no hold on the one that was there.
+            if is_handler(word) && after.starts_with('=') && !after.starts_with("==") {
+                continue;
+            }
             for word in [word.to_owned(), word.to_lowercase()] {
                 self.found.words.entry(word).or_insert(at);
             }
-            let after = code[word.as_ptr() as usize - code.as_ptr() as usize + word.len()..].trim_start();
             if (is_among(word, WINDOW_NAMES) || word == "this") && after.starts_with('[') {
                 self.found.searches_window.get_or_insert(at);
             } else if matches!(word, "eval" | "Function") && after.starts_with(['(', '`']) {

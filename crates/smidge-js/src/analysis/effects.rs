@@ -55,7 +55,7 @@ pub(crate) struct Effects {
     /// The handlers, such as `onclick`, that may be read, and so called by the program itself.
     pub read_handlers: Names,
     /// A handler may run while other code is running.
-    pub dispatches: bool,
+    pub dispatches_input: bool,
     /// It may have iterators, whose `map` calls its callback later.
     pub has_iterators: bool,
     pub has_big_integers: bool,
@@ -91,8 +91,7 @@ impl Analysis {
             replaced_members: in_code(graph.defeat.is_some()),
             replaced_globals: in_code(is_window_unknown),
             read_handlers: in_code(is_window_unknown || contacts.page_exposed.is_some()),
-            dispatches: is_unknown
-                || (0..graph.regions.len()).any(|it| graph.is_live(it) && graph.regions[it].dispatches),
+            dispatches_input: is_unknown || INPUT_DISPATCHERS.split(' ').any(|name| self.reads(name).is_some()),
             has_iterators: graph.objects.iter().any(|object| object.kind == Kind::Iterator)
                 || ITERATOR_MAKERS.split(' ').any(|name| self.reads(name).is_some()),
             has_big_integers: is_unknown || self.has_big_integers(),

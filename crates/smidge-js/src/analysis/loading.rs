@@ -85,6 +85,11 @@ impl Analysis {
         self.parser_use(script).map(|at| self.cause(at))
     }
 
+    /// Whether a promise's callback may run as soon as the script has ended.
+    pub fn queues_microtask(&self, script: usize) -> bool {
+        self.loading_of(script).queues_microtask.is_some()
+    }
+
     pub(crate) fn parser_use(&self, script: usize) -> Option<At> {
         let loading = self.loading_of(script);
         loading.writes_document.or_else(|| loading.reads("currentScript"))

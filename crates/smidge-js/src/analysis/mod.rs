@@ -189,7 +189,7 @@ impl Analysis {
                 e.catches_conversions,
                 e.has_hidden_calls,
                 e.replaced_members,
-                e.dispatches,
+                e.dispatches_input,
                 e.has_iterators,
                 e.catches,
                 e.reads_constructors

@@ -121,6 +121,8 @@ impl Round {
         graph.at = At::NOWHERE;
         let mut solver = Solver::new(graph);
         (solver.shim, solver.has_libraries) = (page.shim, page.has_libraries);
+        let has_unread = page.has_libraries || shared.has_dynamic_import || !page.shared_globals.is_empty();
+        solver.is_closed = !has_unread && code.unknown.or(code.searches_window).is_none();
         solver.element_names = page.ids.clone();
         // Any word of a string may become the `id` of an element, unless a global may as well be someone else's.
         if !page.open && !page.has_libraries {
@@ -150,6 +152,7 @@ fn share_globals(solver: &mut Solver, shared: &Shared, page: &Page, code: &CodeI
         }
         if global.declaration != Some(Declaration::Lexical) {
             solver.variables.insert(name);
+            solver.variable_values.insert(global.var);
             let slot = solver.slot(GLOBAL, name);
             solver.graph.flow(solver.graph.slots[slot].values, global.var);
             if global.is_assigned {

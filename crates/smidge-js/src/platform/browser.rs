@@ -84,6 +84,13 @@ impl Traits {
         self.0 & other.0 != 0
     }
 
+    /// As a member of data, where the objects that it leads to are data too.
+    pub fn within_data(self) -> Self {
+        let as_data = |object: Self, data: Self| if self.has(object) { data.0 } else { 0 };
+        let data = as_data(Self::HOLDS_OBJECT, Self::HOLDS_DATA) | as_data(Self::GIVES_OBJECT, Self::GIVES_DATA);
+        Self(self.0 & !(Self::HOLDS_OBJECT.0 | Self::GIVES_OBJECT.0) | data)
+    }
+
     /// Only what matters to a call of the method `name`. The list has no letters for when things run.
     pub fn signature(self, name: &str) -> Self {
         let timings = TIMINGS.iter().filter(|(names, _)| is_among(name, names));

@@ -58,7 +58,13 @@ pub(crate) enum Interface {
     Style,
     Context(Context),
     Exception,
+    /// An element that `createElement` made, and that may be a script.
+    Script,
 }
+
+/// The members through which a script element can get its text.
+pub(crate) const SCRIPT_FILLERS: &str = "text textContent innerText innerHTML append appendChild prepend insertBefore \
+    replaceChildren insertAdjacentText insertAdjacentHTML setHTMLUnsafe cloneNode";
 
 /// Names of methods, the places of their arguments that are text, and what the text is taken for.
 type Method = (&'static str, &'static [usize], Sink);

@@ -74,7 +74,7 @@ fn uniforms_are_renamed_only_with_all_their_lookups() {
         ("window.find = find", "corner brightness"),
         ("alert(gl.getActiveUniform(program, 0).name)", "corner brightness"),
         ("window.lookUp = gl.getUniformLocation.bind(gl)", "corner brightness"),
-        ("gl.gUL(program, 'brightness')", "brightness"),
+        ("gl.gUL(program, 'brightness')", "corner place brightness"),
         ("const label = 'corner'; gl.getAttribLocation(program, label); alert(label)", "corner"),
     ] {
         leaves(&format!("{BOTH}{find}{code}"), expected);
@@ -101,7 +101,7 @@ fn constants_become_numbers_where_they_can_mean_nothing_else() {
         "const gl = canvas.getContext('webgl2') || canvas.getContext('webgl'), own = { ONE: 'mine' };
          gl.drawArrays(gl.TRIANGLE_FAN, gl.ONE, gl.RGBA16F || 0);
          function clear(context) { context.clearColor(context.DEPTH_TEST) }
-         window.use(clear, own, window.pick().ONE, window.palette.RED, window.make().BLEND)",
+         clear(gl); window.use(own, window.pick().ONE, window.palette.RED, window.make().BLEND)",
     ));
     for text in ["drawArrays(6,1,", ".RGBA16F", "clearColor(2929)", "().ONE", ".RED", "().BLEND"] {
         assert!(output.contains(text), "{text} in {output}");
@@ -112,7 +112,13 @@ fn constants_become_numbers_where_they_can_mean_nothing_else() {
 fn shader_files_are_minified_when_imported_and_alone() {
     let saved = "\u{feff}#version 300 es\r\n// Größe\r\nvoid main() {\r\n\tgl_PointSize = 2.0;\r\n}\r\n";
     let expected = "#version 300 es\nvoid main(){gl_PointSize=2.;}";
-    let files = [("main.js", "import dots from './dots.VERT'; gl.shaderSource(shader, dots)"), ("dots.VERT", saved)];
+    let files = [
+        (
+            "main.js",
+            "import dots from './dots.VERT'; new OffscreenCanvas(1, 1).getContext('webgl2').shaderSource(0, dots)",
+        ),
+        ("dots.VERT", saved),
+    ];
     let output = minified(&bundled(&files).unwrap().program);
     assert!(output.contains(expected), "{output}");
 

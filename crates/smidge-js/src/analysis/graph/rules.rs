@@ -115,6 +115,8 @@ pub(crate) enum Action {
     Objects(Var),
     /// Only the program's own functions get through, and unknown code.
     OwnFunctions(Var),
+    /// The value is the name of an element that is made.
+    Element(Var),
     /// The value is an argument of `getContext`.
     Context(Var),
     /// The value is an argument of `getAttribute`.

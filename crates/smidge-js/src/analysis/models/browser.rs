@@ -60,7 +60,12 @@ impl Model<'_> {
             }
         }
         let others = self.graph.union(&others);
-        self.by_traits(traits, others)
+        let result = self.by_traits(traits, others);
+        if text.sink != Sink::Tag {
+            return result;
+        }
+        let element = self.graph.derive(self.frame.parameters[text.places[0]], Action::Element);
+        self.graph.union(&[result, element])
     }
 
     fn by_traits(&mut self, traits: Traits, arguments: Var) -> Var {

@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
-use crate::platform::members::{ADDRESSES, is_handler, may_be_handler, sink_of_member};
-use crate::platform::{Builtin, Context, Interface, Sink, Traits};
+use crate::platform::members::{ADDRESSES, SCRIPT_FILLERS, is_handler, may_be_handler, sink_of_member};
+use crate::platform::{Builtin, Context, Interface, Sink, Traits, is_among};
 
 /// Each name here may also be a pattern.
 #[derive(Default)]
@@ -32,6 +32,8 @@ pub(crate) struct Contacts {
     pub webgl_exposed: Option<At>,
     /// Where unknown code gets a function that runs text.
     pub evaluator_exposed: Option<At>,
+    /// A script element that the program makes may be given a text.
+    pub fills_script: bool,
     /// The program's own `toString`, `valueOf` and their kin.
     pub converters: Vec<(Var, At)>,
     /// Slots with their getters and setters.
@@ -62,6 +64,9 @@ impl Solver {
                     true => self.graph.rules.push(rule),
                     false => self.awaiting_window.entry(name).or_default().push(rule),
                 }
+            }
+            Kind::Interface(Interface::Script) => {
+                self.contacts.fills_script |= is_pattern || is_among(self.graph.word(name), SCRIPT_FILLERS);
             }
             Kind::Interface(Interface::Style) if is_read => {
                 if !matches!(self.graph.word(name), "setProperty" | "removeProperty") {
@@ -139,6 +144,14 @@ impl Solver {
         self.graph.just(text)
     }
 
+    pub(super) fn escape(&mut self, value: Value) {
+        self.graph.add(self.escaped, value);
+        self.contacts.fills_script |= self.graph.kind(value) == Kind::Interface(Interface::Script);
+        if let Kind::Interface(Interface::Context(Context::Webgl | Context::Webgl2)) = self.graph.kind(value) {
+            self.contacts.webgl_exposed.get_or_insert(self.graph.at);
+        }
+    }
+
     pub(super) fn note_sweep(&mut self, value: Value, sweep: Sweep) {
         let (at, is_exposed) = (self.graph.at, sweep == Sweep::Expose);
         let is_looked_through = match sweep {
@@ -162,6 +175,7 @@ impl Solver {
             Kind::Host if value == GLOBAL && is_looked_through => _ = self.contacts.window_exposed.get_or_insert(at),
             Kind::Host if value == BROWSER && is_exposed => _ = self.contacts.page_exposed.get_or_insert(at),
             Kind::Interface(Interface::EventTarget) if is_exposed => self.sweep(GLOBAL, sweep),
+            Kind::Interface(Interface::Script) if is_exposed => self.contacts.fills_script = true,
             Kind::Interface(Interface::Style) if is_exposed => self.sweep(BROWSER, sweep),
             Kind::Interface(Interface::Style) => _ = self.contacts.style_read.get_or_insert(at),
             Kind::Interface(Interface::Context(Context::Webgl | Context::Webgl2)) if is_exposed => {
@@ -178,6 +192,13 @@ impl Solver {
                 self.graph.store(holder, ANY_KEY, foreign);
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn make_element(&mut self, tag: Value, to: Var) {
+        if self.graph.made(tag).and_then(Made::literal).is_none_or(|tag| tag.eq_ignore_ascii_case("script")) {
+            let script = self.graph.constant(Kind::Interface(Interface::Script));
+            self.graph.add(to, script);
         }
     }
 
@@ -214,7 +235,10 @@ impl Solver {
     pub(super) fn export_the_unread(&mut self) -> bool {
         for (site, at) in std::mem::take(&mut self.exports) {
             let Site { name, ref subjects, .. } = self.graph.sites[site];
-            let is_on_window = subjects.iter().all(|&(subject, _)| self.graph.values(subject) == [GLOBAL]);
+            // With no other code in the page, a library's `exports` have no user. `window.best = …` is for the console.
+            let is_meant = |subject| !self.is_closed || self.variable_values.contains(&subject);
+            let is_on_window =
+                subjects.iter().all(|&(subject, _)| self.graph.values(subject) == [GLOBAL] && is_meant(subject));
             let is_read = self.variables.contains(&name) || self.contacts.read_on_window.contains(&name);
             // A polyfill stands in for the browser, and exports nothing.
             let word = self.graph.word(name);

@@ -96,7 +96,7 @@ impl Solver {
             return true;
         }
         if object == DATA {
-            traits.into_iter().for_each(|traits| self.hold_by_traits(values, traits, name, false));
+            traits.into_iter().for_each(|traits| self.hold_by_traits(values, traits.within_data(), name, false));
             return true;
         }
         if matches!(word, "error" | "reason") {

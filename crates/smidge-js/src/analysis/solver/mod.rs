@@ -58,12 +58,17 @@ pub(crate) struct Solver {
     pub kept_names: FxHashSet<Name>,
     /// The names that the program may find by listing keys.
     pub listed: FxHashSet<Name>,
-    /// The names of the globals that the scripts use as variables.
+    /// The names of the globals that the scripts use as variables, and what each of them holds.
     pub variables: FxHashSet<Name>,
+    pub variable_values: FxHashSet<Var>,
     /// The context of the JS1k shim, if the page is one.
     pub shim: Option<Context>,
     /// Code that is not read may have given the browser's objects members of its own.
     pub has_libraries: bool,
+    /// All the code that can run is read, at least as words. What is not known is then the browser's, or the program's own.
+    pub is_closed: bool,
+    /// In such a page, the browser's objects that an unknown value may be.
+    escaped: Var,
     /// The built-in prototypes that have been seen to change.
     pub extended: BTreeSet<Class>,
     /// The regions of the functions that are called at other times than [`Timing::Now`].
@@ -93,10 +98,10 @@ pub(crate) struct Solver {
 
 impl Solver {
     pub fn new(mut graph: Graph) -> Self {
-        let (platform_objects, anything) = (graph.var(), graph.var());
+        let (platform_objects, anything, escaped) = (graph.var(), graph.var(), graph.var());
         graph.add(platform_objects, BROWSER);
         graph.add(anything, DATA);
-        Self { graph, platform_objects, anything, ..Self::default() }
+        Self { graph, platform_objects, anything, escaped, ..Self::default() }
     }
 
     pub fn solve(&mut self) {
@@ -174,6 +179,9 @@ impl Solver {
 
     fn apply(&mut self, action: Action, value: Value) {
         self.steps += 1;
+        if value == FOREIGN && self.is_closed {
+            self.apply_to_escaped(action);
+        }
         match action {
             Action::FlowTo(to) => self.graph.add(to, value),
             Action::Member(Key::Written(site), access) => self.access_at(site, value, access),
@@ -217,6 +225,7 @@ impl Solver {
             Action::Await(to) => self.settle(value, to),
             Action::Sum(text, to) => self.add_up(value, text, to),
             Action::ToString(text, to) => self.stringify(value, text, to),
+            Action::Element(to) => self.make_element(value, to),
             Action::Context(to) => self.get_context(value, to),
             Action::Attribute(to) => self.get_attribute(value, to),
             Action::Falsy(to) => match self.graph.kind(value) {
@@ -250,6 +259,21 @@ impl Solver {
                 }
             }
         }
+    }
+
+    /// What is done to an unknown value may be done to one of the browser's objects that went astray.
+    fn apply_to_escaped(&mut self, action: Action) {
+        let action = match action {
+            Action::Member(Key::Written(site), access) => Action::Keyed(self.graph.sites[site].name, access),
+            Action::Sweep(Sweep::Expose) => return,
+            Action::Member(Key::Implied(_), _) | Action::Keyed(..) | Action::Sweep(_) => action,
+            Action::CopyFrom(_) | Action::Iterate(_) | Action::Item(..) | Action::Index(..) | Action::Flatten(_) => {
+                action
+            }
+            Action::Prototypes(_) | Action::PrototypeOf(_) | Action::Call(_) => action,
+            _ => return,
+        };
+        self.graph.rule(self.escaped, action);
     }
 
     fn key_of(&mut self, value: Value) -> Name {

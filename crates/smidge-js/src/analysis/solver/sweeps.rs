@@ -8,6 +8,10 @@ use crate::platform::{Builtin, Interface, Sink, Traits};
 impl Solver {
     pub fn sweep(&mut self, value: Value, sweep: Sweep) {
         let object = self.owner(value);
+        let is_plain = matches!(self.graph.kind(value), Kind::Host | Kind::Interface(_));
+        if sweep == Sweep::Expose && self.is_closed && is_plain && matches!(object, BROWSER | GLOBAL) {
+            return self.escape(value);
+        }
         self.note_sweep(value, sweep);
         let sweep = if sweep == Sweep::Schedule { Sweep::Lend } else { sweep };
         if value == NUMBER && self.graph.extended.is_empty() || !self.swept.insert((object, sweep)) {
@@ -116,7 +120,8 @@ impl Solver {
             Sweep::Pin(reason) => self.pin(id, reason),
             Sweep::Keys(to, reason) => {
                 self.pin(id, reason);
-                if name != KEYS && (to != NOTHING || reason != Reason::Logged) {
+                // What the browser itself has is no text of the program's.
+                if name != KEYS && (to != NOTHING || reason != Reason::Logged && !is_builtin) {
                     self.list_key(name, to);
                 }
             }

@@ -125,7 +125,7 @@ impl<'v, 'a> Calls<'v, 'a> {
 
     fn handler(&self, event: Option<&str>) -> Role {
         let is_input = event.is_some_and(|event| INPUT.split(' ').any(|start| event.starts_with(start)));
-        if is_input && !self.view.effects().dispatches { Role::Handler } else { Role::Unknown }
+        if is_input && !self.view.effects().dispatches_input { Role::Handler } else { Role::Unknown }
     }
 
     /// Whether the function runs where it stands, like the body of a loop.
