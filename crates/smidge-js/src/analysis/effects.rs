@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Analysis;
 use super::graph::*;
 use crate::platform::members::{ITERATOR_MAKERS, is_handler};
+use crate::platform::methods::INPUT_DISPATCHERS;
 use crate::platform::{Builtin, Class, Sink};
 
 /// A set of names that may also be all of them.
@@ -54,7 +55,7 @@ pub(crate) struct Effects {
     pub replaced_globals: Names,
     /// The handlers, such as `onclick`, that may be read, and so called by the program itself.
     pub read_handlers: Names,
-    /// A handler may run while other code is running.
+    /// A handler of input may run while other code is running.
     pub dispatches_input: bool,
     /// It may have iterators, whose `map` calls its callback later.
     pub has_iterators: bool,

@@ -12,8 +12,9 @@ pub(crate) const ITERATING: &str = "every filter find findIndex findLast findLas
 pub(crate) const TIMERS: &str = "queueMicrotask requestAnimationFrame setInterval setTimeout";
 
 /// How the names of the events start that only the user, or a method that dispatches, brings about.
-pub(crate) const INPUT: &str =
-    "click contextmenu dblclick drag drop input key mouse pointer reset resize scroll touch wheel";
+pub(crate) const INPUT: &str = "click contextmenu dblclick drag drop input key mouse pointer resize scroll touch wheel";
+/// The methods that can run a handler of one of those before they return.
+pub(crate) const INPUT_DISPATCHERS: &str = "click dispatchEvent execCommand";
 
 /// They change nothing, besides what a callback does.
 pub(crate) const READING: &str = "Array Float32Array Float64Array Int32Array Int8Array Number String Uint8Array at charAt \
