@@ -10,11 +10,12 @@ mod checked;
 mod hide;
 mod reveal;
 
-use oxc::ast::ast::{ArrowFunctionExpression, Function, IdentifierReference, Statement};
+use oxc::ast::ast::{ArrowFunctionExpression, Function, IdentifierReference, PropertyKey, Statement};
+use oxc::ast::builder::AstBuilder;
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::minifier::{CompressOptions, CompressOptionsKeepNames, Compressor};
 use oxc::semantic::{NodeId, Reference, ScopeFlags, Scoping, SymbolFlags, SymbolId};
-use oxc::span::SPAN;
+use oxc::span::{GetSpan, SPAN};
 
 use super::Unit;
 use super::pins::Pins;
@@ -40,10 +41,10 @@ struct Trust<'t> {
 }
 
 pub(super) fn compress(unit: &mut Unit<'_>) {
+    drop_parentheses(unit);
     if unit.is_tall {
         return;
     }
-    drop_parentheses(unit);
     let scoping = unit.scoping();
     let effects = &unit.pins.effects;
     let replaces = |name: &str| {
@@ -128,12 +129,20 @@ impl<'a> VisitMut<'a> for Preparation<'_> {
 
 /// The printer keeps parentheses around a function, as a hint to engines that costs two bytes.
 pub(super) fn drop_parentheses(unit: &mut Unit<'_>) {
-    Unhinter.visit_program(&mut unit.tree);
+    Unhinter(AstBuilder::new(unit.allocator)).visit_program(&mut unit.tree);
 }
 
-struct Unhinter;
+struct Unhinter<'a>(AstBuilder<'a>);
 
-impl<'a> VisitMut<'a> for Unhinter {
+impl<'a> VisitMut<'a> for Unhinter<'a> {
+    /// It would also write the key `1e999` as `1/0`.
+    fn visit_property_key(&mut self, key: &mut PropertyKey<'a>) {
+        if matches!(key, PropertyKey::NumericLiteral(number) if number.value.is_infinite()) {
+            *key = PropertyKey::new_string_literal(key.span(), "Infinity", None, &self.0);
+        }
+        walk_mut::walk_property_key(self, key);
+    }
+
     fn visit_function(&mut self, function: &mut Function<'a>, flags: ScopeFlags) {
         function.pife = false;
         walk_mut::walk_function(self, function, flags);

@@ -31,6 +31,7 @@ fn joined_templates_keep_their_text() {
         "const n = Math.random(); console.log(`${n}$` + `{n}${n}`, `${n}$` + '{n}', `${n}$${''}{n}`, `${n}\\\\$` + `{${n}`)",
         "const n = Math.random(); console.log(`${n}\\0` + `1${n}`, `${n}\\0` + 1, `${n}\\\\0` + `1${n}`)",
         "function show(list) { const last = list.pop(); return `${list} and ${last}` } console.log([[1, 2]].map(show), show([3]))",
+        "const date = new Date(0); console.log(+date - (date.setTime(5) | 0))",
         "for (const list of [[1, 2]]) console.log(list + ' ' + `${list.pop()}`, ''.concat(list, list.pop()))",
     ]);
 }
@@ -51,6 +52,9 @@ fn what_is_unused_still_throws() {
         "const copy = missing; console.log(typeof copy)",
         "for (let it = JSON.parse(text); false; );",
         "(function (...[it = JSON.parse(text)]) {})()",
+        "late(); var late = () => {}",
+        "const fixed = 1; fixed = fixed || 2",
+        "text != null && (text.a?.b).c",
         "const idle = (...[it = JSON.parse(text)]) => {}; idle()",
     ];
     let case = |code| {
@@ -107,6 +111,11 @@ fn scopes_and_modes_stay_as_they_are() {
         "const ask = () => typeof await; (async () => console.log(ask()))()",
         "for (var has = key => { if (key in Math) console.log(key); key in Math }; has('PI'); );",
         "with ({ NaN: 1, undefined: 2 }) console.log(NaN, 0 / 0, undefined)",
+        "console.log(typeof late); if (1) function late() {} for (const once of [1]) { label: function inner() {} }",
+        "const low = -1; console.log({ [low]: 1, [-2]: 2, [1 / 0]: 3 }, { 1e999: 1 }, new class { [low] = 4 }()[low])",
+        "const tag = texts => texts, pick = it => it ? tag`a` : tag`a`; console.log(pick(0) === pick(1))",
+        "(function () { 'use strict'; for (var all = [], i = 0, said = console.log(1); i < arguments.length; i++) all[i] = arguments[i] })()",
+        "class Orc { #roar() {} say() { return this.#roar.name } } console.log(new Orc().say(), Orc.name)",
         "var kept = 1; console.log(delete kept, kept)",
         "console.log(function own() { own = 1; return typeof own }())",
         "(function ({ [console.log(typeof inner)]: it }) { function inner() {} })(0)",

@@ -83,6 +83,7 @@ impl<'a> VisitMut<'a> for Revealer<'a> {
             && call.callee.is_specific_id(COVER)
         {
             let nothing = Expression::new_void_0(call.span, &self.builder);
+            call.arguments.truncate(1);
             *expression = call.arguments.pop().map_or(nothing, Argument::into_expression);
         }
         walk_mut::walk_expression(self, expression);

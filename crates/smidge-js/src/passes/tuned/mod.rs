@@ -135,26 +135,33 @@ impl Prepared {
 
     /// `choices` must agree with those of the preparation in [`Choices::for_preparation`].
     pub fn finish(&self, choices: &Choices) -> Result<Minified, Error> {
-        self.depth.run(|| {
-            if self.golf.is_some() {
-                let golfed =
-                    self.stage(&self.golfed, &choices.for_moving(), || self.inlined(choices), |run| run.golf())?;
-                return self.run(golfed, choices).finish_golfed();
-            }
-            let mut run = self.run(self.inlined(choices)?, choices);
-            if !self.depth.is_tall() {
-                run.rewrite(&[&[keywords::prefer_var, forms::choose]])?;
-            }
-            run.print(false)?;
-            run.code = spell::finish(&run.code, choices)?;
-            let program = Program::new(run.code.edited(run.look(names::give)?), Goal::Classic, self.platform);
-            Ok(Minified { program, decisions: run.decisions.into_inner(), variables: Vec::new() })
-        })
+        self.depth.run(|| self.attempt(choices, Care::Trusting).or_else(|_| self.attempt(choices, Care::Checking)))
     }
 
-    fn inlined(&self, choices: &Choices) -> Result<Stage, Error> {
+    fn attempt(&self, choices: &Choices, care: Care) -> Result<Minified, Error> {
+        if self.golf.is_some() {
+            let golfed = self.stage(
+                &self.golfed,
+                &choices.for_moving(),
+                care,
+                || self.inlined(choices, care),
+                |run| run.golf(),
+            )?;
+            return self.run(golfed, choices, care).finish_golfed();
+        }
+        let mut run = self.run(self.inlined(choices, care)?, choices, care);
+        if !self.depth.is_tall() {
+            run.rewrite(&[&[keywords::prefer_var, forms::choose]])?;
+        }
+        run.print(false)?;
+        run.code = spell::finish(&run.code, choices)?;
+        let program = Program::new(run.code.edited(run.look(names::give)?), Goal::Classic, self.platform);
+        Ok(Minified { program, decisions: run.decisions.into_inner(), variables: Vec::new() })
+    }
+
+    fn inlined(&self, choices: &Choices, care: Care) -> Result<Stage, Error> {
         let start = || Ok(Stage { code: self.code.clone(), globals: Globals::default(), decisions: BTreeSet::new() });
-        self.stage(&self.inlined, &choices.for_inlining(), start, |run| {
+        self.stage(&self.inlined, &choices.for_inlining(), care, start, |run| {
             if self.drops_console {
                 run.rewrite(&[&[console::drop_calls]])?;
             }
@@ -167,14 +174,15 @@ impl Prepared {
         &self,
         stages: &Stages,
         choices: &Choices,
+        care: Care,
         start: impl FnOnce() -> Result<Stage, Error>,
         work: impl FnOnce(&mut Run<'_>) -> Result<(), Error>,
     ) -> Result<Stage, Error> {
         let kept = || stages.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(stage) = kept().get(choices) {
+        if let Some(stage) = kept().get(choices).filter(|_| care == Care::Trusting) {
             return Ok(stage.clone());
         }
-        let mut run = self.run(start()?, choices);
+        let mut run = self.run(start()?, choices, care);
         work(&mut run)?;
         let stage = Stage { code: run.code, globals: run.globals, decisions: run.decisions.into_inner() };
         let mut kept = kept();
@@ -185,12 +193,20 @@ impl Prepared {
         Ok(stage)
     }
 
-    fn run<'r>(&'r self, Stage { code, globals, decisions }: Stage, choices: &'r Choices) -> Run<'r> {
-        Run { prepared: self, choices, code, globals, decisions: RefCell::new(decisions) }
+    fn run<'r>(&'r self, Stage { code, globals, decisions }: Stage, choices: &'r Choices, care: Care) -> Run<'r> {
+        Run { prepared: self, choices, care, code, globals, decisions: RefCell::new(decisions) }
     }
 }
 
+/// Whether each step's text is parsed before it is taken. That is slow, so it waits until some text has not parsed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Care {
+    Trusting,
+    Checking,
+}
+
 struct Run<'r> {
+    care: Care,
     prepared: &'r Prepared,
     choices: &'r Choices,
     code: Mapped,
@@ -212,6 +228,10 @@ impl Run<'_> {
             self.print(true)?;
         }
         Ok(())
+    }
+
+    fn accepts(&self, code: &Mapped) -> bool {
+        self.care == Care::Trusting || syntax::parses(code)
     }
 
     fn look<T>(&self, look: impl FnOnce(&View<'_>) -> T) -> Result<T, Error> {
@@ -237,7 +257,7 @@ impl Run<'_> {
             })?;
             let is_shallow = |code: &Mapped| Depth::within_limits(&code.text).is_ok_and(|depth| !depth.is_tall());
             if let Some(code) =
-                changed.filter(|code| (self.prepared.depth.is_tall() || is_shallow(code)) && syntax::parses(code))
+                changed.filter(|code| (self.prepared.depth.is_tall() || is_shallow(code)) && self.accepts(code))
             {
                 (self.code, has_changed) = (code, true);
             }
@@ -256,7 +276,7 @@ impl Run<'_> {
             compress::drop_parentheses(&mut unit);
         }
         let printed = syntax::print(&self.code, &unit.tree, CodegenOptions::minify(), None);
-        if syntax::parses(&printed) {
+        if self.accepts(&printed) {
             self.code = printed;
         }
         Ok(())

@@ -8,6 +8,8 @@
 //! | `COVER: return` | cannot drop the code that follows |
 //! | `debugger` | cannot drop the code around it, nor move code across it |
 
+mod expressions;
+
 use oxc::allocator::{Allocator, TakeIn};
 use oxc::ast::AstType;
 use oxc::ast::ast::*;
@@ -17,7 +19,7 @@ use oxc::semantic::{ScopeFlags, ScopeId, Scoping, SymbolId};
 use oxc::span::{GetSpan, SPAN};
 use rustc_hash::FxHashSet;
 
-use super::{COVER, DISGUISE, Trust, checked};
+use super::{COVER, DISGUISE, Trust};
 use crate::syntax::symbol_of;
 
 #[derive(Clone, Copy)]
@@ -71,138 +73,6 @@ impl<'h, 'a> Hider<'h, 'a> {
         Statement::new_debugger_statement(SPAN, &self.builder)
     }
 
-    /// The name of the standard global that `expression` surely is.
-    fn built_in(&self, expression: &Expression<'a>) -> Option<&'a str> {
-        let name = expression.get_identifier_reference().filter(|name| symbol_of(name, self.scoping).is_none())?;
-        let name = name.name.as_str();
-        (self.withs == 0 && checked::is_standard(name) && !(self.trust.replaces)(name)).then_some(name)
-    }
-
-    fn is_checked_member(&self, member: &StaticMemberExpression<'a>) -> bool {
-        let name = member.property.name.as_str();
-        self.built_in(&member.object).is_some_and(|object| checked::is_member(object, name))
-            && !(self.trust.replaces)(name)
-    }
-
-    /// Whether a built-in can be given these with no more effect than they have themselves.
-    fn are_harmless(&self, arguments: &[Argument<'a>]) -> bool {
-        self.trust.conversions_are_idle || arguments.iter().all(|it| it.as_expression().is_some_and(is_primitive))
-    }
-
-    fn hide_callee(&mut self, callee: &mut Expression<'a>, arguments: &[Argument<'a>]) {
-        let is_checked = match &*callee {
-            Expression::StaticMemberExpression(member) => self.is_checked_member(member),
-            other => self.built_in(other).is_some_and(|name| checked::is_call(name, arguments)),
-        };
-        if is_checked && self.are_harmless(arguments) {
-            return;
-        }
-        match callee {
-            Expression::StaticMemberExpression(member) => {
-                let name = member.property.name.as_str();
-                if !checked::is_method(name) || (self.trust.replaces)(name) {
-                    member.property.name = self.disguised(name).into();
-                }
-                self.visit_expression(&mut member.object);
-            }
-            // The key may turn out to be the name of any method.
-            Expression::ComputedMemberExpression(member) => {
-                walk_mut::walk_computed_member_expression(self, member);
-                match &mut member.expression {
-                    Expression::StringLiteral(key) if oxc::syntax::identifier::is_identifier_name(&key.value) => {
-                        key.value = self.disguised(&key.value).into();
-                    }
-                    Expression::NumericLiteral(_) => {}
-                    key => self.cover(key, Cover::Value),
-                }
-            }
-            Expression::Identifier(_) if self.built_in(callee).is_some() => self.cover(callee, Cover::Value),
-            // oxc would open it, and leave its `"use strict"` behind.
-            Expression::ArrowFunctionExpression(arrow)
-                if arrow.get_function_body().is_some_and(|body| !body.directives.is_empty()) =>
-            {
-                self.visit_expression(callee);
-                self.cover(callee, Cover::Value);
-            }
-            _ if callee.is_function() => self.visit_expression(callee),
-            _ => self.hide_operand(callee, false),
-        }
-    }
-
-    /// Calls, tags, `typeof` and `delete` tell `a.b` from `(0, a.b)`, so a value there must not become a reference.
-    fn hide_operand(&mut self, operand: &mut Expression<'a>, may_be_replaced: bool) {
-        let is_reference = match &*operand {
-            Expression::Identifier(name) => {
-                let uses = symbol_of(name, self.scoping).map(|it| self.scoping.get_resolved_reference_ids(it).len());
-                !(may_be_replaced && uses == Some(1) && self.withs == 0)
-            }
-            Expression::ChainExpression(chain) => chain.expression.is_member_expression(),
-            other => other.is_member_expression() || other.is_super() || other.is_literal(),
-        };
-        walk_mut::walk_expression(self, operand);
-        if !is_reference {
-            self.cover(operand, Cover::Value);
-        }
-    }
-
-    fn cover_for(&self, expression: &Expression<'a>) -> Option<Cover> {
-        let parent = self.parents.last().copied();
-        let converts = !self.trust.conversions_are_idle;
-        let is_converted =
-            matches!(parent, Some(AstType::BinaryExpression | AstType::UnaryExpression | AstType::TemplateLiteral));
-        match expression {
-            // Moved to where it is called, the name would bring a `this`, or make an `eval` direct.
-            Expression::Identifier(name) if self.withs > 0 || name.name == "eval" => Some(Cover::ValueAndEffect),
-            Expression::Identifier(_) => self.built_in(expression).map(|_| Cover::Value),
-            Expression::StringLiteral(text) => {
-                (text.lone_surrogates || checked::is_misread_as_number(&text.value)).then_some(Cover::Value)
-            }
-            Expression::TemplateLiteral(template) => {
-                let is_misread = template.single_quasi().is_some_and(|text| checked::is_misread_as_number(&text));
-                (is_misread || template.quasis.iter().any(|text| text.lone_surrogates)).then_some(Cover::Value)
-            }
-            // It takes a comparison to convert nothing, and moves the conversion of `+a` and of `a | (b | c)`.
-            Expression::BinaryExpression(binary) if converts => {
-                let compares = binary.operator.is_compare()
-                    || matches!(binary.operator, BinaryOperator::Equality | BinaryOperator::Inequality)
-                        && ![&binary.left, &binary.right].iter().any(|it| it.is_null_or_undefined() || it.is_void_0());
-                let may_rotate = binary.operator.is_bitwise() && parent == Some(AstType::BinaryExpression);
-                ((compares || may_rotate) && !(is_primitive(&binary.left) && is_primitive(&binary.right)))
-                    .then_some(Cover::ValueAndEffect)
-            }
-            Expression::UnaryExpression(unary) if converts && unary.operator == UnaryOperator::UnaryPlus => {
-                (!is_primitive(&unary.argument)).then_some(Cover::ValueAndEffect)
-            }
-            Expression::ArrayExpression(_) | Expression::RegExpLiteral(_) if converts && is_converted => {
-                Some(Cover::Value)
-            }
-            // A hole shows what the prototype has there.
-            Expression::ArrayExpression(array) => (array.elements.iter().any(ArrayExpressionElement::is_elision)
-                || parent == Some(AstType::SpreadElement) && (self.trust.replaces)("iterator"))
-            .then_some(Cover::Value),
-            Expression::ObjectExpression(object) => {
-                let mut members = object.properties.iter().filter_map(|it| it.as_property());
-                if converts
-                    && members.clone().any(|it| it.computed && !it.key.as_expression().is_some_and(is_primitive))
-                {
-                    return Some(Cover::ValueAndEffect);
-                }
-                // It overlooks what an object inherits, and that a method's `super` belongs to the object.
-                let is_spread = parent == Some(AstType::SpreadElement);
-                (converts && is_converted
-                    || members.any(|it| it.key.is_specific_static_name("__proto__") || is_spread && it.method))
-                .then_some(Cover::Value)
-            }
-            // `a = (0, () => {})` gives the function no name, and `a = () => {}` does.
-            _ if self.trust.pins.reads_function_names && expression.is_anonymous_function_definition() => matches!(
-                parent,
-                Some(AstType::SequenceExpression | AstType::LogicalExpression | AstType::ConditionalExpression)
-            )
-            .then_some(Cover::Value),
-            _ => None,
-        }
-    }
-
     /// Whether an error here could only end the program.
     fn is_outermost(&self) -> bool {
         !self.parents.iter().any(|it| {
@@ -251,8 +121,7 @@ impl<'h, 'a> Hider<'h, 'a> {
     /// oxc moves a first `if (a) break` to the loop's head, also out of the reach of the body's variables.
     fn hide_loop_body(&mut self, body: &mut Statement<'a>) {
         if let Statement::BlockStatement(block) = body
-            && (self.used_early.contains(&block.scope_id())
-                || block.body.iter().any(|it| matches!(it, Statement::FunctionDeclaration(_))))
+            && (self.used_early.contains(&block.scope_id()) || block.body.iter().any(is_function))
         {
             block.body.insert(0, self.barrier());
         }
@@ -276,6 +145,20 @@ impl<'a> VisitMut<'a> for Hider<'_, 'a> {
         if let Some(cover) = cover {
             self.cover(expression, cover);
         }
+        // Each place has a template object of its own, so two that read alike must not be merged.
+        if let Expression::TaggedTemplateExpression(tagged) = expression {
+            let place = f64::from(tagged.span.start);
+            self.cover(expression, Cover::ValueAndEffect);
+            if let Expression::CallExpression(cover) = expression {
+                cover.arguments.push(Argument::new_numeric_literal(
+                    SPAN,
+                    place,
+                    None,
+                    NumberBase::Decimal,
+                    &self.builder,
+                ));
+            }
+        }
     }
 
     /// oxc believes that hundreds of the browser's globals exist everywhere, and that none has a getter.
@@ -287,7 +170,7 @@ impl<'a> VisitMut<'a> for Hider<'_, 'a> {
                 self.used_early.insert(self.scoping.symbol_scope_id(symbol));
             }
             Some(_) => {}
-            None if matches!(name.name.as_str(), "arguments" | "eval") => {}
+            None if name.name == "eval" => {}
             None if matches!(name.name.as_str(), "undefined" | "NaN" | "Infinity") && self.withs == 0 => {}
             None => name.name = self.disguised(&name.name).into(),
         }
@@ -354,9 +237,50 @@ impl<'a> VisitMut<'a> for Hider<'_, 'a> {
         // The same holds for the `a` of a + "b" + `${f()}`, which would become a + `b${f()}`.
         let may_merge = matches!(&binary.left, Expression::BinaryExpression(_))
             && matches!(&binary.right, Expression::TemplateLiteral(it) if !it.expressions.iter().all(is_plain));
+        // And for the `a` of `+a - f()`, which would lose its sign.
+        let converts_first = matches!(&binary.left, Expression::UnaryExpression(it) if it.operator == UnaryOperator::UnaryPlus)
+            && !is_plain(&binary.right);
         walk_mut::walk_binary_expression(self, binary);
+        if converts_first {
+            self.cover(&mut binary.left, Cover::Value);
+        }
         if may_merge {
             self.cover(&mut binary.right, Cover::Value);
+        }
+    }
+
+    fn visit_assignment_expression(&mut self, assignment: &mut AssignmentExpression<'a>) {
+        let target = match &assignment.left {
+            AssignmentTarget::AssignmentTargetIdentifier(name) => symbol_of(name, self.scoping),
+            _ => None,
+        };
+        // `a = a || b` would become `a ||= b`, which may not throw for a constant.
+        let may_throw = target.is_some_and(|it| self.scoping.symbol_flags(it).is_const_variable());
+        walk_mut::walk_assignment_expression(self, assignment);
+        if may_throw {
+            self.cover(&mut assignment.right, Cover::Value);
+        }
+        // Even a new object may inherit a setter.
+        if let AssignmentTarget::StaticMemberExpression(member) = &mut assignment.left
+            && member.object.is_identifier_reference()
+            && (self.trust.replaces)(&member.property.name)
+        {
+            self.cover(&mut member.object, Cover::Value);
+        }
+    }
+
+    /// `{ [-1]: a }` would lose its brackets.
+    fn visit_property_key(&mut self, key: &mut PropertyKey<'a>) {
+        let Some(key) = key.as_expression_mut().filter(|key| !key.is_literal()) else { return };
+        self.visit_expression(key);
+        self.cover(key, Cover::Value);
+    }
+
+    /// `if (1) function f() {}` would become a declaration that is hoisted with its value.
+    fn visit_if_statement(&mut self, choice: &mut IfStatement<'a>) {
+        walk_mut::walk_if_statement(self, choice);
+        if is_function(&choice.consequent) || choice.alternate.as_ref().is_some_and(is_function) {
+            self.cover(&mut choice.test, Cover::ValueAndEffect);
         }
     }
 
@@ -409,6 +333,10 @@ impl<'a> VisitMut<'a> for Hider<'_, 'a> {
         for statement in statements[..last.unwrap_or(0)].iter_mut().filter(may_jump) {
             let (span, label) = (statement.span(), LabelIdentifier::new(SPAN, COVER, &self.builder));
             *statement = Statement::new_labeled_statement(span, label, statement.take_in(&self.builder), &self.builder);
+        }
+        // A function with a label may only stand in a list.
+        if statements.iter().any(|it| matches!(it, Statement::LabeledStatement(it) if is_function(&it.body))) {
+            statements.push(self.barrier());
         }
         if matches!(self.parents.last(), Some(AstType::Program | AstType::FunctionBody)) {
             self.declare_hoisted(first_hoisted, statements);
@@ -479,18 +407,17 @@ impl<'a> VisitMut<'a> for Hider<'_, 'a> {
     }
 }
 
+fn is_function(statement: &Statement<'_>) -> bool {
+    match statement {
+        Statement::LabeledStatement(labelled) => is_function(&labelled.body),
+        _ => matches!(statement, Statement::FunctionDeclaration(_)),
+    }
+}
+
 fn has_rest_pattern(parameters: &FormalParameters<'_>) -> bool {
     parameters.rest.as_ref().is_some_and(|it| !it.rest.argument.is_binding_identifier())
 }
 
 fn is_plain(expression: &Expression<'_>) -> bool {
     expression.is_literal() || expression.is_identifier_reference()
-}
-
-fn is_primitive(expression: &Expression<'_>) -> bool {
-    match expression {
-        Expression::RegExpLiteral(_) | Expression::BigIntLiteral(_) => false,
-        Expression::UnaryExpression(_) | Expression::BinaryExpression(_) | Expression::TemplateLiteral(_) => true,
-        other => other.is_literal(),
-    }
 }
