@@ -48,12 +48,4 @@ impl Loader<'_> {
         });
         nodes.splice(first.unwrap_or(0)..first.unwrap_or(0), elements);
     }
-
-    /// The part of the import map that the browser still needs, for an `import()` in a classic script.
-    pub(super) fn remote_import_map(&self) -> Option<String> {
-        let remote = self.imports.iter().filter(|(_, target)| Library::at(target).is_some());
-        let imports: serde_json::Map<_, _> =
-            remote.map(|(specifier, url)| (specifier.clone(), url.as_str().into())).collect();
-        (!imports.is_empty()).then(|| serde_json::json!({ "imports": imports }).to_string().replace('<', "\\u003c"))
-    }
 }

@@ -7,6 +7,7 @@ mod dynamic_styles;
 mod entry;
 mod extras;
 mod files;
+mod import_map;
 mod joining;
 mod libraries;
 mod markup;

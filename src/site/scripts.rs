@@ -83,8 +83,9 @@ impl Loader<'_> {
             }
             programs.push(program);
         }
+        let scripts: Vec<Program> = programs.iter().flatten().cloned().collect();
         let (mut compiled, analysis) = self.place_scripts(&elements, programs, !libraries.is_empty(), &mut markup)?;
-        let import_map = self.remote_import_map().filter(|_| analysis.imports_at_run_time());
+        let import_map = if analysis.imports_at_run_time() { self.lasting_import_map(&scripts)? } else { None };
 
         // Deferred scripts run when the parser is done, so they move to the end. That has a body, as they expect.
         let moves = !self.access.keeps_script_places;
