@@ -167,16 +167,19 @@ impl Renamed {
             let lowered = is_module.then(|| lower::to_script(program, knowledge, surroundings)).transpose()?;
             let code = lowered.as_ref().unwrap_or(&program.code);
 
-            let allocator = Allocator::default();
-            let mut tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
-            tree.hashbang = None;
-            let pins = Pins::of(&syntax::analyse(&tree), knowledge, surroundings, program.goal());
-            let mut unit =
-                Unit { is_tall: program.depth.is_tall(), aliases, ..Unit::new(&allocator, tree, pins, choices) };
-            for pass in PASSES {
-                pass(&mut unit);
-            }
-            Ok(Prepared::new(unit, code, program, surroundings))
+            let attempt = |skips_compressor: bool| {
+                let allocator = Allocator::default();
+                let mut tree = syntax::parse_own(&allocator, code, Goal::Classic)?;
+                tree.hashbang = None;
+                let pins = Pins::of(&syntax::analyse(&tree), knowledge, surroundings, program.goal());
+                let (is_tall, aliases) = (program.depth.is_tall() || skips_compressor, aliases.clone());
+                let mut unit = Unit { is_tall, aliases, ..Unit::new(&allocator, tree, pins, choices) };
+                for pass in PASSES {
+                    pass(&mut unit);
+                }
+                Ok(Prepared::new(unit, code, program, surroundings))
+            };
+            attempt(false).and_then(|prepared| if prepared.parses() { Ok(prepared) } else { attempt(true) })
         })
     }
 }

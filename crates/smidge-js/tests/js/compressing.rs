@@ -64,6 +64,36 @@ fn what_is_unused_still_throws() {
 }
 
 #[test]
+fn conversions_that_act_or_throw_stay() {
+    let conversions = [
+        "it < 1",
+        "it == 1",
+        "Math.abs(it)",
+        "String(it)",
+        "[it] + ''",
+        "({ [it]: 1 })",
+        "const small = it < 1; console.log(window.never && small)",
+        "let copy = it; copy -= 1",
+    ];
+    for value in ["{ toString() { console.log('asked'); return '1' } }", "Symbol()", "1n", "Object.create(null)"] {
+        let case = |code| format!("for (const it of [{value}]) try {{ {code} }} catch {{ console.log('threw') }}");
+        assert_all_behave(&conversions.map(case).each_ref().map(String::as_str));
+    }
+}
+
+#[test]
+fn a_replaced_built_in_is_called() {
+    assert_all_behave(&[
+        "Math.floor = () => console.log('own'); Math.floor(1.5)",
+        "const maths = Math; Object.assign(maths, { max: () => 'own' }); console.log(Math.max(1, 2))",
+        "String.prototype.toUpperCase = () => 'own'; console.log('a'.toUpperCase())",
+        "window.Boolean = () => 'own'; console.log(Boolean(1))",
+        "Object.defineProperty(Object.prototype, 'hp', { set: it => console.log(it) }); const orc = {}; orc.hp = 3",
+        "Array.prototype[Symbol.iterator] = function* () { yield 'own' }; console.log(Math.max(...[1]))",
+    ]);
+}
+
+#[test]
 fn every_random_number_is_drawn_in_its_turn() {
     let draws = [
         "Math.random()",
@@ -116,6 +146,7 @@ fn scopes_and_modes_stay_as_they_are() {
         "const tag = texts => texts, pick = it => it ? tag`a` : tag`a`; console.log(pick(0) === pick(1))",
         "(function () { 'use strict'; for (var all = [], i = 0, said = console.log(1); i < arguments.length; i++) all[i] = arguments[i] })()",
         "class Orc { #roar() {} say() { return this.#roar.name } } console.log(new Orc().say(), Orc.name)",
+        "(function (eval) { var own = 2; console.log(eval('own')) })(eval)",
         "var kept = 1; console.log(delete kept, kept)",
         "console.log(function own() { own = 1; return typeof own }())",
         "(function ({ [console.log(typeof inner)]: it }) { function inner() {} })(0)",

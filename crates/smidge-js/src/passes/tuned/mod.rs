@@ -133,6 +133,10 @@ impl Prepared {
         }
     }
 
+    pub(super) fn parses(&self) -> bool {
+        syntax::parses(&self.code)
+    }
+
     /// `choices` must agree with those of the preparation in [`Choices::for_preparation`].
     pub fn finish(&self, choices: &Choices) -> Result<Minified, Error> {
         self.depth.run(|| self.attempt(choices, Care::Trusting).or_else(|_| self.attempt(choices, Care::Checking)))

@@ -31,7 +31,7 @@ pub(in crate::passes) enum Hashing {
 }
 
 /// The methods that may be called by aliases, and the interfaces that must get them.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(in crate::passes) struct Aliases {
     names: BTreeMap<&'static str, String>,
     interfaces: BTreeSet<&'static str>,

@@ -63,7 +63,7 @@ impl<'a> Hider<'_, 'a> {
             }
             Expression::Identifier(_) if self.built_in(callee).is_some() => self.cover(callee, Cover::Value),
             // It may be called before it has its function, and oxc would drop a call of an idle one.
-            Expression::Identifier(name) if self.withs == 0 && self.is_fixed_var(name) => {
+            Expression::Identifier(name) if self.withs == 0 && name.name != "eval" && self.is_fixed_var(name) => {
                 self.visit_identifier_reference(name);
                 self.cover(callee, Cover::Value);
             }

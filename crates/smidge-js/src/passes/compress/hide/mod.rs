@@ -254,8 +254,11 @@ impl<'a> VisitMut<'a> for Hider<'_, 'a> {
             AssignmentTarget::AssignmentTargetIdentifier(name) => symbol_of(name, self.scoping),
             _ => None,
         };
-        // `a = a || b` would become `a ||= b`, which may not throw for a constant.
-        let may_throw = target.is_some_and(|it| self.scoping.symbol_flags(it).is_const_variable());
+        // `a = a || b` would become `a ||= b`, which may not throw for a constant, and `a -= 1` would
+        // become `--a`, which takes a BigInt.
+        let may_throw = target.is_some_and(|it| self.scoping.symbol_flags(it).is_const_variable())
+            || self.trust.pins.effects.catches_conversions
+                && (assignment.operator == AssignmentOperator::Subtraction || assignment.right.is_binaryish());
         walk_mut::walk_assignment_expression(self, assignment);
         if may_throw {
             self.cover(&mut assignment.right, Cover::Value);
