@@ -181,6 +181,7 @@ fn is_shared(symbol: SymbolId, semantic: &Semantic<'_>, reach: &Reach, surroundi
         is_handler(name) && Traits::is_global(name)
             || kind == Declaration::Var
                 && (Traits::is_global(name)
+                    || name == "undefined"
                     || surroundings.reserved.contains(name)
                     || may_read_existing_value(symbol, semantic))
     };

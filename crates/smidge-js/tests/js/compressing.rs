@@ -147,6 +147,7 @@ fn scopes_and_modes_stay_as_they_are() {
         "(function () { 'use strict'; for (var all = [], i = 0, said = console.log(1); i < arguments.length; i++) all[i] = arguments[i] })()",
         "class Orc { #roar() {} say() { return this.#roar.name } } console.log(new Orc().say(), Orc.name)",
         "(function (eval) { var own = 2; console.log(eval('own')) })(eval)",
+        "var undefined = 1, NaN = 2; console.log(undefined, NaN)",
         "var kept = 1; console.log(delete kept, kept)",
         "console.log(function own() { own = 1; return typeof own }())",
         "(function ({ [console.log(typeof inner)]: it }) { function inner() {} })(0)",

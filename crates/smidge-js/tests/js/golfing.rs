@@ -140,3 +140,8 @@ fn a_handler_does_not_come_to_return_false() {
     assert!(golfed("onclick = () => { b.hidden = a.x > 1 }", &usual(), &[]).contains('{'));
     assert!(!golfed("onclick = () => { b.title = a.x + 1 }", &usual(), &[]).contains('{'));
 }
+
+#[test]
+fn a_step_reads_an_array_before_it_changes() {
+    golfed("console.log((list => { var same = list; list++; same[0] = 7; return list })([]))", &usual(), &[]);
+}

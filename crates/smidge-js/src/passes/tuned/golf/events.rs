@@ -199,6 +199,7 @@ impl<'v, 'a> Events<'v, 'a> {
                     && (converts(&it.left) || converts(&it.right))
             }
             AstKind::UnaryExpression(it) => it.operator != UnaryOperator::LogicalNot && converts(&it.argument),
+            AstKind::UpdateExpression(it) => !self.kinds.is(it.argument.node_id(), Kind::PRIMITIVE),
             AstKind::AssignmentExpression(it) => {
                 !it.operator.is_assign() && (!self.kinds.is(it.left.node_id(), Kind::PRIMITIVE) || converts(&it.right))
             }
