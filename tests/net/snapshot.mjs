@@ -45,9 +45,9 @@ export async function snapshots(page, presses) {
 
 /** A text that loses a comment is shaped in one piece, and so is rounded to a 64th of a pixel once, not twice. */
 function isSame(wanted = "", got = "") {
-  const BOX = /box ([-\d.e,]+)/;
-  const [left, right] = [wanted, got].map((line) => line.match(BOX)?.[1].split(",") ?? []);
-  return wanted.replace(BOX, "") === got.replace(BOX, "") && left.every((side, index) => Math.abs(side - right[index]) < 0.1);
+  const MEASURED = /(?<=; )(box |(width|inline-size|left|right|inset-inline-\w+|(transform|perspective)-origin): )[-\d.e, px]+(?=;|$)/g;
+  const [left, right] = [wanted, got].map((line) => line.match(MEASURED)?.join().match(/-?[\d.]+/g) ?? []);
+  return wanted.replace(MEASURED, "") === got.replace(MEASURED, "") && left.every((size, index) => Math.abs(size - right[index]) < 0.1);
 }
 
 /** The first place where two lists of lines differ, if they do. */
