@@ -93,3 +93,28 @@ fn source_text_in_the_page_stays_text() {
     folder.write("alone/report.html", folder.text("alone/report.html") + probe);
     assert_eq!(folder.visit(&["alone/report.html".to_owned()]), [[HOSTILE, "line heat6", "true"]]);
 }
+
+#[test]
+fn what_is_left_alone_is_listed_with_its_line() {
+    let page = "<style>\np { color: white }\n</style>\n<p id=note>  a  b </p>\n<img id=door src=door.png>\n<script src=main.js></script>";
+    let code = "function goblin() {}\nconsole.log(goblin.name);\nconsole.log(note.textContent);\n\
+        console.log(door.src.includes('door'));\nconsole.log(document.styleSheets[0].cssRules.length);";
+    let folder = Folder::of(&[("index.html", page), ("main.js", code)]);
+    folder.write("door.png", noisy_png(4, 1).0);
+    let report = folder.smidge("report --json --effort fast", 0).json();
+    for (what, line) in [("`goblin`", 2), ("white space", 3), ("no asset is renamed", 4), ("style rules", 5)] {
+        let is_it =
+            |it: &Value| it["what"].as_str().unwrap().contains(what) && it["file"] == "main.js" && it["line"] == line;
+        assert!(report["left_alone"].as_array().unwrap().iter().any(is_it), "{what}: {:#}", report["left_alone"]);
+    }
+    let table = folder.smidge("report --effort fast", 0).stdout;
+    assert!(table.lines().any(|row| row.contains("white space") && row.contains("main.js:3")), "{table}");
+
+    let probe = "<script type=module>[...document.querySelectorAll('.cause')].find((row) => /white space/.test(row.title)).click();
+        console.log(document.querySelector('.target').lastChild.data);</script>";
+    folder.write("dist/report.html", folder.text("dist/report.html") + probe);
+    assert_eq!(folder.visit(&["dist/report.html".to_owned()]), [["console.log(note.textContent);"]]);
+
+    folder.write("main.js", "console.log(1)");
+    assert_eq!(folder.smidge("report --json --effort fast", 0).json()["left_alone"], Value::Array(Vec::new()));
+}

@@ -106,7 +106,7 @@ pub fn run(project: &Project, path: &Path, output: &Path, effort: Effort, as_jso
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let drawn = json!({
         "name": name, "unit": "tokens", "bytes": object["tokens"], "budget": MAX_TOKENS, "stages": object["stages"],
-        "properties": [], "savings": [],
+        "properties": [], "left_alone": [], "savings": [],
         "parts": drawn.collect::<Vec<_>>(),
     });
     let texts = parts.iter().map(|part| source_text(part.path)).collect::<Result<Vec<_>>>()?;

@@ -1,5 +1,7 @@
 //! What can observe a page's markup: its code and its styles. Each answer is the cause of a "may", or `None` for "no".
 
+use smidge_js::LeftAlone;
+
 use super::css::{Effect, Mutable, StyleEffects};
 use super::{Kind, Node, Part, Tag};
 use crate::traced::Place;
@@ -9,6 +11,14 @@ use crate::traced::Place;
 pub struct Cause {
     pub text: String,
     pub place: Option<Place>,
+}
+
+impl Cause {
+    /// For the report: `what` is what this costs.
+    pub fn costs(&self, what: &str) -> LeftAlone {
+        let cause = smidge_js::Cause { place: self.place.clone().map(|place| (place.source, place.offset)) };
+        LeftAlone { what: what.to_owned(), why: format!("it could be seen by {}", self.text), cause, name: None }
+    }
 }
 
 /// What code may do with the document.

@@ -1,9 +1,12 @@
 //! Removes the white space, comments and tags that make no difference to a page.
 
+use smidge_js::LeftAlone;
+
 use super::elements::{HEAD_CONTENT, PREFORMATTED};
 use super::outline::Outline;
-use super::{Cause, Kind, Node, Observers, Part, is_among, is_blank, spaces, vacancies};
+use super::{Kind, Node, Observers, Part, is_among, is_blank, spaces, vacancies};
 
+const EMPTY_COMMENT: &str = "<!>";
 /// End tags, and the start tags that imply them.
 const IMPLIED_ENDS: [(&str, &str); 6] = [
     ("li", "li"),
@@ -24,11 +27,24 @@ pub fn starts_body(kind: &Kind) -> bool {
 }
 
 /// `nodes` has a `<body>` tag wherever its body starts, and no end tags for `html`, `head` and `body`.
-/// Also gives the causes for which something is left that could otherwise go.
-pub fn trim(nodes: &[Node], observers: &Observers) -> (Vec<Node>, Vec<Cause>) {
-    let nodes = without_comments(&vacancies::fill(nodes, observers), observers);
-    let (mut nodes, mut causes) = spaces::trim(&nodes, observers);
-    causes.extend(observers.reads_style_attributes().filter(|_| restore_style_attributes(&mut nodes)).cloned());
+/// Also gives what is left that could otherwise go.
+pub fn trim(nodes: &[Node], observers: &Observers) -> (Vec<Node>, Vec<LeftAlone>) {
+    let (filled, stand_ins) = vacancies::fill(nodes, observers);
+    let uncommented = without_comments(&filled, observers);
+    let (mut nodes, causes) = spaces::trim(&uncommented, observers);
+    let has_spare_spaces = text_bytes(&nodes) > text_bytes(&spaces::trim(&uncommented, &Observers::default()).0);
+    let causes = causes.iter().filter(|_| has_spare_spaces);
+    let mut left: Vec<LeftAlone> = causes.map(|cause| cause.costs("white space stays in the markup")).collect();
+    let has_comments = nodes.iter().any(|node| matches!(&node.kind, Kind::Comment(text) if text != EMPTY_COMMENT));
+    let others = [
+        (observers.code.reads_comments.as_ref().filter(|_| has_comments), "comments stay in the markup"),
+        (
+            observers.reads_style_attributes().filter(|_| restore_style_attributes(&mut nodes)),
+            "`style` attributes stay as written",
+        ),
+        (stand_ins, "empty scripts stand in for those that were joined"),
+    ];
+    left.extend(others.into_iter().filter_map(|(cause, what)| Some(cause?.costs(what))));
     let is_regular = Outline::of(&nodes).is_regular;
     // The end of the file closes every element; only `</p>` and `</br>` on their own would make one.
     let closed_by_end = |node: &mut Node| match &node.kind {
@@ -38,7 +54,11 @@ pub fn trim(nodes: &[Node], observers: &Observers) -> (Vec<Node>, Vec<Cause>) {
     while nodes.pop_if(closed_by_end).is_some() {}
     let next_kinds = nodes.iter().skip(1).map(|node| Some(&node.kind)).chain([None]);
     let kept = nodes.iter().zip(next_kinds).filter(|(node, next)| !is_implied(&node.kind, *next, is_regular));
-    (kept.map(|(node, _)| node.clone()).collect(), causes)
+    (kept.map(|(node, _)| node.clone()).collect(), left)
+}
+
+fn text_bytes(nodes: &[Node]) -> usize {
+    nodes.iter().map(|node| if let Kind::Text { text, .. } = &node.kind { text.len() } else { 0 }).sum()
 }
 
 fn is_implied(kind: &Kind, next: Option<&Kind>, is_regular: bool) -> bool {
@@ -67,7 +87,7 @@ fn without_comments(nodes: &[Node], observers: &Observers) -> Vec<Node> {
             (Kind::Comment(_), last) => {
                 let guards_break = matches!(last, Some(Kind::Start(tag)) if is_among(&tag.name, PREFORMATTED));
                 if guards_break || (is_seen && code.reads_nodes.is_some()) {
-                    kept.push(Node { kind: Kind::Comment("<!>".to_owned()), place: node.place.clone() });
+                    kept.push(Node { kind: Kind::Comment(EMPTY_COMMENT.to_owned()), place: node.place.clone() });
                 }
             }
             (Kind::Text { text, .. }, Some(Kind::Text { text: before, .. })) => before.push_str(text),
@@ -77,10 +97,16 @@ fn without_comments(nodes: &[Node], observers: &Observers) -> Vec<Node> {
     kept
 }
 
-/// Gives whether there was one. An attribute that names an asset changes in any case.
+/// Gives whether one grows. An attribute that names an asset changes in any case.
 fn restore_style_attributes(nodes: &mut [Node]) -> bool {
     let tags = nodes.iter_mut().filter_map(|node| if let Kind::Start(tag) = &mut node.kind { Some(tag) } else { None });
     let styles = tags.flat_map(|tag| &mut tag.attributes).filter(|attribute| attribute.name == "style");
-    let restored = styles.filter_map(|style| style.rewritten.take_if(|parts| matches!(parts[..], [Part::Text(_)])));
-    restored.count() > 0
+    let mut grows = false;
+    for style in styles {
+        if let Some([Part::Text(minified)]) = style.rewritten.as_deref() {
+            grows |= minified.len() < style.value.len();
+            style.rewritten = None;
+        }
+    }
+    grows
 }

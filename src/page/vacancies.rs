@@ -36,8 +36,9 @@ pub fn stray_script<'a>(nodes: &[Node], observers: &'a Observers) -> Option<&'a 
     counted.or(observers.sees_scripts().filter(|_| runs().any(|(wanted, present)| present > 0 && wanted == 0)))
 }
 
-/// Puts an empty script element in each vacancy that would be noticed, and drops the rest.
-pub(super) fn fill(nodes: &[Node], observers: &Observers) -> Vec<Node> {
+/// Puts an empty script element in each vacancy that would be noticed, and drops the rest. Gives why, if it put any.
+pub(super) fn fill<'a>(nodes: &[Node], observers: &'a Observers) -> (Vec<Node>, Option<&'a Cause>) {
+    let mut cause = None;
     let (head, body) = nodes.split_at(body_start(nodes));
     let mut filled: Vec<Node> = head.iter().filter(|node| !matches!(node.kind, Kind::Vacancy)).cloned().collect();
     for run in body.split_inclusive(is_tag) {
@@ -49,10 +50,11 @@ pub(super) fn fill(nodes: &[Node], observers: &Observers) -> Vec<Node> {
             if !matches!(node.kind, Kind::Vacancy) {
                 filled.push(node.clone());
             } else if missing.next().is_some() {
+                cause = observers.sees_scripts();
                 let tags = [Kind::Start(Tag::named("script")), Kind::End { name: "script".to_owned(), tidy: false }];
                 filled.extend(tags.map(|kind| Node { kind, place: node.place.clone() }));
             }
         }
     }
-    filled
+    (filled, cause)
 }

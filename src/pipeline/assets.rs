@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use percent_encoding::utf8_percent_encode;
 use rayon::prelude::*;
+use smidge_js::LeftAlone;
 use smidge_pack::Effort;
 use smidge_pack::zip::Entry;
 
@@ -37,12 +38,18 @@ pub struct Assets<'a> {
     shipped: Vec<Shipped>,
     shorten_names: bool,
     pub warnings: Vec<String>,
+    /// Why those that could be renamed or inlined are not.
+    pub left_alone: Option<LeftAlone>,
 }
 
 impl<'a> Assets<'a> {
     /// `code` is the page's minified code, with the assets' original names.
     pub fn new(site: &'a Site, code: &str, settings: &Settings) -> Result<Self> {
-        let is_read_back = site.url_inspection().is_some() || site.observers.tests_urls(&site.nodes).is_some();
+        let what = "no asset is renamed or inlined";
+        let why = "code may look into the URL of one".to_owned();
+        let inspected = site.url_inspection().map(|cause| LeftAlone { what: what.to_owned(), why, cause, name: None });
+        let read_back = inspected.or(site.observers.tests_urls(&site.nodes).map(|cause| cause.costs(what)));
+        let is_read_back = read_back.is_some();
         // The minifier may spell a name with escapes, and then it cannot be looked for.
         let is_plain =
             |literal: &str| literal.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\'\"`$<".contains(&byte));
@@ -55,8 +62,9 @@ impl<'a> Assets<'a> {
         };
         let (shipped, warnings): (Vec<_>, Vec<_>) = live.par_iter().map(prepare).unzip();
         let warnings = warnings.into_iter().flatten().collect();
+        let left_alone = read_back.filter(|_| live.iter().any(|&index| site.assets[index].freedom > Freedom::Fixed));
         // Beside an output that is not a zip, a made-up name could land on one of the user's own files.
-        let assets = Self { site, shipped, shorten_names: settings.format == Format::Zip, warnings };
+        let assets = Self { site, shipped, shorten_names: settings.format == Format::Zip, warnings, left_alone };
         assets.refuse_clashes()?;
         Ok(assets)
     }

@@ -112,6 +112,7 @@ pub fn build_script(
         crushed: best.crushed,
         asset_urls: steps.assets.shipped(&best.choices),
         kept: steps.kept_properties(),
+        left_alone: steps.left_alone(settings)?,
         extras: Vec::new(),
     })
 }
@@ -216,6 +217,7 @@ pub fn build_page(
         crushed: None,
         asset_urls: steps.assets.shipped(&choices),
         kept: steps.kept_properties(),
+        left_alone: steps.left_alone(settings)?,
         extras: steps.extras.iter().map(|(program, _)| program.clone()).collect(),
     }))
 }

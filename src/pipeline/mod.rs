@@ -51,7 +51,7 @@ pub struct Settings {
     pub effort: Effort,
     /// The folder of the lock file to start from.
     pub root: PathBuf,
-    /// Also measure what each transformation saves.
+    /// Also measure what each transformation saves, and list what is left alone.
     pub explains: bool,
 }
 
@@ -82,6 +82,8 @@ pub struct Build {
     pub extras: Vec<Arc<Program>>,
     /// The properties that could not be renamed.
     pub kept: Vec<smidge_js::KeptProperty>,
+    /// What else is left as it is at a cost, if [`Settings::explains`] asks for it.
+    pub left_alone: Vec<smidge_js::LeftAlone>,
 }
 
 impl Build {
@@ -183,6 +185,7 @@ fn build_page(
         crushed: None,
         asset_urls: steps.assets.shipped(&choices),
         kept: steps.kept_properties(),
+        left_alone: steps.left_alone(settings)?,
         extras: steps.extras.into_iter().map(|(program, _)| program).collect(),
     })
 }

@@ -5,14 +5,16 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use smidge_js::{Facts, Golf, KeptProperty, Prepared, Program, Properties, PropertyChoices, Renamed, Surroundings};
+use smidge_js::{
+    Facts, Golf, KeptProperty, LeftAlone, Prepared, Program, Properties, PropertyChoices, Renamed, Surroundings,
+};
 
 use super::assets::Assets;
 use super::draft::{Draft, Drafter};
 use super::{Choices, Settings, properties};
 use crate::artefact::{Format, Member};
 use crate::error::{Error, Result};
-use crate::page::{self, Cause, Kind, Node};
+use crate::page::{self, Kind, Node};
 use crate::site::{Extra, Site};
 
 /// A search makes many variants and returns to few of them.
@@ -58,8 +60,8 @@ pub struct Steps<'a> {
     pub extras: Vec<(Arc<Program>, Member)>,
     /// The page without what makes no difference.
     pub nodes: Vec<Node>,
-    /// Why it is longer than it could be.
-    pub markup_causes: Vec<Cause>,
+    /// What is left in it that could otherwise go.
+    left_in_markup: Vec<LeftAlone>,
     /// For each script, whether it must run from its own element, while the parser is there.
     pub needs_parser: Vec<bool>,
     minifier: Minifier<'a>,
@@ -84,7 +86,7 @@ impl<'a> Steps<'a> {
             }
             _ => true,
         });
-        let (nodes, markup_causes) = match settings.format {
+        let (nodes, left_in_markup) = match settings.format {
             Format::Js => (nodes.into_iter().filter(|node| matches!(node.kind, Kind::Script(_))).collect(), Vec::new()),
             Format::Zip | Format::Html => page::trim(&nodes, &site.observers),
         };
@@ -97,11 +99,20 @@ impl<'a> Steps<'a> {
             assets,
             extras,
             nodes,
-            markup_causes,
+            left_in_markup,
             needs_parser,
             minifier,
             drafts: Cache::new(),
         })
+    }
+
+    /// What is left as it is at a cost. Only a build that explains itself looks for it.
+    pub fn left_alone(&self, settings: &Settings) -> Result<Vec<LeftAlone>> {
+        if !settings.explains {
+            return Ok(Vec::new());
+        }
+        let in_code = smidge_js::left_alone(&self.site.analysis)?;
+        Ok([&self.site.left_alone[..], self.assets.left_alone.as_slice(), &in_code, &self.left_in_markup].concat())
     }
 
     pub fn warnings(&self) -> Vec<String> {

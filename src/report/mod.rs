@@ -5,6 +5,7 @@
 
 mod history;
 mod ledger;
+mod left_alone;
 mod price;
 mod properties;
 mod render;
@@ -34,6 +35,7 @@ pub struct Report {
     parts: Vec<Part>,
     /// Those that kept their long names, the dearest first.
     properties: Vec<properties::Property>,
+    left_alone: Vec<left_alone::Entry>,
 }
 
 #[derive(Serialize)]
@@ -106,6 +108,7 @@ impl Report {
             previous,
             parts,
             properties: properties::kept(build, &project.root),
+            left_alone: left_alone::entries(build, &project.root),
         })
     }
 }

@@ -13,6 +13,7 @@ use crate::cli::{grouped, signed};
 const LISTED_PARTS: usize = 15;
 const LISTED_FUNCTIONS: usize = 10;
 const LISTED_PROPERTIES: usize = 10;
+const LISTED_LEFT_ALONE: usize = 10;
 const BAR_WIDTH: usize = 16;
 /// A longer line is data, and its start is enough to know it by.
 const SHOWN_CHARACTERS: usize = 400;
@@ -52,6 +53,7 @@ impl Report {
             ));
         }
         lines.extend(self.property_rows());
+        lines.extend(self.left_alone_rows());
         if !self.savings.is_empty() {
             lines.extend([String::new(), self.row("saved", "", "", "transformation")]);
         }
@@ -65,17 +67,23 @@ impl Report {
         let (listed, rest) = self.properties.split_at(self.properties.len().min(LISTED_PROPERTIES));
         let mut rows = vec![String::new(), row("bytes", "property", "why it keeps its long name")];
         for property in listed {
-            let place = property.file.as_ref().zip(property.line).map(|(file, line)| format!("{file}:{line}  "));
-            rows.push(row(
-                &grouped(property.bytes),
-                &property.name,
-                &(place.unwrap_or_default() + &property.explanation),
-            ));
+            let place = place(&property.file, property.line);
+            rows.push(row(&grouped(property.bytes), &property.name, &(place + &property.explanation)));
         }
         if !rest.is_empty() {
             let bytes = grouped(rest.iter().map(|property| property.bytes).sum());
             rows.push(format!("{bytes:>7}  ({} more)", rest.len()));
         }
+        if listed.is_empty() { Vec::new() } else { rows }
+    }
+
+    fn left_alone_rows(&self) -> Vec<String> {
+        let (listed, rest) = self.left_alone.split_at(self.left_alone.len().min(LISTED_LEFT_ALONE));
+        let width = listed.iter().map(|entry| entry.what.chars().count()).max().unwrap_or(0);
+        let row = |what: &str, why: &str| format!("{:7}  {what:<width$}  {why}", "").trim_end().to_owned();
+        let mut rows = vec![String::new(), row("left alone", "why")];
+        rows.extend(listed.iter().map(|entry| row(&entry.what, &(place(&entry.file, entry.line) + &entry.why))));
+        rows.extend((!rest.is_empty()).then(|| row(&format!("({} more)", rest.len()), "")));
         if listed.is_empty() { Vec::new() } else { rows }
     }
 
@@ -99,6 +107,10 @@ impl Report {
     pub fn page(&self, ledger: &Ledger) -> String {
         page(&json!(self), ledger.sources.iter().map(|(name, source)| (name, source.text())))
     }
+}
+
+fn place(file: &Option<String>, line: Option<usize>) -> String {
+    file.as_ref().zip(line).map(|(file, line)| format!("{file}:{line}  ")).unwrap_or_default()
 }
 
 /// The page that shows `report`, with each source's name and text.

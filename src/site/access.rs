@@ -1,9 +1,11 @@
 //! What the page can observe of the way in which it is read in.
 
+use smidge_js::LeftAlone;
+
 use super::Site;
 use super::observers::{finds_sheet, reads, writes};
 use crate::page::css::{Effect, Fidelity};
-use crate::page::{self, Cause, Kind, Observers};
+use crate::page::{self, Kind, Observers};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Access {
@@ -17,8 +19,8 @@ pub struct Access {
 }
 
 impl Access {
-    /// Also gives the causes.
-    pub fn of(site: &Site) -> (Self, Vec<Cause>) {
+    /// Also gives what it costs.
+    pub fn of(site: &Site) -> (Self, Vec<LeftAlone>) {
         let (analysis, Observers { code, styles }) = (&*site.analysis, &site.observers);
         let reads = |members| reads(analysis, members);
         let finds = |name| finds_sheet(name, &site.nodes, analysis, styles);
@@ -46,6 +48,17 @@ impl Access {
             keeps_links: finds_link.is_some(),
             keeps_script_places: stray.is_some(),
         };
-        (access, [reads_sheets, reads_text, finds_link, stray].into_iter().flatten().collect())
+        let sheets = if fidelity == Fidelity::Cssom {
+            "style rules are only lightly minified"
+        } else {
+            "custom properties stay as written"
+        };
+        let costs = [
+            (reads_sheets, sheets),
+            (reads_text, "the page's `<style>` text stays as written"),
+            (finds_link, "linked stylesheets stay files"),
+            (stray, "deferred scripts stay in their places"),
+        ];
+        (access, costs.into_iter().filter_map(|(cause, what)| Some(cause?.costs(what))).collect())
     }
 }

@@ -36,7 +36,7 @@ pub use unoptimised::Unoptimised;
 
 use crate::config::Target;
 use crate::error::{Error, Result};
-use crate::page::{Cause, Node, Observers, Tag};
+use crate::page::{Node, Observers, Tag};
 use crate::project::Project;
 use crate::schemas::Schemas;
 
@@ -63,8 +63,6 @@ pub struct Site {
     /// What reading the site has had to leave as it is, at a cost.
     pub left_alone: Vec<LeftAlone>,
     pub observers: Observers,
-    /// Why stylesheets or scripts stay closer to the source than they otherwise would.
-    pub access_causes: Vec<Cause>,
     pub property_rules: smidge_js::PropertyRules,
     /// The page's scripts may call the browser's methods by aliases.
     pub may_hash: bool,
@@ -165,9 +163,10 @@ impl Site {
     pub fn with_schemas(project: &Project, schemas: Arc<Schemas>) -> Result<Self> {
         // The markup is read ahead of the code, so the few projects whose code looks into it are read again.
         let site = Self::load_with(project, schemas.clone(), Access::default())?;
-        let (access, access_causes) = Access::of(&site);
-        let site = if access == Access::default() { site } else { Self::load_with(project, schemas, access)? };
-        Ok(Self { access_causes, ..site })
+        let (access, costs) = Access::of(&site);
+        let mut site = if access == Access::default() { site } else { Self::load_with(project, schemas, access)? };
+        site.left_alone.extend(costs);
+        Ok(site)
     }
 
     /// Analyses the scripts again, after a change to them or to what is outside them.
@@ -220,7 +219,6 @@ impl Site {
             analysis: Arc::new(Analysis::of(&[], &Default::default())?),
             left_alone: Vec::new(),
             observers: Observers::default(),
-            access_causes: Vec::new(),
             drops_console: project.config.drop_console,
             property_rules: project.config.props.clone(),
             may_hash: project.config.hash_apis,

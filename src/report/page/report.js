@@ -11,6 +11,7 @@
  * @property {number[]} lines
  */
 /** @typedef {{ name: string, bytes: number, explanation: string, file: string | null, line: number | null }} KeptProperty */
+/** @typedef {{ what: string, why: string, file: string | null, line: number | null }} LeftAlone */
 /**
  * @typedef {object} Costs
  * @property {string} name
@@ -23,6 +24,7 @@
  * @property {Part[]} parts
  * @property {{ name: string, bytes: number }[]} savings
  * @property {KeptProperty[]} properties
+ * @property {LeftAlone[]} left_alone
  */
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 
@@ -198,17 +200,22 @@ function show(part, line) {
   view.scrollTo(0, (target?.offsetTop ?? 0) - 38);
 }
 
-/** Lists the properties that kept their long names. A click opens the line that is the cause. */
-function drawProperties() {
-  if (report.properties.length === 0) return;
-  const rows = report.properties.map(({ name, bytes, explanation, file, line }) => {
-    const cause = element("small", "", file ? `${file}:${line} · ${explanation}` : explanation);
-    const row = element("button", "row property", element("span", "label", name), element("span", "bytes", grouped(bytes)), cause);
+/**
+ * Lists what was left as it is. A click opens the line that is the cause.
+ * @param {string} title
+ * @param {(LeftAlone & { bytes?: number })[]} entries
+ */
+function drawCauses(title, entries) {
+  if (entries.length === 0) return;
+  const rows = entries.map(({ what, bytes, why, file, line }) => {
+    const cost = bytes === undefined ? "" : element("span", "bytes", grouped(bytes));
+    const row = element("button", "row cause", element("span", "label", what), cost, element("small", "", file ? `${file}:${line} · ${why}` : why));
+    row.title = what;
     const part = report.parts.find((it) => it.kind === "source" && it.name === file);
     if (part && line) row.addEventListener("click", () => show(part, line));
     return row;
   });
-  byId("parts").append(element("h3", "", "Properties that keep long names"), ...rows);
+  byId("parts").append(element("h3", "", title), ...rows);
 }
 
 function drawHeader() {
@@ -238,6 +245,7 @@ function drawHeader() {
 
 drawHeader();
 byId("parts").append(...partRows.values());
-drawProperties();
+drawCauses("Properties that keep long names", report.properties.map((it) => ({ ...it, what: it.name, why: it.explanation })));
+drawCauses("Left alone", report.left_alone);
 new ResizeObserver(drawTreemap).observe(byId("treemap"));
 show(report.parts.find((part) => part.kind === "source") ?? report.parts[0]);

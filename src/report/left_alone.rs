@@ -1,0 +1,36 @@
+//! What the build left as it is at a cost, other than properties, and the line that is the cause.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::pipeline::Build;
+use crate::project::relative;
+
+#[derive(Serialize)]
+pub struct Entry {
+    pub what: String,
+    pub why: String,
+    /// `None` if the cause has no line, as for a handler or a remote script.
+    pub file: Option<String>,
+    pub line: Option<usize>,
+}
+
+/// Single names cost least, so they come last.
+pub fn entries(build: &Build, root: &Path) -> Vec<Entry> {
+    let is_word_part = |character: char| character.is_alphanumeric() || "_$".contains(character);
+    let words: HashSet<&str> = build.draft.text.text().split(|it| !is_word_part(it)).collect();
+    // A name that went with dead code costs nothing.
+    let mut costly: Vec<_> =
+        build.left_alone.iter().filter(|it| it.name.as_deref().is_none_or(|name| words.contains(name))).collect();
+    costly.sort_by_key(|it| it.name.is_some());
+    let entries = costly.into_iter().map(|it| {
+        let location = it.cause.location();
+        let (file, line) = location.map(|location| (relative(root, &location.path), location.line)).unzip();
+        Entry { what: it.what.clone(), why: it.why.clone(), file, line }
+    });
+    // One line of code that cannot be followed answers many questions.
+    let mut seen = HashSet::new();
+    entries.filter(|it| seen.insert((it.what.clone(), it.file.clone(), it.line))).collect()
+}
