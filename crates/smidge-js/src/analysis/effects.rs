@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Analysis;
 use super::graph::*;
 use crate::platform::members::{ITERATOR_MAKERS, is_handler};
-use crate::platform::methods::INPUT_DISPATCHERS;
+use crate::platform::methods::{INPUT_DISPATCHERS, MUTABLE_TEXTS};
 use crate::platform::{Builtin, Class, Sink};
 
 /// A set of names that may also be all of them.
@@ -44,6 +44,8 @@ pub(crate) struct Effects {
     pub has_converter: bool,
     /// That may also throw, where the program catches it.
     pub catches_conversions: bool,
+    /// An operator may take an array, a date or a URL, whose text changes with what it holds.
+    pub converts_mutables: bool,
     /// Any code at all may run where the text shows no call.
     pub has_hidden_calls: bool,
     /// A member of one of these names may be something other than the language's or the browser's.
@@ -86,6 +88,7 @@ impl Analysis {
                 || has_foreign_calls && solver.matches.keys().any(|&(object, _)| object == FOREIGN),
             has_converter: graph.defeat.is_some() || self.effectful_converter().is_some(),
             catches_conversions: catches && self.may_fail_to_convert(),
+            converts_mutables: self.converts_mutables(),
             has_hidden_calls: has_foreign_calls || solver.entries.iter().any(|(timing, _)| *timing == Timing::Implicit),
             own_members: all(graph.defeat.is_some()),
             non_numeric_members: all(graph.defeat.is_some()),
@@ -163,6 +166,18 @@ impl Analysis {
         let has_traps = graph.known_name("Proxy").is_some_and(|name| solver.slot_ids.contains_key(&(GLOBAL, name)));
         let proxied = || self.strings.vars(Sink::Inspected).find(|&(var, _)| graph.sets[var].contains(FOREIGN));
         own.map(|&(_, at)| at).or_else(|| has_traps.then(proxied)?.map(|(_, at)| at))
+    }
+
+    fn converts_mutables(&self) -> bool {
+        let graph = &self.solver.graph;
+        let has_mutable_hosts = MUTABLE_TEXTS.split_whitespace().any(|name| self.reads_by_name(name).is_some());
+        let is_mutable = |&value: &Value| match graph.kind(value) {
+            Kind::Host => value != BROWSER || has_mutable_hosts,
+            kind => kind == Kind::List,
+        };
+        let holes = (0..graph.objects.len()).filter_map(|value| graph.made(value)).flat_map(|made| &made.holes);
+        let mut operands = self.strings.vars(Sink::Inspected).map(|(var, _)| var).chain(holes.copied());
+        operands.any(|var| graph.values(var).iter().any(is_mutable))
     }
 
     fn has_big_integers(&self) -> bool {

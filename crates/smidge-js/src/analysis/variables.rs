@@ -7,9 +7,11 @@ use oxc::ast::AstKind;
 
 use super::graph::*;
 use super::{Analysis, Cause};
-use crate::platform::Traits;
+use crate::platform::{Traits, is_among};
 use crate::syntax::symbol_of;
 use crate::{Declaration, Error, Origin};
+
+const NODE_GLOBALS: &str = "process global Buffer require module exports";
 
 /// The globals that code may get at other than by a variable in one of the scripts.
 #[derive(Debug, Clone, Default)]
@@ -160,11 +162,14 @@ impl Analysis {
         // The list does not say which of the names that no standard has are globals.
         let is_unstandardised =
             Traits::of(name).is_some_and(|it| it.has(Traits::IS_FUNCTION) && it.has(Traits::HOLDS_OBJECT));
-        let makes_element =
-            |text: &String| text == name || text.split("id=").skip(1).any(|rest| words(rest).next() == Some(name));
+        let sets_ids =
+            ["id", "name"].into_iter().any(|it| self.writes(it).is_some()) || self.reads("setAttribute").is_some();
+        let makes_element = |text: &String| {
+            sets_ids && text == name || text.split("id=").skip(1).any(|rest| words(rest).next() == Some(name))
+        };
         self.shared.globals.get(name).is_some_and(|global| global.is_assigned)
             || Traits::is_global(name)
-            || is_unstandardised && name.contains(char::is_lowercase)
+            || is_unstandardised && name.contains(char::is_lowercase) && !is_among(name, NODE_GLOBALS)
             || self.page.ids.contains(name)
             || self.page.shim.is_some() && name.len() == 1
             || self.code.words.contains_key(name)

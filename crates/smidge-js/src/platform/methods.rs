@@ -13,6 +13,11 @@ pub(crate) const TIMERS: &str = "queueMicrotask requestAnimationFrame setInterva
 
 /// How the names of the events start that only the user, or a method that dispatches, brings about.
 pub(crate) const INPUT: &str = "click contextmenu dblclick drag drop input key mouse pointer resize scroll touch wheel";
+/// What leads to an object of the browser's whose text or number can change, or changes it.
+pub(crate) const MUTABLE_TEXTS: &str = "URL URLSearchParams searchParams classList relList getSelection createRange \
+    DOMMatrix getTransform hash pushState replaceState setTime setDate setHours setMinutes setSeconds setMilliseconds \
+    setMonth setFullYear setYear setUTCDate setUTCHours setUTCMinutes setUTCSeconds setUTCMilliseconds setUTCMonth \
+    setUTCFullYear";
 /// The methods that can run a handler of one of those before they return.
 pub(crate) const INPUT_DISPATCHERS: &str = "click dispatchEvent execCommand";
 

@@ -1,5 +1,6 @@
 //! Tests of the crate from outside. Node is the oracle: compiled code must log and throw what its source does.
 
+mod analysis;
 mod bundling;
 mod compressing;
 mod errors;

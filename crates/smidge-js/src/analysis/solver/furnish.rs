@@ -41,6 +41,10 @@ impl Solver {
             _ if traits.is_none() => self.graph.add(values, FOREIGN),
             _ => {}
         }
+        // A built-in that has no model, such as `Reflect.get`, may use any name.
+        if object != DATA && self.graph.sets[values].contains(FOREIGN) && std::mem::take(&mut self.is_closed) {
+            self.graph.sweep(self.escaped, Sweep::Expose);
+        }
         self.graph.slots[id].is_builtin = is_builtin && object != DATA;
         match (object, kind) {
             (DATA, _) => self.pin(id, Reason::Data),

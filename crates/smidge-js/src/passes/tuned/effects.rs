@@ -126,10 +126,9 @@ impl<'a> View<'a> {
             _ => operand.is_number_literal() || operand.is_string_literal(),
         };
         let effects = self.effects();
+        let matters = effects.has_converter || effects.catches_conversions || effects.converts_mutables;
         match () {
-            () if !(effects.has_converter || effects.catches_conversions) || operands.into_iter().all(is_primitive) => {
-                Nature::Constant
-            }
+            () if !matters || operands.into_iter().all(is_primitive) => Nature::Constant,
             () if effects.has_converter => Nature::Effectful,
             () => Nature::Once,
         }
