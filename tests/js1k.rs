@@ -118,3 +118,12 @@ fn a_tiny_zip_is_golfed() {
     assert!(folder.smidge("build -o tiny.zip --effort fast --json", 0).json()["bytes"].as_u64() < usual);
     folder.assert_same(&[("index.html".to_owned(), folder.unzip("tiny.zip"))]);
 }
+
+#[test]
+fn an_entry_may_declare_the_names_of_the_shim() {
+    let entry = "const c = a.getContext('2d'); let b = 9; c.fillRect(0, 0, b, b); setTimeout('console.log(b)')";
+    let folder = Folder::of(&[JS1K, ("main.js", entry)]);
+    folder.smidge("build --effort fast", 0);
+    let logs = folder.visit(&["dist/index.html".to_owned()]);
+    assert!(logs[0].len() == 1 && logs[0][0].contains('9'), "{logs:?}");
+}
