@@ -297,7 +297,7 @@ impl<'a> VisitMut<'a> for Hider<'_, 'a> {
         walk_mut::walk_assignment_target_property_property(self, property);
         if matches!(property.binding, AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(_)) {
             if let PropertyKey::StaticIdentifier(key) = &mut property.name {
-                key.name = self.disguised(&self.disguised(&key.name)).into();
+                key.name = self.disguised(&key.name).into();
             } else if let Some(key) = property.name.as_expression_mut() {
                 self.cover(key, Cover::Value);
                 property.computed = true;
