@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::page::{self, Tag, is_among, start_tag};
 use crate::project::{Project, extension, relative};
 use crate::quote;
-use crate::survey::{self, Hole, Page, SCRIPT_EXTENSIONS, Survey};
+use crate::survey::{self, Hole, PAGE_EXTENSIONS, Page, SCRIPT_EXTENSIONS, Survey};
 
 /// So many candidates for an entry are listed by name.
 const LISTED_CANDIDATES: usize = 12;
@@ -35,7 +35,7 @@ struct Assembler<'a, 'f> {
 }
 
 fn is_page(path: &Path) -> bool {
-    is_among(&extension(path), "html htm")
+    is_among(&extension(path), PAGE_EXTENSIONS)
 }
 
 pub fn page(project: &Project, files: &mut Files, defines: &Defines) -> Result<Entry> {
@@ -147,21 +147,23 @@ impl Assembler<'_, '_> {
                 ));
             }
         }
+        let sheet_hole = page.style_holes.iter().find(|hole| {
+            hole.missing
+                .as_ref()
+                .is_none_or(|url| sheets.iter().any(|sheet| survey::stem(sheet) == survey::stem(Path::new(url))))
+        });
         if let Some(unfilled) =
-            page.style_holes.first().filter(|it| sheets.is_empty() && !source.text()[it.span.clone()].contains("/*"))
+            sheet_hole.filter(|it| sheets.is_empty() && !source.text()[it.span.clone()].contains("/*"))
         {
-            self.warnings.push(template::at(
-                source,
-                unfilled.span.start,
-                "no stylesheet fills this placeholder; list one under `entry`",
-            ));
+            let message = "no stylesheet fills this placeholder; list one under `entry`";
+            self.warnings.push(template::at(source, unfilled.span.start, message));
         }
         for file in sheets.iter().chain(&scripts) {
             self.files.count(&project.aliased(file))?;
         }
         let end = source.text().len()..source.text().len();
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
-        for (files, hole) in [(&sheets, page.style_holes.first()), (&scripts, hole)] {
+        for (files, hole) in [(&sheets, sheet_hole), (&scripts, hole)] {
             let tags = files.iter().map(|file| self.tag_for(file, &base.folder)).collect::<Result<String>>()?;
             edits.extend((!tags.is_empty()).then(|| (hole.map_or(end.clone(), |hole| hole.span.clone()), tags)));
         }
@@ -182,7 +184,7 @@ impl Assembler<'_, '_> {
         let mut scripts = Survey::of(&self.project.root).entry_scripts(missing);
         scripts.retain(|script| !page.scripts.contains(script) && !self.project.is_output_source(script));
         let lack = match (hole, missing) {
-            (_, Some(url)) => format!("{name} asks for {url}, which does not exist"),
+            (_, Some(url)) => format!("{name} asks for {url}, which is no source file"),
             (Some(_), None) => format!("{name} has a placeholder for its script"),
             (None, _) => format!("{name} has no script"),
         };

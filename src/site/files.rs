@@ -79,6 +79,11 @@ impl<'a> Files<'a> {
         self.places(url, base).find(|found| found.path.is_file())
     }
 
+    /// The same for a script or stylesheet, where `a.js` may mean `a.ts`, and `a` may mean `a.css`.
+    pub fn find_source(&self, url: &str, base: &Base) -> Option<Found> {
+        crate::survey::source_names(url).iter().find_map(|name| self.find(name, base))
+    }
+
     /// Every place where a URL's target may lie, the likeliest first.
     pub fn places(&self, url: &str, base: &Base) -> impl Iterator<Item = Found> {
         let (path, _) = split_url(url);

@@ -209,7 +209,7 @@ impl Loader<'_> {
             None => (Script { source: page, range: contents }, false),
             Some(url) => {
                 let missing = || Error::at(&page, span.start, format!("cannot find the script {url}"));
-                let found = self.files.find(url, &self.base).ok_or_else(missing)?;
+                let found = self.files.find_source(url, &self.base).ok_or_else(missing)?;
                 let is_typescript = crate::project::extension(&found.path).contains("ts");
                 let source = if module || is_typescript {
                     self.files.text(&found.path)

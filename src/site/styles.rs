@@ -77,7 +77,7 @@ impl Loader<'_> {
                 // Code that goes through the rules would find the imported ones in place of the import.
                 Some(import) if is_local(&import.url) && fidelity < Fidelity::Cssom => {
                     let missing = || Error::at(source, offset, format!("cannot find the stylesheet {}", import.url));
-                    let found = self.files.find(&import.url, base).ok_or_else(missing)?;
+                    let found = self.files.find_source(&import.url, base).ok_or_else(missing)?;
                     sheet.imported += 1;
                     if sheet.imported > MAX_IMPORTS {
                         return Err(Error::at(source, offset, "a stylesheet is past the limit of 1,000 imports"));

@@ -12,11 +12,13 @@ use walkdir::WalkDir;
 
 pub use pages::{Hole, Page, is_packed, placeholders};
 
+use crate::artefact::PAGE_NAME;
 use crate::page::is_among;
 use crate::project::{extension, normalise, relative};
 
 pub const SCRIPT_EXTENSIONS: &str = "js mjs cjs jsx ts mts cts tsx";
-const USUAL_NAMES: [&str; 4] = ["main", "index", "game", "app"];
+pub const PAGE_EXTENSIONS: &str = "html htm ejs hbs";
+const USUAL_NAMES: [&str; 5] = ["main", "index", "game", "app", "entry"];
 /// Folders at the top that hold results, or no part of the game.
 const OUTPUT_FOLDERS: &str = "dist build out output release bin zip docs";
 const OTHER_FOLDERS: &str = "tools tool test tests spec doc examples coverage plugins server editor";
@@ -42,9 +44,32 @@ pub struct Survey {
     pub others: Vec<PathBuf>,
 }
 
-fn stem(path: &Path) -> String {
+pub fn stem(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.split('.').next().unwrap_or_default().to_owned()
+}
+
+fn needs_node(outline: &Outline) -> bool {
+    outline
+        .imports
+        .iter()
+        .any(|it| it.starts_with("node:") || is_among(it.split('/').next().unwrap_or(it), NODE_MODULES))
+}
+
+/// Whether a file is the build script itself, which a tag for the bundle `build.js` may happen to find.
+pub fn is_build_script(path: &Path) -> bool {
+    stem(path).starts_with("build")
+        && Source::read(path).and_then(|it| Outline::of(&Script::whole(it))).is_ok_and(|it| needs_node(&it))
+}
+
+/// The names under which the source of a file that a URL asks for may lie, as bundlers look for them.
+pub fn source_names(url: &str) -> Vec<String> {
+    let path = url.split(['?', '#']).next().unwrap_or(url);
+    let others = match path.strip_suffix(".js") {
+        Some(stem) => vec![format!("{stem}.ts"), format!("{stem}.tsx")],
+        None => vec![format!("{path}.css")],
+    };
+    [vec![url.to_owned()], others].concat()
 }
 
 /// Whether a name says that its file or constant is for development.
@@ -64,7 +89,7 @@ impl Survey {
                 survey.add(entry.into_path());
             }
         }
-        survey.pages.sort_by_cached_key(Page::rank);
+        survey.pages.sort_by_cached_key(|page| (page.path != root.join(PAGE_NAME), page.rank()));
         survey
     }
 
@@ -72,24 +97,23 @@ impl Survey {
         let (name, kind) = (relative(&self.root, &path).to_lowercase(), extension(&path));
         let top = name.split_once('/').map_or("", |(top, _)| top);
         let is_aside = is_among(top, OUTPUT_FOLDERS) || is_among(top, OTHER_FOLDERS);
-        if is_among(&kind, "html htm") && !is_aside {
+        if is_among(&kind, PAGE_EXTENSIONS) && !is_aside {
             self.pages.extend(Page::read(&path, &self.root).filter(|page| !page.is_built));
         } else if is_among(&kind, "css scss") && !is_aside && !stem(&path).starts_with('_') {
             self.sheets.push(path);
-        } else if is_among(&kind, "sh bat cmd ps1 php py mk") || stem(&path) == "makefile" || name == "package.json" {
+        } else if is_among(&kind, "sh bat cmd ps1 php py mk")
+            || stem(&path) == "makefile"
+            || is_among(&name, "package.json deno.json deno.jsonc")
+        {
             self.tools.extend(Source::read(&path));
         } else if is_among(&kind, SCRIPT_EXTENSIONS)
             && ![".d.ts", ".min.", ".test.", ".spec."].iter().any(|it| name.contains(it))
         {
             let Ok(source) = Source::read(&path) else { return };
             let Ok(outline) = Outline::of(&Script::whole(source.clone())) else { return };
-            let needs_node = outline
-                .imports
-                .iter()
-                .any(|it| it.starts_with("node:") || is_among(it.split('/').next().unwrap_or(it), NODE_MODULES));
             let is_named_tool = top.is_empty()
                 && (is_among(&stem(&path), TOOL_NAMES) || name.starts_with("build") || name.contains("config."));
-            if needs_node || is_named_tool || is_among(top, "tools tool plugins") {
+            if needs_node(&outline) || is_named_tool || is_among(top, "tools tool plugins") {
                 self.tools.push(source);
             } else if is_aside {
                 self.others.push(path);
@@ -175,7 +199,12 @@ impl Survey {
             self.scripts.values().flat_map(|it| &it.imports).map(|it| it.split('?').next().unwrap_or(it)).collect();
         let is_imported = |sheet: &PathBuf| imported.iter().any(|it| Path::new(it).file_name() == sheet.file_name());
         let loose: Vec<_> = self.sheets.iter().filter(|sheet| !is_imported(sheet)).cloned().collect();
-        let is_wanted = !page.style_holes.is_empty() || (!page.has_styles && self.sheets.len() == 1);
+        let missing: Vec<_> = page.style_holes.iter().filter_map(|hole| hole.missing.as_deref()).collect();
+        if let [url] = missing[..] {
+            return loose.into_iter().filter(|sheet| stem(sheet) == stem(Path::new(url))).take(1).collect();
+        }
+        let is_wanted =
+            missing.is_empty() && !page.style_holes.is_empty() || (!page.has_styles && self.sheets.len() == 1);
         if is_wanted { loose } else { Vec::new() }
     }
 

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use smidge_js::Outline;
+use smidge_js::{Outline, Source};
 
-use super::Survey;
-use crate::project::relative;
+use super::{SCRIPT_EXTENSIONS, Survey};
+use crate::page::is_among;
+use crate::project::{extension, relative};
 
 type Scripts<'s> = Vec<(&'s PathBuf, &'s Outline)>;
 
@@ -46,13 +47,14 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
 
 /// The scripts that a build script names, in its order, if it names most.
 fn as_a_tool_lists<'s>(survey: &Survey, scripts: &Scripts<'s>) -> Option<Scripts<'s>> {
-    let lists = survey.tools.iter().map(|tool| {
-        let words: Vec<&str> = tool.text().split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it)).collect();
-        let place = |path: &PathBuf| {
-            words.iter().position(|word| {
-                word.contains('.') && path.ends_with(word.trim_start_matches(['.', '/'])) && word.len() > 3
-            })
-        };
+    let data = survey.others.iter().filter(|path| extension(path) == "json").filter_map(|path| Source::read(path).ok());
+    let lists = survey.tools.iter().cloned().chain(data).map(|tool| {
+        let words: Vec<&str> = tool
+            .text()
+            .split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it))
+            .filter(|word| is_among(&extension(word), SCRIPT_EXTENSIONS))
+            .collect();
+        let place = |path: &PathBuf| words.iter().position(|word| path.ends_with(word.trim_start_matches(['.', '/'])));
         let placed: BTreeMap<_, _> =
             scripts.iter().filter_map(|&script| Some(((place(script.0)?, script.0), script))).collect();
         placed.into_values().collect::<Scripts>()

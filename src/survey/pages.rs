@@ -49,6 +49,7 @@ impl Page {
 
     /// `find` gives the file for a URL.
     pub fn of(source: &Source, tokens: &[Token], find: &dyn Fn(&str) -> Option<PathBuf>) -> Self {
+        let find = |url: &str| super::source_names(url).iter().find_map(|name| find(name));
         let mut page = Self { path: source.path().to_owned(), ..Self::default() };
         let mut empty_scripts = Vec::new();
         for Token { kind, span } in tokens {
@@ -62,7 +63,7 @@ impl Page {
                             || tag.get("nomodule").is_some() => {}
                         Some(url) if Library::at(url).is_some() => page.has_library = true,
                         Some(url) if !is_local(url) || !placeholders(url).is_empty() => {}
-                        Some(url) => match find(url) {
+                        Some(url) => match find(url).filter(|file| !super::is_build_script(file)) {
                             Some(file) => page.scripts.push(file),
                             None => page.script_holes.push(hole(Some(url))),
                         },
@@ -80,7 +81,10 @@ impl Page {
                     }
                 }
                 TokenKind::Plain(Kind::Start(tag)) => {
-                    page.has_styles |= tag.lists("rel", "stylesheet");
+                    let sheet = tag.get("href").filter(|_| tag.lists("rel", "stylesheet"));
+                    page.has_styles |= sheet.is_some();
+                    page.style_holes
+                        .extend(sheet.filter(|url| is_local(url) && find(url).is_none()).map(|url| hole(Some(url))));
                     page.has_handlers |= tag
                         .attributes
                         .iter()
@@ -116,10 +120,13 @@ impl Page {
     }
 
     /// The lowest is the likeliest to be the game's. Those that differ only after the first part are a toss-up.
-    pub(super) fn rank(&self) -> ((bool, bool, bool, usize), usize) {
+    pub(super) fn rank(&self) -> (([bool; 4], usize), usize) {
         let stem = super::stem(&self.path);
         let is_usual = ["index", "game", "main", "template"].iter().any(|name| stem.contains(name));
-        ((stem != "index", !is_usual, self.scripts.is_empty(), self.path.components().count()), stem.len())
+        let lies_in_source =
+            self.path.parent().is_some_and(|folder| folder.ends_with("src") || folder.ends_with("source"));
+        let doubts = [stem != "index", !is_usual, !(lies_in_source && stem == "index"), self.scripts.is_empty()];
+        ((doubts, self.path.components().count()), stem.len())
     }
 }
 

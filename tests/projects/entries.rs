@@ -20,7 +20,19 @@ fn the_usual_script_goes_where_the_build_script_would_put_it() {
     ];
     let files = pages.map(|page| [("index.html", page), MAIN, TWO]);
     let mut projects: Vec<_> = files.iter().map(|files| (&files[..], &["2 300"][..], NOTE)).collect();
-    projects.extend::<[crate::support::Project; 6]>([
+    projects.extend::<[crate::support::Project; 8]>([
+        (&[("index.html", "<canvas id=c></canvas><script type=module src=./src/main.js></script>"), MAIN, TWO], &["2 300"], ""),
+        (
+            &[
+                ("index.html", "<link rel=stylesheet href=main.css><p id=p></p><script src=build.js></script>"),
+                ("build.js", "require('fs')"),
+                ("src/entry.js", "console.log(p.offsetWidth)"),
+                ("src/css/main.css", "@import 'sizes';"),
+                ("src/css/sizes.css", "p { width: 7px }"),
+            ],
+            &["7"],
+            "so src/entry.js goes there",
+        ),
         (&[("public/index.html", "<canvas id=c></canvas>"), MAIN, TWO], &["2 300"], "starts from public/index.html"),
         (&[("web/play.html", "<script src=../a.js></script>"), ("a.js", "console.log(1)")], &["1"], "starts from web/play.html"),
         (

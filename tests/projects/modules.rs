@@ -76,6 +76,7 @@ fn what_is_written_for_vite_builds_without_it() {
     ]);
     for (files, cause) in [
         (&[("main.js", "import './a.scss'"), ("a.scss", "a {\n  top: $gone }")][..], "a.scss:2:8: Undefined variable"),
+        (&[("main.js", "import './a.png?pixels'"), ("a.png", "")], "only a plugin knows that query"),
         (&[("main.js", "\nimport.meta.glob(name)")], "main.js:2:1: import.meta.glob: write its patterns"),
     ] {
         let said = Folder::of(files).smidge("build", 2).stderr;

@@ -14,28 +14,35 @@ use crate::survey::{SCRIPT_EXTENSIONS, Survey, is_for_debugging};
 /// Names by which projects mark text for their own minifiers.
 const USUAL_MARKERS: &str = "nomangle evaluate glsl css html";
 
-pub struct Constants<'s> {
-    survey: &'s Survey,
+pub struct Constants {
     /// Each with the file that gives it.
     values: BTreeMap<String, (Value, String)>,
     /// The project's JSON objects.
     files: Vec<(String, serde_json::Map<String, Value>)>,
 }
 
-impl<'s> Constants<'s> {
-    pub fn of(survey: &'s Survey, root: &Path) -> Self {
+impl Constants {
+    pub fn of(survey: &Survey, root: &Path) -> Self {
+        let object = |path: &Path| serde_json::from_str(Source::read(path).ok()?.text()).ok();
+        let data =
+            survey.others.iter().filter(|path| extension(path) == "json" && !path.ends_with("package-lock.json"));
+        let files: Vec<(String, serde_json::Map<_, _>)> =
+            data.filter_map(|path| Some((relative(root, path), object(path)?))).collect();
+        let numbers = files.iter().flat_map(|(_, members)| members).filter(|(_, value)| value.is_number());
+        let known = numbers.map(|(name, value)| (name.clone(), value.clone())).collect();
         let mut values = BTreeMap::new();
         for tool in &survey.tools {
-            let is_script = is_among(&extension(tool.path()), SCRIPT_EXTENSIONS);
-            let named = is_script.then(|| smidge_js::named_constants(&Script::whole(tool.clone())).ok()).flatten();
+            let script = match extension(tool.path()).as_str() {
+                "json" | "jsonc" => Some(Source::new("settings.js", format!("({}\n)", tool.text())))
+                    .filter(|_| !tool.path().ends_with("package.json")),
+                kind => is_among(kind, SCRIPT_EXTENSIONS).then(|| tool.clone()),
+            };
+            let named = script.and_then(|script| smidge_js::named_constants(&Script::whole(script), &known).ok());
             for (name, value) in named.into_iter().flatten().chain(on_command_lines(tool.text())) {
                 values.entry(name).or_insert((value, relative(root, tool.path())));
             }
         }
-        let object = |path: &Path| serde_json::from_str(Source::read(path).ok()?.text()).ok();
-        let data =
-            survey.others.iter().filter(|path| extension(path) == "json" && !path.ends_with("package-lock.json"));
-        Self { survey, values, files: data.filter_map(|path| Some((relative(root, path), object(path)?))).collect() }
+        Self { values, files }
     }
 
     pub fn value(&self, name: &str) -> Option<&(Value, String)> {
@@ -64,15 +71,13 @@ impl<'s> Constants<'s> {
                 .iter()
                 .flat_map(|it| it.bodies.values().chain([&it.loading]))
                 .any(|uses| uses.calls.contains(name));
-            if is_called
-                && (is_among(name, USUAL_MARKERS)
-                    || self.survey.tools.iter().any(|tool| tool.text().contains(name.as_str())))
-            {
+            if is_called && is_among(name, USUAL_MARKERS) {
                 settings.found(format!("nothing declares {name}(), so it is taken to only mark its argument"));
                 has_effect |= settings.identity.insert(name.clone());
                 continue;
             }
-            let (value, origin) = self.value_for(name);
+            let advice = "a function; if it only gives back its argument, list it under `identity`";
+            let (value, origin) = if is_called { (None, advice.to_owned()) } else { self.value_for(name) };
             if value.is_some() { &mut defined } else { &mut open }.push(name.as_str());
             settings.defines.insert(name.clone(), (value, origin));
         }

@@ -33,12 +33,15 @@ pub fn find<'s>(
     }
     let loaded: BTreeSet<&PathBuf> =
         survey.scripts.keys().filter(|it| starts.contains(it)).flat_map(|it| survey.reach(it)).collect();
+    // A script that only an alias leads to may have aliases of its own.
+    for (path, outline) in &survey.scripts {
+        outline.imports.iter().for_each(|specifier| finder.import(specifier, path));
+    }
     for &path in &loaded {
         if let Some(twin) = survey.release_twin(path).filter(|twin| !loaded.contains(twin)) {
             finder.alias(path, twin, "declares the same names, for a release");
         }
         finder.dev_blocks(&survey.scripts[path]);
-        survey.scripts[path].imports.iter().for_each(|specifier| finder.import(specifier, path));
     }
     Ok(loaded.into_iter().map(|path| &survey.scripts[path]).collect())
 }
@@ -46,7 +49,7 @@ pub fn find<'s>(
 struct Finder<'a> {
     root: &'a Path,
     survey: &'a Survey,
-    constants: &'a Constants<'a>,
+    constants: &'a Constants,
     settings: &'a mut Settings,
 }
 
@@ -163,6 +166,13 @@ impl Finder<'_> {
         {
             if self.settings.globals.insert(specifier.to_owned(), global.to_owned()).is_none() {
                 self.settings.found(format!("an import of \"{specifier}\" reads the global {global}"));
+            }
+        } else if let Some(path) = self.constants.value(specifier).and_then(|(value, _)| value.as_str())
+            && path.starts_with("./")
+            && self.root.join(path).is_file()
+        {
+            if self.settings.imports.insert(specifier.to_owned(), path.to_owned()).is_none() {
+                self.settings.found(format!("an import of \"{specifier}\" leads to {path}"));
             }
         } else if let Some(file) = self.survey.resolve(specifier, importer)
             && !importer.ancestors().any(|folder| has_paths(folder) || folder.join("node_modules").join(first).exists())

@@ -85,7 +85,11 @@ impl Settings {
             }),
             table("A file, and the one to use in its place.", "alias", &self.aliases),
             table("An import, and the global that it stands for.", "globals", &self.globals),
-            table("The start of an import, and the folder that it stands for.", "imports", &self.imports),
+            table(
+                "An import or the start of one, and the file or folder that it stands for.",
+                "imports",
+                &self.imports,
+            ),
         ];
         sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }

@@ -11,12 +11,13 @@ use super::constant::Constant;
 use crate::{Error, Goal, Script, syntax};
 
 /// The constants that a script gives to names, as properties or variables, each as JSON. The first one counts.
-pub fn named_constants(script: &Script) -> Result<BTreeMap<String, Value>, Error> {
+/// `known` are those that it may have read from a file.
+pub fn named_constants(script: &Script, known: &BTreeMap<String, Value>) -> Result<BTreeMap<String, Value>, Error> {
     syntax::measure(script)?.run(|| {
         let allocator = Allocator::default();
         let source_type = script.source_type(Goal::Module).with_unambiguous(true);
         let tree = syntax::parse(&allocator, script.text(), source_type).program;
-        let (mut found, mut variables) = (BTreeMap::new(), BTreeMap::new());
+        let (mut found, mut variables) = (BTreeMap::new(), known.clone());
         for node in syntax::analyse(&tree).nodes().iter() {
             let (name, value) = match node.kind() {
                 AstKind::VariableDeclarator(it) => {
@@ -26,10 +27,14 @@ pub fn named_constants(script: &Script) -> Result<BTreeMap<String, Value>, Error
                     (it.pattern.get_identifier_name().map(|it| it.to_string()), it.initializer.as_deref())
                 }
                 AstKind::ObjectProperty(it) => (it.key.static_name().map(|it| it.to_string()), Some(&it.value)),
+                AstKind::AssignmentExpression(it) if it.operator.is_assign() => (
+                    it.left.as_member_expression().and_then(|it| it.static_property_name()).map(str::to_owned),
+                    Some(&it.right),
+                ),
                 _ => continue,
             };
             if let Some((name, value)) = name.zip(value.and_then(|value| evaluate(value, &mut variables))) {
-                if !matches!(node.kind(), AstKind::ObjectProperty(_)) {
+                if !matches!(node.kind(), AstKind::ObjectProperty(_)) || !variables.contains_key(&name) {
                     variables.insert(name.clone(), value.clone());
                 }
                 found.entry(name).or_insert(value);
@@ -74,9 +79,8 @@ fn evaluate(expression: &Expression<'_>, variables: &mut BTreeMap<String, Value>
             Some(if update.prefix { variable.clone() } else { old })
         }
         _ => {
-            let known = |name: &Expression<'_>| {
-                Some(Constant::Number(variables.get(name.get_identifier_reference()?.name.as_str())?.as_f64()?))
-            };
+            let known =
+                |name: &Expression<'_>| Some(Constant::Number(variables.get(syntax::callee_name(name)?)?.as_f64()?));
             match Constant::of(expression, &known)? {
                 Constant::Number(value) => number(value),
                 Constant::Text(value) => Some(value.into()),

@@ -168,6 +168,10 @@ impl Plugin for Files {
             match context.resolve(&candidate, Some(importer), Some(options)).await? {
                 Ok(resolved) => {
                     let path = loader.aliased(Path::new(resolved.id.as_str()), Some(importer));
+                    let is_for_plugin = |part: &str| part.starts_with(char::is_alphabetic) && !part.contains('=');
+                    if suffix.is_empty() && query.split('&').any(is_for_plugin) && !is_script(path) {
+                        return fail("only a plugin knows that query; build with Vite and smidge's plugin for it");
+                    }
                     let id = format!("{}{suffix}", path.display());
                     if self.is_optional(&id, &resolved) {
                         self.optional().insert(id.clone());
