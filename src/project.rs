@@ -35,6 +35,8 @@ pub struct Project {
     /// The file that `config` came from.
     pub settings: Option<PathBuf>,
     pub warnings: Vec<String>,
+    /// Scripts that are no part of it use its globals, and may define others.
+    pub shares_globals: bool,
     /// The page or script that the command line named, which overrides `entry`.
     named_entry: Option<PathBuf>,
     /// The folder that another bundler has built the project into.
@@ -70,6 +72,7 @@ impl Project {
             config,
             settings: None,
             warnings: Vec::new(),
+            shares_globals: false,
             named_entry: None,
             bundled: None,
             stale: BTreeSet::new(),

@@ -2,8 +2,10 @@
 
 mod projects {
     mod entries;
+    mod init;
     mod modules;
     mod outputs;
+    mod private;
     mod saved;
     mod webxr;
 }
@@ -105,6 +107,7 @@ fn assets_are_found_wherever_they_are_named() {
         ),
         ("game/data/level.txt", "#.#\n100%"),
         ("game/main.js", code),
+        ("game/smidge.toml", "include = '../shared/up.png'"),
         ("computed/index.html", "<script src=main.js></script>"),
         ("computed/main.js", computed),
         ("computed/public/notes.txt", "shipped"),
@@ -133,7 +136,11 @@ fn assets_are_found_wherever_they_are_named() {
     folder.smidge("build game -o site/game.html --effort fast", 0);
     folder.smidge("build computed -o computed.zip --effort fast", 0);
 
-    assert!(folder.entries("game.zip").keys().eq(["a", "index.html"]), "{:?}", folder.entries("game.zip").keys());
+    assert!(
+        folder.entries("game.zip").keys().eq(["a", "index.html", "shared/up.png"]),
+        "{:?}",
+        folder.entries("game.zip").keys()
+    );
     let kept = ["art/tile1.png", "art/tile2.png", "extra/LICENSE", "hero.png", "index.html", "notes.txt", "root.png"];
     assert!(folder.entries("computed.zip").keys().eq(kept), "{:?}", folder.entries("computed.zip").keys());
     let logs = folder.visit(&[folder.unzip("game.zip"), "site/game.html".to_owned(), folder.unzip("computed.zip")]);

@@ -47,6 +47,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         settings.entry.push(relative(&root, &cart));
     } else {
         let survey = Survey::of(&root);
+        let page = survey.pages.first().map(|page| page.path.clone()).unwrap_or_default();
+        let survey = survey.near(&page);
         let constants = Constants::of(&survey, &root);
         let loaded = layout::find(&bare, &survey, &constants, &mut settings)?;
         for round in 1..=ROUNDS {

@@ -56,13 +56,10 @@ fn probe(output: Option<&Path>, inputs: &BTreeSet<PathBuf>) -> Result<()> {
 }
 
 fn script(arguments: &Arguments) -> Result<String> {
-    let project = Project::open(&arguments.file)?;
-    let mut site = Site::load(&project)?;
+    let mut project = Project::open(&arguments.file)?;
+    project.shares_globals = arguments.keep_globals;
+    let site = Site::load(&project)?;
     probe(arguments.output.as_deref(), &site.protected)?;
-    if arguments.keep_globals {
-        site.outside.unknown = true;
-        site.analyse()?;
-    }
     site.warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
     let settings = Settings { format: Format::Js, ..Settings::zip(&project, arguments.effort.into()) };
     pipeline::minify(&site, &settings, &Progress::start())

@@ -1,6 +1,6 @@
 //! Packs a further program, where its decoder repays itself and cannot be noticed.
 
-use smidge_js::{Declaration, Goal, Platform, Program, Script, Source};
+use smidge_js::{Analysis, Declaration, Goal, Platform, Program, Script, Source};
 use smidge_pack::zip::Entry;
 use smidge_pack::{Effort, Globals, Job, Launch, MAX_TEXT_BYTES, Measure};
 
@@ -31,7 +31,8 @@ pub fn member(extra: &Extra, program: &Program, effort: Effort) -> Result<Member
     let is_hidden = |&kind: &Declaration| kind == Declaration::Lexical || strict_directive(text).is_some();
     let hides_names = extra.open && facts.declared.values().any(is_hidden);
     // `import()` goes by the file that it stands in, and a worklet lacks what a decoder may use.
-    let needs_own_file = ["import(", "registerProcessor"].iter().any(|sign| text.contains(sign));
+    let analysis = Analysis::of(std::slice::from_ref(program), &Default::default())?;
+    let needs_own_file = analysis.imports_at_run_time() || analysis.reads_by_name("registerProcessor").is_some();
     if hides_names || needs_own_file || !(is_node || lent.is_empty()) {
         return Ok(plain);
     }

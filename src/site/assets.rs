@@ -3,20 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use smidge_js::{Library, Source};
+use smidge_js::{Library, Script, Source};
 
 use super::Loader;
 use super::files::{self, Base, Found, is_local, is_remote, site_path, split_url};
+use super::references::{self, References};
 use crate::artefact::PAGE_NAME;
 use crate::error::Result;
 use crate::output;
 use crate::page::{Kind, Link, Node, is_among};
 use crate::project::{extension, normalise, relative};
 
-/// Files that name other files, relative to themselves.
+/// Files that make the browser load others.
 const LINKING: &str = "html htm css svg webmanifest gltf js mjs";
-/// Data that names other files, relative to itself as an atlas does, or to the page as a list of images does.
-const LISTING: &str = "json xml tmx tmj tsj fnt ldtk";
+/// Data that may give the code the names of other files, as an atlas or a list of images does.
+const LISTING: &str = "json xml tmx tmj tsj fnt ldtk txt csv";
 const COMPILED: &str = "html htm css scss sass js mjs cjs jsx ts mts cts tsx";
 /// Files that lose their origin or their base as a `data:` URL, or that other tools look up by name.
 const IMMOVABLE: &str = "html htm css webmanifest gltf js mjs";
@@ -84,13 +85,17 @@ impl Loader<'_> {
         });
         if let Some(text) = text {
             self.site.outside.unknown |= is_among(&kind, "html htm");
-            if is_among(&kind, "js mjs") {
-                self.add_late_script(&text);
-            }
-            self.add_mentioned(&text, &Base::of(&found.path, &found.name))?;
-            if is_among(&kind, LISTING) {
-                self.listed_names.extend(text.split('"').skip(1).step_by(2).map(str::to_owned));
-                self.add_mentioned(&text, &self.base.clone())?;
+            let own = Base::of(&found.path, &found.name);
+            match kind.as_str() {
+                "html" | "htm" | "svg" => self.add_references(References::in_markup(&text), &own)?,
+                "css" => self.add_urls(references::in_css(&text), &own)?,
+                "webmanifest" | "gltf" => self.add_urls(references::in_manifest(&text), &own)?,
+                "js" | "mjs" => {
+                    self.add_late_script(&text);
+                    let script = Script::whole(Source::new(&found.path, text));
+                    self.add_loaded_by_texts(&[script], Vec::new(), &own, &self.base.clone())?;
+                }
+                _ => self.add_listed_names(&text, &own),
             }
         }
         Ok(index)
@@ -176,12 +181,16 @@ impl Loader<'_> {
         Ok(Some(Link { asset, suffix }))
     }
 
+    pub(super) fn add_urls(&mut self, loaded: Vec<String>, base: &Base) -> Result<()> {
+        self.add_references(References { loaded, ..References::default() }, base)
+    }
+
     /// Adds `include`, and what is left of `public/`.
     pub(super) fn add_listed_files(&mut self) -> Result<()> {
         let public = self.project.public();
         let named: Vec<_> =
             self.project.config.include.iter().map(|item| normalise(&self.project.root.join(&item.path))).collect();
-        for path in files::listed(self.project, &self.project.config.include)? {
+        for path in self.listed_paths.clone() {
             // A folder's scripts and styles need not ship a second time.
             let is_compiled = self.files.is_read(&self.project.aliased(&path)) && is_among(&extension(&path), COMPILED);
             let folder =

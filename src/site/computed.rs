@@ -1,142 +1,262 @@
-//! Finds the files that a path made at run time may lead to. One file too many costs bytes; one too few, the game.
+//! Finds the files that a path made at run time may lead to. One too many may be private; one too few breaks the game.
+//! So a file ships where the program gives a reason, and a doubt is a warning.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use smidge_js::{Literal, Role};
+use percent_encoding::percent_decode_str;
+use smidge_js::Part;
 
 use super::Loader;
-use super::files::{self, split_url};
+use super::files::{self, Base, Found, split_url};
 use super::mentions::{MAX_NAME_BYTES, is_extension};
+use super::requests::{Request, Requests};
 use crate::error::Result;
 use crate::page::is_among;
-use crate::project::extension;
-use crate::survey::SCRIPT_EXTENSIONS;
+use crate::project::{extension, relative};
 
-/// How many literals may lie between the start of a computed path and its extension.
-const MAX_PIECES_BETWEEN: usize = 3;
-/// Symbolic links may form a loop.
-const MAX_FOLDERS_DEEP: usize = 4;
+/// What a game shows or plays. No secret is kept in these, so a weaker reason will do.
+const MEDIA: &str = "png jpg jpeg gif webp avif bmp svg mp3 ogg opus wav m4a mp4 webm ttf otf woff woff2 glb";
+const NAMED_IN_WARNING: usize = 3;
 
-/// The strings that the program could put a path together from.
+/// The strings that a gap may be made of.
 struct Words(BTreeSet<String>);
 
 impl Words {
-    /// Whether `text` is a row of words and numbers. Any text is a row of letters, so those count only on their own.
-    fn spell(&self, text: &str) -> bool {
-        let mut reached = vec![false; text.len() + 1];
-        reached[0] = true;
-        let is_lone_letter = text.matches(char::is_alphabetic).count() == 1;
-        let is_word = |word: &str| {
-            !word.contains(char::is_alphabetic) || (self.0.contains(word) && (word.len() > 1 || is_lone_letter))
-        };
-        for start in 0..text.len() {
-            for end in start + 1..=text.len() {
-                reached[end] |= reached[start] && text.get(start..end).is_some_and(is_word);
-            }
-        }
-        reached[text.len()]
+    fn of<'t>(texts: impl Iterator<Item = &'t String>) -> Self {
+        let words = texts.flat_map(|text| text.split([' ', ',', '|', ';', '\n', '\r', '\t']).chain([text.as_str()]));
+        Self(
+            words
+                .filter(|word| word.len() <= MAX_NAME_BYTES)
+                .map(|word| split_url(word).0.trim_start_matches("./").to_owned())
+                .collect(),
+        )
+    }
+
+    /// Any text is a row of letters, so a letter counts only as a whole name.
+    fn has(&self, name: &str, start: usize, end: usize) -> bool {
+        let (word, is_letter) = (&name[start..end], char::is_alphabetic);
+        let stands_alone = !name[..start].ends_with(is_letter) && !name[end..].starts_with(is_letter);
+        !word.contains(is_letter) || (self.0.contains(word) && (word.len() > 1 || stands_alone))
     }
 }
 
-/// `.png`, `-big.png` or `/idle.png`, without its query, if the code may put it at the end of a path.
-fn ending_of(literal: &Literal) -> Option<String> {
-    // `".png)"` and `".png'>"`
-    let (ending, _) = split_url(literal.value.split([')', '>', '"', '\'']).next()?);
-    let (before, kind) = ending.rsplit_once('.')?;
-    let is_appended = literal.role == Role::Piece || (literal.role == Role::Whole && before.is_empty());
-    (is_appended && is_extension(kind) && !ending.contains(' ')).then_some(ending)
+/// Whether a text has both words and file names, as a message does and a list does not.
+fn is_sentence(text: &str) -> bool {
+    let kinds: BTreeSet<bool> = text.split_whitespace().map(|word| word.contains('.')).collect();
+    kinds.len() > 1
+}
+
+/// A request with gaps, without its query.
+struct Pattern {
+    /// The known folder that it starts with, and what follows that.
+    folder: String,
+    rest: Vec<Part>,
+}
+
+impl Pattern {
+    fn of(parts: &[Part]) -> Self {
+        let mut rest = Vec::new();
+        for part in parts {
+            let Part::Known(text) = part else {
+                rest.push(part.clone());
+                continue;
+            };
+            let path = text.split(['?', '#']).next().unwrap_or_default();
+            rest.push(Part::Known(percent_decode_str(path).decode_utf8_lossy().into_owned()));
+            if path != text {
+                break;
+            }
+        }
+        let mut folder = String::new();
+        if let Some(Part::Known(start)) = rest.first_mut() {
+            folder = start.drain(..start.rfind('/').map_or(0, |slash| slash + 1)).collect();
+        }
+        rest.retain(|part| *part != Part::Known(String::new()));
+        Self { folder, rest }
+    }
+
+    fn known(&self) -> impl Iterator<Item = &str> {
+        self.rest.iter().filter_map(|part| if let Part::Known(text) = part { Some(text.as_str()) } else { None })
+    }
+
+    fn has_extension(&self) -> bool {
+        matches!(self.rest.last(), Some(Part::Known(end)) if end.rsplit_once('.').is_some_and(|(_, kind)| is_extension(kind)))
+    }
+
+    /// Whether it gives a folder or a part of the name, as `art/*` and `level*.json` do and `*.json` does not.
+    fn has_name(&self) -> bool {
+        let known = self.known().fold(self.folder.clone(), |all, part| all + part);
+        known
+            .rsplit_once('.')
+            .filter(|_| self.has_extension())
+            .map_or(&*known, |(name, _)| name)
+            .contains(char::is_alphanumeric)
+    }
+
+    /// Whether `name`, a path from the folder, fits. Without `words`, a gap holds anything but a `/`.
+    fn fits(&self, name: &str, words: Option<&Words>) -> bool {
+        let mut reached = BTreeSet::from([0]);
+        for (index, part) in self.rest.iter().enumerate() {
+            let ends = |start: usize| (start + 1..=name.len()).filter(move |&end| name.is_char_boundary(end));
+            reached = match part {
+                Part::Known(text) => {
+                    // A gap at the start may be the page's own address.
+                    let first = text
+                        .strip_prefix('/')
+                        .filter(|it| index == 1 && self.folder.is_empty() && name.starts_with(it));
+                    reached
+                        .iter()
+                        .filter(|&&at| name[at..].starts_with(text))
+                        .map(|at| at + text.len())
+                        .chain(first.map(str::len))
+                        .collect()
+                }
+                Part::Number => {
+                    let is_number = |text: &str| text.parse::<f64>().is_ok() || is_among(text, "true false");
+                    reached
+                        .iter()
+                        .flat_map(|&start| ends(start).filter(move |&end| is_number(&name[start..end])))
+                        .collect()
+                }
+                Part::Unknown => {
+                    for start in (0..name.len()).filter(|&start| name.is_char_boundary(start)) {
+                        if reached.contains(&start) {
+                            let holds = |&end: &usize| {
+                                words.map_or(!name[start..end].contains('/'), |it| it.has(name, start, end))
+                            };
+                            reached.extend(ends(start).filter(holds));
+                        }
+                    }
+                    reached
+                }
+            };
+        }
+        reached.contains(&name.len())
+    }
+
+    fn shown(&self) -> String {
+        self.rest
+            .iter()
+            .fold(self.folder.clone(), |all, part| all + if let Part::Known(text) = part { text } else { "*" })
+    }
 }
 
 impl Loader<'_> {
-    pub(super) fn add_computed(&mut self, literals: &[Literal]) -> Result<()> {
-        let literals: Vec<&Literal> = literals.iter().filter(|it| it.value.len() <= MAX_NAME_BYTES).collect();
-        let mut done = BTreeSet::new();
+    pub(super) fn add_computed(&mut self, requests: &Requests, base: &Base) -> Result<()> {
+        let has_gap = |request: &&Request| request.parts.iter().any(|part| !matches!(part, Part::Known(_)));
+        let mut patterns = BTreeMap::new();
+        for request in requests.all.iter().filter(has_gap) {
+            let pattern = Pattern::of(&request.parts);
+            if files::is_local(&pattern.shown()) && pattern.shown().len() <= MAX_NAME_BYTES {
+                let known =
+                    patterns.entry((pattern.folder.clone(), pattern.rest.clone())).or_insert((pattern, request));
+                known.1 = if request.is_certain { request } else { known.1 };
+            }
+        }
+        let mut listings = BTreeMap::new();
         // A file that is found may be a list that names more.
         loop {
-            let urls: Vec<String> = self.computed_urls(&literals).difference(&done).cloned().collect();
-            if urls.is_empty() {
+            let (assets, listed) =
+                (self.site.assets.len(), self.listed_names.iter().filter(|_| requests.meets_unknown));
+            let sure = Words::of(requests.fillers.iter().chain(listed));
+            let possible = Words::of(sure.0.iter().chain(requests.stored.iter().filter(|text| !is_sentence(text))));
+            let possible = Words(
+                possible
+                    .0
+                    .into_iter()
+                    .chain(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned())
+                    .collect(),
+            );
+            let mut doubts = Vec::new();
+            for (pattern, request) in patterns.values() {
+                let listing =
+                    listings.entry(pattern.folder.clone()).or_insert_with(|| self.listing(&pattern.folder, base));
+                let (mut unsure, mut unspelt, mut is_found) = (Vec::new(), Vec::new(), false);
+                for name in listing
+                    .iter()
+                    .filter(|name| pattern.known().all(|text| name.contains(text.trim_start_matches('/'))))
+                {
+                    let (is_possible, fits) = (pattern.fits(name, Some(&possible)), pattern.fits(name, None));
+                    let url = format!("{}{name}", pattern.folder);
+                    let Some(found) = (is_possible || fits).then(|| self.files.find(&url, base)).flatten() else {
+                        continue;
+                    };
+                    let is_plain = request.is_certain || is_extension(&extension(name));
+                    // A whole URL that comes back from the browser is the one that the build has written.
+                    let is_echo = || {
+                        pattern.shown() == "*"
+                            && !pattern.fits(name, Some(&sure))
+                            && self
+                                .site
+                                .assets
+                                .iter()
+                                .any(|it| it.path == found.path && (!it.literals.is_empty() || it.uses > 0))
+                    };
+                    if self.is_compiled(&found) || !is_plain || is_echo() {
+                        continue;
+                    }
+                    let is_media = is_among(&extension(name), MEDIA);
+                    let is_named = fits && pattern.has_name() && pattern.has_extension();
+                    if is_named || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
+                        is_found = true;
+                        self.add_requested(&url, base, &found, request)?;
+                    } else {
+                        if is_possible { &mut unsure } else { &mut unspelt }.push(found);
+                    }
+                }
+                let is_specific = pattern.has_name() || pattern.has_extension();
+                unsure.extend(unspelt.into_iter().filter(|_| is_specific && !is_found));
+                if request.is_certain && (!unsure.is_empty() || (!is_found && pattern.has_extension())) {
+                    doubts.push((pattern, request, unsure));
+                }
+            }
+            if self.site.assets.len() == assets {
+                doubts.into_iter().for_each(|(pattern, request, files)| self.warn_of_doubt(pattern, request, &files));
                 return Ok(());
             }
-            for url in urls {
-                // A script that is part of the page already is not loaded again.
-                let found = self.files.find(&url, &self.base).filter(|found| {
-                    !(self.files.is_read(&found.path) && is_among(&extension(&found.path), SCRIPT_EXTENSIONS))
-                });
-                if let Some(found) = found {
-                    self.add_unchanged(&url, &self.base.clone(), &found)?;
-                }
-                done.insert(url);
-            }
         }
     }
 
-    fn computed_urls(&self, literals: &[&Literal]) -> BTreeSet<String> {
-        let listed = self.listed_names.iter().map(String::as_str).filter(|name| name.len() <= MAX_NAME_BYTES);
-        let values: BTreeSet<&str> = literals.iter().map(|it| it.value.as_str()).chain(listed).collect();
-        let folders = self.named_folders(literals, &values);
-        let mut urls = BTreeSet::new();
-
-        // `'art/' + name`, where 'hero.png' is written elsewhere.
-        let names = values.iter().flat_map(|value| value.split([' ', ',']).chain([*value]));
-        for name in names.filter(|name| is_extension(&extension(name))) {
-            urls.extend(folders.iter().map(|folder| format!("{folder}{}", name.trim_start_matches('/'))));
-        }
-        let mut words = None;
-        for (index, ending) in literals.iter().enumerate().filter_map(|(index, it)| Some((index, ending_of(it)?))) {
-            let words = &*words.get_or_insert_with(|| self.words(&values));
-            // `name + '.png'`, where 'hero' is written elsewhere, or `number + '.png'`.
-            for folder in folders.iter().map(String::as_str).chain([""]) {
-                let is_spelt =
-                    |url: &String| url[folder.len()..url.len() - ending.len()].split('/').all(|it| words.spell(it));
-                urls.extend(self.urls_between(folder, &ending, words).into_iter().filter(is_spelt));
-            }
-            // `'levels/' + anything + '.json'`, perhaps after the name of a further folder.
-            let before = literals[index.saturating_sub(MAX_PIECES_BETWEEN + 1)..index].iter();
-            for start in before.filter(|it| it.role == Role::Piece && it.value.contains(char::is_alphanumeric)) {
-                // `"url(art/"` and `"<img src='art/"`
-                let start = start.value.rsplit(['(', '=', '"', '\'']).next().unwrap_or_default();
-                for folder in folders.iter().map(String::as_str).chain([""]).filter(|_| !start.is_empty()) {
-                    urls.extend(self.urls_between(&format!("{folder}{start}"), &ending, words));
-                }
-            }
-        }
-        urls
+    /// The paths of the files in and below the folder that a URL leads to.
+    fn listing(&self, folder: &str, base: &Base) -> BTreeSet<String> {
+        let places: BTreeSet<PathBuf> =
+            self.files.places(if folder.is_empty() { "." } else { folder }, base).map(|it| it.path).collect();
+        let names = places
+            .iter()
+            .flat_map(|place| files::nearby(self.project, place).into_iter().map(move |path| relative(place, &path)));
+        names.filter(|name| name.len() <= MAX_NAME_BYTES).collect()
     }
 
-    /// The folders that the code names, each with a `/` at its end.
-    fn named_folders(&self, literals: &[&Literal], values: &BTreeSet<&str>) -> BTreeSet<String> {
-        let adds_slash = literals.iter().any(|it| it.role != Role::Key && it.value.starts_with('/'));
-        let ends = values.iter().filter_map(|value| value.rsplit(['(', '=', '"', '\'']).next());
-        let names = ends.filter(|name| name.contains(char::is_alphanumeric) && (adds_slash || name.ends_with('/')));
-        let folders = names.filter(|url| self.files.places(url, &self.base).any(|place| place.path.is_dir()));
-        folders.map(|name| format!("{}/", name.trim_end_matches('/'))).collect()
-    }
-
-    /// The strings, their parts as in `"hero foe".split(" ")`, and the keys of objects.
-    fn words(&self, values: &BTreeSet<&str>) -> Words {
-        let parts = values.iter().flat_map(|value| value.split([' ', ',', '|', '/']).chain([*value]));
-        let heads = self.site.scripts.iter().flat_map(|script| script.program.text().split(':'));
-        let keys = heads.filter_map(|head| head.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next());
-        Words(parts.chain(keys).map(str::to_owned).collect())
-    }
-
-    /// The URLs of the files that start and end like this, also in further folders whose names the code can spell.
-    fn urls_between(&self, start: &str, ending: &str, words: &Words) -> Vec<String> {
-        let (mut urls, mut pending) = (Vec::new(), vec![(start.to_owned(), 0)]);
-        while let Some((next, depth)) = pending.pop() {
-            let (folder, stem) = next.split_at(next.rfind('/').map_or(0, |slash| slash + 1));
-            let places = self.files.places(if folder.is_empty() { "." } else { folder }, &self.base);
-            let places: BTreeSet<_> = places.map(|place| place.path).collect();
-            for path in places.iter().flat_map(|place| files::list(place)) {
-                let Some(name) = path.file_name().and_then(|name| name.to_str()) else { continue };
-                let (Some(rest), url) = (name.strip_prefix(stem), format!("{folder}{name}")) else { continue };
-                if url[start.len()..].ends_with(ending) {
-                    urls.push(url);
-                } else if !start.is_empty() && depth < MAX_FOLDERS_DEEP && path.is_dir() && words.spell(rest) {
-                    pending.push((url + "/", depth + 1));
-                }
-            }
+    fn warn_of_doubt(&mut self, pattern: &Pattern, request: &Request, files: &[Found]) {
+        let shown = if pattern.shown() == "*" { "a path that is made at run time".to_owned() } else { pattern.shown() };
+        let is_settled =
+            |found: &Found| self.is_left_out(found) || self.site.assets.iter().any(|asset| asset.path == found.path);
+        let mut names: Vec<&str> =
+            files.iter().filter(|found| !is_settled(found)).map(|found| found.name.as_str()).collect();
+        // A project that lists one of them has decided.
+        if files.iter().any(|found| self.listed_paths.contains(&found.path)) || (names.is_empty() && !files.is_empty())
+        {
+            return;
         }
-        urls
+        let message = if names.is_empty() {
+            format!("cannot find {shown}, which the code loads")
+        } else {
+            let more = names.len().saturating_sub(NAMED_IN_WARNING);
+            names.truncate(NAMED_IN_WARNING);
+            let more = if more == 0 { String::new() } else { format!(" and {more} more") };
+            format!(
+                "the code loads {shown}, which may be {}{more}; none of those ships unless `include` lists it",
+                names.join(", ")
+            )
+        };
+        if !self
+            .site
+            .hosted
+            .keys()
+            .any(|name| name.starts_with(pattern.folder.trim_start_matches(['.', '/'])) && !pattern.folder.is_empty())
+        {
+            self.warn_at(&request.cause, &message);
+        }
     }
 }

@@ -181,7 +181,7 @@ impl Assembler<'_, '_> {
             return Ok(Vec::new());
         }
         let missing = hole.and_then(|hole| hole.missing.as_deref());
-        let mut scripts = Survey::of(&self.project.root).entry_scripts(missing);
+        let mut scripts = Survey::of(&self.project.root).near(source.path()).entry_scripts(missing);
         scripts.retain(|script| !page.scripts.contains(script) && !self.project.is_output_source(script));
         let lack = match (hole, missing) {
             (_, Some(url)) => format!("{name} asks for {url}, which is no source file"),

@@ -35,7 +35,7 @@ impl Loader<'_> {
             if open {
                 self.add_late_script(program.text());
             }
-            self.add_mentioned(program.text(), &Base::of(&found.path, &name))?;
+            self.add_loaded_by(&[program], Vec::new(), &Base::of(&found.path, &name))?;
         }
         Ok(name)
     }

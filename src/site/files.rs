@@ -205,12 +205,21 @@ pub fn listed(project: &Project, items: &[Named]) -> Result<Vec<PathBuf>> {
 
 /// The files in a folder and below it, sorted. It leaves out litter, packages, and smidge's own settings and results.
 pub fn walk(project: &Project, folder: &Path) -> Vec<PathBuf> {
+    walk_within(project, folder, usize::MAX, usize::MAX)
+}
+
+/// The same, as far as a path that is made at run time is looked for. A lone script may lie in a home folder.
+pub fn nearby(project: &Project, folder: &Path) -> Vec<PathBuf> {
+    walk_within(project, folder, 5, 10_000)
+}
+
+fn walk_within(project: &Project, folder: &Path, depth: usize, count: usize) -> Vec<PathBuf> {
     let own = [project.dist(), project.root.join(lock::FILE_NAME), project.root.join("smidge.schema.json")];
     let is_wanted = |path: &Path| {
         !is_litter(path) && !path.ends_with("node_modules") && !own.iter().chain(&project.settings).any(|it| it == path)
     };
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let entries = entries.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry.path())).flatten();
+    let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry.path())).take(count).flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
     files.filter(|path| !output::is_output(path, folder)).collect()
 }

@@ -6,23 +6,14 @@ use percent_encoding::percent_decode_str;
 use smidge_js::{Defines, Library, Script, Source};
 
 use super::entry::needs_bundling;
-use super::files::{is_local, is_remote};
+use super::files::{Base, is_local, is_remote};
+use super::references::{self, References};
 use super::scripts::{ScriptElement, Timing};
 use super::{Freedom, Loader};
-use crate::artefact::PAGE_NAME;
 use crate::error::{Error, Result};
 use crate::page::{self, Kind, Node, Part, RawElement, Tag, TokenKind, is_among};
 use crate::traced::Place;
 
-/// Attributes that hold a URL which the browser loads, and the elements on which they do.
-const URL_ATTRIBUTES: [(&str, &str); 6] = [
-    ("src", "img audio video source track input embed iframe frame script"),
-    ("href", "link image use feimage"),
-    ("xlink:href", "image use feimage"),
-    ("poster", "video"),
-    ("data", "object"),
-    ("background", "body table td th"),
-];
 const CLASSIC_TYPES: &str = "text/javascript application/javascript text/ecmascript application/ecmascript \
     application/x-javascript text/x-javascript text/jscript";
 
@@ -98,12 +89,6 @@ impl Loader<'_> {
                     "dropped the Content-Security-Policy, which would block the packed script",
                 );
             }
-            "meta" if tag.lists("http-equiv", "refresh") => {
-                let url = page::refresh_target(tag.get("content").unwrap_or_default());
-                let page_name = if url.ends_with('/') { PAGE_NAME } else { "" };
-                self.add_mentioned(&format!("\"{url}{page_name}\""), &self.base.clone())?;
-                nodes.push(Node { kind: Kind::Start(self.read_attributes(tag, span.start)?), place: None });
-            }
             "base" if !["", ".", "./", "/"].contains(&href.as_str()) => {
                 return Err(Error::at(&page, span.start, "<base href> cannot work in a zip; write the paths in full"));
             }
@@ -173,7 +158,9 @@ impl Loader<'_> {
             is_code && !inert && (kind == "module" || tag.get("defer").and(tag.get("src")).is_some());
         let text = &page.text()[contents];
         self.site.outside.texts.push(text.to_owned());
-        self.add_mentioned(text, &self.base.clone())?;
+        let mut found = References::default();
+        found.add_contents(&tag, text);
+        self.add_references(found, &self.base.clone())?;
         let text = Node { kind: Kind::Verbatim(text.replace("\r\n", "\n")), place: None };
         push_element(self.read_attributes(tag, span.start)?, vec![text], nodes);
         Ok(())
@@ -236,8 +223,7 @@ impl Loader<'_> {
 
     fn read_attributes(&mut self, mut tag: Tag, offset: usize) -> Result<Tag> {
         let (page, base) = (self.site.page.clone(), self.base.clone());
-        let is_loaded =
-            tag.name != "link" || !["canonical", "preconnect", "dns-prefetch"].iter().any(|it| tag.lists("rel", it));
+        let written = tag.clone();
         // These go by the file's type, refuse a `data:` URL, or name files relative to their own URL.
         let is_fixed = is_among(&tag.name, "use object embed iframe frame") || tag.lists("rel", "manifest");
         for attribute in &mut tag.attributes {
@@ -248,24 +234,29 @@ impl Loader<'_> {
             if name == "id" || (name == "name" && is_among(&tag.name, "form img iframe embed object")) {
                 self.site.outside.ids.insert(value.to_owned());
             } else if name.starts_with("on") {
-                self.add_handler(value)?;
+                self.add_handler(value);
             } else if let Some((_, code)) = script_url {
-                self.add_handler(&percent_decode_str(code).decode_utf8_lossy())?;
+                self.add_handler(&percent_decode_str(code).decode_utf8_lossy());
             } else if name == "style" {
                 attribute.rewritten = Some(self.read_style_attribute(value, offset)?);
-            } else if is_loaded && URL_ATTRIBUTES.iter().any(|&(it, tags)| it == name && is_among(&tag.name, tags)) {
+            } else if references::is_loaded(&written, name) {
                 let freedom = if is_fixed { Freedom::Fixed } else { Freedom::Inline };
                 let link = self.link(value, &base, freedom, &page, offset)?.map(Part::Url);
+                if let Some(Part::Url(link)) = link.as_ref().filter(|_| written.lists("rel", "manifest")) {
+                    let manifest = self.site.assets[link.asset].clone();
+                    let urls = references::in_manifest(&String::from_utf8_lossy(&manifest.data));
+                    self.add_urls(urls, &Base::of(&manifest.path, &manifest.name))?;
+                }
                 attribute.rewritten = link.map(|link| vec![link]);
                 if let Some(url) = self.output_url(value) {
                     attribute.value = url;
                 }
             } else if name == "srcset" && !value.contains("data:") && !is_remote(value) {
                 attribute.rewritten = Some(self.link_srcset(value, offset)?);
-            } else if name == "href" && value.ends_with('/') {
-                self.add_mentioned(&format!("\"{value}{PAGE_NAME}\""), &base)?;
-            } else if tag.name != "meta" {
-                self.add_mentioned(&format!("\"{value}\""), &base)?;
+            } else {
+                let mut found = References::default();
+                found.add_attribute(&written, name, value);
+                self.add_references(found, &base)?;
             }
         }
         Ok(tag)
@@ -283,9 +274,8 @@ impl Loader<'_> {
         Ok(parts)
     }
 
-    fn add_handler(&mut self, code: &str) -> Result<()> {
+    fn add_handler(&mut self, code: &str) {
         self.site.outside.handlers.push(code.to_owned());
-        self.add_mentioned(code, &self.base.clone())
     }
 
     /// Notes a script that may join the page at any time, with top-level names of its own.

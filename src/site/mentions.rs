@@ -1,13 +1,17 @@
-//! Finds the assets that code names in its strings.
+//! Ships the files that code loads. A string that only mentions a file ships nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use smidge_js::{ImportedAsset, Role, Sink, Usage};
+use smidge_js::{Analysis, ImportedAsset, Outline, Page, Part, Platform, Program, Role, Script, Source};
 
 use super::assets::lasting_suffix;
 use super::files::{self, Base, Found, is_local, split_url};
+use super::references::References;
+use super::requests::{Request, Requests};
 use super::{Freedom, Loader};
+use crate::artefact::PAGE_NAME;
 use crate::error::Result;
+use crate::output;
 use crate::page::is_among;
 use crate::project::extension;
 use crate::quote;
@@ -16,106 +20,263 @@ use crate::survey::SCRIPT_EXTENSIONS;
 /// No file system takes a longer name, so longer strings are not looked up.
 pub const MAX_NAME_BYTES: usize = 255;
 
-/// Whether a string could be the path of a file that a page loads. Hidden files never are.
-fn looks_like_file(url: &str) -> bool {
-    let (path, _) = split_url(url);
-    let is_hidden = path.split('/').any(|part| part.starts_with('.') && part != "." && part != "..");
-    url.len() <= MAX_NAME_BYTES && !is_hidden && is_extension(&extension(&path))
-}
-
 pub fn is_extension(text: &str) -> bool {
     (1..=11).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
+fn file_name(url: &str) -> String {
+    split_url(url).0.rsplit('/').next().unwrap_or_default().to_owned()
+}
+
 impl Loader<'_> {
     pub(super) fn find_assets(&mut self, imported: &[ImportedAsset]) -> Result<()> {
-        let mut literals = Vec::new();
-        for script in &self.site.scripts {
-            literals.extend(script.program.literals()?);
-        }
-        let mut roles: BTreeMap<&str, Vec<Role>> = BTreeMap::new();
-        for literal in &literals {
-            roles.entry(&literal.value).or_default().push(literal.role);
+        let analysis = &*self.site.analysis.clone();
+        let mut roles: BTreeMap<String, Vec<Role>> = BTreeMap::new();
+        for program in analysis.programs() {
+            program
+                .literals()?
+                .into_iter()
+                .for_each(|literal| roles.entry(literal.value).or_default().push(literal.role));
         }
         let base = self.base.clone();
-        for (&value, roles) in &roles {
-            let used = self.site.analysis.usage(value);
-            let is_loaded = used.loaded;
-            if let Some(asset) = imported.iter().find(|asset| asset.url == value) {
-                let found =
-                    Found { path: self.project.aliased(&asset.path), name: base.name_of(value), aliased: false };
-                self.add_literal(value, roles, &found, None)?;
-            } else if !looks_like_file(value) && !is_loaded {
-                self.add_mentioned(value, &base)?;
-            } else if let Some(found) = self.files.find(value, &base) {
-                self.add_literal(value, roles, &found, Some(&used))?;
+        for (asset, roles) in imported.iter().filter_map(|asset| Some((asset, roles.get(&asset.url)?))) {
+            let found =
+                Found { path: self.project.aliased(&asset.path), name: base.name_of(&asset.url), aliased: false };
+            if is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && !self.files.is_excluded(&found.path) {
+                self.add_program(&asset.url, &found)?;
+            } else if roles.contains(&Role::Key) {
+                self.add_unchanged(&asset.url, &base, &found)?;
             } else {
-                if is_loaded && is_local(value) && !self.is_provided(&base.name_of(value)) {
-                    self.site.warnings.push(format!("cannot find {value}, which the code loads"));
-                }
-                self.add_mentioned(value, &base)?;
+                self.add_literal(&asset.url, roles.len(), &found)?;
             }
         }
-        self.add_computed(&literals)?;
+        let has_library = self.site.outside.libraries || self.site.outside.unknown;
+        let mut requests = Requests::of(analysis, has_library)?;
+        requests.all.retain(
+            |request| !matches!(&request.parts[..], [Part::Known(url)] if imported.iter().any(|it| it.url == *url)),
+        );
+        for (url, found, group) in self.resolve(&requests, &base) {
+            let (usage, own) = (analysis.usage(url), roles.get(url).map_or(&[][..], Vec::as_slice));
+            let is_elsewhere = self
+                .site
+                .outside
+                .handlers
+                .iter()
+                .map(String::as_str)
+                .chain(self.site.outside.scripts.iter().map(Program::text))
+                .any(|code| code.contains(url))
+                || group.iter().any(|it| {
+                    it.is_repeated || (it.is_embedded && roles.keys().any(|other| other != url && other.contains(url)))
+                });
+            let is_rewritable = !own.is_empty() && own.iter().all(|&role| role == Role::Whole) && !is_elsewhere;
+            if !self.may_ship(&found, group[0]) {
+                continue;
+            } else if self.is_worker(&found, &group) && is_rewritable {
+                self.add_program(url, &found)?;
+            } else if !is_rewritable || self.is_worker(&found, &group) || !(usage.loaded || usage.read_at.is_some()) {
+                self.add_requested(url, &base, &found, group.iter().find(|it| it.is_script).unwrap_or(&group[0]))?;
+            } else if let Some(index) = self.add_literal(url, own.len(), &found)?
+                && let Some(cause) = usage.read_at
+                && std::mem::replace(&mut self.site.assets[index].freedom, Freedom::Fixed) != Freedom::Fixed
+                && group[0].is_certain
+                && !self.is_included(&found)
+            {
+                let advice = "import the file to save bytes, or list it under `include`";
+                self.warn_at(&cause, &format!("{url} keeps its name, which may matter here; {advice}"));
+            }
+        }
+        self.add_computed(&requests, &base)?;
         self.add_listed_files()?;
 
-        let Self { site, .. } = self;
-        for asset in &mut site.assets {
-            if site.extras.iter().any(|extra| extra.program.text().contains(&asset.name)) {
+        self.add_loaded_by_outputs()
+    }
+
+    /// A server reads files in ways that are not followed, so an asset that it may name keeps that name.
+    fn add_loaded_by_outputs(&mut self) -> Result<()> {
+        let outputs = self.site.extras.iter().filter(|extra| self.project.config.outputs.contains_key(&extra.name));
+        for (name, program) in outputs.map(|extra| (extra.name.clone(), extra.program.clone())).collect::<Vec<_>>() {
+            if program.platform() == Platform::Browser {
+                self.add_loaded_by(
+                    std::slice::from_ref(&program),
+                    Vec::new(),
+                    &Base::of(&self.base.folder.join(&name), &name),
+                )?;
+            }
+            let literals = program.literals()?;
+            for asset in
+                self.site.assets.iter_mut().filter(|asset| literals.iter().any(|it| it.value.contains(&asset.name)))
+            {
                 (asset.freedom, asset.required) = (Freedom::Fixed, true);
             }
         }
         Ok(())
     }
 
-    /// `plain` is what the code does with a plain string, and `None` for an import.
-    fn add_literal(&mut self, value: &str, roles: &[Role], found: &Found, plain: Option<&Usage>) -> Result<()> {
-        let suffix = lasting_suffix(value);
-        let is_rewritable = roles.iter().all(|&role| role == Role::Whole || (plain.is_none() && role == Role::Piece));
-        let is_script = is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && !self.files.is_excluded(&found.path);
-        if is_script && (plain.is_none() || self.loads_workers()) {
-            let name = self.add_worker(found)?;
-            if is_rewritable {
-                self.site.program_urls.insert(value.to_owned(), quote::url_path(&name) + &suffix);
-            }
-        } else if !is_rewritable {
-            self.add_unchanged(value, &self.base.clone(), found)?;
-        } else if !self.is_left_out(found) {
-            let freedom = if suffix.is_empty() { Freedom::Inline } else { Freedom::Rename };
-            let index = self.add_asset(found, freedom)?;
-            if let Some(cause) = plain.and_then(|uses| uses.read_at.as_ref())
-                && std::mem::replace(&mut self.site.assets[index].freedom, Freedom::Fixed) != Freedom::Fixed
-                && !self.is_included(found)?
+    /// Each whole URL that leads to a file, with its requests, the certain ones first. One that does not is a warning.
+    fn resolve<'r>(&mut self, requests: &'r Requests, base: &Base) -> Vec<(&'r str, Found, Vec<&'r Request>)> {
+        let mut groups: BTreeMap<&str, Vec<&Request>> = BTreeMap::new();
+        for request in &requests.all {
+            if let [Part::Known(url)] = &request.parts[..]
+                && is_local(url)
+                && split_url(url).0.len() <= MAX_NAME_BYTES
             {
-                let advice = "import the file to save bytes, or list it under `include`";
-                self.warn_at(cause, &format!("{value} keeps its name, which may matter here; {advice}"));
+                groups.entry(url).or_default().push(request);
             }
-            let asset = &mut self.site.assets[index];
-            asset.literals.insert(value.to_owned(), suffix);
-            asset.uses += roles.len();
         }
+        let (mut resolved, mut missing) = (Vec::new(), Vec::new());
+        for (url, mut group) in groups {
+            group.sort_by_key(|request| !request.is_certain);
+            let is_certain = group[0].is_certain;
+            if self.note_library(url) {
+                continue;
+            }
+            // Unknown code gets all sorts of words, and a file may happen to have one for its name.
+            let is_plain =
+                |found: &Found| is_certain || (is_extension(&extension(&found.name)) && !self.is_compiled(found));
+            match self.find_linked(url, base) {
+                Some(found) => resolved.extend(is_plain(&found).then_some((url, found, group))),
+                None if is_certain && !file_name(url).is_empty() && !self.is_provided(&base.name_of(url)) => {
+                    missing.push((url, group[0]))
+                }
+                None => {}
+            }
+        }
+        // Where a folder and a name each have several values, not every pair is meant.
+        let found: BTreeSet<String> = resolved.iter().map(|(url, ..)| file_name(url)).collect();
+        for (url, request) in missing.into_iter().filter(|(url, _)| !found.contains(&file_name(url))) {
+            self.warn_at(&request.cause, &format!("cannot find {url}, which the code loads"));
+        }
+        resolved
+    }
+
+    /// A link to a folder means its page.
+    fn find_linked(&self, url: &str, base: &Base) -> Option<Found> {
+        self.files.find(url, base).or_else(|| self.files.find(&format!("{}/{PAGE_NAME}", url.strip_suffix('/')?), base))
+    }
+
+    /// Whether a file is a script or stylesheet that is part of the page already.
+    pub(super) fn is_compiled(&self, found: &Found) -> bool {
+        let kind = extension(&found.path);
+        self.files.is_read(&found.path)
+            && (is_among(&kind, SCRIPT_EXTENSIONS) || is_among(&kind, "html htm css scss sass"))
+            && self.site.assets.iter().all(|asset| asset.path != found.path)
+    }
+
+    fn is_included(&self, found: &Found) -> bool {
+        self.project.is_bundled(&found.path) || self.listed_paths.contains(&found.path)
+    }
+
+    /// A string in code is not enough to publish a hidden file, or one from outside the project.
+    fn may_ship(&mut self, found: &Found, request: &Request) -> bool {
+        let real = output::real(&found.path);
+        let is_private =
+            [&self.project.root, &self.base.folder].iter().all(|top| files::is_private(&real, &output::real(top)));
+        let may_ship = !is_private
+            || found.aliased
+            || self.is_included(found)
+            || self.site.assets.iter().any(|it| it.path == found.path);
+        if !may_ship
+            && !self.is_left_out(found)
+            && (request.is_certain || !files::is_private(found.name.as_ref(), "".as_ref()))
+        {
+            let message = format!(
+                "{} is hidden or outside the project, and is left out; import it, or list it under `include`",
+                found.path.display()
+            );
+            self.warn_at(&request.cause, &message);
+        }
+        may_ship
+    }
+
+    /// A module for `import()` must keep its exports, so it ships as it is.
+    fn is_worker(&self, found: &Found, requests: &[&Request]) -> bool {
+        requests.iter().any(|request| request.is_script)
+            && is_among(&extension(&found.path), SCRIPT_EXTENSIONS)
+            && !self.files.is_excluded(&found.path)
+            && ["Worker", "SharedWorker", "addModule"]
+                .iter()
+                .any(|name| self.site.analysis.reads_by_name(name).is_some())
+    }
+
+    fn add_program(&mut self, literal: &str, found: &Found) -> Result<()> {
+        let name = self.add_worker(found)?;
+        self.site.program_urls.insert(literal.to_owned(), quote::url_path(&name) + &lasting_suffix(literal));
         Ok(())
     }
 
-    fn is_included(&self, found: &Found) -> Result<bool> {
-        Ok(self.project.is_bundled(&found.path)
-            || files::listed(self.project, &self.project.config.include)?.contains(&found.path))
+    /// Ships a file whose URL cannot be rewritten.
+    pub(super) fn add_requested(&mut self, url: &str, base: &Base, found: &Found, request: &Request) -> Result<()> {
+        match self.may_ship(found, request) {
+            true if self.is_worker(found, &[request]) && extension(&found.name) == "js" => {
+                self.add_worker(found).map(drop)
+            }
+            true => self.add_unchanged(url, base, found),
+            false => Ok(()),
+        }
     }
 
-    fn loads_workers(&self) -> bool {
-        self.site.analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain)
+    /// Ships a file that the code names only by `uses` copies of one literal, and gives its index.
+    fn add_literal(&mut self, literal: &str, uses: usize, found: &Found) -> Result<Option<usize>> {
+        if self.is_left_out(found) {
+            return Ok(None);
+        }
+        let suffix = lasting_suffix(literal);
+        let index = self.add_asset(found, if suffix.is_empty() { Freedom::Inline } else { Freedom::Rename })?;
+        self.site.assets[index].literals.insert(literal.to_owned(), suffix);
+        self.site.assets[index].uses += uses;
+        Ok(Some(index))
     }
 
-    /// Ships the files that a longer text names in quotes, after `=` or in `url()`. They keep their names.
-    pub(super) fn add_mentioned(&mut self, text: &str, base: &Base) -> Result<()> {
-        let quoted = text.split(['"', '\'', '`']).skip(1);
-        let bare = text.split(['(', '=']).skip(1).filter_map(|rest| rest.split([')', '>', ' ']).next());
-        let names: BTreeSet<&str> = quoted.chain(bare).filter(|name| name.len() <= MAX_NAME_BYTES).collect();
-        for name in names.into_iter().filter(|name| looks_like_file(name)) {
-            if let Some(found) = self.files.find(name, base) {
-                self.add_unchanged(name, base, &found)?;
+    /// Ships, under their own names, the files that programs outside the page's scripts load.
+    pub(super) fn add_loaded_by(&mut self, programs: &[Program], handlers: Vec<String>, base: &Base) -> Result<()> {
+        let requests = Requests::of(&Analysis::of(programs, &Page { handlers, ..Page::default() })?, false)?;
+        for (url, found, group) in self.resolve(&requests, base) {
+            self.add_requested(url, base, &found, &Request { is_script: false, ..group[0].clone() })?;
+        }
+        self.add_computed(&requests, base)
+    }
+
+    /// The same for scripts that ship as they are. Their imports start from `own`, and their other URLs from `page`.
+    pub(super) fn add_loaded_by_texts(
+        &mut self,
+        scripts: &[Script],
+        handlers: Vec<String>,
+        own: &Base,
+        page: &Base,
+    ) -> Result<()> {
+        let mut programs = Vec::new();
+        for script in scripts {
+            // One that does not parse never runs.
+            let Ok(outline) = Outline::of(script) else { continue };
+            let imports = outline.imports.into_iter().filter(|it| it.starts_with(['.', '/']));
+            self.add_references(References { linked: imports.collect(), ..References::default() }, own)?;
+            programs.extend(smidge_js::unbundled(script).ok());
+        }
+        if programs.is_empty() && handlers.is_empty() { Ok(()) } else { self.add_loaded_by(&programs, handlers, page) }
+    }
+
+    /// Ships what tags and styles name, under those names.
+    pub(super) fn add_references(&mut self, found: References, base: &Base) -> Result<()> {
+        for url in found.loaded.iter().chain(&found.linked).filter(|url| url.len() <= MAX_NAME_BYTES) {
+            if let Some(file) = self.find_linked(url, base) {
+                self.add_unchanged(url, base, &file)?;
             }
         }
-        Ok(())
+        found.data.iter().for_each(|text| self.add_listed_names(text, base));
+        let scripts: Vec<_> = found
+            .scripts
+            .into_iter()
+            .map(|code| Script::whole(Source::new(base.folder.join("script.js"), code)))
+            .collect();
+        self.add_loaded_by_texts(&scripts, found.handlers, base, base)
+    }
+
+    /// Notes the strings of data that code may read. One may name a file from the page, or from the data's own folder.
+    pub(super) fn add_listed_names(&mut self, text: &str, base: &Base) {
+        let names: Vec<&str> =
+            if text.contains('"') { text.split('"').skip(1).step_by(2).collect() } else { text.lines().collect() };
+        for name in names.into_iter().filter(|name| name.len() <= MAX_NAME_BYTES) {
+            self.listed_names.extend([name.to_owned(), base.name_of(name)]);
+        }
     }
 }

@@ -15,9 +15,12 @@ mod mentions;
 mod modules;
 mod observers;
 mod preprocess;
+mod references;
+mod requests;
 mod scripts;
 mod styles;
 mod template;
+mod undefined;
 mod unoptimised;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -144,6 +147,8 @@ struct Loader<'a> {
     imports: Vec<(String, String)>,
     /// The strings in the assets that are data, such as a list of images.
     listed_names: BTreeSet<String>,
+    /// The files that `include` stands for.
+    listed_paths: BTreeSet<PathBuf>,
     access: Access,
     site: Site,
 }
@@ -170,7 +175,7 @@ impl Site {
     }
 
     /// Analyses the scripts again, after a change to them or to what is outside them.
-    pub fn analyse(&mut self) -> Result<()> {
+    fn analyse(&mut self) -> Result<()> {
         let programs: Vec<Program> = self.scripts.iter().map(|script| script.program.clone()).collect();
         self.analysis = Arc::new(Analysis::of(&programs, &self.surroundings())?);
         Ok(())
@@ -215,7 +220,7 @@ impl Site {
             hosted: BTreeMap::new(),
             libraries: Vec::new(),
             schemas,
-            outside: Outside::default(),
+            outside: Outside { unknown: project.shares_globals, ..Outside::default() },
             analysis: Arc::new(Analysis::of(&[], &Default::default())?),
             left_alone: Vec::new(),
             observers: Observers::default(),
@@ -243,6 +248,7 @@ impl Site {
             base,
             imports: project.imports()?,
             listed_names: BTreeSet::new(),
+            listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             access,
             site,
         };
@@ -256,6 +262,10 @@ impl Site {
         // An asset may be a script or a page.
         if known(&loader.site.outside) != analysed {
             loader.site.analyse()?;
+        }
+        // A script that was not read may define anything. A further page cannot.
+        if !analysed.1 {
+            loader.warn_of_undefined();
         }
         loader.modules.files().iter().try_for_each(|file| loader.files.count(file))?;
         // A misspelt alias would quietly ship the file that it was meant to replace.

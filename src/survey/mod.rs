@@ -95,6 +95,10 @@ impl Survey {
 
     fn add(&mut self, path: PathBuf) {
         let (name, kind) = (relative(&self.root, &path).to_lowercase(), extension(&path));
+        // A linter's settings list globals too, but give them no values.
+        if name.contains("eslint") {
+            return;
+        }
         let top = name.split_once('/').map_or("", |(top, _)| top);
         let is_aside = is_among(top, OUTPUT_FOLDERS) || is_among(top, OTHER_FOLDERS);
         if is_among(&kind, PAGE_EXTENSIONS) && !is_aside {
@@ -123,6 +127,33 @@ impl Survey {
         } else {
             self.others.push(path);
         }
+    }
+
+    /// Forgets the scripts outside a page's folder, if that holds one with a usual name. They are another program's.
+    pub fn near(mut self, page: &Path) -> Self {
+        let is_near = |script: &Path| page.parent().is_some_and(|folder| script.starts_with(folder));
+        if self.scripts.iter().any(|(script, outline)| {
+            is_near(script) && !outline.is_module && USUAL_NAMES.contains(&stem(script).as_str())
+        }) {
+            self.scripts.retain(|script, _| is_near(script));
+        }
+        self
+    }
+
+    /// The scripts that a build script names among the sources, and that do not exist: a generator's results.
+    pub fn awaited(&self) -> BTreeSet<PathBuf> {
+        let paths = self
+            .tools
+            .iter()
+            .flat_map(|tool| order::script_names(tool.text()))
+            .filter(|name| !name.contains(['*', '!', '$']));
+        let is_beside_source = |path: &PathBuf| {
+            path.parent() != Some(&self.root) && self.scripts.keys().any(|script| script.parent() == path.parent())
+        };
+        paths
+            .map(|name| normalise(&self.root.join(name)))
+            .filter(|path| !path.exists() && is_beside_source(path))
+            .collect()
     }
 
     /// Whether a file lies where tools put their results.

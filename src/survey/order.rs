@@ -45,15 +45,17 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
     sorted(scripts, true)
 }
 
+/// The words of a build script that are paths of scripts.
+pub(super) fn script_names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it));
+    words.filter(|word| is_among(&extension(word), SCRIPT_EXTENSIONS))
+}
+
 /// The scripts that a build script names, in its order, if it names most.
 fn as_a_tool_lists<'s>(survey: &Survey, scripts: &Scripts<'s>) -> Option<Scripts<'s>> {
     let data = survey.others.iter().filter(|path| extension(path) == "json").filter_map(|path| Source::read(path).ok());
     let lists = survey.tools.iter().cloned().chain(data).map(|tool| {
-        let words: Vec<&str> = tool
-            .text()
-            .split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it))
-            .filter(|word| is_among(&extension(word), SCRIPT_EXTENSIONS))
-            .collect();
+        let words: Vec<&str> = script_names(tool.text()).collect();
         let place = |path: &PathBuf| words.iter().position(|word| path.ends_with(word.trim_start_matches(['.', '/'])));
         let placed: BTreeMap<_, _> =
             scripts.iter().filter_map(|&script| Some(((place(script.0)?, script.0), script))).collect();

@@ -6,7 +6,7 @@ use crate::support::Folder;
 fn what_is_written_for_vite_builds_without_it() {
     let globs = "const lazy = import.meta.glob<any>(['./parts/**/*.{js,ts}', '!**/skip.js'])
         import.meta.glob('./setup/*.js', { eager: true })
-        console.log(JSON.stringify([import.meta.glob('./parts/*.js', { eager: true, import: 'default' }), import.meta.glob('../text/*', { query: '?raw', import: 'default', eager: true })]))
+        console.log(JSON.stringify([import.meta.glob('/src/parts/*.js', { eager: true, import: 'default' }), import.meta.glob('../text/*', { query: '?raw', import: 'default', eager: true })]))
         window.finished = lazy['./parts/deep/b.ts']().then((it) => console.log(Object.keys(lazy).join(), it.default))";
     let workers = "import Sum from './sum?worker'; import Again from './sum.ts?worker&inline'; import dot from './dot.svg?inline'; import css from './a.scss?inline';
         const ask = (worker) => new Promise((done) => worker.onmessage = (event) => done(event.data));
@@ -29,7 +29,7 @@ fn what_is_written_for_vite_builds_without_it() {
                 ("text/a.txt", "hi"),
                 ("text/.secret", "no"),
             ],
-            &["setup", r#"[{"./parts/a.js":1,"./parts/skip.js":2},{"../text/a.txt":"hi"}]"#, "b runs", "./parts/a.js,./parts/deep/b.ts 3"],
+            &["setup", r#"[{"/src/parts/a.js":1,"/src/parts/skip.js":2},{"../text/a.txt":"hi"}]"#, "b runs", "./parts/a.js,./parts/deep/b.ts 3"],
             "",
         ),
         (

@@ -26,7 +26,7 @@ pub use depth::MAX_NESTING;
 pub use error::{Error, ErrorKind, Location};
 pub use front::build_script::named_constants;
 pub use front::bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Library, Platform, bundle};
-pub use front::classic::{Defines, classic};
+pub use front::classic::{Defines, classic, unbundled};
 pub use front::functions::{Function, functions};
 pub use front::literals::{Literal, Role};
 pub use front::markers::{Markers, comment_words};

@@ -1,6 +1,6 @@
 //! Finds values for the names that a build script would have filled in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::Value;
@@ -52,7 +52,19 @@ impl Constants {
     /// Adds a line for each name that is new, and gives whether any of them has an effect.
     pub fn define(&self, names: &[String], loaded: &[&Outline], settings: &mut Settings) -> bool {
         let is_new = |name: &&String| !settings.defines.contains_key(*name) && !settings.identity.contains(*name);
-        let mut names: Vec<&String> = names.iter().filter(is_new).collect();
+        // The analysis cannot tell what is undefined inside `with`, or in a program that is too large to follow.
+        let is_declared =
+            |name: &String| loaded.iter().any(|it| it.declares.contains(name) || it.assigns.contains(name));
+        let has_value =
+            |name: &String| self.values.contains_key(name) || self.files.iter().any(|(_, it)| it.contains_key(name));
+        let is_constant =
+            |name: &String| !name.contains(char::is_lowercase) && (name.contains('_') || is_for_debugging(name));
+        let is_filled_in = |name: &&String| {
+            !is_declared(name)
+                && (is_among(name, USUAL_MARKERS) || (is_constant(name) && (has_value(name) || is_for_debugging(name))))
+        };
+        let spelt = loaded.iter().flat_map(|it| &it.free).filter(is_filled_in);
+        let mut names = Vec::from_iter(names.iter().chain(spelt).filter(is_new).collect::<BTreeSet<_>>());
         let mut has_effect = false;
         let given_by =
             |members: &serde_json::Map<_, _>, name: &str| members.contains_key(name.split('.').next().unwrap_or(name));
@@ -61,8 +73,8 @@ impl Constants {
         if let Some((file, members)) =
             fullest.filter(|(_, members)| names.iter().filter(|name| given_by(members, name)).count() > 1)
         {
-            settings.found(format!("{file} holds constants that the code reads"));
             has_effect = settings.define_from.insert(file.clone());
+            settings.findings.extend(has_effect.then(|| format!("{file} holds constants that the code reads")));
             names.retain(|name| !given_by(members, name) || is_for_debugging(name));
         }
         let (mut defined, mut open) = (Vec::new(), Vec::new());

@@ -126,6 +126,11 @@ impl Finder<'_> {
         self.settings
             .entry
             .extend(scripts.iter().skip(bundle.is_some().into()).map(|script| relative(self.root, script)));
+        for path in self.survey.awaited().iter().filter(|_| scripts.len() > 1).map(|path| relative(self.root, path)) {
+            self.settings
+                .found(format!("the build script also names {path}, which it must generate; do that with `before`"));
+            self.settings.entry.push(path);
+        }
         scripts
     }
 

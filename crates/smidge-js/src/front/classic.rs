@@ -43,6 +43,12 @@ pub fn classic(script: &Script, defines: &Defines) -> Result<Program, Error> {
     Ok(Program::new(code, Goal::Classic, Platform::Browser))
 }
 
+/// A script or module that ships as it is, for the analysis to read.
+pub fn unbundled(script: &Script) -> Result<Program, Error> {
+    let goal = if script.is_module()? { Goal::Module } else { Goal::Classic };
+    Ok(Program::new(Mapped::of_script(script), goal, Platform::Browser))
+}
+
 fn compile(script: &Script, code: &Mapped, defines: &Defines) -> Result<Mapped, Error> {
     let (allocator, path) = (Allocator::default(), script.source.path());
     let mut tree = syntax::parse(&allocator, &code.text, script.source_type(Goal::Classic)).program;

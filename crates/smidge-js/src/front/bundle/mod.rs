@@ -102,7 +102,8 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     let program = Program::new(code, Goal::Module, options.platform);
     let mut assets = loader.assets();
     // Code that was dropped takes its images with it.
-    assets.retain(|asset| program.text().contains(quoted(&asset.url).trim_matches('"')));
+    let literals = if assets.is_empty() { Vec::new() } else { program.literals()? };
+    assets.retain(|asset| literals.iter().any(|literal| literal.value == asset.url));
     let mut files = loader.files();
     files.extend(ambient.files.iter().map(|path| loader.shown(path)));
     files.sort();

@@ -1,0 +1,129 @@
+//! The files that markup, styles and manifests make the browser load. A comment or an editor's metadata loads nothing.
+
+use smidge_js::Source;
+
+use crate::page::{self, Kind, RawElement, Tag, TokenKind, css, is_among};
+
+/// Attributes that hold a URL which the browser loads, and the elements on which they do.
+const URL_ATTRIBUTES: [(&str, &str); 6] = [
+    ("src", "img audio video source track input embed iframe frame script"),
+    ("href", "link image use feimage"),
+    ("xlink:href", "image use feimage"),
+    ("poster", "video"),
+    ("data", "object"),
+    ("background", "body table td th"),
+];
+
+#[derive(Default)]
+pub struct References {
+    /// URLs that the browser loads.
+    pub loaded: Vec<String>,
+    /// Those that it may follow, or that a library may load.
+    pub linked: Vec<String>,
+    /// Text that code may read out, and then load.
+    pub data: Vec<String>,
+    pub scripts: Vec<String>,
+    pub handlers: Vec<String>,
+}
+
+pub fn is_loaded(tag: &Tag, attribute: &str) -> bool {
+    let is_hint =
+        tag.name == "link" && ["canonical", "preconnect", "dns-prefetch"].iter().any(|it| tag.lists("rel", it));
+    !is_hint && URL_ATTRIBUTES.iter().any(|&(name, tags)| name == attribute && is_among(&tag.name, tags))
+}
+
+/// Each URL of a `srcset`.
+pub fn in_srcset(list: &str) -> impl Iterator<Item = String> {
+    list.split(',').filter_map(|candidate| candidate.split_ascii_whitespace().next()).map(str::to_owned)
+}
+
+/// Each value of an attribute such as A-Frame's `material="src: url(a.png); repeat: 2 2"`.
+pub fn in_component(text: &str) -> impl Iterator<Item = String> {
+    text.split(';').map(|property| {
+        let value = property
+            .split_once(':')
+            .filter(|(_, value)| !value.starts_with("//"))
+            .map_or(property, |(_, value)| value)
+            .trim();
+        value.strip_prefix("url(").map_or(value, |url| url.trim_end_matches(')').trim_matches(['"', '\''])).to_owned()
+    })
+}
+
+pub fn in_css(text: &str) -> Vec<String> {
+    let rules = text.contains("@import").then(|| css::minify_sheet(text, css::Fidelity::default()).ok()).flatten();
+    let imports = rules.into_iter().flatten().filter_map(|rule| Some(rule.import?.url));
+    css::urls(text).into_iter().map(|(_, url)| url).chain(imports).collect()
+}
+
+/// The `src`s of a web app manifest, and the `uri`s of a glTF model.
+pub fn in_manifest(text: &str) -> Vec<String> {
+    let (mut urls, mut pending) = (Vec::new(), Vec::from_iter(serde_json::from_str::<serde_json::Value>(text)));
+    while let Some(value) = pending.pop() {
+        urls.extend(["src", "uri"].iter().filter_map(|key| value.get(key)?.as_str()).map(str::to_owned));
+        match value {
+            serde_json::Value::Array(items) => pending.extend(items),
+            serde_json::Value::Object(members) => pending.extend(members.into_values()),
+            _ => {}
+        }
+    }
+    urls
+}
+
+impl References {
+    /// Of HTML or SVG.
+    pub fn in_markup(text: &str) -> Self {
+        let mut found = Self::default();
+        found.add_markup(text);
+        found
+    }
+
+    fn add_markup(&mut self, text: &str) {
+        for token in page::parse(&Source::new("", text)).unwrap_or_default() {
+            let tag = match token.kind {
+                TokenKind::Plain(Kind::Start(tag)) => tag,
+                TokenKind::Raw { element: RawElement { tag, contents }, .. } => {
+                    self.add_contents(&tag, &text[contents]);
+                    tag
+                }
+                TokenKind::Plain(_) => continue,
+            };
+            tag.attributes.iter().for_each(|attribute| self.add_attribute(&tag, &attribute.name, &attribute.value));
+        }
+    }
+
+    /// Of an element that holds no markup.
+    pub fn add_contents(&mut self, tag: &Tag, text: &str) {
+        let (kind, text) = (tag.get("type").unwrap_or_default().to_ascii_lowercase(), text.trim());
+        let text = text.strip_prefix("<![CDATA[").and_then(|it| it.strip_suffix("]]>")).unwrap_or(text).to_owned();
+        match tag.name.as_str() {
+            "style" => self.loaded.extend(in_css(&text)),
+            "script" if kind.is_empty() || kind == "module" || kind.ends_with("script") => self.scripts.push(text),
+            "script" if kind.contains("html") || kind.contains("template") => {
+                self.linked.extend(Self::in_markup(&text).loaded)
+            }
+            "script" => self.data.push(text),
+            _ => {}
+        }
+    }
+
+    pub fn add_attribute(&mut self, tag: &Tag, name: &str, value: &str) {
+        match name {
+            _ if is_loaded(tag, name) => self.loaded.push(value.to_owned()),
+            "href" | "xlink:href" if tag.name == "script" => self.loaded.push(value.to_owned()),
+            "href" | "xlink:href" | "action" | "formaction" if tag.name != "link" => self.linked.push(value.to_owned()),
+            "srcset" => self.loaded.extend(in_srcset(value)),
+            "content" if tag.lists("http-equiv", "refresh") => self.linked.push(page::refresh_target(value).to_owned()),
+            "srcdoc" => self.add_markup(value),
+            _ if name.starts_with("on") => self.handlers.push(value.to_owned()),
+            // The elements of A-Frame and PlayCanvas.
+            _ if tag.name.starts_with("a-") || tag.name.starts_with("pc-") => {
+                self.linked.extend(in_component(value).filter(|it| it.contains('.')))
+            }
+            _ if name.starts_with("data-") || name == "value" || tag.name.contains('-') && !tag.foreign => {
+                self.data.push(value.to_owned())
+            }
+            _ if is_among(name, "style fill stroke filter mask clip-path cursor") => self.loaded.extend(in_css(value)),
+            _ => {}
+        }
+    }
+}

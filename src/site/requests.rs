@@ -1,0 +1,168 @@
+//! The URLs that a program may ask for, taken from the analysis of where its strings end.
+
+use std::collections::BTreeSet;
+
+use smidge_js::{Analysis, Cause, Part, Program, Sink};
+
+use super::references::{self, References};
+use crate::error::Result;
+
+/// These stand for a row's gaps while it is read as markup or CSS. No program has a use for them.
+const NUMBER: char = '\u{fdd0}';
+const UNKNOWN: char = '\u{fdd1}';
+
+#[derive(Clone)]
+pub struct Request {
+    pub parts: Vec<Part>,
+    /// If not, the string is only a link, or goes to code that was not read.
+    pub is_certain: bool,
+    /// It is loaded as a worker, a worklet or a module.
+    pub is_script: bool,
+    /// It was cut from a longer string, such as markup.
+    pub is_embedded: bool,
+    /// No one literal is all that spells it.
+    pub is_repeated: bool,
+    pub cause: Cause,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    pub all: Vec<Request>,
+    /// What the program puts in the gaps.
+    pub fillers: BTreeSet<String>,
+    /// A gap may hold a string that is not followed, such as one from a file.
+    pub meets_unknown: bool,
+    /// Strings that the analysis lost sight of, and that could so turn up in a gap.
+    pub stored: BTreeSet<String>,
+}
+
+fn written(parts: &[Part]) -> String {
+    let text = |part: &Part| match part {
+        Part::Known(text) => text.clone(),
+        Part::Number => NUMBER.to_string(),
+        Part::Unknown => UNKNOWN.to_string(),
+    };
+    parts.iter().map(text).collect()
+}
+
+fn parts_of(text: &str) -> Vec<Part> {
+    let pieces = text.split_inclusive([NUMBER, UNKNOWN]).flat_map(|piece| {
+        let known = piece.trim_end_matches([NUMBER, UNKNOWN]);
+        let gap =
+            piece[known.len()..].chars().next().map(|gap| if gap == NUMBER { Part::Number } else { Part::Unknown });
+        [(!known.is_empty()).then(|| Part::Known(known.to_owned())), gap]
+    });
+    pieces.flatten().collect()
+}
+
+fn known_pieces(rows: &[Vec<Part>]) -> impl Iterator<Item = String> {
+    rows.iter().flatten().filter_map(|part| if let Part::Known(text) = part { Some(text.clone()) } else { None })
+}
+
+/// The URLs inside a string that ends in `sink`, each with whether it is certain to be loaded.
+fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
+    match sink {
+        Sink::Markup if text.contains('<') => {
+            // A tag may end in a later piece.
+            let ends: &[&str] =
+                if text.rfind('<') > text.rfind('>') { &["\u{fdd1}>", "\u{fdd1}\">", "\u{fdd1}'>"] } else { &[""] };
+            let found = ends.iter().map(|end| References::in_markup(&format!("{text}{end}")));
+            found
+                .flat_map(|it| {
+                    it.loaded.into_iter().map(|url| (url, true)).chain(it.linked.into_iter().map(|url| (url, false)))
+                })
+                .collect()
+        }
+        Sink::Style if text.contains(['(', '@']) => {
+            let end = if text.rfind('(') > text.rfind(')') { "\u{fdd1}" } else { "" };
+            references::in_css(&format!("{text}{end}")).into_iter().map(|url| (url, true)).collect()
+        }
+        Sink::Link if text.contains([',', ' ']) => {
+            references::in_srcset(text).filter(|_| text.ends_with(['x', 'w'])).map(|url| (url, false)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+impl Requests {
+    /// With `has_library`, a string that unknown code gets may be a list of a component's properties.
+    pub fn of(analysis: &Analysis, has_library: bool) -> Result<Self> {
+        let mut requests = Self::default();
+        for sink in [Sink::Url, Sink::Script, Sink::Link, Sink::Markup, Sink::Style] {
+            let (texts, before) = (analysis.texts(sink), requests.all.len());
+            let mut seen = BTreeSet::new();
+            let mut add = |parts: Vec<Part>, is_certain, is_embedded, is_repeated, cause: &Cause| {
+                let (is_script, cause) = (sink == Sink::Script, cause.clone());
+                requests.all.push(Request { parts, is_certain, is_script, is_embedded, is_repeated, cause });
+            };
+            for row in &texts.rows {
+                let text = written(&row.parts);
+                if sink == Sink::Url || row.is_certain && matches!(sink, Sink::Script | Sink::Link) {
+                    let is_repeated = !seen.insert((text.clone(), row.is_certain));
+                    add(row.parts.clone(), row.is_certain && sink != Sink::Link, false, is_repeated, &row.cause);
+                }
+                let properties = references::in_component(&text)
+                    .filter(|it| has_library && sink == Sink::Url && !row.is_certain && *it != text);
+                for (url, is_certain) in embedded(sink, &text).into_iter().chain(properties.map(|url| (url, false))) {
+                    add(parts_of(&url), is_certain && row.is_certain, true, false, &row.cause);
+                }
+            }
+            // Markup is often put together piece by piece, or kept in the page for a while.
+            for (url, _) in texts.fillers.iter().chain(&texts.stored).flat_map(|row| embedded(sink, &written(row))) {
+                add(parts_of(&url), false, true, false, &Cause::default());
+            }
+            if requests.all[before..].iter().any(|request| request.parts.contains(&Part::Unknown)) {
+                requests.fillers.extend(known_pieces(&texts.fillers));
+                requests.stored.extend(known_pieces(&texts.stored));
+                requests.meets_unknown |= texts.meets_unknown;
+            }
+        }
+        // Code that was not followed may load any of the program's strings.
+        if let Some(cause) = analysis.texts(Sink::Url).unknown {
+            let parts = vec![Part::Unknown];
+            requests.all.push(Request {
+                parts,
+                is_certain: true,
+                is_script: false,
+                is_embedded: false,
+                is_repeated: false,
+                cause,
+            });
+            requests.meets_unknown = true;
+            for program in analysis.programs() {
+                for text in program.literals()?.into_iter().map(|literal| literal.value) {
+                    let inside = [Sink::Markup, Sink::Style].into_iter().flat_map(|sink| embedded(sink, &text));
+                    requests.stored.extend(inside.map(|(url, _)| url).chain([text.clone()]));
+                }
+            }
+        }
+        // A gap in the query leaves the file known.
+        for request in &mut requests.all {
+            if let [Part::Known(start), _, ..] = &request.parts[..]
+                && start.contains(['?', '#'])
+            {
+                request.parts.truncate(1);
+                request.is_repeated = true;
+            }
+        }
+        let saved = names_to_save_under(analysis.programs())?;
+        requests.stored.retain(|text| !saved.contains(text));
+        requests
+            .all
+            .retain(|it| it.is_certain || !matches!(&it.parts[..], [Part::Known(text)] if saved.contains(text)));
+        Ok(requests)
+    }
+}
+
+/// The literals that only ever name a download. In a program that is too large to follow, every string is lost from
+/// sight, and such a name is often that of a large file in the project.
+fn names_to_save_under(programs: &[Program]) -> Result<BTreeSet<String>> {
+    let (mut saved, mut others) = (BTreeSet::new(), BTreeSet::new());
+    for program in programs {
+        for literal in program.literals()? {
+            let before = program.text()[..literal.range.start].trim_end_matches([' ', '=', ':', ',', '"', '\'', ']']);
+            if before.ends_with("download") { &mut saved } else { &mut others }.insert(literal.value);
+        }
+    }
+    Ok(&saved - &others)
+}

@@ -1,0 +1,156 @@
+//! A file ships because the program loads it, and the build says what it cannot find or settle.
+
+use crate::support::{Folder, noisy_png};
+
+const PRIVATE: [&str; 8] = [
+    "game/secrets.json",
+    "game/credentials.json",
+    "game/screenshot.png",
+    "game/.env.json",
+    "game/.git/config.json",
+    "game/public/a.js~",
+    "game/public/a.json.bak",
+    "outside.json",
+];
+
+/// Builds a game that lies among private files, and gives the assets that went in, and the warnings.
+fn shipped(files: &[(&str, &str)]) -> (Vec<String>, String) {
+    let folder = Folder::of(&[
+        ("game/index.html", "<a id=a></a><script type=module src=main.js></script>"),
+        ("game/main.js", ""),
+    ]);
+    PRIVATE.iter().for_each(|name| folder.write(name, "{}"));
+    files.iter().for_each(|(name, text)| folder.write(&format!("game/{name}"), text));
+    let ran = folder.smidge("build game --effort fast --json", 0);
+    let json = ran.json();
+    let assets: Vec<_> = json["files"].as_array().unwrap().iter().filter(|file| file["as"] != "source").collect();
+    let members = assets.iter().filter(|file| file["as"] == "file").count();
+    assert_eq!(folder.entries("game/dist/game.zip").len(), members + 1, "{json}");
+    let mut paths: Vec<_> = assets.iter().map(|file| file["path"].as_str().unwrap().to_owned()).collect();
+    paths.sort();
+    (paths, ran.stderr)
+}
+
+#[test]
+fn a_mention_ships_nothing() {
+    let scripts = [
+        r#"alert('see "secrets.json"')"#,
+        "alert('secrets.json'); a.title = 'url(screenshot.png)'",
+        "const say = alert, text = { help: `see secrets.json` }; say(text.help); fetch(location.hash)",
+        "onclick = ({ x: n }) => fetch(n + '.json', { credentials: 'omit' })",
+        "const load = (n) => fetch(`${n}.json`, { 'credentials': 'omit' }); load(location.hash); for (const key in { credentials: 1 }) alert(key)",
+        "a.download = 'screenshot.png'; a.href = document.createElement('canvas').toDataURL()",
+        "a.setAttribute('download', 'screenshot.png'); new Image().src = location.hash + '.png'",
+        "a.innerHTML = '<!-- <img src=screenshot.png> --><p title=\"secrets.json\">'",
+        "const link = JSON.parse(name); link.download = 'screenshot.png'; alert('see screenshot.png'); new Image().src = name",
+        "import 'library'",
+        "fetch('.env.json'); fetch('../outside.json'); fetch('.git/' + location.hash + '.json')",
+    ];
+    let library = (
+        "node_modules/library/index.js",
+        r#"if (!self.a) throw Error('add it to "secrets.json" or "../outside.json"')"#,
+    );
+    for code in scripts {
+        assert_eq!(shipped(&[("main.js", code), library]).0, [""; 0], "{code}");
+    }
+    let page =
+        "<a href=more.html download=screenshot.png></a><img src=a.svg alt='secrets.json'><script>alert(1)</script>";
+    let drawing = r#"<svg inkscape:export-filename="screenshot.png" sodipodi:docname="secrets.json"><!-- "secrets.json" --><image href="used.png"/></svg>"#;
+    let more = "<!-- <img src=\"screenshot.png\"> --><link rel=stylesheet href=more.css><script>alert('\"secrets.json\"'); fetch('data/' + 'l')</script>";
+    let sheet = "/* url(screenshot.png) */ p::after { content: 'secrets.json'; background: url(back.png) }";
+    let files = [
+        ("index.html", page),
+        ("a.svg", drawing),
+        ("more.html", more),
+        ("more.css", sheet),
+        ("used.png", ""),
+        ("back.png", ""),
+        ("data/l", ""),
+    ];
+    assert_eq!(shipped(&files).0, ["a.svg", "back.png", "data/l", "more.css", "more.html", "used.png"]);
+}
+
+#[test]
+fn what_is_loaded_ships_however_it_is_spelt() {
+    let scripts = [
+        "fetch('data/' + 'l')",
+        "const folder = 'data', get = (name) => window.fetch(`${folder}/${name}`); ['l'].forEach(get)",
+        "const request = new XMLHttpRequest(), level = { file: 'l' }; request.open('GET', 'data/' + level.file + '?v=' + Date.now())",
+        "fetch(['data', 'l'].join('/'))",
+        "for (const name of 'l l'.split(' ')) fetch('./data/' + name)",
+        "a.innerHTML += '<img src=\"data/' + 'l\">'",
+        "a.style.background = `url(${'data/l'})`",
+        "fetch(location.origin + '/data/l')",
+    ];
+    for code in scripts {
+        let (files, warnings) = shipped(&[("main.js", code), ("data/l", "level"), ("data/notes", "")]);
+        assert_eq!((files, warnings.as_str()), (vec!["data/l".to_owned()], ""), "{code}");
+    }
+    let named = [
+        ("main.js", "import url from './.env.json?url'; fetch(url); fetch('../outside.json')"),
+        ("smidge.toml", "include = '../outside.json'"),
+    ];
+    assert_eq!(shipped(&named), (vec!["../outside.json".to_owned(), ".env.json".to_owned()], String::new()));
+}
+
+#[test]
+fn what_may_not_load_or_run_is_a_warning() {
+    for (code, warning) in [
+        ("\nfetch('gone')", "main.js:2: cannot find gone, which the code loads"),
+        ("const get = (name) => fetch('data/' + name); get('gone')", "cannot find data/gone"),
+        ("onclick = (event) => fetch(`levels/${event.x}.bin`)", "cannot find levels/*.bin"),
+        ("const level = 'secrets.json'; eval(name)", "which may be secrets.json"),
+        ("fetch('../outside.json')", "outside.json is hidden or outside the project"),
+        ("fetch(location.hash.slice(1) + '.json')", "which may be credentials.json, secrets.json"),
+        (
+            "\nif (DEBUG) alert(1)",
+            "main.js:2: nothing defines DEBUG; if the build should, add `DEBUG = false` under [define]",
+        ),
+        ("onclick = () => process.env.DEBUG && alert(1)", "add `\"process.env.DEBUG\" = false` under [define]"),
+        ("import { Mesh } from '/2026/webxr/three.js'; new Mesh(__SIZE__)", "nothing defines __SIZE__"),
+    ] {
+        let (_, said) = shipped(&[("main.js", code)]);
+        assert!(said.contains(warning), "{code}: {said}");
+    }
+    let fine = "if (typeof DEBUG != 'undefined') alert(DEBUG); window.score = 1; alert(score, a, innerWidth); const unused = () => GONE";
+    assert_eq!(shipped(&[("main.js", fine)]).1, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_outside_ships_only_if_it_is_named() {
+    let folder = Folder::of(&[
+        ("game/main.js", "fetch('key')"),
+        ("game/public/a.txt", ""),
+        ("game/art/b.txt", ""),
+        ("keys/id", ""),
+    ]);
+    for (target, link) in [
+        ("keys/id", "game/public/id"),
+        ("keys", "game/public/keys"),
+        ("keys/id", "game/key"),
+        ("game/art", "game/public/art"),
+    ] {
+        std::os::unix::fs::symlink(folder.path(target), folder.path(link)).unwrap();
+    }
+    assert_eq!(folder.smidge("build game -o a.zip --effort fast", 0).stderr.matches("left out").count(), 3);
+    assert!(folder.entries("a.zip").keys().eq(["a.txt", "art/b.txt", "index.html"]));
+    folder.write("game/smidge.toml", "include = 'public/id'");
+    folder.smidge("build game -o a.zip --effort fast", 0);
+    assert!(folder.entries("a.zip").keys().eq(["a.txt", "art/b.txt", "id", "index.html"]));
+}
+
+#[test]
+fn the_summary_lists_every_file() {
+    let folder = Folder::of(&[
+        ("index.html", "<img src=art/dot.png><img src=big.png#whole><script src=a.js></script>"),
+        ("a.js", "alert(1)"),
+    ]);
+    folder.write("art/dot.png", noisy_png(1, 1).0);
+    folder.write("big.png", noisy_png(150, 1).0);
+    (0..10).for_each(|index| folder.write(&format!("public/{index}.txt"), ""));
+    let summary = folder.smidge("build --effort fast", 0).stdout;
+    for line in ["inlined  art/dot.png\n", "a (big.png)\n", "9.txt (public/9.txt)\n", "from     a.js  index.html\n"] {
+        assert!(summary.contains(line), "{summary}");
+    }
+}
