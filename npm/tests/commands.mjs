@@ -12,7 +12,7 @@ const declared = readFileSync(join(root, "npm/smidge/index.d.cts"), "utf8");
 const fieldsOf = (name) => [...declared.match(`interface ${name} [^]*?\n}`)[0].matchAll(/^ {2}(\w+)\??:/gm)].map((match) => match[1]);
 
 test("build gives what the command prints, with warnings and the verdict", async (t) => {
-  const cwd = project(t, { "-moth/index.html": "<img src=gone.png>", "-moth/smidge.toml": "budget = 20" });
+  const cwd = project(t, { "-moth/index.html": "<img src=gone.png onload=alert(1)>", "-moth/smidge.toml": "budget = 20" });
   const result = await build("-moth", { cwd, effort: "fast", target: undefined });
   assert.equal(result.output, join(cwd, "-moth/dist/game.zip"));
   assert.equal(result.bytes, statSync(result.output).size);

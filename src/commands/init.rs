@@ -11,6 +11,7 @@ use smidge_js::Source;
 use crate::cli::{self, Verdict};
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Result};
+use crate::page::is_among;
 use crate::project::{Project, relative, settings_in};
 use crate::site::Site;
 use crate::survey::Survey;
@@ -54,6 +55,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         for round in 1..=ROUNDS {
             let project = Project::with_config(root.clone(), Config::parse(Source::new(&path, settings.text()))?);
             match Site::load(&project) {
+                Ok(site) if !settings.is_js1k && expects_shim(&site) => {
+                    settings.found("the script reads the globals of the JS1k shim".to_owned());
+                    (settings.is_js1k, settings.is_webgl) = (true, site.undefined.iter().any(|name| name == "g"));
+                    continue;
+                }
                 Ok(site) if round < ROUNDS && constants.define(&site.undefined, &loaded, &mut settings) => continue,
                 Ok(site) => remarks = site.warnings,
                 Err(error) => remarks = vec![format!("the build will fail: {error}")],
@@ -77,4 +83,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     remarks.iter().for_each(|remark| cli::tell(format!("warning: {remark}")));
     Ok(Verdict::Pass)
+}
+
+fn expects_shim(site: &Site) -> bool {
+    site.page_is_generated && site.undefined.iter().any(|name| is_among(name, "a b c g"))
 }

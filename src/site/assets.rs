@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use smidge_js::{Library, Script, Source};
+use smidge_js::{Library, Platform, Script, Source};
 
 use super::Loader;
 use super::files::{self, Base, Found, is_local, is_remote, site_path, split_url};
@@ -132,9 +132,12 @@ impl Loader<'_> {
             || self.site.extras.iter().any(|extra| extra.name == found.name)
     }
 
-    /// Whether a path will be answered although the project has no such file.
+    /// Whether a path will be answered although the project has no such file. Its own server may answer any route.
     pub(super) fn is_provided(&self, name: &str) -> bool {
-        self.project.config.outputs.contains_key(name) || self.site.hosted.contains_key(name)
+        let has_server = self.site.extras.iter().any(|extra| extra.program.platform() == Platform::Node);
+        (has_server && extension(name).is_empty())
+            || self.project.config.outputs.contains_key(name)
+            || self.site.hosted.contains_key(name)
     }
 
     pub(super) fn find_hosted(&mut self) -> Result<()> {

@@ -89,6 +89,8 @@ fn init_keeps_settings_and_invents_no_value() {
         ran.stderr
     );
     assert_eq!(folder.text("smidge.TOML"), "# mine");
+    let golfed = Folder::of(&[("main.js", "c.fillRect(0, 0, a.width, 9)")]).smidge("init --print", 0);
+    assert!(golfed.stdout.contains("target = \"js1k\"") && !golfed.stderr.contains("warning"), "{}", golfed.stderr);
     let generated = Folder::of(&[
         ("src/main.js", "function start() { alert(SPEED) }"),
         ("src/speed.js", "const SPEED = 1"),

@@ -112,6 +112,12 @@ fn what_may_not_load_or_run_is_a_warning() {
         let (_, said) = shipped(&[("main.js", code)]);
         assert!(said.contains(warning), "{code}: {said}");
     }
+    let server = [
+        ("smidge.toml", "outputs.'server.js' = 's.js'"),
+        ("s.js", "import 'node:http'"),
+        ("main.js", "fetch('scores')"),
+    ];
+    assert_eq!(shipped(&server).1, "");
     let fine = "if (typeof DEBUG != 'undefined') alert(DEBUG); window.score = 1; alert(score, a, innerWidth); const unused = () => GONE";
     assert_eq!(shipped(&[("main.js", fine)]).1, "");
 }

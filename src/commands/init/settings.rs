@@ -8,6 +8,8 @@ use serde_json::Value;
 pub struct Settings {
     /// What to tell the user.
     pub findings: Vec<String>,
+    pub is_js1k: bool,
+    pub is_webgl: bool,
     pub entry: Vec<String>,
     pub define_from: BTreeSet<String>,
     pub identity: BTreeSet<String>,
@@ -68,6 +70,8 @@ impl Settings {
         let defines: String = self.defines.iter().map(define).collect();
         let sections = [
             Some("# Written by `smidge init`. Every key is optional, and paths start from this folder.\n".to_owned()),
+            self.is_js1k.then(|| section("The rules to build for.", "target = \"js1k\"".into())),
+            self.is_webgl.then(|| section("What the shim makes of its canvas.", "context = \"webgl\"".into())),
             Some(entry),
             Some(section(
                 "A command that generates code or data first. smidge runs no script that is not named here.",
