@@ -11,7 +11,7 @@ fn init_sets_up_projects_that_have_build_scripts() {
                 ("source/template.html", "<canvas id=c></canvas><script>{{{ JS }}}</script>"),
                 (
                     "source/a-start.js",
-                    "const hero = new Hero(); console.log(hero.size, nomangle('m'), LAYER, c.getContext('2d').twice(2)); if (DEBUG) alert(1)",
+                    "const hero = new Hero(); console.log(hero.size, nomangle('m'), LAYER, c.nomangle(getContext)('2d').twice(2)); if (DEBUG) alert(1)",
                 ),
                 (
                     "source/b-hero.js",
@@ -74,6 +74,8 @@ fn init_sets_up_projects_that_have_build_scripts() {
         let ran = folder.smidge(&format!("init {index}"), 0);
         assert_eq!(ran.stderr, "", "{}", folder.text(&format!("{index}/smidge.toml")));
         assert!(ran.stdout.lines().count() > 1 && !folder.path(&format!("{index}/ran")).exists());
+        let settings = format!("{index}/smidge.toml");
+        folder.write(&settings, folder.text(&settings).replace("# dev_blocks", "dev_blocks"));
     }
     folder.assert_built(&projects);
 }

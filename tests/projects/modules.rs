@@ -72,6 +72,7 @@ fn what_is_written_for_vite_builds_without_it() {
             &["1 2 true"],
             "tsconfig.json:2: cannot find @tsconfig/strictest",
         ),
+        (&[("main.js", "import './sound.js'; console.log(beep())"), ("sound.js", "beep = () => volume\nvolume = 3")], &["3"], ""),
         (&[("main.ts", "export {}; console.log(1)"), ("tsconfig.json", r#"{ "extends": "gts" }"#)], &["1"], "cannot find gts"),
     ]);
     for (files, cause) in [

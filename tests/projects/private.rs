@@ -99,7 +99,6 @@ fn what_may_not_load_or_run_is_a_warning() {
         ("\nfetch('gone')", "main.js:2: cannot find gone, which the code loads"),
         ("const get = (name) => fetch('data/' + name); get('gone')", "cannot find data/gone"),
         ("onclick = (event) => fetch(`levels/${event.x}.bin`)", "cannot find levels/*.bin"),
-        ("const level = 'secrets.json'; eval(name)", "which may be secrets.json"),
         ("fetch('../outside.json')", "outside.json is hidden or outside the project"),
         ("fetch(location.hash.slice(1) + '.json')", "which may be credentials.json, secrets.json"),
         (
@@ -112,6 +111,12 @@ fn what_may_not_load_or_run_is_a_warning() {
         let (_, said) = shipped(&[("main.js", code)]);
         assert!(said.contains(warning), "{code}: {said}");
     }
+    let unread = [
+        ("index.html", "<script src=//game.test/a.js></script><script>const all = ['secrets.json', 'a.png']</script>"),
+        ("a.png", ""),
+    ];
+    let (files, said) = shipped(&unread);
+    assert!(files == ["a.png"] && said.contains("which may be secrets.json"), "{files:?} {said}");
     let server = [
         ("smidge.toml", "outputs.'server.js' = 's.js'"),
         ("s.js", "import 'node:http'"),

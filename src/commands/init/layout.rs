@@ -142,7 +142,10 @@ impl Finder<'_> {
                 self.settings.dev_blocks.iter().any(|[known, _]| comment_words(known) == comment_words(opening));
             if let Some(closing) = closing.filter(|_| !is_known) {
                 let pair = [opening, closing].map(|comment| comment.trim().to_owned());
-                self.settings.found(format!("code between `{}` and `{}` is for development", pair[0], pair[1]));
+                self.settings.found(format!(
+                    "code between `{}` and `{}` looks like it is for development; uncomment `dev_blocks` to cut it",
+                    pair[0], pair[1]
+                ));
                 self.settings.dev_blocks.insert(pair);
             }
         }

@@ -80,8 +80,8 @@ impl Settings {
             list("Files of constants.", "define_from", strings(&self.define_from)),
             list("Functions that only mark their argument.", "identity", strings(&self.identity)),
             list(
-                "What lies between these comments is for development only.",
-                "dev_blocks",
+                "Cuts what lies between these comments. Play the result: a build script may make up for what it cuts.",
+                "# dev_blocks",
                 self.dev_blocks.iter().map(|it| it.to_vec().into()).collect(),
             ),
             (!defines.is_empty()).then(|| {

@@ -66,6 +66,18 @@ impl Markers {
             AstKind::TaggedTemplateExpression(tagged) => (&tagged.tag, 0..0),
             _ => return None,
         };
+        // `source.nomangle(start)()` marks a property. Any other marker's name could be that of a real method.
+        if let Expression::StaticMemberExpression(member) = callee
+            && let AstKind::CallExpression(call) = node.kind()
+            && let Some(Expression::Identifier(name)) = call.arguments[0].as_expression()
+            && member.property.name.contains("mangle")
+            && self.identity.contains(member.property.name.as_str())
+        {
+            return Some(vec![
+                (member.property.span.start as usize..name.span.start as usize, String::new()),
+                (tail, String::new()),
+            ]);
+        }
         let Expression::Identifier(name) = callee else { return None };
         let guard = syntax::guard_statement(node, semantic);
         if !self.identity.contains(name.name.as_str())

@@ -1,17 +1,20 @@
 //! Checks one module, and edits what the bundler would get wrong.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, CallExpression, Expression, ImportExpression, NewExpression};
+use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, Span};
 
 use super::loader::{Loader, is_script, real_path};
 use super::{Platform, branches};
 use crate::front::namespaces;
 use crate::mapped::{Edit, Mapped};
+use crate::platform::Traits;
 use crate::source::extension;
 use crate::syntax::{self, quoted, range, string_value};
 use crate::{Error, ErrorKind, Goal, Script};
@@ -26,6 +29,12 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     let tree = syntax::parse(&allocator, &code.text, source_type.with_typescript_definition(is_declarations)).program;
     let semantic = syntax::analyse(&tree);
     let mut edits = namespaces::edits(&semantic, &code)?;
+    if !loader.entries.iter().any(|entry| Path::new(entry) == path)
+        && !tree.body.iter().any(|it| it.is_module_declaration())
+    {
+        let start = tree.body.first().map_or(0, |it| it.span().start as usize);
+        edits.extend(implicit_globals(&semantic).into_iter().map(|code| (start..start, code)));
+    }
     let dead = LazyCell::new(|| branches::dead(&semantic, &loader.defines));
     for node in semantic.nodes().iter() {
         let is_top_level = node.scope_id() == semantic.scoping().root_scope_id();
@@ -168,4 +177,16 @@ fn url_arguments(
     };
     let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
     Ok(Some((first.span().start as usize..base.end as usize, format!("{}{suffix}, {}", quoted(&url), loader.root_url))))
+}
+
+/// A plain script that is imported may assign to names that it never declares, as ZzFX does. The bundle is strict, so
+/// each must exist first.
+fn implicit_globals(semantic: &Semantic<'_>) -> BTreeSet<String> {
+    let scoping = semantic.scoping();
+    let assigned = scoping.root_unresolved_references().iter().filter(|(name, references)| {
+        references.iter().any(|&it| scoping.get_reference(it).is_write())
+            && !Traits::is_global(name.as_str())
+            && name.as_str() != "exports"
+    });
+    assigned.map(|(name, _)| format!("globalThis.{name} ??= void 0;")).collect()
 }
