@@ -22,6 +22,8 @@ const USUAL_NAMES: [&str; 5] = ["main", "index", "game", "app", "entry"];
 /// Folders at the top that hold results, or no part of the game.
 const OUTPUT_FOLDERS: &str = "dist build out output release bin zip docs";
 const OTHER_FOLDERS: &str = "tools tool test tests spec doc examples coverage plugins server editor";
+/// Folders at any depth for code that is no longer used.
+const RETIRED_FOLDERS: &str = "old unused ignore ignored backup archive";
 const TOOL_NAMES: &str = "gulpfile gruntfile makefile webpack rollup esbuild vite server serve";
 const NODE_MODULES: &str =
     "fs path child_process http https os url zlib express esbuild rollup webpack vite terser roadroller";
@@ -100,7 +102,8 @@ impl Survey {
             return;
         }
         let top = name.split_once('/').map_or("", |(top, _)| top);
-        let is_aside = is_among(top, OUTPUT_FOLDERS) || is_among(top, OTHER_FOLDERS);
+        let is_retired = name.rsplit('/').skip(1).any(|folder| is_among(folder, RETIRED_FOLDERS));
+        let is_aside = is_among(top, OUTPUT_FOLDERS) || is_among(top, OTHER_FOLDERS) || is_retired;
         if is_among(&kind, PAGE_EXTENSIONS) && !is_aside {
             self.pages.extend(Page::read(&path, &self.root).filter(|page| !page.is_built));
         } else if is_among(&kind, "css scss") && !is_aside && !stem(&path).starts_with('_') {

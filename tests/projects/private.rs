@@ -112,7 +112,10 @@ fn what_may_not_load_or_run_is_a_warning() {
         assert!(said.contains(warning), "{code}: {said}");
     }
     let unread = [
-        ("index.html", "<script src=//game.test/a.js></script><script>const all = ['secrets.json', 'a.png']</script>"),
+        (
+            "index.html",
+            "<script src=//game.test/a.js></script><script>(() => { const all = ['secrets.json', 'a.png'] })()</script>",
+        ),
         ("a.png", ""),
     ];
     let (files, said) = shipped(&unread);
