@@ -79,6 +79,9 @@ fn names_that_only_the_text_knows_vanish() {
 #[test]
 fn odd_ways_to_reach_a_property_still_work() {
     assert_all_behave(&[
+        "Array.prototype[Symbol.iterator] = function* () { yield { width: 4 } }; const [box] = []; console.log(box.width + 1)",
+    ]);
+    assert_all_behave(&[
         "var hero = { speed: 1 }; [1].forEach(function () { console.log(this.hero.speed) })",
         "function f() { this.level = { speed: 1 } } f.call(null); console.log(level.speed)",
         "{ function early() { return { speed: 1 } } } console.log(early().speed)",

@@ -151,6 +151,10 @@ impl Solver {
         let Object { kind, own, enumerable, heirs, .. } = self.graph.objects[object];
         if let Kind::Prototype(class) = kind {
             self.extended.insert(class);
+            // The models of built-ins know only the standard hooks.
+            if self.graph.word(name).starts_with("@@") && self.graph.slots[id].is_builtin {
+                self.graph.give_up(Reason::Symbol);
+            }
         }
         self.note_write(receiver, name, from);
         self.graph.flow(from, values);
