@@ -31,6 +31,7 @@ pub struct DomEffects {
     pub counts_children: Option<Cause>,
     /// It reads text, with its white space.
     pub reads_text: Option<Cause>,
+    pub reads_title: bool,
     /// It reads the text of comments.
     pub reads_comments: Option<Cause>,
     /// It reads attributes as they are written.

@@ -101,6 +101,7 @@ impl<'a> Spaces<'a> {
                     let is_root = tag.name == "body" || (tag.name == "title" && !tag.foreign);
                     element.is_preserved |=
                         (is_loose && !(is_root && is_regular)) || (element.is_inert && may_be_preserved);
+                    element.is_preserved |= tag.name == "title" && code.reads_title;
                     element.starts_line &= may_drop;
                     element.ends_line &= may_end || (tag.name == "title" && !keeps_nodes);
                     element.is_skipped &= may_drop;

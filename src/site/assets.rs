@@ -48,6 +48,15 @@ pub struct Asset {
 }
 
 impl super::Site {
+    /// Code that takes markup from a string which is not followed may have fetched it, with its handlers.
+    pub(super) fn add_loaded_markup(&mut self) {
+        let texts = self.assets.iter().filter_map(|asset| std::str::from_utf8(&asset.data).ok());
+        let texts: Vec<&str> = texts.filter(|text| text.contains('<')).collect();
+        if !texts.is_empty() && self.analysis.texts(smidge_js::Sink::Markup).meets_unknown {
+            self.outside.texts.extend(texts.into_iter().map(str::to_owned));
+        }
+    }
+
     /// Where code may look into the URL of an asset that it finds in the page.
     pub fn url_inspection(&self) -> Option<smidge_js::Cause> {
         const HOLDERS: &str = "src currentSrc srcset poster responseURL innerHTML outerHTML cssText background \

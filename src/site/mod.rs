@@ -256,10 +256,11 @@ impl Site {
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
-        let known = |outside: &Outside| (outside.scripts.len(), outside.unknown);
+        let known = |outside: &Outside| (outside.scripts.len(), outside.unknown, outside.texts.len());
         let analysed = known(&loader.site.outside);
         loader.find_assets(&imported)?;
-        // An asset may be a script or a page.
+        loader.site.add_loaded_markup();
+        // An asset may be a script, a page or a piece of markup.
         if known(&loader.site.outside) != analysed {
             loader.site.analyse()?;
         }

@@ -87,6 +87,7 @@ fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {
         sets_ids: writes("id").or(sets_attributes),
         reads_nodes,
         reads_text,
+        reads_title: reads("text").is_some(),
         appends,
         inserts,
     }

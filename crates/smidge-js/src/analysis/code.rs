@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oxc::syntax::identifier::is_identifier_part;
 
 use super::Page;
+use super::collect::Shared;
 use super::graph::*;
 use super::rows::Part;
 use super::solver::Solver;
@@ -18,6 +19,7 @@ use crate::{Defines, Program, Script, Source, classic};
 /// What stands for a gap in a row that is searched as one string.
 const NUMBER_GAP: char = '\u{1}';
 const GAP: char = '\u{2}';
+const MARKUP_READERS: &str = "innerHTML outerHTML getHTML serializeToString";
 const MOST_HANDLERS: usize = 300;
 /// How many words may be put together into one name.
 const MOST_JOINED: usize = 3;
@@ -85,11 +87,11 @@ impl CodeInStrings {
         })
     }
 
-    pub fn search(&mut self, solver: &Solver, strings: &Strings, page: &Page, imports: bool, scripts: &[Program]) {
+    pub fn search(&mut self, solver: &Solver, strings: &Strings, page: &Page, shared: &Shared, scripts: &[Program]) {
         let spell = |sinks: &[Sink]| strings.spell(solver, sinks, &page.texts);
-        let mut search = Search { found: self, solver, scripts };
-        search.evaluated(&spell(&[Sink::Code]), strings, page);
-        search.handlers(&spell(&[Sink::Handler]));
+        let (mut search, imports) = (Search { found: self, solver, scripts, page, shared }, shared.has_dynamic_import);
+        search.evaluated(&spell(&[Sink::Code]), strings);
+        search.handlers(&spell(&[Sink::Handler]), strings.sets_handlers);
         search.markup(&spell(&[Sink::Markup, Sink::Link, Sink::Unknown]));
 
         let tags = spell(&[Sink::Tag]);
@@ -124,10 +126,12 @@ struct Search<'s> {
     found: &'s mut CodeInStrings,
     solver: &'s Solver,
     scripts: &'s [Program],
+    page: &'s Page,
+    shared: &'s Shared,
 }
 
 impl Search<'_> {
-    fn evaluated(&mut self, code: &Spelt, strings: &Strings, page: &Page) {
+    fn evaluated(&mut self, code: &Spelt, strings: &Strings) {
         for (var, at) in strings.vars(Sink::Code) {
             let functions = self.solver.graph.values(var).iter().map(|&value| self.solver.graph.kind(value));
             let functions = functions.filter_map(|kind| if let Kind::Function(it) = kind { Some(it) } else { None });
@@ -137,18 +141,24 @@ impl Search<'_> {
             return;
         };
         // A shim has no markup and no files that the text could come from.
-        if code.meets_unknown && page.shim.is_none() {
+        if code.meets_unknown && self.page.shim.is_none() {
             self.found.unknown.get_or_insert(at);
         }
         self.all_words(code, at);
     }
 
-    fn handlers(&mut self, code: &Spelt) {
+    fn handlers(&mut self, code: &Spelt, in_attributes: bool) {
         for (row, at, _) in &code.rows {
             self.handler(&flatten(row), *at, code);
         }
         // What was stored counts where it could run as it is: a sentence cannot.
         let Some(&(_, at, _)) = code.rows.iter().find(|it| it.0.contains(&Part::Unknown)) else { return };
+        if code.meets_unknown {
+            self.function_names(at);
+        }
+        if code.meets_unknown && in_attributes {
+            self.edited(code, at);
+        }
         for text in code.stored.iter().map(|(row, _)| flatten(row)).filter(|text| may_act(text)) {
             if as_listener(&text.replace([GAP, NUMBER_GAP], "0")).is_some() {
                 self.handler(&text, at, &Spelt::default());
@@ -162,7 +172,8 @@ impl Search<'_> {
             return;
         }
         let joins_name = code.split(NUMBER_GAP).rev().skip(1).any(|before| before.ends_with(is_identifier_part));
-        let whole = code.replace(NUMBER_GAP, "0");
+        // A whole number would pick one item of a list.
+        let whole = code.replace(NUMBER_GAP, "0.5");
         if self.found.handlers.contains_key(&whole) && !joins_name {
             return;
         }
@@ -180,13 +191,19 @@ impl Search<'_> {
 
     fn markup(&mut self, markup: &Spelt) {
         let names_handler = markup.pieces().any(starts_handler);
-        let mut is_open = None;
-        for (row, at) in markup.all() {
-            let text = flatten(row);
+        let unknown = markup.rows.iter().find(|it| it.0.contains(&Part::Unknown)).filter(|_| markup.meets_unknown);
+        let reads_markup = MARKUP_READERS.split(' ').filter_map(|it| self.solver.graph.known_name(it));
+        let reads_markup = reads_markup.into_iter().any(|name| self.solver.contacts.reads.contains_key(&name));
+        let mut is_open = unknown.filter(|_| reads_markup && !self.page.handlers.is_empty()).map(|it| it.1);
+        let followed = markup.rows.len() + markup.fillers.len();
+        for (place, (row, at)) in markup.all().enumerate() {
+            // What was stored may have been cut up or filled in on its way.
+            let (text, is_stored) = (flatten(row), place >= followed);
+            let at = unknown.filter(|_| at == At::NOWHERE).map_or(at, |it| it.1);
             let lower = text.to_ascii_lowercase();
             if lower.contains("<script") || lower.contains("javascript:") {
                 self.words(&text, at);
-                let is_whole = !text.contains(GAP) && (lower.contains("</script") || !lower.contains("<script"));
+                let is_whole = !is_stored && !text.contains(GAP) && (lower.contains("</script") || !lower.contains("<script"));
                 is_open = is_open.or((!is_whole).then_some(at));
             }
             for (equals, _) in lower.match_indices('=') {
@@ -202,17 +219,36 @@ impl Search<'_> {
                     } else {
                         self.handler(code, at, markup)
                     }
-                    is_open = is_open.or((!is_ended || code.contains(GAP)).then_some(at));
+                    is_open = is_open.or((is_stored || !is_ended || code.contains(GAP)).then_some(at));
                 }
             }
             // The rest of the attribute may come from another string.
-            if starts_handler(&text) && !markup.rows.iter().any(|it| it.0 == row) && lower.trim() != "on" {
+            let is_name = is_stored && text.chars().all(is_identifier_part);
+            if !is_name && starts_handler(&text) && !markup.rows.iter().any(|it| it.0 == row) && lower.trim() != "on" {
                 is_open = is_open.or(Some(at));
             }
         }
         if let Some(at) = is_open {
-            markup.fillers.iter().chain(&markup.stored).for_each(|(row, _)| self.words(&flatten(row), at));
-            self.run_functions(&markup.functions, at);
+            self.edited(markup, at);
+        }
+    }
+
+    /// Code may be put together from any of the pieces, and from the page's own handlers.
+    fn edited(&mut self, text: &Spelt, at: At) {
+        text.fillers.iter().chain(&text.stored).for_each(|(row, _)| self.words(&flatten(row), at));
+        self.run_functions(&text.functions, at);
+        if text.meets_unknown {
+            self.page.handlers.iter().for_each(|handler| self.words(handler, at));
+            self.function_names(at);
+        }
+    }
+
+    /// The `name` of a global function is a word that calls it.
+    fn function_names(&mut self, at: At) {
+        let graph = &self.solver.graph;
+        let is_named = |&value: &Value| matches!(graph.kind(value), Kind::Function(id) if graph.functions[id].is_named_in_text);
+        for (name, _) in self.shared.globals.iter().filter(|(_, it)| graph.values(it.var).iter().any(is_named)) {
+            self.found.words.entry(name.clone()).or_insert(at);
         }
     }
 
@@ -226,6 +262,9 @@ impl Search<'_> {
     fn all_words(&mut self, code: &Spelt, at: At) {
         code.all().for_each(|(row, _)| self.words(&flatten(row), at));
         self.run_functions(&code.stored_functions, at);
+        if code.meets_unknown {
+            self.function_names(at);
+        }
     }
 
     fn words(&mut self, code: &str, at: At) {

@@ -129,6 +129,12 @@ impl Analysis {
     fn new(programs: &[Program], page: &Page, round: page::Round, strings: Strings, code: CodeInStrings) -> Self {
         let page::Round { mut solver, shared, facts, named } = round;
         solver.spread_to_bound_functions();
+        // A custom element's callbacks, and the `load` of an empty frame, run inside whatever changes the document.
+        let makes_frames = || shared.strings.iter().any(|text| text.to_ascii_lowercase().contains("iframe"));
+        let knows = |word| solver.graph.known_name(word).is_some();
+        if knows("customElements") || knows("customElementRegistry") || makes_frames() {
+            solver.graph.regions.iter_mut().for_each(|region| region.dispatches |= region.has_effects);
+        }
         let globals = solver.graph.regions.iter().flat_map(|region| &region.globals);
         let written_globals = globals.filter(|it| it.manner == Manner::Written).map(|it| it.name).collect();
         let (programs, page, calls) = (programs.to_vec(), page.clone(), CallGraph::of(&solver));
@@ -150,6 +156,7 @@ impl Analysis {
                 }
             };
             let c = &a.solver.contacts;
+            for (w, at) in c.trace.iter().take(8) { show(&format!("trace {w}"), Some(*at)) }
             show("page exposed", c.page_exposed);
             show("window exposed", c.window_exposed);
             show("webgl exposed", c.webgl_exposed);

@@ -70,7 +70,7 @@ pub(super) fn analyse(programs: &[Program], page: &Page) -> Result<Analysis, Err
             continue;
         }
         let (strings, before) = (Strings::of(solver), code.size() + extended.len());
-        code.search(solver, &strings, page, shared.has_dynamic_import, programs);
+        code.search(solver, &strings, page, shared, programs);
         extended = solver.extended.iter().chain(&extended).copied().collect::<BTreeSet<_>>().into_iter().collect();
         rounds += 1;
         if rounds == MOST_ROUNDS {

@@ -35,6 +35,8 @@ pub(crate) struct Strings {
     fates: FxHashMap<Value, Vec<Fate>>,
     /// What a string that is not followed may be made of.
     stored: Vec<Value>,
+    /// The program gives an element a handler as the text of an attribute.
+    pub sets_handlers: bool,
 }
 
 /// The strings that may reach some sinks.
@@ -93,6 +95,7 @@ impl Strings {
         strings.add(solver, Ending { var: graph.converted, sink: Sink::Stored, at: At::NOWHERE, is_certain: true });
         for (var, names, at) in attributes {
             let sinks = strings.sinks_of_attribute(solver, names);
+            strings.sets_handlers |= sinks.contains(&Sink::Handler);
             sinks.iter().for_each(|&sink| strings.add(solver, Ending { var, sink, at, is_certain: sinks.len() == 1 }));
         }
         strings

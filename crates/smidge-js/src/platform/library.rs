@@ -152,7 +152,7 @@ const HOSTS: Table = &[
 
 /// These names have no other meaning on the browser's objects.
 const BROWSER_OBJECTS: Table = &[
-    ("prototype", Member::Browser),
+    ("prototype", Member::Interface(Interface::Prototype)),
     ("getContext", does(Builtin::GetContext)),
     ("setAttribute", does(Builtin::SetAttribute(0))),
     ("setAttributeNS", does(Builtin::SetAttribute(1))),

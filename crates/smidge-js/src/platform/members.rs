@@ -60,7 +60,14 @@ pub(crate) enum Interface {
     Exception,
     /// An element that `createElement` made, and that may be a script.
     Script,
+    /// That of one of the browser's classes, whose heirs may be the window or data too.
+    Prototype,
 }
+
+/// What leads to an object of the browser's whose `forEach` and `keys` give keys other than indices.
+pub(crate) const MAP_LIKES: &str = "FormData formData URLSearchParams searchParams Headers headers attributeStyleMap \
+    computedStyleMap styleMap keyStatuses hand parameters requestMIDIAccess getStats eventCounts highlights Highlight \
+    getLayoutMap fonts states features trackedAnchors detectedPlanes detectedMeshes";
 
 /// The members through which a script element can get its text.
 pub(crate) const SCRIPT_FILLERS: &str = "text textContent innerText innerHTML append appendChild prepend insertBefore \

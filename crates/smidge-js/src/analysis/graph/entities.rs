@@ -96,6 +96,8 @@ pub(crate) struct Function {
     /// For what `bind` gives, the functions that it calls. Their names are part of its own.
     pub bound: Var,
     pub name_is_read: Option<At>,
+    /// The program itself reads it.
+    pub is_named_in_text: bool,
     /// It is used with `new`, or its `prototype` is looked at.
     pub is_constructed: bool,
     pub region: RegionId,

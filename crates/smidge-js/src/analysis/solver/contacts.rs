@@ -39,6 +39,7 @@ pub(crate) struct Contacts {
     /// Slots with their getters and setters.
     pub accessors: Vec<(SlotId, [Var; 2])>,
     pub reads_constructors: bool,
+    pub trace: Vec<(String, At)>, // DEBUG
     /// It may see in which order a class has its methods.
     pub lists_methods: bool,
 }
@@ -78,7 +79,7 @@ impl Solver {
             }
             _ => {}
         }
-        let may_be_node = matches!(self.graph.kind(value), Kind::Interface(Interface::EventTarget)) || value == BROWSER;
+        let may_be_node = matches!(self.graph.kind(value), Kind::Interface(Interface::EventTarget | Interface::Prototype)) || value == BROWSER;
         if is_read && (may_be_node || !is_pattern && matches!(self.owner(value), BROWSER | GLOBAL | DATA)) {
             add_place(self.contacts.reads.entry(name).or_default(), at);
         }
@@ -86,6 +87,9 @@ impl Solver {
 
     pub(super) fn note_write(&mut self, receiver: Value, name: Name, from: Var) {
         let (object, kind) = (self.owner(receiver), self.graph.kind(receiver));
+        if kind == Kind::Interface(Interface::Prototype) {
+            self.extend_hosts(name);
+        }
         if object == GLOBAL {
             self.contacts.assigned_globals.insert(name);
         } else if object != BROWSER && matches!(kind, Kind::Builtin(_) | Kind::Prototype(_)) {

@@ -4,8 +4,8 @@ use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
 use crate::platform::library::{self, Member, Receiver};
-use crate::platform::members::{ADDRESSES, EVENT_TARGETS, TextArguments};
-use crate::platform::{Builtin, Interface, Traits, is_among};
+use crate::platform::members::{ADDRESSES, EVENT_TARGETS, MAP_LIKES, TextArguments};
+use crate::platform::{Builtin, Class, Interface, Traits, is_among};
 
 /// The globals of the JS1k shim. A demo may use one, and then put something else in it.
 const SHIM_GLOBALS: &str = "a b c d g";
@@ -41,6 +41,7 @@ impl Solver {
             _ if traits.is_none() => self.graph.add(values, FOREIGN),
             _ => {}
         }
+        if self.graph.sets[values].contains(FOREIGN) { self.contacts.trace.push((format!("furnish {kind:?} {word}"), self.graph.at)); } // DEBUG
         // A built-in that has no model, such as `Reflect.get`, may use any name.
         if object != DATA && self.graph.sets[values].contains(FOREIGN) && std::mem::take(&mut self.is_closed) {
             self.graph.sweep(self.escaped, Sweep::Expose);
@@ -80,7 +81,7 @@ impl Solver {
         let function = &mut self.graph.functions[function];
         function.is_constructed |= word == "prototype";
         if word == "name" {
-            function.name_is_read = Some(self.graph.at);
+            (function.name_is_read, function.is_named_in_text) = (Some(self.graph.at), true);
         } else if word == "prototype" && function.is_constructor && !function.is_class {
             let (prototype, constructor) = (self.graph.fresh(Kind::Instance), self.graph.just(object));
             let key = Key::Implied(self.graph.name("constructor"));
@@ -93,6 +94,12 @@ impl Solver {
     fn furnish_host(&mut self, id: SlotId, word: &str, is_modelled: bool) -> bool {
         let Slot { object, name, values, .. } = self.graph.slots[id];
         let traits = Traits::of(word);
+        if object != BROWSER && self.extensions.contains(&name) {
+            self.provide(BROWSER, id);
+        }
+        if object != DATA && is_among(word, MAP_LIKES) {
+            self.allow_for_maps();
+        }
         if object == DATA {
             self.graph.flow(self.anything, values);
         }
@@ -132,6 +139,29 @@ impl Solver {
             self.graph.flow(self.platform_objects, values);
         }
         object == BROWSER
+    }
+
+    fn allow_for_maps(&mut self) {
+        for word in ["forEach", "keys", "entries"] {
+            let name = self.graph.name(word);
+            let slot = self.slot(BROWSER, name);
+            let values = self.graph.slots[slot].values;
+            library::members(Receiver::Of(Class::Map), word).into_iter().for_each(|it| self.hold(values, it, word));
+        }
+    }
+
+    /// `Storage.prototype.save = …` gives `localStorage` a member, and `EventTarget.prototype` gives the window one.
+    pub(super) fn extend_hosts(&mut self, name: Name) {
+        if !self.extensions.insert(name) {
+            return;
+        }
+        for host in [GLOBAL, DATA] {
+            match self.slot_ids.get(&(host, name)) {
+                _ if self.graph.is_pattern(name) => self.graph.add_prototype(host, BROWSER),
+                Some(&slot) => self.provide(BROWSER, slot),
+                None => {}
+            }
+        }
     }
 
     /// The list does not tell which members hold numbers, so any may.

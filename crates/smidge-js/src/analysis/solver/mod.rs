@@ -69,6 +69,8 @@ pub(crate) struct Solver {
     pub is_closed: bool,
     /// In such a page, the browser's objects that an unknown value may be.
     escaped: Var,
+    /// The names that the program gives to the prototypes of the browser's classes.
+    extensions: FxHashSet<Name>,
     /// The built-in prototypes that have been seen to change.
     pub extended: BTreeSet<Class>,
     /// The regions of the functions that are called at other times than [`Timing::Now`].
@@ -190,6 +192,10 @@ impl Solver {
             Action::Keyed(name, access) => self.access_pinned(value, name, access, Reason::ComputedKey),
             Action::KeyOf(objects, access) => {
                 let name = self.key_of(value);
+                // Its text is the key, and its name is what tells that from the text of a similar one.
+                if let Kind::Function(function) = self.graph.kind(value) {
+                    self.graph.functions[function].name_is_read = Some(self.graph.at);
+                }
                 if self.graph.word(name).is_empty() {
                     self.graph.add(self.graph.odd_keys, value);
                 }
@@ -379,7 +385,7 @@ impl Solver {
                 _ if object == BROWSER && (explained.contains(&leader) || self.graph.used_in_with.contains(&name)) => {}
                 _ if self.has_libraries => self.graph.add(values, FOREIGN),
                 Some(traits) => self.hold_by_traits(values, traits, name, false),
-                None => self.graph.add(values, FOREIGN),
+                None => { self.contacts.trace.push((format!("unexplained {object} {}", self.graph.word(name)), self.graph.slots[id].first_used)); self.graph.add(values, FOREIGN) } // DEBUG
             }
         }
         !(self.graph.changed.is_empty() && self.graph.rules.is_empty())

@@ -3,7 +3,7 @@
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
-use crate::platform::{Class, Sink, is_among, library};
+use crate::platform::{Class, Interface, Sink, is_among, library};
 
 /// The language calls these on any object that is converted.
 const CONVERTERS: [&str; 4] = ["toString", "valueOf", "toLocaleString", "@@toPrimitive"];
@@ -244,6 +244,7 @@ impl Solver {
         let object = self.owner(value);
         self.graph.flow(self.graph.objects[object].prototypes, to);
         let builtin = match self.graph.kind(object) {
+            Kind::Host if object == BROWSER => self.graph.constant(Kind::Interface(Interface::Prototype)),
             Kind::Host => object,
             kind => self.graph.constant(Kind::Prototype(kind.class())),
         };

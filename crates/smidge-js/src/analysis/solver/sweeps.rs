@@ -121,7 +121,8 @@ impl Solver {
             Sweep::Keys(to, reason) => {
                 self.pin(id, reason);
                 // What the browser itself has is no text of the program's.
-                if name != KEYS && (to != NOTHING || reason != Reason::Logged && !is_builtin) {
+                let is_browsers = is_builtin && object == BROWSER;
+                if name != KEYS && !is_browsers && (to != NOTHING || reason != Reason::Logged && !is_builtin) {
                     self.list_key(name, to);
                 }
             }
