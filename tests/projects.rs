@@ -135,12 +135,13 @@ fn assets_are_found_wherever_they_are_named() {
     folder.smidge("build game -o game.zip --effort fast", 0);
     folder.smidge("build game -o site/game.html --effort fast", 0);
     folder.smidge("build computed -o computed.zip --effort fast", 0);
+    folder.write("game/main.js", code.replace("background(tag), background(document.body), ", ""));
+    folder.smidge("build game -o blind.zip --effort fast", 0);
 
-    assert!(
-        folder.entries("game.zip").keys().eq(["a", "index.html", "shared/up.png"]),
-        "{:?}",
-        folder.entries("game.zip").keys()
-    );
+    // Code that takes a style's URL apart could tell a new name.
+    assert!(folder.entries("game.zip").contains_key("body.png"));
+    let names: Vec<String> = folder.entries("blind.zip").into_keys().collect();
+    assert_eq!(names, ["a", "index.html", "shared/up.png"]);
     let kept = ["art/tile1.png", "art/tile2.png", "extra/LICENSE", "hero.png", "index.html", "notes.txt", "root.png"];
     assert!(folder.entries("computed.zip").keys().eq(kept), "{:?}", folder.entries("computed.zip").keys());
     let logs = folder.visit(&[folder.unzip("game.zip"), "site/game.html".to_owned(), folder.unzip("computed.zip")]);

@@ -203,7 +203,8 @@ impl Search<'_> {
             let lower = text.to_ascii_lowercase();
             if lower.contains("<script") || lower.contains("javascript:") {
                 self.words(&text, at);
-                let is_whole = !is_stored && !text.contains(GAP) && (lower.contains("</script") || !lower.contains("<script"));
+                let is_whole =
+                    !is_stored && !text.contains(GAP) && (lower.contains("</script") || !lower.contains("<script"));
                 is_open = is_open.or((!is_whole).then_some(at));
             }
             for (equals, _) in lower.match_indices('=') {
@@ -238,7 +239,11 @@ impl Search<'_> {
         text.fillers.iter().chain(&text.stored).for_each(|(row, _)| self.words(&flatten(row), at));
         self.run_functions(&text.functions, at);
         if text.meets_unknown {
-            self.page.handlers.iter().for_each(|handler| self.words(handler, at));
+            for handler in &self.page.handlers {
+                // `showMap` may become `hideMap`.
+                let humps = handler.chars().flat_map(|it| it.is_uppercase().then_some(' ').into_iter().chain([it]));
+                self.words(&format!("{handler} {}", humps.collect::<String>()), at);
+            }
             self.function_names(at);
         }
     }
@@ -246,7 +251,8 @@ impl Search<'_> {
     /// The `name` of a global function is a word that calls it.
     fn function_names(&mut self, at: At) {
         let graph = &self.solver.graph;
-        let is_named = |&value: &Value| matches!(graph.kind(value), Kind::Function(id) if graph.functions[id].is_named_in_text);
+        let is_named =
+            |&value: &Value| matches!(graph.kind(value), Kind::Function(id) if graph.functions[id].is_named_in_text);
         for (name, _) in self.shared.globals.iter().filter(|(_, it)| graph.values(it.var).iter().any(is_named)) {
             self.found.words.entry(name.clone()).or_insert(at);
         }

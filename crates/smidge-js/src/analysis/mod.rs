@@ -128,7 +128,8 @@ impl Analysis {
 
     fn new(programs: &[Program], page: &Page, round: page::Round, strings: Strings, code: CodeInStrings) -> Self {
         let page::Round { mut solver, shared, facts, named } = round;
-        solver.spread_to_bound_functions();
+        let is_spelt = code.spells("name").is_some() || shared.strings.contains("name");
+        solver.spread_name_reads(is_spelt || page.has_unread_code(&shared));
         // A custom element's callbacks, and the `load` of an empty frame, run inside whatever changes the document.
         let makes_frames = || shared.strings.iter().any(|text| text.to_ascii_lowercase().contains("iframe"));
         let knows = |word| solver.graph.known_name(word).is_some();
@@ -156,7 +157,9 @@ impl Analysis {
                 }
             };
             let c = &a.solver.contacts;
-            for (w, at) in c.trace.iter().take(8) { show(&format!("trace {w}"), Some(*at)) }
+            for (w, at) in c.trace.iter().take(8) {
+                show(&format!("trace {w}"), Some(*at))
+            }
             show("page exposed", c.page_exposed);
             show("window exposed", c.window_exposed);
             show("webgl exposed", c.webgl_exposed);

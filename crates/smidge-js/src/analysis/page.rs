@@ -41,6 +41,12 @@ pub struct Page {
     pub rules: PropertyRules,
 }
 
+impl Page {
+    pub(super) fn has_unread_code(&self, shared: &Shared) -> bool {
+        self.has_libraries || shared.has_dynamic_import || !self.shared_globals.is_empty()
+    }
+}
+
 pub(super) fn analyse(programs: &[Program], page: &Page) -> Result<Analysis, Error> {
     let mut code = CodeInStrings { unknown: page.open.then_some(At::NOWHERE), ..CodeInStrings::default() };
     // A handler that does not parse never runs.
@@ -121,8 +127,7 @@ impl Round {
         graph.at = At::NOWHERE;
         let mut solver = Solver::new(graph);
         (solver.shim, solver.has_libraries) = (page.shim, page.has_libraries);
-        let has_unread = page.has_libraries || shared.has_dynamic_import || !page.shared_globals.is_empty();
-        solver.is_closed = !has_unread && code.unknown.or(code.searches_window).is_none();
+        solver.is_closed = !page.has_unread_code(&shared) && code.unknown.or(code.searches_window).is_none();
         solver.element_names = page.ids.clone();
         // Any word of a string may become the `id` of an element, unless a global may as well be someone else's.
         if !page.open && !page.has_libraries {

@@ -98,6 +98,26 @@ fn an_object_is_converted_when_the_source_converts_it() {
 }
 
 #[test]
+fn strict_mode_is_needed_only_where_it_shows() {
+    let is_joined = |analysis: &Analysis| {
+        let programs = [program("sloppy = 1"), analysis.programs()[0].clone()];
+        join(&crate::oracle::analysis(&programs, &Page::default()), 0..2).unwrap().len() == 1
+    };
+    let yes = [
+        "'use strict'; function draw() { if (self) { function side() {} side() } } draw()",
+        "'use strict'; function make() { return Array.of(...arguments) } make(1)",
+    ];
+    let no = [
+        "'use strict'; function draw() { { function side() {} } return typeof side } draw()",
+        "'use strict'; const side = 1; function draw() { { function side() {} } return side } draw()",
+        "'use strict'; { function side() {} }",
+        "'use strict'; function make(first) { first = 2; return Array.of(...arguments) } make(1)",
+        "'use strict'; function make() { return arguments.callee } make(1)",
+    ];
+    assert_answers(is_joined, &yes, &no);
+}
+
+#[test]
 fn what_can_be_seen_of_a_function_stays() {
     assert_all_behave(&[
         "console.log(class Boss {}.name, (function jump() {})?.name)",
@@ -106,6 +126,8 @@ fn what_can_be_seen_of_a_function_stays() {
         "const jump = () => {}; console.log(Object.getOwnPropertyDescriptor(jump, 'name').value, jump.bind().name)",
         "var mode = 'easy', game = { show() { console.log(this.mode) } }; Object(game.show)(); (0, game.show)()",
         "function move() { 'use strict' } try { move.arguments = 1 } catch { console.log('refused') }",
+        "const shown = new Proxy({}, {}); shown.kind = class Boss {}; console.log(shown.kind.name)",
+        "class Boss {} console.log(Reflect.get(Boss, 'name'))",
         "var Infinity = 1, NaN = 2; console.log(Infinity, NaN)",
         "// setup: function newerApi(first) { first() }\nvar tell = () => { console.log(1) }; newerApi(tell, tell)",
     ]);

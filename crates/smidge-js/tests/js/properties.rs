@@ -79,6 +79,8 @@ fn names_that_only_the_text_knows_vanish() {
 #[test]
 fn odd_ways_to_reach_a_property_still_work() {
     assert_all_behave(&[
+        "const by = { true: { width: 1 }, undefined: { width: 2 } }; console.log(by[!!self].width + 1, by[[][0]].width + 1)",
+        "const by = {}; by[Date.now() > 0] = { width: 1 }; console.log(by.true.width + 1, by['tr' + 'ue'].width + 1)",
         "Array.prototype[Symbol.iterator] = function* () { yield { width: 4 } }; const [box] = []; console.log(box.width + 1)",
     ]);
     assert_all_behave(&[

@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::{Declaration, declaration};
 use super::graph::*;
-use crate::syntax::{range, string_value, symbol_of};
+use crate::syntax::{range, string_value, symbol_of, this_owner};
 
 /// A name that all of the page's classic scripts share.
 pub(crate) struct Global {
@@ -183,7 +183,9 @@ impl<'s, 'a> Collector<'s, 'a> {
             }
             None if reference.name == "arguments" => {
                 self.used_arguments.insert(self.context.arguments);
-                self.show_mode();
+                if self.may_alias_parameters(reference) {
+                    self.show_mode();
+                }
                 return self.context.arguments;
             }
             None if reference.name == "undefined" => return NOTHING,
@@ -201,6 +203,16 @@ impl<'s, 'a> Collector<'s, 'a> {
             return self.graph.just(NUMBER);
         }
         self.through_with(&reference.name, var, is_assigned)
+    }
+
+    /// Sloppy `arguments` has a `callee`, and shares its items with the parameters if those are all plain.
+    fn may_alias_parameters(&self, arguments: &IdentifierReference<'a>) -> bool {
+        let nodes = self.semantic.nodes();
+        let AstKind::Function(function) = this_owner(nodes.get_node(arguments.node_id()), self.semantic).kind() else {
+            return true;
+        };
+        let is_spread = matches!(nodes.parent_kind(arguments.node_id()), AstKind::SpreadElement(_));
+        !(is_spread && function.params.items.is_empty())
     }
 
     fn note_assignment(&mut self, reference: &IdentifierReference<'a>, symbol: SymbolId) {
@@ -247,7 +259,7 @@ impl<'s, 'a> Collector<'s, 'a> {
 
     fn site(&mut self, word: &str, span: Span, form: Form) -> Key {
         self.locate(span);
-        if !is_identifier_name(word) {
+        if !is_identifier_name(word) || spells_primitive(word) {
             let key = self.graph.literal(word, None);
             self.graph.add(self.graph.odd_keys, key);
             return Key::Implied(ELEMENTS);

@@ -1,9 +1,9 @@
 //! Statements and declarations.
 
 use oxc::ast::ast::{
-    CatchParameter, Class, Expression, ForInStatement, ForOfStatement, Function as FunctionNode, IfStatement,
-    ImportDeclaration, ReturnStatement, Statement, SwitchStatement, ThrowStatement, TryStatement, VariableDeclaration,
-    WithStatement,
+    BindingIdentifier, CatchParameter, Class, Expression, ForInStatement, ForOfStatement, Function as FunctionNode,
+    IfStatement, ImportDeclaration, ReturnStatement, Statement, SwitchStatement, ThrowStatement, TryStatement,
+    VariableDeclaration, WithStatement,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::semantic::ScopeFlags;
@@ -67,7 +67,13 @@ impl<'a> Visit<'a> for Collector<'_, 'a> {
     fn visit_function(&mut self, function: &FunctionNode<'a>, _: ScopeFlags) {
         // In sloppy code, a function in a block is also a variable outside it.
         let scope = self.semantic.nodes().get_node(function.node_id()).scope_id();
-        if !self.semantic.scoping().scope_flags(scope).is_var() {
+        let scoping = self.semantic.scoping();
+        let is_named_outside = |id: &BindingIdentifier<'a>| {
+            super::narrowing::function_of(scope, scoping) == scoping.root_scope_id()
+                || scoping.root_unresolved_references().contains_key(&id.name)
+                || scoping.symbol_names().filter(|&name| id.name == name).count() > 1
+        };
+        if !scoping.scope_flags(scope).is_var() && function.id.as_ref().is_none_or(is_named_outside) {
             self.locate(function.span);
             self.show_mode();
         }

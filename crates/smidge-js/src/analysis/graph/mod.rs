@@ -208,7 +208,7 @@ impl Graph {
     }
 
     pub fn is_live(&self, region: RegionId) -> bool {
-        self.regions[region].function.is_none_or(|function| self.functions[function].is_live)
+        self.defeat.is_some() || self.regions[region].function.is_none_or(|function| self.functions[function].is_live)
     }
 
     pub fn values(&self, var: Var) -> &[Value] {

@@ -93,6 +93,11 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character| !is_identifier_part(character)).filter(|word| !word.is_empty())
 }
 
+/// Such a key is reached by a value that is no string, so it counts among the elements.
+pub(crate) fn spells_primitive(key: &str) -> bool {
+    matches!(key, "true" | "false" | "null" | "undefined" | "NaN" | "Infinity")
+}
+
 impl Graph {
     pub(super) fn add_basic_texts(&mut self) {
         self.texts.extend([Text::Unknown, Text::Digits]);
@@ -180,6 +185,7 @@ impl Graph {
             // A short string could be the new name of a property.
             let is_name = self.known_name(text).is_some()
                 || is_identifier_name(text) && (text.len() <= LONGEST_NAME || Traits::of(text).is_some());
+            let is_name = is_name && !spells_primitive(text);
             return if is_name { self.intern(Spelling::Word(text.to_owned())) } else { ELEMENTS };
         }
         let is_no_name = |text: &str| !text.chars().all(is_identifier_part);

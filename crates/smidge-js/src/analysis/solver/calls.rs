@@ -134,8 +134,13 @@ impl Solver {
         region.writes_document = region.writes_document.or(traits.has(Traits::WRITES_DOCUMENT).then_some(at));
     }
 
-    /// The `name` of a bound function holds that of the function which it calls.
-    pub fn spread_to_bound_functions(&mut self) {
+    /// Finds the last functions whose `name` may be read. `has_reader` says that code which is not solved may read one.
+    pub fn spread_name_reads(&mut self, has_reader: bool) {
+        let is_read = self.graph.known_name("name").is_some_and(|name| self.slot_ids.contains_key(&(FOREIGN, name)));
+        for &(function, at) in self.exposed_functions.iter().filter(|_| has_reader || is_read) {
+            self.graph.functions[function].name_is_read.get_or_insert(at);
+        }
+        // That of a bound function holds that of the function which it calls.
         let is_named = |id: &FunctionId| self.graph.functions[*id].name_is_read.is_some();
         let mut pending: Vec<FunctionId> = (0..self.graph.functions.len()).filter(is_named).collect();
         while let Some(id) = pending.pop() {

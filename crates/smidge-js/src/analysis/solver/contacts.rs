@@ -79,7 +79,9 @@ impl Solver {
             }
             _ => {}
         }
-        let may_be_node = matches!(self.graph.kind(value), Kind::Interface(Interface::EventTarget | Interface::Prototype)) || value == BROWSER;
+        let may_be_node =
+            matches!(self.graph.kind(value), Kind::Interface(Interface::EventTarget | Interface::Prototype))
+                || value == BROWSER;
         if is_read && (may_be_node || !is_pattern && matches!(self.owner(value), BROWSER | GLOBAL | DATA)) {
             add_place(self.contacts.reads.entry(name).or_default(), at);
         }

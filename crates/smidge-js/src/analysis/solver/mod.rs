@@ -69,6 +69,7 @@ pub(crate) struct Solver {
     pub is_closed: bool,
     /// In such a page, the browser's objects that an unknown value may be.
     escaped: Var,
+    exposed_functions: Vec<(FunctionId, At)>,
     /// The names that the program gives to the prototypes of the browser's classes.
     extensions: FxHashSet<Name>,
     /// The built-in prototypes that have been seen to change.
@@ -385,7 +386,13 @@ impl Solver {
                 _ if object == BROWSER && (explained.contains(&leader) || self.graph.used_in_with.contains(&name)) => {}
                 _ if self.has_libraries => self.graph.add(values, FOREIGN),
                 Some(traits) => self.hold_by_traits(values, traits, name, false),
-                None => { self.contacts.trace.push((format!("unexplained {object} {}", self.graph.word(name)), self.graph.slots[id].first_used)); self.graph.add(values, FOREIGN) } // DEBUG
+                None => {
+                    self.contacts.trace.push((
+                        format!("unexplained {object} {}", self.graph.word(name)),
+                        self.graph.slots[id].first_used,
+                    ));
+                    self.graph.add(values, FOREIGN)
+                } // DEBUG
             }
         }
         !(self.graph.changed.is_empty() && self.graph.rules.is_empty())

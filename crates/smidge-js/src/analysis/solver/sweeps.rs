@@ -133,7 +133,9 @@ impl Solver {
             Sweep::Values(to) => {
                 self.graph.slots[id].is_keyed = true;
                 self.mark_read(id);
-                self.graph.flow(values, to);
+                // A string in such a member is the browser's by then, and the host's own value stands for it.
+                let action = if is_builtin && object == BROWSER { Action::Objects(to) } else { Action::FlowTo(to) };
+                self.graph.rule(values, action);
             }
             Sweep::CopyTo(target) => {
                 if self.owner(target) > STRING {
@@ -247,7 +249,7 @@ impl Solver {
             self.graph.store(holder, name, foreign);
         }
         let Kind::Function(function) = self.graph.objects[object].kind else { return };
-        self.graph.functions[function].name_is_read = Some(self.graph.at);
+        self.exposed_functions.push((function, self.graph.at));
         let call = Call { this: Some(foreign), spread: foreign, timing: Timing::Foreign, ..Call::default() };
         for is_new in [false, true] {
             let result = self.graph.call(holder, Call { is_new, ..call.clone() });

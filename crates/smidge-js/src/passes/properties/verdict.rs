@@ -14,22 +14,8 @@ use crate::mapped::Edit;
 use crate::platform::Traits;
 
 /// Names that the language gives a meaning on every object, or that a key which is not a string turns into.
-const RESERVED: [&str; 14] = [
-    "toString",
-    "toLocaleString",
-    "constructor",
-    "prototype",
-    "__proto__",
-    "valueOf",
-    "hasOwnProperty",
-    "toJSON",
-    "undefined",
-    "null",
-    "true",
-    "false",
-    "NaN",
-    "Infinity",
-];
+const RESERVED: [&str; 8] =
+    ["toString", "toLocaleString", "constructor", "prototype", "__proto__", "valueOf", "hasOwnProperty", "toJSON"];
 
 /// All the places of one name that may be renamed. They get one new name, because alike text packs best.
 #[derive(Default)]
