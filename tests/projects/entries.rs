@@ -58,7 +58,7 @@ fn the_usual_script_goes_where_the_build_script_would_put_it() {
 
 #[test]
 fn what_cannot_work_is_said() {
-    let cases: [(&[(&str, &str)], i32, &str); 7] = [
+    let cases: [(&[_], _, _); 7] = [
         (&[("index.html", "<canvas></canvas>")], 0, "the build has no code"),
         (&[("index.html", "<script>{{{ JS }}}</script>")], 0, "the build has no code"),
         (&[("index.html", "<script>onerror = alert</script>"), MAIN, TWO], 0, "main.ts is not in the build"),

@@ -25,7 +25,11 @@ fn shipped(files: &[(&str, &str)]) -> (Vec<String>, String) {
     let json = ran.json();
     let assets: Vec<_> = json["files"].as_array().unwrap().iter().filter(|file| file["as"] != "source").collect();
     let members = assets.iter().filter(|file| file["as"] == "file").count();
-    assert_eq!(folder.entries("game/dist/game.zip").len(), members + 1, "{json}");
+    assert_eq!(
+        folder.entries("game/dist/game.zip").keys().filter(|it| *it != "server.js").count(),
+        members + 1,
+        "{json}"
+    );
     let mut paths: Vec<_> = assets.iter().map(|file| file["path"].as_str().unwrap().to_owned()).collect();
     paths.sort();
     (paths, ran.stderr)

@@ -43,6 +43,9 @@ fn utf16_gives_the_same_zip_as_utf8() {
     folder.write("a.js", utf16("alert(1)", u16::to_le_bytes));
     folder.smidge("pack a.js -o b.js --packer none", 0);
     assert_eq!(folder.text("b.js"), "alert(1)");
+    folder.write("a.lua", utf16("print(\"♥\")\n", u16::to_le_bytes));
+    folder.smidge("build a.lua -o a.p8", 0);
+    assert!(folder.text("a.p8").contains("\"♥\""));
 }
 
 #[test]

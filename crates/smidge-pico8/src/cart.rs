@@ -75,6 +75,11 @@ impl Cart {
             return Err(Error::reading(path, "it is larger than the limit of 32 MiB"));
         }
         let file = std::fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+        // Without a byte order mark, text may hold raw P8SCII bytes, which must stay as they are.
+        let file = match encoding_rs::Encoding::for_bom(&file).filter(|&(it, _)| it != encoding_rs::UTF_8) {
+            Some((encoding, _)) => encoding.decode(&file).0.into_owned().into_bytes(),
+            None => file,
+        };
         match Format::of(path) {
             Some(Format::Text) => text::read(path, &file),
             Some(Format::Image) => image::read(&file).map_err(|cause| Error::reading(path, cause)),
