@@ -2,26 +2,24 @@
 
 mod hosted;
 mod sites;
+mod subject;
 mod summary;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use smidge_check::{Archive, Browser, Engine, Files, Options};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use smidge_check::{Browser, Engine, Options};
 
-use crate::artefact::PAGE_NAME;
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::output;
-use crate::pipeline::{self, Settings};
 use crate::project::{self, Project};
-use crate::shim::{self, ENTRY_NAME, Header};
-use crate::site::Site;
-use hosted::Host;
+use subject::Subject;
 use summary::{Played, Summary};
 
 #[derive(clap::Args)]
@@ -35,7 +33,7 @@ pub struct Arguments {
     /// Use only this browser [default: both]
     #[arg(long, value_enum)]
     browser: Option<BrowserArg>,
-    /// How long the build of a project searches
+    /// How long the build searches, if the zip in dist/ is not current
     #[arg(long, value_enum, default_value = "default")]
     effort: EffortArg,
     /// Bytes allowed [default: 13312, or the project's own]
@@ -68,30 +66,20 @@ impl From<smidge_check::Error> for Error {
     }
 }
 
-/// What is checked.
-struct Subject {
-    /// The zip's file name without its extension, which starts the names of the screenshots.
-    name: String,
-    folder: PathBuf,
-    archive: Archive,
-    budget: usize,
-    artefact: Arc<dyn smidge_check::Site>,
-    source: Option<Arc<dyn smidge_check::Site>>,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let is_zip = project::extension(&arguments.path) == "zip" && !arguments.path.is_dir();
     let project = if is_zip { None } else { Some(Project::open(&arguments.path)?.for_target(arguments.target)) };
     let (installed, mut skipped) = find_browsers(arguments.browser)?;
     let subject = match &project {
-        Some(project) => build(project, arguments)?,
-        None => open_zip(&arguments.path)?,
+        Some(project) => Subject::of_project(project, arguments.effort.into())?,
+        None => Subject::of_zip(&arguments.path)?,
     };
 
-    // Until here Ctrl-C simply ends the program. From here there are browsers to close first.
+    // Until here a signal simply ends the program. From here there are browsers to close first.
     let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = interrupted.clone();
-    let _ = ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, interrupted.clone()).map_err(smidge_check::Error::from)?;
+    }
 
     let options = Options {
         seconds: arguments.seconds,
@@ -109,8 +97,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         };
         cli::tell(format!("playing in {engine} {}", browser.version()));
         let verdict = browser.check(&subject.artefact, subject.source.as_ref(), options)?;
-        let name = format!("{}-{}.png", subject.name, engine.to_string().to_lowercase());
-        let path = arguments.screenshots.as_ref().unwrap_or(&subject.folder).join(name);
+        let stem = subject.path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = format!("{stem}-{}.png", engine.to_string().to_lowercase());
+        let path =
+            arguments.screenshots.as_ref().map_or_else(|| subject.path.with_file_name(&name), |it| it.join(&name));
         let screenshot = verdict.screenshot.as_ref().and_then(|png| match output::write(&path, png) {
             Ok(()) => Some(path.display().to_string()),
             Err(error) => {
@@ -124,7 +114,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         return Err(no_browser(&skipped));
     }
     let budget = arguments.budget.unwrap_or(subject.budget);
-    Ok(Summary::new(&subject.archive, budget, browsers, skipped).print(arguments.json))
+    Summary::new(&subject, budget, browsers, skipped).print(arguments.json)
 }
 
 /// A browser and its program.
@@ -154,47 +144,4 @@ fn no_browser(skipped: &[Skipped]) -> Error {
         format!("\n  {reason}\n    install {products}, or set {} to its program", engine.variable())
     };
     Error::new(format!("there is no browser to play in{}", skipped.iter().map(advice).collect::<String>()))
-}
-
-fn open_zip(path: &Path) -> Result<Subject> {
-    let archive = Archive::open(path)?;
-    Ok(Subject {
-        name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        folder: path.parent().unwrap_or(path).to_owned(),
-        budget: Target::Js13k.budget()?,
-        artefact: Arc::new(archive.files.clone()),
-        source: None,
-        archive,
-    })
-}
-
-fn build(project: &Project, arguments: &Arguments) -> Result<Subject> {
-    let budget = project.budget()?;
-    project.run_before()?;
-    let site = Site::load(project)?;
-    cli::tell("building");
-    let build = pipeline::build(&site, &Settings::zip(project, arguments.effort.into()), &())?;
-    for warning in site.warnings.iter().chain(&build.warnings) {
-        cli::tell(format!("warning: {warning}"));
-    }
-    let archive = match site.shim {
-        None => Archive::read(&build.artefact.file)?,
-        Some(context) => {
-            let (script, page) =
-                (build.artefact.members[0].data.to_vec(), shim::page_for(context, Header::Blank, ENTRY_NAME));
-            let (bytes, files) =
-                (script.len(), [(ENTRY_NAME.to_owned(), script), (PAGE_NAME.to_owned(), page.into_bytes())]);
-            Archive { bytes, noun: "script", files: Files(files.into()) }
-        }
-    };
-    let root = project.root.clone();
-    let host = Host::of(&site)?;
-    Ok(Subject {
-        name: if site.shim.is_some() { "entry" } else { "game" }.to_owned(),
-        folder: project.dist(),
-        budget,
-        source: Some(host.around(sites::Source { root: root.clone(), site: site.unoptimised(Header::Blank)? })),
-        artefact: host.around(sites::Built { root, files: archive.files.clone(), build }),
-        archive,
-    })
 }

@@ -25,7 +25,7 @@ struct Arguments {
 }
 
 const NAME: &str = "smidge";
-const EXIT_CODES: &str = "Exit codes: 0 done; 1 written but over budget, or a check failed; 2 an error.";
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 written but over budget, or a check failed; 2 an error, or no verdict.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -62,7 +62,7 @@ enum Command {
     Minify(minify::Arguments),
     /// Play a project or a zip in real browsers, against the rules and against its source
     #[command(after_help = examples(&[
-        ("check", "build this folder, and compare it with its source"),
+        ("check", "play dist/game.zip, built first unless it is current, against its source"),
         ("check game.zip --browser firefox", "a zip from any tool"),
     ]))]
     Check(check::Arguments),

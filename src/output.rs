@@ -1,6 +1,7 @@
 //! Writes files so that a failure leaves the old ones as they were.
 
 mod record;
+mod stamp;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -10,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use tempfile::NamedTempFile;
 
 pub use record::{Record, is_output, set_aside, write_output};
+pub use stamp::Stamp;
 
 use crate::error::{Error, Result};
 

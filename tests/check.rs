@@ -25,11 +25,17 @@ fn zip_of(name: &str, page: &str) -> TempDir {
     folder
 }
 
-fn check(folder: &Path, arguments: &str) -> Command {
+fn smidge(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_smidge"));
-    command.current_dir(folder).args(["check", "--effort", "fast"]).args(arguments.split_whitespace());
+    command.current_dir(folder).args(arguments.split_whitespace());
     command
 }
+
+fn check(folder: &Path, arguments: &str) -> Command {
+    smidge(folder, &format!("check --effort fast {arguments}"))
+}
+
+const BRIEFLY: &str = "--seconds 1 --timeout 120 --browser chromium";
 
 #[track_caller]
 fn expect(command: &mut Command, code: i32) -> (String, String) {
@@ -41,9 +47,9 @@ fn expect(command: &mut Command, code: i32) -> (String, String) {
 
 #[test]
 fn the_starter_passes_in_both_browsers() {
-    let shots = tempfile::tempdir().unwrap();
-    let starter = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/starter");
-    let (stdout, _) = expect(check(&starter, "--json --seconds 3 --timeout 120 --screenshots").arg(shots.path()), 0);
+    let folder = tempfile::tempdir().unwrap();
+    expect(&mut smidge(folder.path(), "new moth --template starter"), 0);
+    let (stdout, _) = expect(&mut check(folder.path(), "moth --json --seconds 3 --timeout 120 --screenshots shots"), 0);
     let report: Value = serde_json::from_str(&stdout).unwrap();
     assert_eq!((&report["passed"], &report["budget"]), (&true.into(), &13312.into()));
     for (index, name) in ["chromium", "firefox"].into_iter().enumerate() {
@@ -51,7 +57,7 @@ fn the_starter_passes_in_both_browsers() {
         assert_eq!((&played["browser"], &played["comparison"]), (&name.into(), &"same".into()), "{stdout}");
         assert_eq!(played["findings"], serde_json::json!([]));
         assert!(played["startup_milliseconds"].is_u64());
-        assert!(fs::read(played["screenshot"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
+        assert!(fs::read(folder.path().join(played["screenshot"].as_str().unwrap())).unwrap().starts_with(b"\x89PNG"));
     }
 }
 
@@ -90,10 +96,68 @@ fn hosted_paths_are_answered_and_stay_out_of_the_zip() {
     fs::write(project.path().join("smidge.toml"), "hosted = ['news.txt', '/api/events']").unwrap();
     let (stdout, stderr) = expect(&mut command, 0);
     assert!(stdout.contains("behaves as its source does") && stderr.contains("news.txt is `hosted`"), "{stderr}");
-    expect(Command::new(env!("CARGO_BIN_EXE_smidge")).current_dir(project.path()).args(["build", "--effort=fast"]), 0);
     let (stdout, _) =
         expect(&mut check(project.path(), "dist/game.zip --seconds 1 --timeout 120 --browser chromium"), 1);
     assert!(stdout.contains("missing file: news.txt"), "{stdout}");
+}
+
+#[test]
+fn the_zip_on_disk_is_played_while_it_is_current() {
+    let page = |title: &str| format!("<p>Moths<script>document.title = '{title}'</script>");
+    let project = folder_of(&[("index.html", &page("one"))]);
+    let zip = project.path().join("dist/game.zip");
+    let report = |code| -> Value {
+        serde_json::from_str(&expect(&mut check(project.path(), &format!("{BRIEFLY} --json")), code).0).unwrap()
+    };
+    expect(&mut smidge(project.path(), "build"), 0);
+    let (built, current) = (fs::read(&zip).unwrap(), report(0));
+    let hash = "import hashlib, sys; print(hashlib.sha256(open(sys.argv[1], 'rb').read()).hexdigest())";
+    let (hash, _) = expect(Command::new("python3").args(["-c", hash]).arg(&zip), 0);
+    assert!(current["provenance"] == "current" && current["sha256"] == hash.trim(), "{current}");
+    assert!(current["bytes"] == built.len() && fs::read(&zip).unwrap() == built);
+
+    fs::write(project.path().join("index.html"), page("two")).unwrap();
+    assert_eq!(report(0)["provenance"], "built");
+    assert_ne!(fs::read(&zip).unwrap(), built);
+
+    fs::write(&zip, &built).unwrap();
+    let altered = report(1);
+    assert!(altered["provenance"] == "altered" && altered["browsers"][0]["comparison"] == "different", "{altered}");
+    fs::write(&zip, &built[..built.len() / 2]).unwrap();
+    assert!(expect(&mut check(project.path(), BRIEFLY), 2).1.contains("game.zip: it is not a zip, or is damaged"));
+}
+
+#[test]
+fn the_zip_is_served_from_a_folder() {
+    let folder = zip_of("index.html", "<p>Moths<script>fetch('index.html'); fetch('/index.html')</script>");
+    let (stdout, _) = expect(&mut check(folder.path(), &format!("entry.ZIP {BRIEFLY}")), 1);
+    assert!(stdout.contains("missing file: /index.html; the contest serves the game from a folder"), "{stdout}");
+    assert_eq!(stdout.matches("error:").count(), 1, "{stdout}");
+}
+
+#[test]
+fn the_source_has_the_files_that_the_build_missed() {
+    let page = "<p>Moths<script>for (const name of ['bGV2ZWwudHh0', 'LmVudg==']) \
+        fetch(atob(name)).then((it) => it.text()).then(console.log)</script>";
+    let project = folder_of(&[("index.html", page), ("level.txt", "meadow"), (".env", "SECRET=1")]);
+    let (stdout, _) = expect(&mut check(project.path(), BRIEFLY), 1);
+    assert!(stdout.contains("level.txt; the project has it") && stdout.contains("meadow"), "{stdout}");
+    assert!(stdout.contains("differs from its source") && stdout.contains("missing file: .env\n"), "{stdout}");
+}
+
+#[test]
+fn what_no_browser_could_judge_exits_with_2() {
+    for (page, cause) in [
+        ("<p>Moths<script>console.log(URL.createObjectURL(new Blob([])))</script>", "differs from itself"),
+        ("<p>Moths<script>while (prompt() != 'bob'); missing()</script>", "gave up after 500 dialogs"),
+        ("<h1>Moths</h1><canvas></canvas>", "there is no game"),
+    ] {
+        let project = folder_of(&[("index.html", page)]);
+        let (stdout, stderr) = expect(&mut check(project.path(), &format!("{BRIEFLY} --json")), 2);
+        let report: Value = serde_json::from_str(&stdout).unwrap();
+        assert!(report["passed"] == false && report["outcome"] == "inconclusive", "{stdout}");
+        assert!(stderr.contains("error: no browser could judge the game") && stderr.contains(cause), "{stderr}");
+    }
 }
 
 #[test]
@@ -158,7 +222,7 @@ mod processes {
 
     #[test]
     fn a_signal_leaves_no_browser() {
-        for (signal, browser) in [("INT", "chromium"), ("INT", "firefox"), ("KILL", "chromium")] {
+        for (signal, browser) in [("INT", "chromium"), ("TERM", "firefox"), ("KILL", "chromium")] {
             let (folder, temporary) = (zip_of("index.html", HANGING), tempfile::tempdir().unwrap());
             let mut command = check(folder.path(), &format!("entry.ZIP --timeout 600 --browser {browser}"));
             let mut child = command.env("TMPDIR", temporary.path()).stderr(Stdio::piped()).spawn().unwrap();
@@ -169,7 +233,7 @@ mod processes {
             Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", child.id())).status().unwrap();
             let (last_line, status) = (lines.last(), child.wait().unwrap());
             assert_no_browser_runs(temporary.path());
-            if signal == "INT" {
+            if signal != "KILL" {
                 assert_eq!((last_line.as_deref(), status.code()), (Some("error: interrupted"), Some(2)));
                 assert_no_profile_is_left(temporary.path());
             }

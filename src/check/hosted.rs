@@ -36,7 +36,7 @@ struct Hosted<S> {
 impl<S: Site> Site for Hosted<S> {
     fn get(&self, path: &str) -> Option<Resource> {
         self.site.get(path).or_else(|| {
-            Some(match self.host.0.get(path)? {
+            Some(match self.host.0.get(path.trim_start_matches('/'))? {
                 Some(bytes) => Resource { bytes: bytes.clone(), content_type: crate::dev::content_type(path) },
                 // `EventSource` logs an error for any other type, and `fetch` takes any.
                 None => Resource { bytes: Vec::new(), content_type: "text/event-stream".to_owned() },

@@ -1,9 +1,12 @@
 //! The results of a check, in words or as JSON.
 
 use serde::Serialize;
-use smidge_check::{Archive, Comparison, Engine, Finding, Severity};
+use sha2::{Digest, Sha256};
+use smidge_check::{Comparison, Engine, Finding, Outcome, Severity};
 
+use super::subject::{Provenance, Subject};
 use crate::cli::{self, Verdict};
+use crate::error::{Error, Result};
 
 #[derive(Serialize)]
 pub struct Played {
@@ -21,6 +24,10 @@ struct Skipped {
 #[derive(Serialize)]
 pub struct Summary {
     passed: bool,
+    outcome: Outcome,
+    file: String,
+    provenance: Provenance,
+    sha256: String,
     #[serde(skip)]
     noun: &'static str,
     bytes: usize,
@@ -32,24 +39,62 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(archive: &Archive, budget: usize, browsers: Vec<Played>, skipped: Vec<(Engine, String)>) -> Self {
+    pub fn new(subject: &Subject, budget: usize, browsers: Vec<Played>, skipped: Vec<(Engine, String)>) -> Self {
+        let archive = &subject.archive;
         let findings = archive.judge(budget);
-        let passed = findings.is_empty() && browsers.iter().all(|played| played.verdict.passed());
-        let skipped = skipped.into_iter().map(|(browser, reason)| Skipped { browser, reason }).collect();
-        Self { passed, noun: archive.noun, bytes: archive.bytes, budget, findings, browsers, skipped }
+        let any_has = |outcome| browsers.iter().any(|played| played.verdict.outcome() == outcome);
+        let outcome = if !findings.is_empty() || any_has(Outcome::Failed) {
+            Outcome::Failed
+        } else if any_has(Outcome::Passed) {
+            Outcome::Passed
+        } else {
+            Outcome::Inconclusive
+        };
+        Self {
+            passed: outcome == Outcome::Passed,
+            outcome,
+            file: subject.path.display().to_string(),
+            provenance: subject.provenance,
+            sha256: format!("{:x}", Sha256::digest(&archive.bytes)),
+            noun: archive.noun,
+            bytes: archive.bytes.len(),
+            budget,
+            findings,
+            browsers,
+            skipped: skipped.into_iter().map(|(browser, reason)| Skipped { browser, reason }).collect(),
+        }
     }
 
-    pub fn print(&self, json: bool) -> Verdict {
+    pub fn print(&self, json: bool) -> Result<Verdict> {
         for Skipped { browser, reason } in &self.skipped {
             cli::tell(format!("warning: {reason}; install it, or set {}, to play in it too", browser.variable()));
         }
         cli::print(if json { serde_json::json!(self).to_string() } else { self.in_words().join("\n") });
-        if self.passed { Verdict::Pass } else { Verdict::Fail }
+        match self.outcome {
+            Outcome::Passed => Ok(Verdict::Pass),
+            Outcome::Failed => Ok(Verdict::Fail),
+            Outcome::Inconclusive => {
+                let cause = |Played { verdict, .. }: &Played| {
+                    Some(format!("\n  {}: {}", verdict.browser, verdict.obstacle()?.message))
+                };
+                let causes: String = self.browsers.iter().filter_map(cause).collect();
+                Err(Error::new(format!("no browser could judge the game{causes}")))
+            }
+        }
     }
 
     fn in_words(&self) -> Vec<String> {
-        let mut lines =
-            vec![format!("{}: {} of {} bytes", self.noun, cli::grouped(self.bytes), cli::grouped(self.budget))];
+        let provenance = match self.provenance {
+            Provenance::Given => "",
+            Provenance::Current => ", current, so played as it is",
+            Provenance::Altered => ", changed since its build, and played as it is",
+            Provenance::Built => ", built and written now",
+        };
+        let mut lines = vec![
+            format!("{}: {} of {} bytes", self.noun, cli::grouped(self.bytes), cli::grouped(self.budget)),
+            format!("  {}{provenance}", cli::shorten_paths(&self.file)),
+            format!("  SHA-256 {}", self.sha256),
+        ];
         lines.extend(self.findings.iter().map(describe));
         for Played { verdict, screenshot } in &self.browsers {
             let mut facts = Vec::new();
@@ -64,7 +109,13 @@ impl Summary {
             lines.extend(verdict.findings.iter().map(describe));
             lines.extend(screenshot.iter().map(|path| format!("  screenshot: {}", cli::shorten_paths(path))));
         }
-        lines.push(if self.passed { "check passed" } else { "check failed" }.to_owned());
+        let unsure = self.browsers.iter().find(|played| played.verdict.outcome() == Outcome::Inconclusive);
+        lines.push(match (self.outcome, unsure) {
+            (Outcome::Passed, None) => "check passed".to_owned(),
+            (Outcome::Passed, Some(played)) => format!("check passed, with no verdict from {}", played.verdict.browser),
+            (Outcome::Failed, _) => "check failed".to_owned(),
+            (Outcome::Inconclusive, _) => "check reached no verdict".to_owned(),
+        });
         lines
     }
 }

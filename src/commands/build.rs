@@ -1,6 +1,6 @@
 //! `smidge build`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use smidge_pack::Effort;
 
@@ -9,6 +9,7 @@ use crate::artefact::{Format, Place};
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
 use crate::error::{Error, Result};
+use crate::output::Stamp;
 use crate::pipeline::{self, Build, Settings};
 use crate::progress::Progress;
 use crate::project::Project;
@@ -48,40 +49,59 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         return cart::build::run(&project, &path, arguments.output.as_deref(), arguments.effort.into(), arguments.json);
     }
     let budget = project.budget()?;
-    let is_js1k = project.config.target == Target::Js1k;
-    let usual_name = if is_js1k { shim::ENTRY_NAME } else { "game.zip" };
-    let output = arguments.output.clone().unwrap_or_else(|| project.dist().join(usual_name));
+    let named = arguments.output.as_deref();
+    let output = named.map_or_else(|| usual_output(&project), Path::to_owned);
     let settings = Settings { format: Format::of(&output)?, ..Settings::zip(&project, arguments.effort.into()) };
-    if is_js1k && settings.format == Format::Zip {
+    if project.config.target == Target::Js1k && settings.format == Format::Zip {
         return Err(Error::file("write", &output, "a JS1k entry is a script, so its name must end in .js or .html"));
     }
-    let saves_lock = settings.effort == Effort::Max;
-
     let site = Site::load(&project)?;
-    site.schemas.write_declarations()?;
-    output::probe(&output, &site.protected)?;
-    if saves_lock {
-        output::probe(&project.root.join(lock::FILE_NAME), &site.inputs)?;
-    }
-    let build = watched(&site, &settings)?;
-
     let previous_bytes = size_of_file(&output);
-    let is_among_sources = project.is_in_shipped_folder(&output::real(&output));
-    let place = Place { path: &output, is_named: arguments.output.is_some(), is_among_sources };
-    build.artefact.write(place, &site.protected, &site.assets)?;
-    if let Some(context) = site.shim.filter(|_| settings.format == Format::Js) {
-        shim::write_beside(&output, context)?;
-    }
-    if saves_lock {
-        build.lock.write(&project.root)?;
-    }
-    if arguments.output.is_none() {
-        report::History::read(&project).record(report::Ledger::new(&project, &site, &build, settings.effort))?;
-    }
+    let build = build_and_write(&project, &site, &settings, named, watched)?;
     let files = &files_of(&project, &site, &build);
     let summary =
         Summary { output: &output, artefact: &build.artefact, stages: &build.stages, budget, previous_bytes, files };
     Ok(summary.print(arguments.json))
+}
+
+/// Where the artefact goes when no output is named.
+pub fn usual_output(project: &Project) -> PathBuf {
+    project.dist().join(if project.config.target == Target::Js1k { shim::ENTRY_NAME } else { "game.zip" })
+}
+
+/// Runs `build`, and writes its artefact and all that goes with it.
+pub fn build_and_write(
+    project: &Project,
+    site: &Site,
+    settings: &Settings,
+    named: Option<&Path>,
+    build: impl FnOnce(&Site, &Settings) -> Result<Build>,
+) -> Result<Build> {
+    let usual = usual_output(project);
+    let output = named.unwrap_or(&usual);
+    let saves_lock = settings.effort == Effort::Max;
+    site.schemas.write_declarations()?;
+    output::probe(output, &site.protected)?;
+    if saves_lock {
+        output::probe(&project.root.join(lock::FILE_NAME), &site.inputs)?;
+    }
+    let stamp = (output::real(output) == output::real(&usual)).then(|| Stamp::of(project, site));
+    let build = build(site, settings)?;
+
+    let is_among_sources = project.is_in_shipped_folder(&output::real(output));
+    let place = Place { path: output, is_named: named.is_some(), is_among_sources };
+    build.artefact.write(place, &site.protected, &site.assets)?;
+    if let Some(context) = site.shim.filter(|_| settings.format == Format::Js) {
+        shim::write_beside(output, context)?;
+    }
+    if saves_lock {
+        build.lock.write(&project.root)?;
+    }
+    stamp.as_ref().map(Stamp::write).transpose()?;
+    if named.is_none() {
+        report::History::read(project).record(report::Ledger::new(project, site, &build, settings.effort))?;
+    }
+    Ok(build)
 }
 
 /// Builds with a progress bar, and prints the warnings.

@@ -10,9 +10,9 @@ pub const MAX_ZIP_BYTES: u64 = 32 << 20;
 pub const MAX_UNZIPPED_BYTES: u64 = 64 << 20;
 
 pub struct Archive {
-    /// The size of the zip itself.
-    pub bytes: usize,
-    /// What has that size: "zip", or "script" for a target that has none.
+    /// The zip itself.
+    pub bytes: Vec<u8>,
+    /// What those bytes are: "zip", or "script" for a target that has none.
     pub noun: &'static str,
     pub files: Files,
 }
@@ -54,7 +54,7 @@ impl Archive {
             let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
             files.0.insert(parts.join("/"), bytes);
         }
-        Ok(Self { bytes: zip.len(), noun: "zip", files })
+        Ok(Self { bytes: zip.to_vec(), noun: "zip", files })
     }
 
     pub fn is_playable(&self) -> bool {
@@ -63,8 +63,9 @@ impl Archive {
 
     pub fn judge(&self, budget: usize) -> Vec<Finding> {
         let mut findings = Vec::new();
-        if self.bytes > budget {
-            let message = format!("the {} is over the budget of {budget} bytes by {}", self.noun, self.bytes - budget);
+        if self.bytes.len() > budget {
+            let message =
+                format!("the {} is over the budget of {budget} bytes by {}", self.noun, self.bytes.len() - budget);
             findings.push(Finding::new(Rule::Size, message, None));
         }
         if !self.is_playable() {

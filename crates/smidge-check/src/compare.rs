@@ -33,14 +33,14 @@ pub fn compare(
     plan: Plan,
 ) -> Result<(Comparison, Option<Finding>), Error> {
     let Some(frame) = first_difference(original, built) else {
-        if matches!(original.ending, Ending::Hung | Ending::Crashed) && built.ending == Ending::Played {
-            let message = "the source hangs or crashes where the build does not, so the two were compared only in part";
+        if built.is_whole() && !original.is_whole() {
+            let message = "the source stops early where the build does not, so the two were compared only in part; \
+                if it is only slow, raise --timeout";
             return Ok((Comparison::Incomplete, Some(Finding::new(Rule::Incomplete, message, None))));
         }
-        let is_whole = [original, built].iter().all(|run| run.ending == Ending::Played && run.lacks().is_none());
-        return Ok((if is_whole { Comparison::Same } else { Comparison::Incomplete }, None));
+        return Ok((if built.is_whole() { Comparison::Same } else { Comparison::Incomplete }, None));
     };
-    if original.lacks().is_some() {
+    if original.lacks().is_some() && built.lacks().is_some() || built.ending == Ending::NeverLoaded {
         return Ok((Comparison::Incomplete, None));
     }
     let detailed = |frame| Plan { detail_frame: Some(frame), ..plan };
@@ -81,6 +81,7 @@ fn unstable(browser: &mut Browser, source: &Arc<dyn Site>, plan: Plan) -> Result
     if let Some(Difference { first, second, .. }) = &named {
         message += &format!(": one run has {first} where another has {second}");
     }
+    message += "; take that out, or check the zip by its name, against the rules alone";
     Ok((Comparison::Unstable, Some(Finding::new(Rule::Unstable, message, named.and_then(|named| named.location)))))
 }
 

@@ -23,7 +23,7 @@ use std::time::Duration;
 pub use archive::{Archive, MAX_UNZIPPED_BYTES, MAX_ZIP_BYTES};
 pub use browser::{Browser, Engine};
 pub use site::{Files, Location, Resource, Site};
-pub use verdict::{Comparison, Finding, Rule, Severity, Verdict};
+pub use verdict::{Comparison, Finding, Outcome, Rule, Severity, Verdict};
 
 /// How to play.
 #[derive(Clone, Copy, Debug)]
@@ -72,12 +72,12 @@ impl Browser {
     ) -> Result<Verdict, Error> {
         let plan = run::Plan { options, recording: source.is_some(), screenshots: true, detail_frame: None };
         let played = run::play(self, artefact, plan)?;
-        let mut findings = rules::judge(&played, artefact.as_ref(), options);
+        let mut findings = rules::judge(&played, artefact.as_ref(), source.map(AsRef::as_ref), options);
         let mut comparison = None;
         if let Some(source) = source {
             let plan = run::Plan { screenshots: false, ..plan };
             let original = run::play(self, source, plan)?;
-            let original_findings = rules::judge(&original, source.as_ref(), options);
+            let original_findings = rules::judge(&original, source.as_ref(), None, options);
             rules::point_to_source(&mut findings, &original_findings);
             let (outcome, finding) = compare::compare(self, (source, &original), (artefact, &played), plan)?;
             findings.extend(finding);

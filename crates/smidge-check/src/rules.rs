@@ -6,12 +6,16 @@ use crate::browser::EventKind;
 use crate::harness::{self, FRAMES_PER_SECOND};
 use crate::run::{Ending, NoticeKind, Run};
 use crate::server::file_of;
-use crate::{Finding, Location, Options, Rule, Site};
+use crate::{Finding, Location, Options, Rule, Severity, Site};
 
 const MAX_FINDINGS_PER_RULE: usize = 10;
 
-pub fn judge(run: &Run, site: &dyn Site, options: Options) -> Vec<Finding> {
-    let mut findings = requests(run, site);
+/// `source` is what `site` was built from.
+pub fn judge(run: &Run, site: &dyn Site, source: Option<&dyn Site>, options: Options) -> Vec<Finding> {
+    if run.ending == Ending::NeverLoaded {
+        return Vec::from_iter(ending(run, options));
+    }
+    let mut findings = requests(run, site, source);
     findings.extend(ending(run, options));
     for notice in &run.notices {
         let detail = &notice.detail;
@@ -23,13 +27,22 @@ pub fn judge(run: &Run, site: &dyn Site, options: Options) -> Vec<Finding> {
                 (Rule::StorageKey, format!("the localStorage key {detail:?} has no prefix of the game's own"))
             }
             NoticeKind::Shader => (Rule::Shader, format!("a WebGL program does not link: {detail}")),
+            NoticeKind::Dialogs => (
+                Rule::Incomplete,
+                format!(
+                    "the play gave up after {detail} dialogs, so what follows them never ran; \
+                    a prompt gets its default text, so give it one that lets the game go on"
+                ),
+            ),
             _ => continue,
         };
         findings.push(Finding::new(rule, message, run.locate_text(site, &notice.stack)));
     }
     if let Some(feature) = run.lacks() {
-        let message =
-            format!("this headless browser has no {feature}, so the game's errors and picture in it are not judged");
+        let advice = if feature == "WebGL" { "use Chromium, or on Linux xvfb-run" } else { "play it by hand" };
+        let message = format!(
+            "this headless browser has no {feature}, so the game's errors and picture in it are not judged; {advice}"
+        );
         findings.push(Finding::new(Rule::Incomplete, message, None));
     } else {
         for event in run.events.iter().filter(|event| !event.text.contains(harness::NAME)) {
@@ -47,6 +60,7 @@ pub fn judge(run: &Run, site: &dyn Site, options: Options) -> Vec<Finding> {
         if run.is_blank {
             findings.push(Finding::new(Rule::BlankScreen, "the screen is blank, before and after input", None));
         }
+        findings.extend(no_game(run).filter(|_| findings.iter().all(|finding| finding.severity != Severity::Error)));
     }
     findings.sort_by_key(|finding| finding.rule);
     findings
@@ -54,6 +68,19 @@ pub fn judge(run: &Run, site: &dyn Site, options: Options) -> Vec<Finding> {
         .flat_map(|same| same.iter().take(MAX_FINDINGS_PER_RULE))
         .cloned()
         .collect()
+}
+
+fn no_game(run: &Run) -> Option<Finding> {
+    let message = if !run.is_whole() {
+        return None;
+    } else if !run.has_noticed(NoticeKind::Active) {
+        "there is no game: the page has no script, control or animation; give it the tag of its script"
+    } else if run.is_blank && !run.has_noticed(NoticeKind::UnseenOutput) {
+        "no game was seen: nothing was shown, sounded or asked; if it starts late, raise --seconds"
+    } else {
+        return None;
+    };
+    Some(Finding::new(Rule::NoGame, message, None))
 }
 
 fn ending(run: &Run, options: Options) -> Option<Finding> {
@@ -65,16 +92,21 @@ fn ending(run: &Run, options: Options) -> Option<Finding> {
         Ending::Played => return None,
         Ending::Hung => (Rule::Hang, format!("the page hangs {when}: no answer for {} s", options.timeout.as_secs())),
         Ending::Crashed => (Rule::Hang, format!("the page crashed {when}")),
-        Ending::TooSlow => (Rule::Incomplete, format!("the game runs so slowly here that the check stopped {when}")),
+        Ending::TooSlow => {
+            (Rule::Incomplete, format!("the game runs so slowly here that the check stopped {when}; raise --timeout"))
+        }
         Ending::TooManyPages => {
-            (Rule::Incomplete, format!("the game keeps loading pages, so the check stopped {when}"))
+            (Rule::Incomplete, format!("the game keeps loading pages, so the check stopped {when}; lower --seconds"))
+        }
+        Ending::NeverLoaded => {
+            (Rule::Incomplete, "this browser never loaded the page; update it, or use another".into())
         }
     };
     Some(Finding::new(rule, message, None))
 }
 
 /// The browser and the harness know whole URLs and who asked; the server also sees what those two miss.
-fn requests(run: &Run, site: &dyn Site) -> Vec<Finding> {
+fn requests(run: &Run, site: &dyn Site, source: Option<&dyn Site>) -> Vec<Finding> {
     let mut asked: BTreeMap<&str, Option<Location>> = BTreeMap::new();
     for event in run.events.iter().filter(|event| event.kind == EventKind::Request) {
         asked.insert(&event.text, run.locate(site, &event.stack));
@@ -83,14 +115,21 @@ fn requests(run: &Run, site: &dyn Site) -> Vec<Finding> {
         asked.insert(&notice.detail, run.locate_text(site, &notice.stack));
     }
     let mut findings = Vec::new();
-    for path in &run.unserved.missing {
+    for path in &run.log.missing {
         let asks_for_it = |url: &str| url.strip_prefix(&run.origin).is_some_and(|rest| file_of(rest) == *path);
         let location = asked.iter().find(|(url, _)| asks_for_it(url)).and_then(|(_, location)| location.clone());
-        findings.push(Finding::new(Rule::MissingFile, format!("missing file: {path}"), location));
+        let cause = if path.starts_with('/') {
+            "; the contest serves the game from a folder, and this URL leaves it"
+        } else if source.is_some_and(|source| source.get(path).is_some()) {
+            "; the project has it, so list it under `include`"
+        } else {
+            ""
+        };
+        findings.push(Finding::new(Rule::MissingFile, format!("missing file: {path}{cause}"), location));
     }
     let schemes = ["http:", "https:", "ws:", "wss:", "stun:", "stuns:", "turn:", "turns:"];
     asked.retain(|url, _| !url.starts_with(&run.origin) && schemes.iter().any(|scheme| url.starts_with(scheme)));
-    for target in &run.unserved.outside {
+    for target in &run.log.outside {
         if !asked.keys().any(|url| host_of(url) == host_of(target)) {
             asked.insert(target, None);
         }
@@ -155,7 +194,14 @@ pub fn point_to_source(findings: &mut [Finding], in_source: &[Finding]) {
 
 #[cfg(test)]
 mod tests {
-    use super::has_own_prefix;
+    use super::*;
+
+    #[test]
+    fn an_error_page_is_not_judged_in_place_of_the_game() {
+        let run = Run { ending: Ending::NeverLoaded, is_blank: true, ..Run::default() };
+        let findings = judge(&run, &crate::Files::default(), None, Options::default());
+        assert!(matches!(&findings[..], [only] if only.rule == Rule::Incomplete && only.message.contains("never")));
+    }
 
     #[test]
     fn tells_prefixed_keys_from_common_ones() {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::browser::{Driver, Event, StackFrame, parse};
 use crate::harness::{self, FRAMES_PER_SECOND, Settings};
-use crate::server::{Unserved, file_of};
+use crate::server::{FOLDER, Log, file_of};
 use crate::{Browser, Error, Location, Options, Site};
 
 /// The title screen is photographed at this frame, just before the first input.
@@ -43,6 +43,12 @@ pub enum NoticeKind {
     Shader,
     /// The game asked for something that this headless browser does not have.
     Lacks,
+    /// The harness stopped answering dialogs.
+    Dialogs,
+    /// The page has code, or markup that moves or answers.
+    Active,
+    /// It made a sound or opened a dialog, which no picture shows.
+    UnseenOutput,
 }
 
 #[derive(Debug, Deserialize)]
@@ -79,6 +85,7 @@ pub enum Ending {
     Crashed,
     TooSlow,
     TooManyPages,
+    NeverLoaded,
 }
 
 #[derive(Debug, Default)]
@@ -92,7 +99,7 @@ pub struct Run {
     pub effects: Vec<Effect>,
     pub notices: Vec<Notice>,
     pub events: Vec<Event>,
-    pub unserved: Unserved,
+    pub log: Log,
     pub startup_milliseconds: Option<f64>,
     /// The last picture that was not blank, or else the last.
     pub screenshot: Option<Vec<u8>>,
@@ -120,7 +127,11 @@ pub fn play(browser: &mut Browser, site: &Arc<dyn Site>, plan: Plan) -> Result<R
     if matches!(run.ending, Ending::Hung | Ending::Crashed) || driver.close_tab().is_err() {
         browser.stop();
     }
-    run.unserved = browser.server.switch(None);
+    run.log = browser.server.switch(None);
+    // A browser that ignores the tab's proxy has played an error page.
+    if run.ending == Ending::Played && !run.log.has_served {
+        run.ending = Ending::NeverLoaded;
+    }
     Ok(run)
 }
 
@@ -130,7 +141,7 @@ impl Run {
         let frames = options.seconds.saturating_mul(FRAMES_PER_SECOND);
         let end = detail_frame.map_or(frames, |frame| frame + 1);
         let start = Instant::now();
-        let mut next_page = Some(format!("{}index.html", self.origin));
+        let mut next_page = Some(format!("{}{FOLDER}index.html", self.origin));
         let mut pages = 0;
         let mut ending = Ending::Played;
         while ending == Ending::Played && self.frame() < end {
@@ -187,6 +198,15 @@ impl Run {
             (self.screenshot, self.is_blank) = (Some(png), is_blank);
         }
         Ok(())
+    }
+
+    pub fn has_noticed(&self, kind: NoticeKind) -> bool {
+        self.notices.iter().any(|notice| notice.kind == kind)
+    }
+
+    /// Whether the game ran to the end as it would for a player.
+    pub fn is_whole(&self) -> bool {
+        self.ending == Ending::Played && self.lacks().is_none() && !self.has_noticed(NoticeKind::Dialogs)
     }
 
     /// What the game asked for that this browser does not have.

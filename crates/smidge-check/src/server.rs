@@ -11,12 +11,15 @@ use axum::response::{Html, IntoResponse, Response};
 
 use crate::Site;
 
+/// The contest serves each game from a folder, where a URL that starts with `/` finds nothing.
+pub const FOLDER: &str = "js13k-entry/";
 /// More than this many different faulty requests say nothing new.
 const MAX_LOGGED: usize = 1000;
 
-/// The requests that were not answered with a file.
+/// What a site was asked for.
 #[derive(Debug, Default)]
-pub struct Unserved {
+pub struct Log {
+    pub has_served: bool,
     pub missing: BTreeSet<String>,
     /// URLs, or just `host:port` for a tunnel.
     pub outside: BTreeSet<String>,
@@ -25,7 +28,7 @@ pub struct Unserved {
 struct Shared {
     address: SocketAddr,
     site: Option<Arc<dyn Site>>,
-    unserved: Unserved,
+    log: Log,
 }
 
 pub struct Server {
@@ -42,7 +45,7 @@ impl Server {
     pub fn start() -> std::io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let listener = runtime.block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
-        let shared = Shared { address: listener.local_addr()?, site: None, unserved: Unserved::default() };
+        let shared = Shared { address: listener.local_addr()?, site: None, log: Log::default() };
         let shared = Arc::new(Mutex::new(shared));
         let router = axum::Router::new().fallback(answer).with_state(shared.clone());
         runtime.spawn(axum::serve(listener, router).into_future());
@@ -53,36 +56,40 @@ impl Server {
         lock(&self.shared).address
     }
 
-    /// Serves `site` from now on, and gives what the previous one left unserved.
-    pub fn switch(&self, site: Option<Arc<dyn Site>>) -> Unserved {
+    /// Serves `site` from now on, and gives what the previous one was asked for.
+    pub fn switch(&self, site: Option<Arc<dyn Site>>) -> Log {
         let mut shared = lock(&self.shared);
         shared.site = site;
-        std::mem::take(&mut shared.unserved)
+        std::mem::take(&mut shared.log)
     }
 }
 
-/// The file that a URL's path names.
+/// The file that a URL's path names, as [`Site`] has it.
 pub fn file_of(url_path: &str) -> String {
     let path = url_path.split(['?', '#']).next().unwrap_or_default().trim_start_matches('/');
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-    if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.into_owned() }
+    let path = path.strip_prefix(FOLDER).map_or_else(|| format!("/{path}"), str::to_owned);
+    if path.is_empty() || path.ends_with('/') { path + "index.html" } else { path }
 }
 
 async fn answer(State(shared): State<Arc<Mutex<Shared>>>, request: Request) -> Response {
     let mut shared = lock(&shared);
-    let log = |set: &mut BTreeSet<String>, entry| set.len() < MAX_LOGGED && set.insert(entry);
+    let note = |set: &mut BTreeSet<String>, entry| set.len() < MAX_LOGGED && set.insert(entry);
     let uri = request.uri();
     if request.method() == Method::CONNECT || uri.authority().is_some_and(|host| *host != *shared.address.to_string()) {
-        log(&mut shared.unserved.outside, uri.to_string());
+        note(&mut shared.log.outside, uri.to_string());
         return StatusCode::FORBIDDEN.into_response();
     }
     let path = file_of(uri.path());
     match shared.site.as_ref().and_then(|site| site.get(&path)) {
-        Some(file) => ([(header::CONTENT_TYPE, file.content_type)], file.bytes).into_response(),
+        Some(file) => {
+            shared.log.has_served = true;
+            ([(header::CONTENT_TYPE, file.content_type)], file.bytes).into_response()
+        }
         // Browsers ask for this one by themselves.
-        None if path == "favicon.ico" => StatusCode::NO_CONTENT.into_response(),
+        None if path == "/favicon.ico" => StatusCode::NO_CONTENT.into_response(),
         None => {
-            log(&mut shared.unserved.missing, path);
+            note(&mut shared.log.missing, path);
             // Without a body a browser shows its own error page, where the harness does not run.
             (StatusCode::NOT_FOUND, Html("Not found")).into_response()
         }

@@ -11,6 +11,7 @@ pub struct Resource {
 }
 
 /// A game's files, by their paths from the top: `index.html`, `art/tiles.png`.
+/// The game is served from a folder. A request that leaves it has a path from the server's root: `/tiles.png`.
 pub trait Site: Send + Sync {
     fn get(&self, path: &str) -> Option<Resource>;
 

@@ -22,6 +22,8 @@ pub enum Rule {
     Shader,
     Encoding,
     BlankScreen,
+    // From here on, what keeps a browser from a verdict.
+    NoGame,
     Unstable,
     Incomplete,
 }
@@ -76,8 +78,28 @@ pub struct Verdict {
     pub screenshot: Option<Vec<u8>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// No fault was seen, but too little else to call that a pass.
+    Inconclusive,
+}
+
 impl Verdict {
-    pub fn passed(&self) -> bool {
-        self.findings.iter().all(|finding| finding.severity == Severity::Warning)
+    /// What kept the browser from judging the game.
+    pub fn obstacle(&self) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.rule >= Rule::NoGame)
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        if self.findings.iter().any(|finding| finding.severity == Severity::Error) {
+            Outcome::Failed
+        } else if self.obstacle().is_none() && matches!(self.comparison, None | Some(Comparison::Same)) {
+            Outcome::Passed
+        } else {
+            Outcome::Inconclusive
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::net::{TcpListener, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
-use smidge_check::{Browser, Comparison, Engine, Files, Finding, Options, Rule, Severity, Site, Verdict};
+use smidge_check::{Browser, Comparison, Engine, Files, Finding, Options, Outcome, Rule, Severity, Site, Verdict};
 
 const SOUND: &str = include_str!("pages/sound.html");
 const WEBGL: &str = include_str!("pages/webgl.html");
@@ -33,6 +33,8 @@ fn every_case(engine: Engine) {
     an_unstable_program_is_not_blamed_on_the_build(browser);
     the_harness_leaves_no_trace(browser);
     play_goes_on_after_a_reload(browser);
+    what_was_not_played_is_no_pass(browser);
+    sound_waits_for_a_press(browser);
     a_hanging_page_fails(browser);
 }
 
@@ -65,7 +67,7 @@ fn finding<'a>(verdict: &'a Verdict, rule: Rule, words: &str) -> &'a Finding {
 
 fn breaches_are_named_at_their_lines(browser: &mut Browser) {
     let verdict = check(browser, include_str!("pages/breaches.html"));
-    assert!(!verdict.passed());
+    assert_eq!(verdict.outcome(), Outcome::Failed);
     for (rule, words, line) in [
         (Rule::Exception, "inTimer", 2),
         (Rule::Exception, "inKey", 3),
@@ -138,7 +140,7 @@ fn miscompilations_are_named(browser: &mut Browser) {
         ("context.drawImage(tile, tileFrame / 10, time / 100);", "", "drawImage(", "drawImage"),
     ] {
         let verdict = compare(browser, SOUND, &edited(SOUND, &[(from, to)]));
-        assert!(!verdict.passed() && verdict.comparison == Some(Comparison::Different));
+        assert!(verdict.outcome() == Outcome::Failed && verdict.comparison == Some(Comparison::Different));
         let location = finding(&verdict, Rule::Difference, words).location.as_ref().unwrap();
         assert!(location.excerpt.contains(line), "{location:?}");
     }
@@ -171,7 +173,7 @@ fn shaders_count_by_their_pixels(browser: &mut Browser) {
 fn an_unstable_program_is_not_blamed_on_the_build(browser: &mut Browser) {
     let page = "<p>Blobs have random names.<script>console.log(URL.createObjectURL(new Blob([])))</script>";
     let verdict = compare(browser, page, page);
-    assert!(verdict.passed() && verdict.comparison == Some(Comparison::Unstable));
+    assert!(verdict.outcome() == Outcome::Inconclusive && verdict.comparison == Some(Comparison::Unstable));
     finding(&verdict, Rule::Unstable, "one run has `console.log(\"blob:");
 }
 
@@ -187,7 +189,7 @@ fn the_harness_leaves_no_trace(browser: &mut Browser) {
         fetch("").then((response) => console.assert(response.headers.get("content-type") === "text/html", "charset"));
     </script>"#;
     assert_eq!(compare(browser, page, page).findings, []);
-    assert!(check(browser, "<p>Très bien").passed());
+    assert_eq!(check(browser, "<p onclick=remove()>Très bien<p>Oui").outcome(), Outcome::Passed);
 }
 
 fn play_goes_on_after_a_reload(browser: &mut Browser) {
@@ -205,6 +207,28 @@ fn play_goes_on_after_a_reload(browser: &mut Browser) {
         Rule::OutsideRequest,
         "away.invalid",
     );
+}
+
+fn what_was_not_played_is_no_pass(browser: &mut Browser) {
+    for (page, rule, words) in [
+        ("<title>Moths</title><h1>Moths</h1><canvas></canvas>", Rule::NoGame, "no script"),
+        ("<canvas></canvas><script>function start() {}</script>", Rule::NoGame, "nothing was shown"),
+        (r#"<p>Name?<script>while (prompt() != "bob"); missing()</script>"#, Rule::Incomplete, "500 dialogs"),
+    ] {
+        let verdict = check(browser, page);
+        assert_eq!(verdict.outcome(), Outcome::Inconclusive, "{page}");
+        assert_eq!(verdict.obstacle(), Some(finding(&verdict, rule, words)));
+    }
+    for page in ["<script>alert('Moths')</script>", "<input type=checkbox>"] {
+        assert_eq!(check(browser, page).outcome(), Outcome::Passed, "{page}");
+    }
+}
+
+fn sound_waits_for_a_press(browser: &mut Browser) {
+    let early = check(browser, "<p>Hush<script>new Audio().play()</script>");
+    finding(&early, Rule::Exception, "didn't interact");
+    let page = "<script>new Audio().play().catch(() => {}); onmousedown = () => new Audio().play()</script>";
+    assert_eq!(check(browser, page).outcome(), Outcome::Passed);
 }
 
 fn a_hanging_page_fails(browser: &mut Browser) {

@@ -70,7 +70,7 @@ fn is_root(_profile: &Path) -> bool {
 }
 
 pub fn launch(program: &Path, proxy: SocketAddr, interrupted: &Arc<AtomicBool>) -> Result<Launched, Error> {
-    let profile = new_profile()?;
+    let profile = new_profile(program)?;
     let mut command = Command::new(program);
     command.args(FLAGS).args(is_root(profile.path()).then_some("--no-sandbox"));
     command.arg(format!("--user-data-dir={}", profile.path().display()));

@@ -1,7 +1,9 @@
 //! Where browsers are installed.
 
 use std::env;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use super::Engine;
 
@@ -50,6 +52,61 @@ impl Engine {
             (on_macos, homes.into_iter().flatten().map(|home| home.join("Applications")).collect())
         };
         let mut usual = places.iter().flat_map(|place| folders.iter().map(move |folder| folder.join(place)));
-        commands.iter().find_map(|command| which::which(command).ok()).or_else(|| usual.find(|path| path.is_file()))
+        let on_path = commands.iter().find_map(|command| which::which(command).ok());
+        on_path.or_else(|| usual.find(|path| path.is_file())).or_else(|| self.find_flatpak())
+    }
+
+    fn find_flatpak(self) -> Option<PathBuf> {
+        let names: &[&str] = match self {
+            Engine::Chromium => &["org.chromium.Chromium", "com.google.Chrome", "com.microsoft.Edge"],
+            Engine::Firefox => &["org.mozilla.firefox"],
+        };
+        let tops = [env::home_dir().map(|home| home.join(".local/share")), Some("/var/lib".into())];
+        let folders = tops.into_iter().flatten().map(|top| top.join(FLATPAK_PROGRAMS));
+        folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).find(|path| path.is_file())
+    }
+}
+
+const FLATPAK_PROGRAMS: &str = "flatpak/exports/bin";
+
+/// A snap or a flatpak has a `/tmp` of its own. This is a folder below the home folder that it shares with us.
+pub fn own_folder(program: &Path) -> Option<PathBuf> {
+    let program = which::which(program).ok()?;
+    let (folder, name) = (program.parent()?, program.file_name()?.to_str()?);
+    if folder.ends_with(FLATPAK_PROGRAMS) {
+        return Some(format!(".var/app/{name}/cache").into());
+    }
+    if folder.ends_with("snap/bin") {
+        return Some(format!("snap/{name}/common").into());
+    }
+    // Ubuntu's `/usr/bin/firefox` and `/usr/bin/chromium-browser` are scripts that start the snap.
+    let mut script = String::new();
+    File::open(&program).ok()?.take(16 << 10).read_to_string(&mut script).ok()?;
+    let name = script.lines().find_map(|line| line.trim().strip_prefix("exec /snap/bin/"))?.split(' ').next()?;
+    Some(format!("snap/{name}/common").into())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_confined_browser_gets_a_folder_that_it_can_reach() {
+        let top = tempfile::tempdir().unwrap();
+        for (name, script, wanted) in [
+            ("snap/bin/chromium", "", Some("snap/chromium/common")),
+            ("usr/bin/firefox", "#!/bin/sh\nexec /snap/bin/firefox \"$@\"", Some("snap/firefox/common")),
+            ("flatpak/exports/bin/org.mozilla.firefox", "", Some(".var/app/org.mozilla.firefox/cache")),
+            ("usr/bin/chromium", "#!/bin/sh\n# not /snap/bin/chromium\nexec /usr/lib/chromium/chromium", None),
+        ] {
+            let program = top.path().join(name);
+            fs::create_dir_all(program.parent().unwrap()).unwrap();
+            fs::write(&program, script).unwrap();
+            fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+            assert_eq!(own_folder(&program), wanted.map(PathBuf::from), "{name}");
+        }
     }
 }

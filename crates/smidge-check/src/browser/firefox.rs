@@ -62,7 +62,7 @@ fn preferences(proxy: SocketAddr) -> String {
 }
 
 pub fn launch(program: &Path, proxy: SocketAddr, interrupted: &Arc<AtomicBool>) -> Result<Launched, Error> {
-    let profile = new_profile()?;
+    let profile = new_profile(program)?;
     fs::write(profile.path().join("user.js"), preferences(proxy))?;
     let mut command = Command::new(program);
     command.args(["--headless", "--no-remote", "--remote-debugging-port=0", "--profile"]).arg(profile.path());

@@ -1,5 +1,6 @@
 //! A browser's process and its throwaway profile.
 
+use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -21,8 +22,10 @@ pub struct Process {
     profile: TempDir,
 }
 
-pub fn new_profile() -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix("smidge-browser-").tempdir()
+pub fn new_profile(program: &Path) -> io::Result<TempDir> {
+    let confined = super::find::own_folder(program).zip(env::home_dir()).map(|(folder, home)| home.join(folder));
+    confined.as_ref().map(fs::create_dir_all).transpose()?;
+    tempfile::Builder::new().prefix("smidge-browser-").tempdir_in(confined.unwrap_or_else(env::temp_dir))
 }
 
 /// Covers what no destructor can: smidge being killed, as by a CI job's timeout.

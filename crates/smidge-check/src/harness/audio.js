@@ -4,7 +4,7 @@ import { schedule } from "./clock.js";
 import { waitFor } from "./loads.js";
 import { prototypeOf, real, replaceConstructors, replaceGetter, replaceMethods } from "./natives.js";
 import { digestOfBytes, recordCall, recordConstructors, recordInterfaces, recordText } from "./record.js";
-import { settings, state } from "./state.js";
+import { notice, settings, state } from "./state.js";
 
 const AUDIO_NODES = `AudioBufferSourceNode BiquadFilterNode ConstantSourceNode ConvolverNode DelayNode
 DynamicsCompressorNode GainNode OscillatorNode PannerNode StereoPannerNode WaveShaperNode`.replace("\n", " ");
@@ -81,12 +81,20 @@ export function installAudio() {
     const [when = 0, offset = 0, length = self.loop ? Infinity : self.buffer.duration - offset] = args;
     endAt(self, Math.max(when, self.context.currentTime) + length / Math.abs(self.playbackRate.value));
   });
+  replaceMethods(prototypeOf("AudioNode"), "connect", (native, self, args) => {
+    if (args[0] === self.context?.destination) notice("unseen-output");
+    return Reflect.apply(native, self, args);
+  });
   replaceMethods(prototypeOf("AudioScheduledSourceNode"), "stop", (native, self, args) => {
     Reflect.apply(native, self, args);
     endAt(self, args[0] ?? 0);
   });
 
   replaceMethods(prototypeOf("HTMLMediaElement"), "play", async (_native, self) => {
+    if (!state.isActivated && !(self.muted && self.localName === "video")) {
+      throw new DOMException("play() failed because the user didn't interact with the document first.", "NotAllowedError");
+    }
+    notice("unseen-output");
     playingMedia.add(self);
     recordMedia(self);
   });
@@ -95,6 +103,7 @@ export function installAudio() {
   });
   replaceGetter(prototypeOf("HTMLMediaElement"), "paused", (_native, self) => !playingMedia.has(self));
   replaceMethods(prototypeOf("SpeechSynthesis"), "speak", (_native, self, [utterance]) => {
+    notice("unseen-output");
     recordCall(self, "speak", [utterance.text, utterance.pitch, utterance.rate]);
     schedule(500, () => utterance.dispatchEvent(new Event("end")));
   });

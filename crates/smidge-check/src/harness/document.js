@@ -2,11 +2,13 @@
 import { waitFor } from "./loads.js";
 import { real, realFrame } from "./natives.js";
 import { describeImage, recordText } from "./record.js";
-import { FRAME_MILLISECONDS, settings, state } from "./state.js";
+import { FRAME_MILLISECONDS, notice, settings, state } from "./state.js";
 
 const TEXT_INTERVAL = 5;
 const LAYOUT_INTERVAL = 60;
 const MAX_COMPARED_ELEMENTS = 1000;
+/** Code, and what a game without code is played with. */
+const ACTIVE_ELEMENTS = `script, iframe, embed, object, input, select, details, [popovertarget], a[href]:not([href*="//"])`;
 const COMPARED_STYLES = `color background-color background-image border-top-color border-top-left-radius box-shadow
   text-shadow opacity visibility transform filter font-size font-weight z-index fill stroke`.split(/\s+/);
 
@@ -26,6 +28,7 @@ export function holdAnimations() {
   for (const animation of document.getAnimations()) {
     if (animations.has(animation) || animation.playState !== "running") continue;
     if (animation.timeline !== document.timeline) continue;
+    notice("active");
     const rate = animation.playbackRate;
     animations.set(animation, { rate, time: rate > 0 ? 0 : Number(animation.currentTime) });
     animation.playbackRate = 0;
@@ -57,6 +60,23 @@ export function advanceAnimations() {
     }
   }
   if (hasFinished) waitFor(realFrame());
+}
+
+/** Tells a page that can do something from an empty shell. Packed code may remove its own element, so this watches. */
+export function watchForActivity() {
+  const observer = new MutationObserver((changes) => {
+    const isActive = changes.some((change) =>
+      Array.from(change.addedNodes).some((node) => {
+        const element = /** @type {Element} */ (node);
+        if (node.nodeType !== 1) return false;
+        return element.matches(ACTIVE_ELEMENTS) || element.getAttributeNames().some((name) => name.startsWith("on"));
+      }),
+    );
+    if (!isActive) return;
+    notice("active");
+    observer.disconnect();
+  });
+  observer.observe(document, { childList: true, subtree: true });
 }
 
 /** A CSS minifier rounds numbers and moves files. @param {string} value */

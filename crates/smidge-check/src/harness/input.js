@@ -1,9 +1,8 @@
 // The scripted player: keys, mouse and touches as a function of the frame number alone.
 import { runTask } from "./clock.js";
 import { real } from "./natives.js";
-import { settings, state } from "./state.js";
+import { FIRST_INPUT_FRAME, settings, state } from "./state.js";
 
-const FIRST_INPUT_FRAME = 30;
 /** Frames at the end without input, in which its consequences show. */
 const QUIET_FRAMES = 12;
 const KEY_INTERVAL = 6;
@@ -58,6 +57,7 @@ async function send(target, create) {
 
 /** @param {"keydown" | "keyup"} type @param {string} code */
 async function sendKey(type, code) {
+  state.isActivated = true;
   const character = /^(Key|Digit)/.test(code) ? code.slice(-1) : "";
   const key = character.toLowerCase() || (code === "Space" ? " " : code.replace("ShiftLeft", "Shift"));
   const keyCode = KEY_CODES[code] ?? character.charCodeAt(0);
@@ -86,6 +86,8 @@ const position = () => ({ clientX: pointer.x, clientY: pointer.y, screenX: point
 
 /** @param {"down" | "move" | "up"} phase @param {boolean} isDown @param {PointerEventInit} movement */
 async function sendMouse(phase, isDown, movement) {
+  // Moving the mouse activates no page.
+  if (phase === "down") state.isActivated = true;
   const target = elementUnderPointer();
   const init = { ...BUBBLING, ...position(), ...movement, buttons: +isDown, detail: +(phase !== "move") };
   const device = { pointerId: 1, pointerType: "mouse", isPrimary: true };

@@ -1,7 +1,7 @@
 // Installs the harness, and plays when smidge asks.
 import { installAudio } from "./audio.js";
 import { advanceClock, installClock, runTask } from "./clock.js";
-import { advanceAnimations, holdAnimations, recordDocument } from "./document.js";
+import { advanceAnimations, holdAnimations, recordDocument, watchForActivity } from "./document.js";
 import { installGraphics } from "./graphics.js";
 import { sendInput } from "./input.js";
 import { installLoads } from "./loads.js";
@@ -70,4 +70,5 @@ if (window !== window.top || location.protocol === "http:") {
   installGraphics();
   installAudio();
   installServices();
+  watchForActivity();
 }

@@ -122,7 +122,11 @@ function watchNavigation() {
 function standInForPlayer() {
   let dialogs = 0;
   replaceMethods(window, "alert confirm print prompt", (native, _self, args) => {
-    if (++dialogs > MAX_DIALOGS) throw new Error("smidge harness: too many dialogs");
+    if (++dialogs > MAX_DIALOGS) {
+      notice("dialogs", String(MAX_DIALOGS));
+      throw new Error("smidge harness: too many dialogs");
+    }
+    notice("unseen-output");
     recordNamed(native.name, args);
     if (native.name === "prompt") return String(args[1] || 1);
     return native.name === "confirm" ? true : undefined;

@@ -16,6 +16,7 @@ import { globals } from "./natives.js";
 /** The non-enumerable property of `window` through which smidge drives the play. */
 export const HANDLE = "smidge harness";
 export const FRAME_MILLISECONDS = 1000 / 60;
+export const FIRST_INPUT_FRAME = 30;
 
 /** `harness.rs` fills this in. @type {Settings} */
 export const settings = JSON.parse("SETTINGS");
@@ -53,6 +54,8 @@ const freshState = () => ({
   /** @type {Set<string>} */
   noticed: new Set(),
   inputSent: settings.firstFrame > 0,
+  /** The player has pressed something, so sound may play. That outlasts a reload. */
+  isActivated: settings.firstFrame > FIRST_INPUT_FRAME,
   /** The page that the game asked to load next. @type {string | null} */
   destination: null,
 });
