@@ -17,7 +17,7 @@ use crate::cli::{self, Verdict};
 use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::shim::Header;
+use crate::shim::Policy;
 use crate::site::Site;
 use crate::{config, lock};
 pub use server::content_type;
@@ -106,7 +106,7 @@ impl Session {
             self.run_before(&project, seen)?;
         }
         let site = Site::load(&project)?;
-        let files: Arc<Files> = Arc::new(site.unoptimised(Header::Painted)?.files);
+        let files: Arc<Files> = Arc::new(site.unoptimised(Policy::Open)?.files);
         self.inputs = site.inputs.clone();
         self.inputs.extend([config::FILE_NAME, lock::FILE_NAME].map(|name| project.root.join(name)));
         // Inputs outside the project are only known now.

@@ -1,4 +1,4 @@
-//! The page that a JS1k entry runs in.
+//! The page that a JS1k entry runs in. It stands for the contest's frame, so the contest's header is no part of it.
 
 use std::path::Path;
 
@@ -15,26 +15,40 @@ const PAGE: &str = include_str!("shim.html");
 /// Tells a page that smidge wrote from one of the author's.
 const MARK: &str = r#"<meta name="generator" content="smidge">"#;
 
-/// The bar above the demo.
+/// What the contest lets an entry load. `'self'` is for the entry itself, and for the files of its source.
+const CONTEST_POLICY: &str = "default-src 'self' data:; connect-src 'none'; \
+    script-src 'self' 'unsafe-inline' 'unsafe-eval'; style-src 'self' data: 'unsafe-inline'";
+/// Those that the contest switches on.
+const EXTENSIONS: &str = "OES_texture_float OES_texture_float_linear OES_standard_derivatives \
+    EXT_texture_filter_anisotropic WEBGL_compressed_texture_s3tc";
+
+/// The page's content security policy.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Header {
-    Painted,
-    /// It takes its room but shows nothing, so that a check can tell a blank screen.
-    Blank,
+pub enum Policy {
+    /// None, since the client of `dev` must reach its server.
+    Open,
+    Contest,
 }
 
 /// The shim, followed by the markup of `scripts`.
-pub fn page(context: Context, header: Header, scripts: &str) -> String {
-    let shim = (PAGE.trim_end())
-        .replace("VISIBILITY", if header == Header::Painted { "visible" } else { "hidden" })
-        .replace("VARIABLE", context.variable())
-        .replace("CONTEXT", context.name());
-    shim + scripts
+pub fn page(context: Context, policy: Policy, scripts: &str) -> String {
+    let (variable, name) = (context.variable(), context.name());
+    let setup = if context == Context::Flat {
+        format!("{variable} = a.getContext('{name}');")
+    } else {
+        format!(
+            "{variable} = a.getContext('{name}', {{ antialias: true, stencil: true }});\n  \
+            '{EXTENSIONS}'.split(' ').forEach((name) => {variable}?.getExtension(name));"
+        )
+    };
+    let meta = format!("<meta http-equiv=\"Content-Security-Policy\" content=\"{CONTEST_POLICY}\">");
+    PAGE.trim_end().replace("POLICY", if policy == Policy::Contest { &meta } else { "" }).replace("SETUP", &setup)
+        + scripts
 }
 
 /// The shim for the script in the file `name` beside it.
-pub fn page_for(context: Context, header: Header, name: &str) -> String {
-    page(context, header, &(start_tag(&Tag::named("script").with("src", &quote::url_path(name))) + "</script>"))
+pub fn page_for(context: Context, policy: Policy, name: &str) -> String {
+    page(context, policy, &(start_tag(&Tag::named("script").with("src", &quote::url_path(name))) + "</script>"))
 }
 
 /// The shim with `script` inside it.
@@ -45,7 +59,7 @@ pub fn page_around(context: Context, script: &str) -> String {
         let encoded = utf8_percent_encode(script, quote::URL_IN_ATTRIBUTE);
         format!("<script src=\"data:text/javascript;charset=utf-8,{encoded}\"></script>")
     };
-    page(context, Header::Painted, &element)
+    page(context, Policy::Open, &element)
 }
 
 /// Writes the page that runs `script`, unless a page of the author's is in its place.
@@ -56,5 +70,5 @@ pub fn write_beside(script: &Path, context: Context) -> Result<()> {
         return Ok(());
     }
     let name = script.file_name().unwrap_or_default().to_string_lossy();
-    output::write(&path, page_for(context, Header::Painted, &name).as_bytes())
+    output::write(&path, page_for(context, Policy::Open, &name).as_bytes())
 }

@@ -77,6 +77,29 @@ fn check_plays_the_entry_and_names_the_source_line_of_an_error() {
 }
 
 #[test]
+fn check_holds_an_entry_to_the_contests_shim() {
+    let script = "console.assert(g.getContextAttributes().stencil, 'stencil');
+        console.assert(a.height == innerHeight && !a.offsetTop, 'frame');
+        g.getParameter(0x84ff) || console.error('anisotropy');
+        onmousedown = () => new Audio('data:audio/wav;base64,AAAA').play();
+        fetch('data:,moths').catch(() => {})";
+    let folder = Folder::of(&[("smidge.toml", "target = \"js1k\"\ncontext = \"webgl\""), ("main.js", script)]);
+    let report = folder.smidge("check --browser chromium --effort fast --seconds 1 --json", 1).json();
+    let findings = report["browsers"][0]["findings"].as_array().unwrap();
+    let mut errors = findings.iter().filter(|finding| finding["severity"] == "error");
+    assert!(errors.all(|error| error["message"].as_str().unwrap().contains("data:,moths")), "{report}");
+}
+
+#[test]
+fn golfing_brings_in_no_d() {
+    for (script, wanted) in [("document.title = 1", "document.title=1"), ("d.title = document.URL", "d.title=d.URL")] {
+        let folder = Folder::of(&[JS1K, ("main.js", script)]);
+        folder.smidge("build --effort fast", 0);
+        assert_eq!(folder.text("dist/entry.js"), wanted);
+    }
+}
+
+#[test]
 fn the_report_adds_up_to_the_script() {
     let folder = Folder::of(&[JS1K, ("main.ts", SKETCH)]);
     let report = folder.smidge("report --effort fast --json", 0).json();

@@ -8,7 +8,7 @@ use crate::artefact::PAGE_NAME;
 use crate::error::Result;
 use crate::pipeline::Build;
 use crate::project::{self, Project};
-use crate::shim::{ENTRY_NAME, Header};
+use crate::shim::{ENTRY_NAME, Policy};
 use crate::site::Unoptimised;
 
 /// The project as a development server would serve it: with URLs that start at the root, and with every file.
@@ -23,7 +23,7 @@ impl Source {
     pub fn of(project: &Project, site: &crate::site::Site) -> Result<Self> {
         let beside_page = site.page.path().parent().unwrap_or(&project.root).to_owned();
         let folders = [beside_page, project.public(), project.root.clone()];
-        Ok(Self { project: project.clone(), site: site.unoptimised(Header::Blank)?, folders })
+        Ok(Self { project: project.clone(), site: site.unoptimised(Policy::Contest)?, folders })
     }
 
     fn read(&self, name: &str) -> Option<Vec<u8>> {

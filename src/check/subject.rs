@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::output::{Record, Stamp};
 use crate::pipeline::{self, Settings};
 use crate::project::Project;
-use crate::shim::{self, ENTRY_NAME, Header};
+use crate::shim::{self, ENTRY_NAME, Policy};
 use crate::site::Site;
 
 /// How the file came to be.
@@ -77,7 +77,7 @@ impl Subject {
             None => Archive::open(&path)?,
             Some(context) => {
                 let script = std::fs::read(&path).map_err(|error| Error::file("read", &path, error))?;
-                let page = shim::page_for(context, Header::Blank, ENTRY_NAME);
+                let page = shim::page_for(context, Policy::Contest, ENTRY_NAME);
                 let files = [(ENTRY_NAME.to_owned(), script.clone()), (PAGE_NAME.to_owned(), page.into_bytes())];
                 Archive { bytes: script, noun: "script", files: Files(files.into()) }
             }

@@ -10,7 +10,7 @@ use super::Site;
 use crate::artefact::PAGE_NAME;
 use crate::error::{Error, Result};
 use crate::quote::{self, BYTE_ORDER_MARK};
-use crate::shim::{self, Header};
+use crate::shim::{self, Policy};
 use crate::traced::Traced;
 
 pub struct Unoptimised {
@@ -20,8 +20,8 @@ pub struct Unoptimised {
 }
 
 impl Site {
-    /// `header` is for a JS1k shim.
-    pub fn unoptimised(&self, header: Header) -> Result<Unoptimised> {
+    /// `policy` is for a JS1k shim.
+    pub fn unoptimised(&self, policy: Policy) -> Result<Unoptimised> {
         let mut site = Unoptimised { files: BTreeMap::new(), programs: BTreeMap::new() };
         for asset in &self.assets {
             site.files.insert(asset.name.clone(), asset.data.clone());
@@ -45,7 +45,7 @@ impl Site {
             site.add_program(&extra.name, extra.program.clone(), folder);
         }
         let page = self.edited_page();
-        let in_shim = self.shim.map(|context| shim::page(context, header, page.trim_start_matches("<body>")));
+        let in_shim = self.shim.map(|context| shim::page(context, policy, page.trim_start_matches("<body>")));
         site.add_text(PAGE_NAME, &in_shim.unwrap_or(page));
         Ok(site)
     }

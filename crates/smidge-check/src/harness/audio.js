@@ -35,13 +35,20 @@ function recordSamples(buffer) {
   recordText(`sound of ${buffer.length} samples ${channels.map(digestOfBytes).join(" ")}`);
 }
 
+/** A page's policy may let it play a `data:` URL and forbid fetching it. @param {string} url */
+async function bytesAt(url) {
+  const [, type, body] = /^data:([^,]*),(.*)/s.exec(url) ?? [];
+  if (body === undefined) return new Uint8Array(await real.arrayBuffer.call(await real.fetch(url)));
+  const text = real.unescape(body);
+  return Uint8Array.from(type?.endsWith(";base64") ? real.atob(text) : text, (byte) => byte.charCodeAt(0));
+}
+
 /** Media counts by its bytes, wherever they come from. @param {HTMLMediaElement} media */
 function recordMedia(media) {
   recordCall(media, "play", [media.volume, media.playbackRate, media.loop]);
   if (!settings.recording || !media.src) return;
-  const bytes = real.fetch(media.src).then((response) => real.arrayBuffer.call(response));
   let digest = "that cannot be read";
-  waitFor(bytes.then((buffer) => (digest = digestOfBytes(new Uint8Array(buffer)))));
+  waitFor(bytesAt(media.src).then((bytes) => (digest = digestOfBytes(bytes))));
   schedule(0, () => recordText(`media ${digest}`));
 }
 

@@ -20,6 +20,8 @@ export const real = {
   arrayBuffer: Response.prototype.arrayBuffer,
   computedStyle: window.getComputedStyle.bind(window),
   eval: globals.eval,
+  atob: window.atob.bind(window),
+  unescape,
   offscreenContext: OffscreenCanvas.prototype.getContext,
   drawImage: OffscreenCanvasRenderingContext2D.prototype.drawImage,
 };
