@@ -100,6 +100,7 @@ impl Summary {
             let mut facts = Vec::new();
             facts.extend(verdict.startup_milliseconds.map(|time| format!("started in {time} ms")));
             facts.push(format!("played for {:.1} s", verdict.seconds_played));
+            facts.extend(verdict.percent_ran.map(|percent| format!("ran {percent}% of its script")));
             facts.extend(verdict.comparison.map(|comparison| match comparison {
                 Comparison::Same => "behaves as its source does".to_owned(),
                 Comparison::Different => "differs from its source".to_owned(),

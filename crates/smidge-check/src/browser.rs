@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::Error;
 use crate::server::Server;
+use crate::{Error, coverage};
 pub(crate) use connection::{Connection, parse};
 use process::Process;
 
@@ -72,6 +72,14 @@ pub(crate) trait Driver: Send {
     fn evaluate(&mut self, expression: &str, timeout: Duration) -> Result<Option<String>, Error>;
     /// A PNG of the viewport, in base64.
     fn screenshot(&mut self) -> Result<serde_json::Value, Error>;
+    /// Starts noting which code runs, if the browser can.
+    fn start_coverage(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+    /// What has run since the start, or since the last call.
+    fn take_coverage(&mut self) -> Result<Vec<coverage::Script>, Error> {
+        Ok(Vec::new())
+    }
     fn close_tab(&mut self) -> Result<(), Error>;
     fn read_event(&self, message: &serde_json::Value) -> Option<Event>;
     /// Asks the browser to exit, without waiting.

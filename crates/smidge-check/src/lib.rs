@@ -9,6 +9,7 @@
 mod archive;
 mod browser;
 mod compare;
+mod coverage;
 mod harness;
 mod rules;
 mod run;
@@ -70,12 +71,12 @@ impl Browser {
         source: Option<&Arc<dyn Site>>,
         options: Options,
     ) -> Result<Verdict, Error> {
-        let plan = run::Plan { options, recording: source.is_some(), screenshots: true, detail_frame: None };
+        let plan = run::Plan { options, recording: source.is_some(), is_watched: true, detail_frame: None };
         let played = run::play(self, artefact, plan)?;
         let mut findings = rules::judge(&played, artefact.as_ref(), source.map(AsRef::as_ref), options);
         let mut comparison = None;
         if let Some(source) = source {
-            let plan = run::Plan { screenshots: false, ..plan };
+            let plan = run::Plan { is_watched: false, ..plan };
             let original = run::play(self, source, plan)?;
             let original_findings = rules::judge(&original, source.as_ref(), None, options);
             rules::point_to_source(&mut findings, &original_findings);
@@ -88,6 +89,7 @@ impl Browser {
             version: self.version().to_owned(),
             startup_milliseconds: played.startup_milliseconds.map(|time| time.round() as u64),
             seconds_played: played.digests.len() as f64 / f64::from(harness::FRAMES_PER_SECOND),
+            percent_ran: played.coverage.percent(),
             comparison,
             findings,
             screenshot: played.screenshot,

@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
 
 use crate::browser::{Driver, Event, StackFrame, parse};
+use crate::coverage::Coverage;
 use crate::harness::{self, FRAMES_PER_SECOND, Settings};
 use crate::server::{FOLDER, Log, file_of};
 use crate::{Browser, Error, Location, Options, Site};
@@ -23,7 +24,8 @@ const MAX_EVENTS: usize = 1000;
 pub struct Plan {
     pub options: Options,
     pub recording: bool,
-    pub screenshots: bool,
+    /// Take screenshots, and note which code runs.
+    pub is_watched: bool,
     /// Stop after this frame, and keep its effects in words.
     pub detail_frame: Option<u32>,
 }
@@ -100,6 +102,7 @@ pub struct Run {
     pub notices: Vec<Notice>,
     pub events: Vec<Event>,
     pub log: Log,
+    pub coverage: Coverage,
     pub startup_milliseconds: Option<f64>,
     /// The last picture that was not blank, or else the last.
     pub screenshot: Option<Vec<u8>>,
@@ -142,17 +145,23 @@ impl Run {
         let end = detail_frame.map_or(frames, |frame| frame + 1);
         let start = Instant::now();
         let mut next_page = Some(format!("{}{FOLDER}index.html", self.origin));
+        if plan.is_watched {
+            driver.start_coverage()?;
+        }
         let mut pages = 0;
         let mut ending = Ending::Played;
         while ending == Ending::Played && self.frame() < end {
             if let Some(url) = next_page.take() {
+                if plan.is_watched && pages > 0 {
+                    self.coverage.add(driver.take_coverage()?);
+                }
                 let Options { compares_console, .. } = options;
                 let settings =
                     Settings { first_frame: self.frame(), frames, recording, compares_console, detail_frame };
                 driver.load(&url, &harness::script(settings), options.timeout)?;
                 pages += 1;
             }
-            let awaits_title = plan.screenshots && self.frame() < TITLE_FRAME;
+            let awaits_title = plan.is_watched && self.frame() < TITLE_FRAME;
             let step = step(driver, if awaits_title { TITLE_FRAME } else { end }, options.timeout)?;
             self.digests.extend(step.digests);
             self.sketches.extend(step.sketches);
@@ -170,7 +179,8 @@ impl Run {
                 ending = Ending::TooSlow;
             }
         }
-        if plan.screenshots {
+        if plan.is_watched {
+            self.coverage.add(driver.take_coverage()?);
             self.photograph(driver)?;
         }
         Ok(ending)

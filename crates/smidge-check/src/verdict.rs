@@ -71,6 +71,8 @@ pub struct Verdict {
     /// Real time from the start of navigation to the end of the first frame.
     pub startup_milliseconds: Option<u64>,
     pub seconds_played: f64,
+    /// The share of the longest script that ran. Only Chromium tells.
+    pub percent_ran: Option<usize>,
     pub comparison: Option<Comparison>,
     pub findings: Vec<Finding>,
     /// A PNG.

@@ -35,6 +35,7 @@ fn every_case(engine: Engine) {
     play_goes_on_after_a_reload(browser);
     what_was_not_played_is_no_pass(browser);
     sound_waits_for_a_press(browser);
+    idle_time_is_skipped_and_coverage_is_counted(browser);
     a_hanging_page_fails(browser);
 }
 
@@ -189,7 +190,7 @@ fn the_harness_leaves_no_trace(browser: &mut Browser) {
         fetch("").then((response) => console.assert(response.headers.get("content-type") === "text/html", "charset"));
     </script>"#;
     assert_eq!(compare(browser, page, page).findings, []);
-    assert_eq!(check(browser, "<p onclick=remove()>Très bien<p>Oui").outcome(), Outcome::Passed);
+    assert_eq!(check(browser, "<p onclick=title=1>Très bien").outcome(), Outcome::Passed);
 }
 
 fn play_goes_on_after_a_reload(browser: &mut Browser) {
@@ -229,6 +230,19 @@ fn sound_waits_for_a_press(browser: &mut Browser) {
     finding(&early, Rule::Exception, "didn't interact");
     let page = "<script>new Audio().play().catch(() => {}); onmousedown = () => new Audio().play()</script>";
     assert_eq!(check(browser, page).outcome(), Outcome::Passed);
+}
+
+fn idle_time_is_skipped_and_coverage_is_counted(browser: &mut Browser) {
+    // A quarter of it runs at the start, and another after a minute.
+    let quarter = format!("ticks += '{}'.length * 0;", "x".repeat(2000));
+    let script = format!(
+        "let ticks = 0; {quarter} function unused() {{ {quarter} }} if (ticks) {{ {quarter} }} \
+        setInterval(() => ticks++, 1000); setTimeout(() => {{ {quarter} throw Error('after ' + ticks) }}, 60500)"
+    );
+    let packed = format!("{script:?}").replace(&"x".repeat(2000), r#"" + "x".repeat(2000) + ""#);
+    let verdict = check(browser, &format!("<p>Wait<script>eval({packed})</script>"));
+    finding(&verdict, Rule::Exception, "after 60");
+    assert_eq!(verdict.percent_ran, (browser.engine() == Engine::Chromium).then_some(50));
 }
 
 fn a_hanging_page_fails(browser: &mut Browser) {

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::process::{Process, new_profile};
 use super::{Connection, Driver, Event, EventKind, HOUSEKEEPING, Launched, VIEWPORT, read_frame, read_stack, text};
 use crate::Error;
+use crate::coverage::{OWN_URL, Script};
 
 /// Without this, requests for loopback addresses go around the proxy.
 const NO_BYPASS: &str = "<-loopback>";
@@ -129,13 +130,13 @@ impl Driver for Chromium {
         if let Some(previous) = self.preload.take() {
             self.ask_tab("Page.removeScriptToEvaluateOnNewDocument", previous)?;
         }
-        let script = json!({ "source": format!("({preload})()\n//# sourceURL=harness") });
+        let script = json!({ "source": format!("({preload})()\n//# sourceURL={OWN_URL}") });
         self.preload = Some(self.ask_tab("Page.addScriptToEvaluateOnNewDocument", script)?);
         self.connection.call(Some(&self.session), "Page.navigate", json!({ "url": url }), timeout).map(drop)
     }
 
     fn evaluate(&mut self, expression: &str, timeout: Duration) -> Result<Option<String>, Error> {
-        let params = json!({ "expression": expression, "awaitPromise": true });
+        let params = json!({ "expression": format!("{expression}\n//# sourceURL={OWN_URL}"), "awaitPromise": true });
         let answer = self.connection.call(Some(&self.session), "Runtime.evaluate", params, timeout)?;
         if let Some(details) = answer.get("exceptionDetails") {
             return Err(Error::Refused {
@@ -148,6 +149,16 @@ impl Driver for Chromium {
 
     fn screenshot(&mut self) -> Result<Value, Error> {
         Ok(self.ask_tab("Page.captureScreenshot", json!({}))?["data"].take())
+    }
+
+    fn start_coverage(&mut self) -> Result<(), Error> {
+        self.ask_tab("Profiler.enable", json!({}))?;
+        self.ask_tab("Profiler.startPreciseCoverage", json!({ "callCount": false, "detailed": true })).map(drop)
+    }
+
+    fn take_coverage(&mut self) -> Result<Vec<Script>, Error> {
+        let scripts = self.ask_tab("Profiler.takePreciseCoverage", json!({}))?["result"].take();
+        Ok(serde_json::from_value(scripts).map_err(std::io::Error::from)?)
     }
 
     fn close_tab(&mut self) -> Result<(), Error> {

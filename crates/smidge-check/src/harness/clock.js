@@ -8,6 +8,9 @@ const EPOCH = Date.UTC(2025, 8, 13, 11);
 const SPINNING_READS = 5000;
 /** No real page runs its first script at time 0, and games divide by the time or test it for truth. */
 const PAGE_AGE = 100;
+/** A shorter timer is a game's loop, not a wait. */
+const SHORTEST_WAIT = 500;
+const MAX_IDLE = 120_000;
 
 export const pageTime = () => PAGE_AGE + state.now + state.skew;
 
@@ -27,7 +30,7 @@ function seededRandom() {
 /** Runs `run` as a task of its own. The harness's timers have negative ids, which no game clears.
  * @param {number} delay @param {() => void} run @param {number} [id] */
 export function schedule(delay, run, id = -1 - state.nextOrder) {
-  state.timers.set(id, { id, due: state.now + delay, order: state.nextOrder++, run });
+  state.timers.set(id, { id, delay, due: state.now + delay, order: state.nextOrder++, run });
   return id;
 }
 
@@ -73,9 +76,8 @@ export async function runTask(run) {
   holdAnimations();
 }
 
-/** Runs the timers that fall in the current frame, then its animation callbacks. */
-export async function advanceClock() {
-  const end = (state.frame + 1) * FRAME_MILLISECONDS;
+/** @param {number} end the time to move to */
+async function runTimers(end) {
   while (!state.destination) {
     const due = [...state.timers.values()].filter((timer) => timer.due <= end);
     if (!due.length) break;
@@ -93,6 +95,22 @@ export async function advanceClock() {
     }
   }
   state.now = end;
+}
+
+/** While the game only waits, moves to its next timer. Nothing is skipped, so it sees what a patient player's would. */
+export async function skipIdleTime() {
+  const latest = state.now + MAX_IDLE;
+  while (!state.frameRequests.size && !state.destination) {
+    const timers = [...state.timers.values()].filter((timer) => timer.id > 0);
+    const due = timers.reduce((first, timer) => Math.min(first, timer.due), Infinity);
+    if (due > latest || timers.some((timer) => timer.delay < SHORTEST_WAIT)) return;
+    await runTimers(due);
+  }
+}
+
+/** Runs the timers that fall in the current frame, then its animation callbacks. */
+export async function advanceClock() {
+  await runTimers((state.frame + 1) * FRAME_MILLISECONDS);
   const time = pageTime();
   for (const [id, callback] of Array.from(state.frameRequests)) {
     if (!state.destination) await runTask(() => state.frameRequests.delete(id) && callback(time));

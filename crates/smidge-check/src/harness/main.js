@@ -1,6 +1,6 @@
 // Installs the harness, and plays when smidge asks.
 import { installAudio } from "./audio.js";
-import { advanceClock, installClock, runTask } from "./clock.js";
+import { advanceClock, installClock, runTask, skipIdleTime } from "./clock.js";
 import { advanceAnimations, holdAnimations, recordDocument, watchForActivity } from "./document.js";
 import { installGraphics } from "./graphics.js";
 import { sendInput } from "./input.js";
@@ -36,6 +36,7 @@ async function playFrame() {
   if (!state.timers.size && !state.frameRequests.size && state.frame < settings.firstFrame + 30) await realDelay(5);
   await sendInput();
   await advanceClock();
+  if (state.frame === settings.frames - 1) await skipIdleTime();
   await runTask(() => {
     advanceAnimations();
     for (const hook of state.afterFrame) hook();

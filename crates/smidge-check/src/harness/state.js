@@ -8,7 +8,7 @@ import { globals } from "./natives.js";
  * @property {boolean} comparesConsole whether what is logged counts among them
  * @property {number | null} detailFrame the frame whose effects are wanted in words
  *
- * @typedef {{ id: number, due: number, order: number, run: () => void }} Timer
+ * @typedef {{ id: number, delay: number, due: number, order: number, run: () => void }} Timer
  * @typedef {{ text: string, stack: string }} Effect
  * @typedef {{ kind: string, detail: string, stack: string }} Notice
  */
