@@ -132,6 +132,16 @@ impl Assembler<'_, '_> {
             listed.into_iter().partition(|it| is_among(&extension(it), "css scss sass"));
         let mut hole = page.script_holes.iter().find(|hole| hole.missing.is_none());
         if !is_generated && !project.is_bundled(source.path()) {
+            if let [only] = &page.script_holes[..]
+                && page.misses_module
+                && scripts.len() > 1
+            {
+                hole = Some(only);
+                self.notes.push(format!(
+                    "the scripts of `entry` take the place of {}",
+                    only.missing.as_deref().unwrap_or_default()
+                ));
+            }
             if scripts.is_empty() {
                 hole = hole
                     .or(page.script_holes.first().filter(|_| page.script_holes.len() == 1 && page.scripts.is_empty()));

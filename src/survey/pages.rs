@@ -26,6 +26,8 @@ pub struct Page {
     pub path: PathBuf,
     /// The files that its script tags name.
     pub scripts: Vec<PathBuf>,
+    /// A tag asks for a module that does not exist.
+    pub misses_module: bool,
     pub has_inline_code: bool,
     pub has_handlers: bool,
     pub has_library: bool,
@@ -65,7 +67,10 @@ impl Page {
                         Some(url) if !is_local(url) || !placeholders(url).is_empty() => {}
                         Some(url) => match find(url).filter(|file| !super::is_build_script(file)) {
                             Some(file) => page.scripts.push(file),
-                            None => page.script_holes.push(hole(Some(url))),
+                            None => {
+                                page.misses_module |= kind == "module";
+                                page.script_holes.push(hole(Some(url)));
+                            }
                         },
                         None if is_placeholder(text) => page.script_holes.push(hole(None)),
                         None if is_only_a_comment(text) => empty_scripts.push(hole(None)),

@@ -4,7 +4,16 @@ use crate::support::{Folder, Project};
 
 #[test]
 fn init_sets_up_projects_that_have_build_scripts() {
-    let projects: [Project; 5] = [
+    let projects: [Project; 6] = [
+        (
+            &[
+                ("index.html", "<script type=module src=all.js></script>"),
+                ("src/a.js", "const one = 1"),
+                ("src/main.js", "console.log(one)"),
+            ],
+            &["1"],
+            "take the place of all.js",
+        ),
         // No name sorts into a working order.
         (
             &[

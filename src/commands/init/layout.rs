@@ -111,6 +111,8 @@ impl Finder<'_> {
         let bundle = page.and_then(|(_, bundle)| bundle);
         let mut scripts = self.survey.entry_scripts(bundle.and_then(Path::to_str));
         scripts.retain(|script| page.is_none_or(|(page, _)| !page.scripts.contains(script)));
+        // As a module, the first of several classic scripts would keep its names from the rest.
+        let bundle = bundle.filter(|_| scripts.len() == 1 || page.is_none_or(|(page, _)| !page.misses_module));
         match (&scripts[..], bundle) {
             ([], _) => {}
             ([first, ..], Some(bundle)) => self.alias(bundle, first, "is where the code starts"),
