@@ -143,69 +143,6 @@ impl Analysis {
         let mut analysis =
             Self { programs, page, solver, strings, facts, strictness, shared, code, calls, reach, written_globals };
         (analysis.strictness, analysis.reach) = (analysis.find_strictness(), analysis.find_reach(named));
-        // DEBUG-START
-        if std::env::var("SMIDGE_DEBUG").is_ok() && !analysis.programs.is_empty() {
-            let a = &analysis;
-            let show = |what: &str, at: Option<At>| {
-                if let Some(at) = at {
-                    let t = a.programs.get(at.script).map_or("", |p| &p.text()[at.offset..]);
-                    eprintln!(
-                        "{what}: {:?} {:?}",
-                        a.cause(at).location().map(|l| (l.path.file_name().unwrap().to_owned(), l.line)),
-                        t.chars().take(60).collect::<String>()
-                    )
-                }
-            };
-            let c = &a.solver.contacts;
-            for (w, at) in c.trace.iter().take(8) {
-                show(&format!("trace {w}"), Some(*at))
-            }
-            show("page exposed", c.page_exposed);
-            show("window exposed", c.window_exposed);
-            show("webgl exposed", c.webgl_exposed);
-            show("style read", c.style_read);
-            show("unknown", a.code.unknown);
-            show("converter", a.effectful_converter());
-            show("any read", c.reads.get(&graph::ANY_KEY).map(|it| it[0]));
-            show("any write", c.writes.get(&graph::ANY_KEY).copied());
-            for (p, at) in &a.reach.parts_on_window {
-                show(&format!("window part {p:?}"), Some(*at))
-            }
-            for at in a.code.words.values().collect::<std::collections::BTreeSet<_>>() {
-                show("words", Some(*at))
-            }
-            for at in a.code.printed.values().collect::<std::collections::BTreeSet<_>>() {
-                show("printed", Some(*at))
-            }
-            for at in a
-                .solver
-                .graph
-                .functions
-                .iter()
-                .filter_map(|f| f.name_is_read)
-                .collect::<std::collections::BTreeSet<_>>()
-            {
-                show("name read", Some(at))
-            }
-            for s in &a.strictness {
-                show("strict", *s)
-            }
-            let e = a.effects(|_| None);
-            eprintln!(
-                "handlers {} getters {:?} computed {} catchconv {} hidden {} replaced {:?} dispatch {} iter {} catches {} ctor {}",
-                a.code.handlers.len(),
-                e.getters,
-                e.has_computed_getter,
-                e.catches_conversions,
-                e.has_hidden_calls,
-                e.replaced_members,
-                e.dispatches_input,
-                e.has_iterators,
-                e.catches,
-                e.reads_constructors
-            );
-        }
-        // DEBUG-END
         analysis
     }
 

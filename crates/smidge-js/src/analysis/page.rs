@@ -54,23 +54,8 @@ pub(super) fn analyse(programs: &[Program], page: &Page) -> Result<Analysis, Err
     code.handlers.extend(handlers);
     let (mut extended, mut too_complex, mut rounds) = (Vec::new(), None, 0);
     loop {
-        let started = std::time::Instant::now(); // DEBUG
         let mut round = Round::solve(programs, page, &code, &extended, too_complex)?;
         let Round { solver, shared, .. } = &mut round;
-        if std::env::var("SMIDGE_DEBUG").is_ok() {
-            eprintln!(
-                "round {:?} steps {} flows {} sets {} objects {} slots {} defeat {:?} extended {:?} words {}",
-                started.elapsed(),
-                solver.steps,
-                solver.flows,
-                solver.graph.sets.len(),
-                solver.graph.objects.len(),
-                solver.graph.slots.len(),
-                solver.graph.defeat,
-                solver.extended,
-                code.words.len()
-            );
-        } // DEBUG
         if let (Some(blame @ Blame { reason: Reason::TooComplex, .. }), None) = (solver.graph.defeat, too_complex) {
             too_complex = Some(blame);
             continue;

@@ -157,7 +157,6 @@ impl Solver {
     }
 
     fn call_unknown_code(&mut self, call: &Call) -> Var {
-        self.contacts.trace.push(("call".into(), self.graph.at)); // DEBUG
         for &argument in call.arguments.iter().chain([&call.spread]).chain(&call.this) {
             self.graph.sweep(argument, Sweep::Expose);
         }

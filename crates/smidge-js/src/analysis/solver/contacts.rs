@@ -39,7 +39,6 @@ pub(crate) struct Contacts {
     /// Slots with their getters and setters.
     pub accessors: Vec<(SlotId, [Var; 2])>,
     pub reads_constructors: bool,
-    pub trace: Vec<(String, At)>, // DEBUG
     /// It may see in which order a class has its methods.
     pub lists_methods: bool,
 }

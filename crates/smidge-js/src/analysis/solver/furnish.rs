@@ -41,9 +41,6 @@ impl Solver {
             _ if traits.is_none() => self.graph.add(values, FOREIGN),
             _ => {}
         }
-        if self.graph.sets[values].contains(FOREIGN) {
-            self.contacts.trace.push((format!("furnish {kind:?} {word}"), self.graph.at));
-        } // DEBUG
         // A built-in that has no model, such as `Reflect.get`, may use any name.
         if object != DATA && self.graph.sets[values].contains(FOREIGN) && std::mem::take(&mut self.is_closed) {
             self.graph.sweep(self.escaped, Sweep::Expose);

@@ -95,8 +95,8 @@ pub(crate) struct Solver {
     unanswered: Vec<Rule>,
     /// What options hold. The list of the browser's callbacks may have holes.
     pub options: Vec<Var>,
-    pub steps: usize,
-    pub flows: usize,
+    steps: usize,
+    flows: usize,
 }
 
 impl Solver {
@@ -386,13 +386,7 @@ impl Solver {
                 _ if object == BROWSER && (explained.contains(&leader) || self.graph.used_in_with.contains(&name)) => {}
                 _ if self.has_libraries => self.graph.add(values, FOREIGN),
                 Some(traits) => self.hold_by_traits(values, traits, name, false),
-                None => {
-                    self.contacts.trace.push((
-                        format!("unexplained {object} {}", self.graph.word(name)),
-                        self.graph.slots[id].first_used,
-                    ));
-                    self.graph.add(values, FOREIGN)
-                } // DEBUG
+                None => self.graph.add(values, FOREIGN),
             }
         }
         !(self.graph.changed.is_empty() && self.graph.rules.is_empty())
