@@ -135,6 +135,8 @@ impl Loader<'_> {
                 |found: &Found| is_certain || (is_extension(&extension(&found.name)) && !self.is_compiled(found));
             match self.find_linked(url, base) {
                 Some(found) => resolved.extend(is_plain(&found).then_some((url, found, group))),
+                // With a query and no extension, it is a route of the game's own server.
+                None if url.contains('?') && !file_name(url).contains('.') => {}
                 None if is_certain && !file_name(url).is_empty() && !self.is_provided(&base.name_of(url)) => {
                     missing.push((url, group[0]))
                 }

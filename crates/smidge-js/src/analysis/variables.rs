@@ -154,7 +154,7 @@ impl Analysis {
         });
         let undefined = first
             .into_iter()
-            .filter(|&(name, _)| !self.may_be_defined(graph.word(name)) && !(is_blind && is_spelt(graph.word(name))));
+            .filter(|&(name, _)| !(self.may_be_defined(graph.word(name)) || is_blind && is_spelt(graph.word(name))));
         undefined.map(|(name, at)| (graph.word(name).to_owned(), self.cause(at))).collect()
     }
 

@@ -115,7 +115,9 @@ impl<'a> Run<'a> {
         let clash = needs_strict_mode.filter(|_| self.has_sloppy_code || !next.is_strict);
         // Joining hoists the next script's declarations above this one's code.
         let hoisted = |(name, &kind): (&String, &Declaration)| match (self.declared.get(name.as_str()), kind) {
-            (Some(Declaration::Var | Declaration::Function) | None, Declaration::Var) => None,
+            (Some(Declaration::Var | Declaration::Function), Declaration::Var) => None,
+            // Before its declaration a `var` is as undefined as after it, unless an element has its name.
+            (None, Declaration::Var) if !analysis.solver.element_names.contains(name) => None,
             (Some(_), _) => Some(("two scripts declare one name", analysis.first_use(name))),
             (None, _) => {
                 self.loading.probes(name).map(|at| ("a script may use a name before a later one declares it", at))

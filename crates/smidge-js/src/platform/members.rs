@@ -69,6 +69,9 @@ pub(crate) const MAP_LIKES: &str = "FormData formData URLSearchParams searchPara
     computedStyleMap styleMap keyStatuses hand parameters requestMIDIAccess getStats eventCounts highlights Highlight \
     getLayoutMap fonts states features trackedAnchors detectedPlanes detectedMeshes";
 
+/// What leads to a function of the browser's that gives back the result of its callback.
+pub(crate) const RESULT_GIVERS: &str = "postTask locks";
+
 /// The members through which a script element can get its text.
 pub(crate) const SCRIPT_FILLERS: &str = "text textContent innerText innerHTML append appendChild prepend insertBefore \
     replaceChildren insertAdjacentText insertAdjacentHTML setHTMLUnsafe cloneNode";

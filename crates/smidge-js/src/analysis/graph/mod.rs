@@ -105,6 +105,11 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    /// Whether it is an object of the program's own that is no collection.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Literal | Self::Instance | Self::Function(_))
+    }
+
     /// The built-in prototype that such a value starts with.
     pub fn class(self) -> Class {
         match self {

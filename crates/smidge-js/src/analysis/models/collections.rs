@@ -114,7 +114,8 @@ impl Model<'_> {
             Builtin::Next => {
                 self.graph.store(this, KEYS, first);
                 self.graph.flow(first, self.graph.thrown);
-                let (step, value) = (self.graph.fresh(Kind::Literal), self.graph.union(&[elements, first]));
+                let awaited = self.graph.derive(first, Action::Await);
+                let (step, value) = (self.graph.fresh(Kind::Literal), self.graph.union(&[elements, first, awaited]));
                 self.graph.store_word(step, "value", value);
                 self.graph.store_word(step, "done", number);
                 let later = self.graph.promise(step);

@@ -68,10 +68,10 @@ impl Solver {
             Kind::Interface(Interface::Script) => {
                 self.contacts.fills_script |= is_pattern || is_among(self.graph.word(name), SCRIPT_FILLERS);
             }
-            Kind::Interface(Interface::Style) if is_read => {
-                if !matches!(self.graph.word(name), "setProperty" | "removeProperty") {
-                    self.contacts.style_read.get_or_insert(at);
-                }
+            Kind::Interface(Interface::Style)
+                if is_read && !matches!(self.graph.word(name), "setProperty" | "removeProperty") =>
+            {
+                self.contacts.style_read.get_or_insert(at);
             }
             Kind::Interface(Interface::Context(context)) if is_pattern && context != Context::Flat => {
                 self.contacts.webgl_exposed.get_or_insert(at);

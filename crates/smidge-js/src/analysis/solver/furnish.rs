@@ -30,6 +30,8 @@ impl Solver {
             Kind::Host => is_builtin |= self.furnish_host(id, &word, is_builtin),
             Kind::Text(_) if name == ELEMENTS => self.graph.add(values, STRING),
             Kind::Number | Kind::Text(_) | Kind::Literal | Kind::Instance | Kind::Function(_) => {}
+            // The table has all of its members.
+            Kind::Builtin(Builtin::Number) => {}
             // A static function that has no model, such as `Object.groupBy`.
             Kind::Builtin(builtin) if builtin != Builtin::Math && !is_builtin && traits.is_some() => {
                 self.graph.add(values, FOREIGN);

@@ -69,6 +69,8 @@ pub(crate) struct Solver {
     pub is_closed: bool,
     /// In such a page, the browser's objects that an unknown value may be.
     escaped: Var,
+    /// The program gives a collection, a primitive or one of the browser's objects an iterator of its own.
+    has_own_iterators: bool,
     exposed_functions: Vec<(FunctionId, At)>,
     /// The names that the program gives to the prototypes of the browser's classes.
     extensions: FxHashSet<Name>,

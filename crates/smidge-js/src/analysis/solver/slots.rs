@@ -190,7 +190,13 @@ impl Solver {
             self.graph.keep_properties(Reason::Symbol);
             self.graph.sweep(heirs, Sweep::Expose);
         }
-        if !is_own && CONVERTERS.contains(&self.graph.word(name)) {
+        let word = self.graph.word(name);
+        let is_step = matches!(word, "next" | "return") && matches!(kind, Kind::Iterator | Kind::Prototype(_));
+        let joins_list = word == "join" && matches!(kind, Kind::List | Kind::Prototype(Class::List));
+        if is_step || matches!(word, "@@iterator" | "@@asyncIterator") && !kind.is_plain() {
+            self.allow_for_own_iterators();
+        }
+        if !is_own && (joins_list || CONVERTERS.contains(&self.graph.word(name))) {
             self.pin(id, Reason::Builtin);
             let arguments = vec![self.graph.just(STRING)];
             let call =
@@ -216,6 +222,7 @@ impl Solver {
             return;
         }
         let heirs = self.graph.objects[heir].heirs;
+        let is_error = self.graph.kind(prototype) == Kind::Prototype(Class::Error);
         let is_collection = |kind| {
             let class = if let Kind::Prototype(class) = kind { class } else { Kind::class(kind) };
             matches!(class, Class::List | Class::Map | Class::Set | Class::Iterator | Class::Promise)
@@ -233,6 +240,11 @@ impl Solver {
         if prototype == BROWSER && !matches!(self.graph.objects[heir].kind, Kind::Function(_)) {
             self.graph.sweep(heirs, Sweep::Lend);
             self.graph.flow(heirs, self.platform_objects);
+        }
+        // The text of an error is made of these.
+        for word in ["name", "message"].into_iter().filter(|_| is_error) {
+            let part = self.graph.load_word(heirs, word);
+            self.graph.flow(part, self.graph.converted);
         }
         if let Kind::Prototype(class) = self.graph.kind(heir) {
             self.extended.insert(class);

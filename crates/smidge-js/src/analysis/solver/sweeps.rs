@@ -3,6 +3,7 @@
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
+use crate::platform::members::RESULT_GIVERS;
 use crate::platform::{Builtin, Interface, Sink, Traits};
 
 impl Solver {
@@ -199,6 +200,10 @@ impl Solver {
         self.graph.functions[function].may_lack_this = true;
         let is_new = self.graph.functions[function].is_class;
         let result = self.graph.call(holder, Call { is_new, ..call });
+        if RESULT_GIVERS.split(' ').any(|word| self.graph.known_name(word).is_some()) {
+            let outcome = self.graph.derive(result, Action::Await);
+            self.graph.flow(outcome, self.platform_objects);
+        }
         // What a handler returns is ignored, and `event => hero = new Hero` is common.
         if is_new {
             self.graph.sweep(result, Sweep::Lend);
@@ -270,27 +275,40 @@ impl Solver {
         let (holder, items) = (self.graph.just(object), self.graph.var());
         self.items.insert(object, items);
         let elements = self.graph.load(holder, ELEMENTS);
-        match self.graph.objects[object].kind {
-            Kind::Map => {
-                let keys = self.graph.load(holder, KEYS);
-                let pair = self.graph.tuple(&[keys, elements]);
-                self.graph.flow(pair, items);
-            }
-            Kind::Literal | Kind::Instance | Kind::Function(_) => {
-                let call = Call { timing: Timing::Implicit, ..Call::default() };
-                let iterators = ["@@iterator", "@@asyncIterator"].map(|it| self.graph.invoke(holder, it, call.clone()));
-                let iterator = self.graph.union(&iterators);
-                for method in ["next", "return", "throw"] {
-                    let step = self.graph.invoke(iterator, method, call.clone());
-                    let step = self.graph.derive(step, Action::Await);
-                    self.graph.load_word(step, "done");
-                    let value = self.graph.load_word(step, "value");
-                    self.graph.flow(value, items);
-                }
-            }
-            _ => self.graph.flow(elements, items),
+        let kind = self.graph.kind(object);
+        if kind == Kind::Map {
+            let keys = self.graph.load(holder, KEYS);
+            let pair = self.graph.tuple(&[keys, elements]);
+            self.graph.flow(pair, items);
+        } else if !kind.is_plain() {
+            self.graph.flow(elements, items);
+        }
+        if kind.is_plain() || self.has_own_iterators {
+            self.run_iterator(object, items);
         }
         items
+    }
+
+    pub(super) fn allow_for_own_iterators(&mut self) {
+        if !std::mem::replace(&mut self.has_own_iterators, true) {
+            let mut iterated: Vec<(Value, Var)> = self.items.iter().map(|(&object, &items)| (object, items)).collect();
+            iterated.retain(|&(object, _)| !self.graph.kind(object).is_plain());
+            iterated.sort_unstable();
+            iterated.into_iter().for_each(|(object, items)| self.run_iterator(object, items));
+        }
+    }
+
+    fn run_iterator(&mut self, object: Value, items: Var) {
+        let (holder, call) = (self.graph.just(object), Call { timing: Timing::Implicit, ..Call::default() });
+        let iterators = ["@@iterator", "@@asyncIterator"].map(|it| self.graph.invoke(holder, it, call.clone()));
+        let iterator = self.graph.union(&iterators);
+        for method in ["next", "return", "throw"] {
+            let step = self.graph.invoke(iterator, method, call.clone());
+            let step = self.graph.derive(step, Action::Await);
+            self.graph.load_word(step, "done");
+            let value = self.graph.load_word(step, "value");
+            self.graph.flow(value, items);
+        }
     }
 
     /// `await value`

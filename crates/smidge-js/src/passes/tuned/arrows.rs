@@ -64,11 +64,8 @@ fn expression(node: NodeId, function: &Function<'_>, view: &View<'_>, rewrite: &
         // `{ a: function () {} }` becomes `{ a() {} }`.
         AstKind::ObjectProperty(property) => {
             let is_plain = property.kind == PropertyKind::Init && !property.method && !property.computed;
-            if is_plain
-                && !function.r#async
-                && !property.key.is_specific_static_name("__proto__")
-                && !(function.id.is_some() && view.pins().reads_function_names)
-            {
+            let is_renamed = function.id.is_some() && view.pins().reads_function_names;
+            if is_plain && !function.r#async && !is_renamed && !property.key.is_specific_static_name("__proto__") {
                 rewrite.replace(
                     property.span,
                     pieces![property.key.span(), Span::new(function.params.span.start, function.span.end)],
