@@ -119,7 +119,9 @@ async function failuresOf(project, cases) {
   await writeSources(project, cases);
   await inParallel(cases, Number(options.jobs), async (it) => {
     const { page, error } = await build(resolve(options.smidge), join(folder, it.name), it.ballast ? "fast" : options.effort);
-    it.fault = error ?? (it.ballast && page.includes("moth lamp") ? "was not packed" : undefined);
+    // Markup is not packed with several scripts if a promise's callback has to run between them.
+    const mustPack = it.ballast && !(it.ballast === "markup" && page?.split("</script>").length > 2);
+    it.fault = error ?? (mustPack && page.includes("moth lamp") ? "was not packed" : undefined);
   });
   const built = cases.filter((it) => !it.fault);
   (await visit(built, "built")).forEach((log, index) => (built[index].got = log));
