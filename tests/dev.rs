@@ -236,5 +236,5 @@ fn a_js1k_entry_is_served_in_the_shim_and_sized_as_a_script() {
         (size["bytes"].as_u64(), size["budget"].as_u64()),
         (Some("c.fillRect(0,0,9,9)".len() as u64), Some(1024))
     );
-    assert!(dev.get("/").1.contains("getContext(\"2d\")") && dev.get(&dev.script_url()).1.contains("fillRect"));
+    assert!(dev.get("/").1.contains("getContext('2d')") && dev.get(&dev.script_url()).1.contains("fillRect"));
 }

@@ -183,6 +183,8 @@ fn expose_printed(solver: &mut Solver, code: &CodeInStrings) {
             code.printed.get(&(function.script, function.range.start)).filter(|_| !function.range.is_empty())
         {
             solver.graph.at = outside_rules(at);
+            // The text of a declaration declares its name again.
+            solver.graph.functions[id].name_is_read = Some(at);
             let value = solver.graph.functions[id].value;
             solver.graph.sweep(value, Sweep::Expose);
         }

@@ -72,6 +72,9 @@ pub(crate) const MAP_LIKES: &str = "FormData formData URLSearchParams searchPara
 /// What leads to a function of the browser's that gives back the result of its callback.
 pub(crate) const RESULT_GIVERS: &str = "postTask locks";
 
+/// The collections whose members are named by the markup.
+pub(crate) const NAMED_ITEMS: &str = "attributes elements forms";
+
 /// The members through which a script element can get its text.
 pub(crate) const SCRIPT_FILLERS: &str = "text textContent innerText innerHTML append appendChild prepend insertBefore \
     replaceChildren insertAdjacentText insertAdjacentHTML setHTMLUnsafe cloneNode";

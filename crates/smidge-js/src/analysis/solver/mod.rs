@@ -15,6 +15,7 @@ pub(crate) use contacts::Contacts;
 
 use super::Reason;
 use super::graph::*;
+use crate::platform::members::NAMED_ITEMS;
 use crate::platform::{Builtin, Class, Context, Sink};
 
 /// The work that a program may take: a fixed part, and a part for each of its rules. That keeps the time linear.
@@ -380,9 +381,16 @@ impl Solver {
             return false;
         }
         let explained = self.groups_with_own_definition();
+        let is_read = |word| self.graph.known_name(word).is_some_and(|name| self.contacts.reads.contains_key(&name));
+        let has_named_items = NAMED_ITEMS.split(' ').any(is_read);
         for id in std::mem::take(&mut self.unexplained) {
             let leader = self.leader(id);
             let Slot { object, name, values, is_own, .. } = self.graph.slots[id];
+            if object == BROWSER && has_named_items && !is_own {
+                self.graph.at = self.graph.slots[id].first_used;
+                self.graph.flow(self.platform_objects, values);
+                self.pin(id, Reason::Browser);
+            }
             match self.graph.traits(name) {
                 _ if is_own || explained.contains(&leader) && !self.variables.contains(&name) => {}
                 _ if object == BROWSER && (explained.contains(&leader) || self.graph.used_in_with.contains(&name)) => {}

@@ -239,6 +239,8 @@ impl Solver {
         }
         if prototype == BROWSER && !matches!(self.graph.objects[heir].kind, Kind::Function(_)) {
             self.graph.sweep(heirs, Sweep::Lend);
+            // What is assigned to it may be a member of the browser's, such as a handler.
+            self.graph.sweep(heirs, Sweep::CopyTo(BROWSER));
             self.graph.flow(heirs, self.platform_objects);
         }
         // The text of an error is made of these.

@@ -1,7 +1,7 @@
 //! Takes the bundler's helpers out of a program that can do without them.
 //!
 //! ```text
-//! __exportAll({ a: () => a })                  ->  { get a() { return a } }
+//! __exportAll({ a: () => a })                  ->  { __proto__: null, get a() { return a } }
 //! init = __esmMin(f), used by `import()` alone ->  init = f, and the promise is kept for the next `import()`
 //! init = __esmMin(f), called by one statement  ->  init = f
 //! ```
@@ -72,7 +72,7 @@ impl<'a> Finder<'_, 'a> {
             let text = |span: Span| span.source_text(&self.code.text);
             Some(format!("get {}() {{ return {} }},", text(property.key.span()), text(getter.get_expression()?.span())))
         });
-        Some(vec![(range(call.span), format!("{{ {} }}", getters.collect::<Option<String>>()?))])
+        Some(vec![(range(call.span), format!("{{ __proto__: null, {} }}", getters.collect::<Option<String>>()?))])
     }
 
     fn initialiser(&self, variable: &VariableDeclarator<'_>, call: &CallExpression<'_>) -> Option<Vec<Edit>> {

@@ -102,6 +102,7 @@ impl Verdict {
         judge.pin_by_text();
         judge.spread_reads();
         judge.pin_groups();
+        judge.spread_reads();
         let is_proved = judge.defeat().is_none() && rules.mode != PropertyMode::Off;
         let removed = Stretches::new(if is_proved { judge.removals() } else { Vec::new() });
 
