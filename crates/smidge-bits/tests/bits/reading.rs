@@ -88,7 +88,7 @@ fn a_misfit_names_its_file_line_and_field() {
         ),
         ("list of { x: u4 }", "a.json", "[\n{\"x\": 1},\n{\"y\": 1}\n]", "a.json:3: t[1]: the field `x` is missing"),
         ("list up to 1 of u4", "a.json", "[1,\n2]", "a.json:1: t: expected up to 1 items, found 2"),
-        ("list of u4", "a.csv", "1;2,5", "`2,5` is not a number"),
+        ("list of u4", "a.csv", "1;2,5", "`2.5` does not fit 0..15"),
         ("list of u4", "a.txt", "\n", "it is empty"),
         ("list of u4", "a.json", "[1,\n2,]", "a.json:2: bad JSON"),
     ] {
