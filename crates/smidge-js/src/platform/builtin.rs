@@ -36,6 +36,7 @@ pub(crate) enum Builtin {
     Number,
     Function,
     Json,
+    Reflect,
     Math,
     Console,
 
@@ -79,6 +80,9 @@ pub(crate) enum Builtin {
 
     HasOwnProperty,
     HasOwn,
+    ReflectGet,
+    ReflectSet,
+    ReflectApply,
     Keys,
     AllKeys,
     Values,
@@ -137,7 +141,7 @@ impl Builtin {
     pub fn has_members(self) -> bool {
         use Builtin::*;
         matches!(self, Object | Array | TypedArray | Map | Set | Promise | Error | Symbol | String | Number)
-            || matches!(self, Function | Json | Math | Console)
+            || matches!(self, Function | Json | Reflect | Math | Console)
     }
 
     /// Whether it changes nothing that was there before, apart from what its callbacks do.
@@ -157,6 +161,7 @@ impl Builtin {
             || matches!(self, Eval | Timer | Error | Warn | Log | Assert | Call | Apply | Bind | Join | Raw | Search)
             || matches!(self, Array | Of | From | Push | Splice | Fill | With | Concat | Reduce | Next)
             || matches!(self, Keys | Values | Entries | Assign | Freeze | HasOwn | HasOwnProperty)
+            || matches!(self, ReflectGet | ReflectSet | ReflectApply)
             || matches!(self, Map | Set | SetAdd | MapGet | MapHas | MapSet | Resolve | Reject | All | Race)
     }
 }

@@ -183,12 +183,13 @@ const GLOBALS: Table = &[
     ("Number Boolean BigInt", does(Builtin::Number)),
     ("Function", does(Builtin::Function)),
     ("JSON", does(Builtin::Json)),
+    ("Reflect", does(Builtin::Reflect)),
     ("Math", does(Builtin::Math)),
     ("console", does(Builtin::Console)),
     ("parseInt parseFloat isNaN isFinite", does(Builtin::Inert)),
     ("setTimeout setInterval", does(Builtin::Timer)),
     (
-        "Reflect Proxy Observable WebAssembly WeakRef FinalizationRegistry Iterator AggregateError SuppressedError \
+        "Proxy Observable WebAssembly WeakRef FinalizationRegistry Iterator AggregateError SuppressedError \
          DisposableStack AsyncDisposableStack require module exports process global registerProcessor \
          registerPaint registerAnimator registerLayout",
         Member::Unknown,
@@ -276,6 +277,22 @@ fn statics(builtin: Builtin) -> Table {
             }
         }
         Builtin::Function => &[("prototype", Member::Prototype(Class::Function))],
+        Builtin::Reflect => {
+            const {
+                &[
+                    ("get", does(Builtin::ReflectGet)),
+                    ("set", does(Builtin::ReflectSet)),
+                    ("apply", does(Builtin::ReflectApply)),
+                    ("has", does(Builtin::HasOwn)),
+                    ("getPrototypeOf", does(Builtin::GetPrototype)),
+                    (
+                        "construct defineProperty deleteProperty getOwnPropertyDescriptor isExtensible ownKeys \
+                         preventExtensions setPrototypeOf",
+                        Member::Unknown,
+                    ),
+                ]
+            }
+        }
         Builtin::Json => const { &[("parse", does(Builtin::Parse)), ("stringify", does(Builtin::Stringify))] },
         Builtin::Math => {
             const {

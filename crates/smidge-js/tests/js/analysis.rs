@@ -51,6 +51,9 @@ fn a_global_is_reached_from_strings_that_become_code() {
         "const script = document.createElement('script'); script.text = 'buy()'; document.body.append(script)",
         "const script = document.createElement('SCRIPT'); Object.assign(script, { textContent: 'buy()' })",
         "(() => {}).constructor('buy()')()",
+        "Reflect.get(async () => {}, 'constructor')('buy()')()",
+        "Reflect.apply(document.body.setAttribute, document.body, ['onclick', 'buy()'])",
+        "Reflect.set(document.body, 'innerHTML', '<b onclick=buy()>')",
         "onclick = event => event.view.buy(); function buy() {}",
         "newerApi(window, it => it.buy())",
     ];
@@ -127,6 +130,7 @@ fn what_can_be_seen_of_a_function_stays() {
         "var mode = 'easy', game = { show() { console.log(this.mode) } }; Object(game.show)(); (0, game.show)()",
         "function move() { 'use strict' } try { move.arguments = 1 } catch { console.log('refused') }",
         "const shown = new Proxy({}, {}); shown.kind = class Boss {}; console.log(shown.kind.name)",
+        "let key = 'na'; key += 'me'; console.log(class Boss {}[key])",
         "class Boss {} console.log(Reflect.get(Boss, 'name'))",
         "var Infinity = 1, NaN = 2; console.log(Infinity, NaN)",
         "// setup: function newerApi(first) { first() }\nvar tell = () => { console.log(1) }; newerApi(tell, tell)",

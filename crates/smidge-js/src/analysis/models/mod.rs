@@ -61,7 +61,7 @@ impl Model<'_> {
                 self.graph.use_as(this, Sink::Inspected);
                 number
             }
-            Builtin::Random | Builtin::Json | Builtin::Math | Builtin::Console => number,
+            Builtin::Random | Builtin::Json | Builtin::Reflect | Builtin::Math | Builtin::Console => number,
             Builtin::GivesString => string,
             Builtin::GivesDigits => {
                 let digits = self.graph.constant(Kind::Text(DIGITS));
@@ -158,6 +158,11 @@ impl Model<'_> {
                 let spread = self.elements(second);
                 self.graph.call(this, self.with_this_from(0, Call { spread, ..self.passing(&[]) }))
             }
+            Builtin::ReflectApply => {
+                let spread = self.elements(third);
+                self.graph.call(first, self.with_this_from(1, Call { spread, ..self.passing(&[]) }))
+            }
+            Builtin::ReflectGet | Builtin::ReflectSet => self.reflect(builtin == Builtin::ReflectSet),
             Builtin::Bind => self.bind(),
             Builtin::HasOwnProperty | Builtin::HasOwn => {
                 let (object, key) = if builtin == Builtin::HasOwn { (first, second) } else { (this, first) };
@@ -211,6 +216,22 @@ impl Model<'_> {
             _ => (self.of_browser(builtin).or_else(|| self.of_object(builtin)))
                 .unwrap_or_else(|| self.of_collection(builtin)),
         }
+    }
+
+    fn reflect(&mut self, is_write: bool) -> Var {
+        let [object, key, value] = [0, 1, 2].map(|place| self.frame.parameters[place]);
+        // A last argument may stand in for the object, in its accessors.
+        let usual = 2 + usize::from(is_write);
+        if self.given != Some(usual) {
+            let receiver = self.arguments_from(usual);
+            let both = self.graph.union(&[object, receiver, value]);
+            self.graph.sweep(both, Sweep::Expose);
+        }
+        if !is_write {
+            return self.graph.read(object, Key::Computed(key));
+        }
+        self.graph.rule(object, Action::Member(Key::Computed(key), Access::Write(value)));
+        self.graph.just(NUMBER)
     }
 
     /// The functions of `Object`.

@@ -43,9 +43,8 @@ impl Solver {
             _ if traits.is_none() => self.graph.add(values, FOREIGN),
             _ => {}
         }
-        // A built-in that has no model, such as `Reflect.get`, may use any name.
-        if object != DATA && self.graph.sets[values].contains(FOREIGN) && std::mem::take(&mut self.is_closed) {
-            self.graph.sweep(self.escaped, Sweep::Expose);
+        if object != DATA && self.graph.sets[values].contains(FOREIGN) {
+            self.open_page();
         }
         self.graph.slots[id].is_builtin = is_builtin && object != DATA;
         match (object, kind) {
@@ -55,6 +54,13 @@ impl Solver {
             (_, Kind::Builtin(_)) => self.pin(id, Reason::Builtin),
             _ if is_builtin => self.pin(id, Reason::Builtin),
             _ => {}
+        }
+    }
+
+    /// A built-in that has no model, such as `Proxy`, may use any name.
+    pub(super) fn open_page(&mut self) {
+        if std::mem::take(&mut self.is_closed) {
+            self.graph.sweep(self.escaped, Sweep::Expose);
         }
     }
 

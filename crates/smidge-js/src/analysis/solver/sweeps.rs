@@ -92,7 +92,15 @@ impl Solver {
             (BROWSER | GLOBAL, _) => Builtin::Unnamed(Traits::ANY_FUNCTION),
             (DATA, _) => return self.graph.flow(self.anything, to),
             (_, Kind::Builtin(Builtin::Math)) => Builtin::Random,
-            (FOREIGN, _) | (_, Kind::Builtin(_)) => return self.graph.add(to, FOREIGN),
+            (FOREIGN, _) => return self.graph.add(to, FOREIGN),
+            (_, Kind::Builtin(_)) => {
+                self.open_page();
+                return self.graph.add(to, FOREIGN);
+            }
+            (_, Kind::Function(function)) if to != NOTHING && self.graph.may_be(pattern, "name") => {
+                self.graph.functions[function].name_is_read.get_or_insert(self.graph.at);
+                return;
+            }
             _ => return,
         };
         let function = self.graph.constant(Kind::Builtin(function));
