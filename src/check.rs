@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use signal_hook::consts::{SIGINT, SIGTERM};
-use smidge_check::{Browser, Engine, Options};
+use smidge_check::{Browser, Engine, Options, Screen};
 
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
@@ -84,8 +84,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let options = Options {
         seconds: arguments.seconds,
         timeout: Duration::from_secs(arguments.timeout),
+        screen: Screen::DESKTOP,
         compares_console: !project.as_ref().is_some_and(|project| project.config.drop_console),
     };
+    let plays = Vec::new();
     let mut browsers = Vec::new();
     for (engine, program) in installed.iter().filter(|_| subject.archive.is_playable()) {
         let mut browser = match Browser::launch(*engine, program, interrupted.clone()) {
@@ -96,7 +98,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             launched => launched?,
         };
         cli::tell(format!("playing in {engine} {}", browser.version()));
-        let verdict = browser.check(&subject.artefact, subject.source.as_ref(), options)?;
+        let verdict = browser.check_with(&subject.artefact, subject.source.as_ref(), &plays, options, &|_| {})?;
         let stem = subject.path.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("{stem}-{}.png", engine.to_string().to_lowercase());
         let path =

@@ -16,11 +16,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::server::Server;
-use crate::{Error, coverage};
+use crate::{Error, Screen, coverage};
 pub(crate) use connection::{Connection, parse};
 use process::Process;
 
-pub(crate) const VIEWPORT: (u32, u32) = (800, 600);
 /// How long the browser may take over anything that runs none of the game's code.
 pub(crate) const HOUSEKEEPING: Duration = Duration::from_secs(120);
 
@@ -65,7 +64,7 @@ pub(crate) struct Event {
 pub(crate) trait Driver: Send {
     fn connection(&mut self) -> &mut Connection;
     /// Opens a tab with empty storage and cache, all of whose requests go to `proxy`.
-    fn open_tab(&mut self, proxy: SocketAddr) -> Result<(), Error>;
+    fn open_tab(&mut self, proxy: SocketAddr, screen: Screen) -> Result<(), Error>;
     /// Starts loading `url`, with the function `preload` called ahead of the scripts of each document.
     fn load(&mut self, url: &str, preload: &str, timeout: Duration) -> Result<(), Error>;
     /// The awaited value of `expression`, if that is a string.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::harness::FRAMES_PER_SECOND;
 use crate::run::{Ending, Plan, Run, Sketch, play};
-use crate::{Browser, Comparison, Error, Finding, Location, Rule, Site};
+use crate::{Browser, Comparison, Error, Finding, Location, Play, Rule, Site};
 
 /// How many times each side must repeat itself before the build is blamed.
 const REPLAYS: usize = 2;
@@ -16,7 +16,7 @@ const SKETCH_TOLERANCE: u32 = 2;
 
 type Played<'a> = (&'a Arc<dyn Site>, &'a Run);
 
-fn first_difference(a: &Run, b: &Run) -> Option<u32> {
+pub fn first_difference(a: &Run, b: &Run) -> Option<u32> {
     let in_effects = a.digests.iter().zip(&b.digests).position(|(a, b)| a != b).map(|frame| frame as u32);
     in_effects.into_iter().chain(first_difference_in_sketches(a, b)).min()
 }
@@ -43,7 +43,7 @@ pub fn compare(
     if original.lacks().is_some() && built.lacks().is_some() || built.ending == Ending::NeverLoaded {
         return Ok((Comparison::Incomplete, None));
     }
-    let detailed = |frame| Plan { detail_frame: Some(frame), ..plan };
+    let detailed = |frame| Plan { last_frame: Some(frame), is_detailed: true, ..plan };
     let mut replays = Vec::new();
     for _ in 0..REPLAYS {
         let again = play(browser, source, detailed(frame))?;
@@ -57,7 +57,7 @@ pub fn compare(
         replays.push((again, built_again));
     }
     let named = replays.iter().find_map(|(original, built)| name_difference(source.as_ref(), original, built));
-    let mut message = format!("the build differs from its source {}", when(frame));
+    let mut message = format!("the build differs from its source {}", when(plan.play, frame));
     if let Some(Difference { first, second, .. }) = &named {
         message += &format!(": the source has {first} where the build has {second}");
     } else if first_difference_in_sketches(original, built) == Some(frame) {
@@ -75,7 +75,7 @@ fn unstable(browser: &mut Browser, source: &Arc<dyn Site>, plan: Plan) -> Result
             named = name_difference(source.as_ref(), &first, &play(browser, source, plan)?);
         }
     }
-    let when = when(plan.detail_frame.unwrap_or_default());
+    let when = when(plan.play, plan.last_frame.unwrap_or_default());
     let mut message =
         format!("the program differs from itself between two runs {when}, so the build is not judged by it");
     if let Some(Difference { first, second, .. }) = &named {
@@ -85,11 +85,12 @@ fn unstable(browser: &mut Browser, source: &Arc<dyn Site>, plan: Plan) -> Result
     Ok((Comparison::Unstable, Some(Finding::new(Rule::Unstable, message, named.and_then(|named| named.location)))))
 }
 
-fn when(frame: u32) -> String {
-    match frame {
+fn when(play: &Play, frame: u32) -> String {
+    let moment = match frame {
         0 => "at start-up".to_owned(),
         _ => format!("in frame {frame} ({:.2} s)", f64::from(frame) / f64::from(FRAMES_PER_SECOND)),
-    }
+    };
+    if play.name.is_empty() { moment } else { format!("{moment} of {}", play.name) }
 }
 
 struct Difference {

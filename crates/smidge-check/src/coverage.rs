@@ -43,10 +43,18 @@ impl Coverage {
             for range in &ranges {
                 ran.get_mut(range.start_offset..range.end_offset).unwrap_or_default().fill(range.count > 0);
             }
-            let earlier = self.0.remove(&ran.len()).unwrap_or_default();
-            ran.iter_mut().zip(earlier).for_each(|(now, earlier)| *now |= earlier);
-            self.0.insert(ran.len(), ran);
+            self.insert(ran);
         }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.0.values().for_each(|ran| self.insert(ran.clone()));
+    }
+
+    fn insert(&mut self, mut ran: Vec<bool>) {
+        let earlier = self.0.remove(&ran.len()).unwrap_or_default();
+        ran.iter_mut().zip(earlier).for_each(|(now, earlier)| *now |= earlier);
+        self.0.insert(ran.len(), ran);
     }
 
     /// Of the longest script, in percent. In a packed page that is the unpacked game, not its decoder.

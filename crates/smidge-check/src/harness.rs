@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::Timed;
+
 /// In the order in which their top-level code must run.
 const MODULES: [&str; 11] = [
     include_str!("harness/natives.js"),
@@ -27,6 +29,10 @@ pub const FRAMES_PER_SECOND: u32 = 60;
 pub struct Settings {
     pub first_frame: u32,
     pub frames: u32,
+    pub seed: u32,
+    pub touch: bool,
+    pub skipped: f64,
+    pub is_activated: bool,
     pub recording: bool,
     pub compares_console: bool,
     pub detail_frame: Option<u32>,
@@ -41,6 +47,6 @@ pub fn script(settings: Settings) -> String {
 }
 
 /// An expression that plays towards frame `until`. It gives no string while the page is not there yet.
-pub fn step(until: u32) -> String {
-    format!("this[{NAME:?}]?.step({until})")
+pub fn step(until: u32, inputs: &[Timed]) -> String {
+    format!("this[{NAME:?}]?.step({until}, {})", serde_json::json!(inputs))
 }

@@ -9,25 +9,50 @@ use serde::Deserialize;
 use crate::browser::{Driver, Event, StackFrame, parse};
 use crate::coverage::Coverage;
 use crate::harness::{self, FRAMES_PER_SECOND, Settings};
+use crate::opening::FIRST_INPUT_FRAME;
 use crate::server::{FOLDER, Log, file_of};
-use crate::{Browser, Error, Location, Options, Site};
+use crate::{Browser, Error, Location, Options, Play, Screen, Site, compare};
 
-/// The title screen is photographed at this frame, just before the first input.
-const TITLE_FRAME: u32 = 30;
-/// A game that loads more pages than this is not followed further.
-const MAX_PAGES: usize = 5;
-/// A slow game is played for at most this many timeouts of real time.
-const TIMEOUTS_PER_RUN: u32 = 4;
+/// A game that loads more pages than this, and than one in each [`FRAMES_PER_PAGE`], is not followed further.
+const MAX_PAGES: u32 = 5;
+const FRAMES_PER_PAGE: u32 = 72;
+/// A slow game gets at most this many timeouts of real time for each minute of a play.
+const TIMEOUTS_PER_MINUTE: u32 = 4;
 const MAX_EVENTS: usize = 1000;
+/// The page is handed the inputs of this many frames at a time.
+const FRAMES_PER_STEP: u32 = 240;
 
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct Plan<'a> {
+    pub play: &'a Play,
     pub options: Options,
     pub recording: bool,
     /// Take screenshots, and note which code runs.
     pub is_watched: bool,
-    /// Stop after this frame, and keep its effects in words.
-    pub detail_frame: Option<u32>,
+    /// Stop after this frame.
+    pub last_frame: Option<u32>,
+    /// Keep the effects of that frame in words.
+    pub is_detailed: bool,
+    /// Stop soon after the effects differ from these.
+    pub expected: Option<&'a Run>,
+    /// Hears how many frames have been played.
+    pub progress: &'a dyn Fn(u32),
+}
+
+impl<'a> Plan<'a> {
+    /// Records the whole play.
+    pub fn new(play: &'a Play, options: Options) -> Self {
+        Self {
+            play,
+            options,
+            recording: true,
+            is_watched: false,
+            last_frame: None,
+            is_detailed: false,
+            expected: None,
+            progress: &|_| {},
+        }
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -74,6 +99,7 @@ struct Step {
     digests: Vec<u32>,
     startup_milliseconds: f64,
     destination: Option<String>,
+    skipped: f64,
     effects: Vec<Effect>,
     notices: Vec<Notice>,
     sketches: Vec<Sketch>,
@@ -107,16 +133,32 @@ pub struct Run {
     /// The last picture that was not blank, or else the last.
     pub screenshot: Option<Vec<u8>>,
     pub is_blank: bool,
+    /// The page to load before the next frame.
+    next_page: Option<String>,
+    pages: u32,
+    /// Milliseconds that the play has jumped over.
+    skipped: f64,
 }
 
 pub fn play(browser: &mut Browser, site: &Arc<dyn Site>, plan: Plan) -> Result<Run, Error> {
+    in_tab(browser, site, plan.play.screen, |run, driver| run.play_frames(driver, plan))
+}
+
+/// Lets `drive` advance a run of `site`.
+pub fn in_tab(
+    browser: &mut Browser,
+    site: &Arc<dyn Site>,
+    screen: Screen,
+    drive: impl FnOnce(&mut Run, &mut dyn Driver) -> Result<Ending, Error>,
+) -> Result<Run, Error> {
     let address = browser.server.address();
-    let mut run = Run { origin: format!("http://{address}/"), ..Run::default() };
+    let origin = format!("http://{address}/");
+    let mut run = Run { next_page: Some(format!("{origin}{FOLDER}index.html")), origin, ..Run::default() };
     browser.server.switch(Some(site.clone()));
     let driver = browser.driver()?;
-    driver.open_tab(address)?;
+    driver.open_tab(address, screen)?;
     driver.connection().events.clear();
-    let outcome = run.play_frames(driver, plan);
+    let outcome = drive(&mut run, driver);
     run.collect_events(driver);
     run.ending = match outcome {
         Ok(ending) => ending,
@@ -140,42 +182,29 @@ pub fn play(browser: &mut Browser, site: &Arc<dyn Site>, plan: Plan) -> Result<R
 
 impl Run {
     fn play_frames(&mut self, driver: &mut dyn Driver, plan: Plan) -> Result<Ending, Error> {
-        let Plan { options, recording, detail_frame, .. } = plan;
-        let frames = options.seconds.saturating_mul(FRAMES_PER_SECOND);
-        let end = detail_frame.map_or(frames, |frame| frame + 1);
-        let start = Instant::now();
-        let mut next_page = Some(format!("{}{FOLDER}index.html", self.origin));
+        let Plan { play, options, .. } = plan;
+        let end = plan.last_frame.map_or(play.frames, |frame| play.frames.min(frame + 1));
+        let minutes = play.frames.div_ceil(60 * FRAMES_PER_SECOND);
+        let (start, patience) = (Instant::now(), options.timeout.saturating_mul(TIMEOUTS_PER_MINUTE * minutes));
         if plan.is_watched {
             driver.start_coverage()?;
         }
-        let mut pages = 0;
         let mut ending = Ending::Played;
         while ending == Ending::Played && self.frame() < end {
-            if let Some(url) = next_page.take() {
-                if plan.is_watched && pages > 0 {
-                    self.coverage.add(driver.take_coverage()?);
-                }
-                let Options { compares_console, .. } = options;
-                let settings =
-                    Settings { first_frame: self.frame(), frames, recording, compares_console, detail_frame };
-                driver.load(&url, &harness::script(settings), options.timeout)?;
-                pages += 1;
+            if plan.is_watched && self.is_leaving() {
+                self.coverage.add(driver.take_coverage()?);
             }
-            let awaits_title = plan.is_watched && self.frame() < TITLE_FRAME;
-            let step = step(driver, if awaits_title { TITLE_FRAME } else { end }, options.timeout)?;
-            self.digests.extend(step.digests);
-            self.sketches.extend(step.sketches);
-            self.effects.extend(step.effects);
-            self.notices.extend(step.notices);
-            self.startup_milliseconds.get_or_insert(step.startup_milliseconds);
-            self.collect_events(driver);
-            next_page = step.destination;
-            if awaits_title && self.frame() == TITLE_FRAME {
+            let awaits_title = plan.is_watched && self.frame() < FIRST_INPUT_FRAME;
+            self.advance(driver, plan, if awaits_title { end.min(FIRST_INPUT_FRAME) } else { end })?;
+            (plan.progress)(self.frame());
+            if awaits_title && self.frame() == FIRST_INPUT_FRAME {
                 self.photograph(driver)?;
             }
-            if next_page.is_some() && pages == MAX_PAGES {
+            if plan.expected.is_some_and(|expected| compare::first_difference(expected, self).is_some()) {
+                break;
+            } else if self.is_leaving() && self.pages >= MAX_PAGES.max(play.frames / FRAMES_PER_PAGE) {
                 ending = Ending::TooManyPages;
-            } else if self.frame() < end && start.elapsed() > options.timeout.saturating_mul(TIMEOUTS_PER_RUN) {
+            } else if self.frame() < end && start.elapsed() > patience {
                 ending = Ending::TooSlow;
             }
         }
@@ -186,7 +215,42 @@ impl Run {
         Ok(ending)
     }
 
-    fn frame(&self) -> u32 {
+    /// Plays at least one frame towards `until`.
+    pub fn advance(&mut self, driver: &mut dyn Driver, plan: Plan, until: u32) -> Result<(), Error> {
+        let Plan { play, options, recording, .. } = plan;
+        if let Some(url) = self.next_page.take() {
+            let settings = Settings {
+                first_frame: self.frame(),
+                frames: play.frames,
+                seed: play.seed,
+                touch: play.screen.touch,
+                skipped: self.skipped,
+                is_activated: play.is_activated_at(self.frame()),
+                recording,
+                compares_console: options.compares_console,
+                detail_frame: plan.last_frame.filter(|_| plan.is_detailed),
+            };
+            driver.load(&url, &harness::script(settings), options.timeout)?;
+            self.pages += 1;
+        }
+        let until = until.min(self.frame() + FRAMES_PER_STEP);
+        let step = step(driver, &harness::step(until, play.inputs_in(self.frame()..until)), options.timeout)?;
+        self.digests.extend(step.digests);
+        self.sketches.extend(step.sketches);
+        self.effects.extend(step.effects);
+        self.notices.extend(step.notices);
+        self.startup_milliseconds.get_or_insert(step.startup_milliseconds);
+        self.collect_events(driver);
+        (self.next_page, self.skipped) = (step.destination, step.skipped);
+        Ok(())
+    }
+
+    /// Whether the game has asked for another page, which the next frame will load.
+    pub fn is_leaving(&self) -> bool {
+        self.pages > 0 && self.next_page.is_some()
+    }
+
+    pub fn frame(&self) -> u32 {
         self.digests.len() as u32
     }
 
@@ -246,11 +310,11 @@ impl Run {
     }
 }
 
-fn step(driver: &mut dyn Driver, until: u32, timeout: Duration) -> Result<Step, Error> {
+fn step(driver: &mut dyn Driver, expression: &str, timeout: Duration) -> Result<Step, Error> {
     let start = Instant::now();
     loop {
         // Until the new page has replaced the old one there is no answer, or a refusal.
-        let failure = match driver.evaluate(&harness::step(until), timeout) {
+        let failure = match driver.evaluate(expression, timeout) {
             Ok(Some(json)) => {
                 let unreadable =
                     || Error::Refused { method: "the harness".into(), cause: "its report is unreadable".into() };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::site::printable;
-use crate::{Engine, Location};
+use crate::{Engine, Location, Play};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -63,6 +63,13 @@ pub enum Comparison {
     Incomplete,
 }
 
+/// Where a build first differs from its source.
+#[derive(Clone, Debug)]
+pub struct Departure {
+    pub play: Play,
+    pub frame: u32,
+}
+
 /// What one browser saw.
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
@@ -75,6 +82,8 @@ pub struct Verdict {
     pub percent_ran: Option<usize>,
     pub comparison: Option<Comparison>,
     pub findings: Vec<Finding>,
+    #[serde(skip)]
+    pub departure: Option<Departure>,
     /// A PNG.
     #[serde(skip)]
     pub screenshot: Option<Vec<u8>>,

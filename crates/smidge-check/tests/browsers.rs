@@ -5,12 +5,15 @@ use std::net::{TcpListener, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
-use smidge_check::{Browser, Comparison, Engine, Files, Finding, Options, Outcome, Rule, Severity, Site, Verdict};
+use smidge_check::{
+    Browser, Comparison, Engine, Files, Finding, Options, Outcome, Rule, Screen, Severity, Site, Verdict,
+};
 
 const SOUND: &str = include_str!("pages/sound.html");
 const WEBGL: &str = include_str!("pages/webgl.html");
 const TILE: &str = "<svg xmlns='http://www.w3.org/2000/svg' width='8' height='8'><circle r='6' fill='teal'/></svg>";
-const OPTIONS: Options = Options { seconds: 2, timeout: Duration::from_secs(120), compares_console: true };
+const OPTIONS: Options =
+    Options { seconds: 2, screen: Screen::DESKTOP, timeout: Duration::from_secs(120), compares_console: true };
 
 #[test]
 fn chromium() {

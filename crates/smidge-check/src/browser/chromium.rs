@@ -11,9 +11,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::process::{Process, new_profile};
-use super::{Connection, Driver, Event, EventKind, HOUSEKEEPING, Launched, VIEWPORT, read_frame, read_stack, text};
-use crate::Error;
+use super::{Connection, Driver, Event, EventKind, HOUSEKEEPING, Launched, read_frame, read_stack, text};
 use crate::coverage::{OWN_URL, Script};
+use crate::{Error, Screen};
 
 /// Without this, requests for loopback addresses go around the proxy.
 const NO_BYPASS: &str = "<-loopback>";
@@ -107,7 +107,7 @@ impl Driver for Chromium {
         &mut self.connection
     }
 
-    fn open_tab(&mut self, proxy: SocketAddr) -> Result<(), Error> {
+    fn open_tab(&mut self, proxy: SocketAddr, screen: Screen) -> Result<(), Error> {
         let settings = json!({ "proxyServer": proxy.to_string(), "proxyBypassList": NO_BYPASS });
         self.context = self.ask_browser("Target.createBrowserContext", settings)?["browserContextId"].take();
         let tab = json!({ "url": "about:blank", "browserContextId": self.context });
@@ -120,8 +120,9 @@ impl Driver for Chromium {
         }
         // Animations move only when the harness moves them.
         self.ask_tab("Animation.setPlaybackRate", json!({ "playbackRate": 0 }))?;
-        let (width, height) = VIEWPORT;
-        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        let Screen { width, height, touch } = screen;
+        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": touch });
+        self.ask_tab("Emulation.setTouchEmulationEnabled", json!({ "enabled": touch }))?;
         self.ask_tab("Emulation.setDeviceMetricsOverride", metrics)?;
         self.ask_tab("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })).map(drop)
     }

@@ -11,8 +11,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::process::{Process, new_profile};
-use super::{Connection, Driver, Event, EventKind, HOUSEKEEPING, Launched, VIEWPORT, read_stack, text};
-use crate::Error;
+use super::{Connection, Driver, Event, EventKind, HOUSEKEEPING, Launched, read_stack, text};
+use crate::{Error, Screen};
 
 struct Firefox {
     connection: Connection,
@@ -95,14 +95,14 @@ impl Driver for Firefox {
         &mut self.connection
     }
 
-    fn open_tab(&mut self, proxy: SocketAddr) -> Result<(), Error> {
+    fn open_tab(&mut self, proxy: SocketAddr, screen: Screen) -> Result<(), Error> {
         let proxy = json!({ "proxyType": "manual", "httpProxy": proxy.to_string(), "sslProxy": proxy.to_string() });
         self.user_context = self.ask("browser.createUserContext", json!({ "proxy": proxy }))?["userContext"].take();
         let tab = json!({ "type": "tab", "userContext": self.user_context });
         self.tab = self.ask("browsingContext.create", tab)?["context"].take();
         let events = ["log.entryAdded", "network.beforeRequestSent"];
         self.ask("session.subscribe", json!({ "events": events, "contexts": [self.tab] }))?;
-        let viewport = json!({ "width": VIEWPORT.0, "height": VIEWPORT.1 });
+        let viewport = json!({ "width": screen.width, "height": screen.height });
         self.ask("browsingContext.setViewport", json!({ "context": self.tab, "viewport": viewport })).map(drop)
     }
 

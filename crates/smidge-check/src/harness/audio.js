@@ -16,8 +16,10 @@ const endedSources = new WeakSet();
 /** @type {WeakSet<object>} */
 const playingMedia = new WeakSet();
 
+const audioTime = () => state.now + state.skipped;
+
 /** @param {{ state: string, elapsed: number, since: number }} clock */
-const secondsOn = (clock) => clock.elapsed + (clock.state === "running" ? (state.now - clock.since) / 1000 : 0);
+const secondsOn = (clock) => clock.elapsed + (clock.state === "running" ? (audioTime() - clock.since) / 1000 : 0);
 
 /** @param {AudioScheduledSourceNode} source @param {number} time on its context's clock */
 function endAt(source, time) {
@@ -60,14 +62,14 @@ export function installAudio() {
       if (event.isTrusted) event.stopImmediatePropagation();
     });
     suspend.call(context).catch(() => {});
-    audioClocks.set(context, { state: "running", elapsed: 0, since: state.now });
+    audioClocks.set(context, { state: "running", elapsed: 0, since: audioTime() });
     return context;
   });
   for (const [method, next] of Object.entries({ resume: "running", suspend: "suspended", close: "closed" })) {
     replaceMethods(prototypeOf("AudioContext"), method, async (_native, self) => {
       const clock = audioClocks.get(self);
       if (!clock || clock.state === next) return;
-      audioClocks.set(self, { state: next, elapsed: secondsOn(clock), since: state.now });
+      audioClocks.set(self, { state: next, elapsed: secondsOn(clock), since: audioTime() });
       schedule(0, () => self.dispatchEvent(new Event("statechange")));
     });
   }

@@ -1,112 +1,173 @@
-// The scripted player: keys, mouse and touches as a function of the frame number alone.
+// Turns the inputs of a play into the events that a browser would send.
 import { runTask } from "./clock.js";
-import { real } from "./natives.js";
-import { FIRST_INPUT_FRAME, settings, state } from "./state.js";
+import { globals, prototypeOf, real, replaceGetter } from "./natives.js";
+import { settings, state } from "./state.js";
 
-/** Frames at the end without input, in which its consequences show. */
-const QUIET_FRAMES = 12;
-const KEY_INTERVAL = 6;
-const KEY_HOLD = 9;
-const GESTURE_INTERVAL = 20;
+/**
+ * @typedef {{ code: string, key: string, keyCode: number }} Key
+ * @typedef {{ id: number, x: number, y: number }} Finger
+ * @typedef {{ frame: number, type: string } & Record<string, any>} Input `Timed` of `play.rs`
+ */
 
-/** Keys that start games come first, and those that pause or restart them last. */
-const KEYS = `Enter Space ArrowRight ArrowUp ArrowLeft ArrowDown Space KeyD KeyW KeyA KeyS Enter KeyZ KeyX KeyC KeyE
-  ArrowRight Space ArrowUp Digit1 Digit2 Digit3 KeyF KeyQ ShiftLeft KeyD KeyW KeyJ KeyK KeyL KeyI KeyH KeyB KeyG KeyN
-  KeyO KeyT KeyU KeyV KeyY Tab Backspace KeyM KeyP KeyP Escape Escape KeyR`.split(/\s+/);
-/** @type {Record<string, number>} */
-const KEY_CODES = {
-  Backspace: 8,
-  Tab: 9,
-  Enter: 13,
-  ShiftLeft: 16,
-  Escape: 27,
-  Space: 32,
-  ArrowLeft: 37,
-  ArrowUp: 38,
-  ArrowRight: 39,
-  ArrowDown: 40,
-};
-const GESTURES = ["click", "control", "tap", "control", "drag", "click", "swipe", "control"];
-/** Fractions of the viewport, starting where games put their buttons. @type {[number, number][]} */
-const SPOTS = [
-  [0.5, 0.5],
-  [0.5, 0.62],
-  [0.5, 0.75],
-  [0.3, 0.4],
-  [0.7, 0.55],
-  [0.5, 0.35],
-  [0.2, 0.8],
-  [0.85, 0.2],
-  [0.12, 0.15],
-];
+/** A timer that is shorter is a game's loop, which a jump in time need not stop for. */
+const SHORTEST_AWAITED = 500;
+const DOUBLE_CLICK_FRAMES = 20;
+/** Pixels that a finger may slide and still tap. */
+const TAP_SLOP = 10;
+const TEXT_FIELDS = `textarea, input:is(:not([type]), [type=text], [type=search], [type=password], [type=number])`;
 
 const BUBBLING = { bubbles: true, cancelable: true, composed: true, view: window };
-const viewport = { width: innerWidth, height: innerHeight };
+const MOUSE = { pointerId: 1, pointerType: "mouse", isPrimary: true };
 const pointer = { x: 0, y: 0 };
-/** Where the current gesture began. @type {Element | null} */
+let buttons = 0;
+/** @type {Element | null} */
+let hovered = null;
+/** Where the last button went down. @type {Element | null} */
 let pressed = null;
-let controlsPressed = 0;
+let lastClick = { x: 0, y: 0, frame: -Infinity };
+/** The `key` of each `code` that is down. @type {Map<string, string>} */
+const heldKeys = new Map();
+/** @type {Map<number, { touch: Touch, start: Finger, isTap: boolean }>} */
+const fingers = new Map();
+let skip = { milliseconds: 0, frames: 0 };
 
 /** @param {EventTarget | null} target @param {() => Event} create @returns {Promise<boolean>} false if prevented */
 async function send(target, create) {
   let proceeds = true;
   state.inputSent = true;
-  if (!state.destination) await runTask(() => (proceeds = target?.dispatchEvent(create()) ?? true));
+  if (target && !state.destination) await runTask(() => (proceeds = target.dispatchEvent(create())));
   return proceeds;
 }
 
-/** @param {"keydown" | "keyup"} type @param {string} code */
-async function sendKey(type, code) {
-  state.isActivated = true;
-  const character = /^(Key|Digit)/.test(code) ? code.slice(-1) : "";
-  const key = character.toLowerCase() || (code === "Space" ? " " : code.replace("ShiftLeft", "Shift"));
-  const keyCode = KEY_CODES[code] ?? character.charCodeAt(0);
-  const target = document.activeElement ?? document.documentElement;
-  const proceeds = await send(
-    target,
-    () => new KeyboardEvent(type, { ...BUBBLING, key, code, keyCode, which: keyCode }),
-  );
-  if (type === "keydown" && proceeds && (key.length === 1 || key === "Enter")) {
-    const charCode = key === "Enter" ? 13 : key.charCodeAt(0);
-    await send(
-      target,
-      () => new KeyboardEvent("keypress", { ...BUBBLING, key, code, charCode, keyCode: charCode, which: charCode }),
-    );
-  }
+function modifiers() {
+  const held = Array.from(heldKeys.values());
+  const [shiftKey, ctrlKey, altKey, metaKey] = ["Shift", "Control", "Alt", "Meta"].map((key) => held.includes(key));
+  return { shiftKey, ctrlKey, altKey, metaKey };
 }
 
-function elementUnderPointer() {
-  const element = document.pointerLockElement ?? document.elementFromPoint(pointer.x, pointer.y);
+/** @param {"keydown" | "keyup"} type @param {Key} key */
+async function sendKey(type, { code, key, keyCode }) {
+  state.isActivated = true;
+  const repeat = type === "keydown" && heldKeys.has(code);
+  if (type === "keydown") heldKeys.set(code, key);
+  else heldKeys.delete(code);
+  const target = document.activeElement ?? document.documentElement;
+  const init = { ...BUBBLING, ...modifiers(), key, code, repeat };
+  const proceeds = await send(target, () => new KeyboardEvent(type, { ...init, keyCode, which: keyCode }));
+  if (type === "keyup" || !proceeds) return;
+  if (key.length === 1 || key === "Enter") {
+    const charCode = key === "Enter" ? 13 : key.charCodeAt(0);
+    const press = () => new KeyboardEvent("keypress", { ...init, charCode, keyCode: charCode, which: charCode });
+    if (!(await send(target, press))) return;
+  }
+  if (target?.matches(TEXT_FIELDS)) await edit(/** @type {HTMLInputElement} */ (target), key);
+}
+
+/** A browser edits a field only for a real key. @param {HTMLInputElement} field @param {string} key */
+async function edit(field, key) {
+  if (key === "Enter") await send(field, () => new Event("change", BUBBLING));
+  if (field.readOnly || (key.length > 1 && key !== "Backspace")) return;
+  if (key.length === 1 && field.maxLength >= 0 && field.value.length >= field.maxLength) return;
+  field.value = key === "Backspace" ? field.value.slice(0, -1) : field.value + key;
+  await send(field, () => new Event("input", BUBBLING));
+}
+
+/** @param {{ x: number, y: number }} place */
+function elementAt({ x, y }) {
+  const element = document.pointerLockElement ?? document.elementFromPoint(x, y);
   // Following a link would leave the game, and a disabled control hears nothing.
   const isOffLimits = element?.closest(':disabled, a[href]:not([href^="#"], [href^="javascript:"])');
   return isOffLimits ? null : (element ?? document.documentElement);
 }
 
-const position = () => ({ clientX: pointer.x, clientY: pointer.y, screenX: pointer.x, screenY: pointer.y });
+/** @param {{ x: number, y: number }} place */
+const position = ({ x, y }) => ({ clientX: x, clientY: y, screenX: x, screenY: y });
 
-/** @param {"down" | "move" | "up"} phase @param {boolean} isDown @param {PointerEventInit} movement */
-async function sendMouse(phase, isDown, movement) {
-  // Moving the mouse activates no page.
-  if (phase === "down") state.isActivated = true;
-  const target = elementUnderPointer();
-  const init = { ...BUBBLING, ...position(), ...movement, buttons: +isDown, detail: +(phase !== "move") };
-  const device = { pointerId: 1, pointerType: "mouse", isPrimary: true };
-  await send(target, () => new PointerEvent(`pointer${phase}`, { ...init, ...device }));
-  await send(target, () => new MouseEvent(`mouse${phase}`, init));
-  if (phase === "down") pressed = target;
-  if (phase === "up" && target === pressed) await send(target, () => new PointerEvent("click", { ...init, ...device }));
+/** @param {Element | null} target @param {string} phase @param {PointerEventInit} init */
+async function sendPointerAndMouse(target, phase, init) {
+  const common = { ...BUBBLING, ...position(pointer), ...modifiers(), buttons, ...init };
+  await send(target, () => new PointerEvent(`pointer${phase}`, { ...common, ...MOUSE }));
+  return send(target, () => new MouseEvent(`mouse${phase}`, common));
 }
 
-/** @param {"down" | "move" | "up"} phase */
-async function sendTouch(phase) {
-  if (phase === "down") pressed = elementUnderPointer();
-  const target = pressed;
+/** The element under the mouse, which is told so if that is news. */
+async function hover() {
+  const [left, target] = [hovered, elementAt(pointer)];
+  if (target === left) return target;
+  hovered = target;
+  /** @param {Element | null} inner @param {Element | null} other @returns {Element[]} */
+  const crossed = (inner, other) =>
+    inner && !inner.contains(other) ? [inner, ...crossed(inner.parentElement, other)] : [];
+  if (left?.isConnected) {
+    await sendPointerAndMouse(left, "out", { relatedTarget: target });
+    for (const element of crossed(left, target)) await sendPointerAndMouse(element, "leave", { bubbles: false });
+  }
+  await sendPointerAndMouse(target, "over", { relatedTarget: left });
+  for (const element of crossed(target, left).reverse()) {
+    await sendPointerAndMouse(element, "enter", { bubbles: false });
+  }
+  return target;
+}
+
+/** @param {number} button @returns {number} its bit in `buttons`, where the middle and the right one change places */
+const bitOf = (button) => [1, 4, 2][button] ?? 1 << button;
+
+/** @param {Element | null} target */
+async function moveFocus(target) {
+  const field = /** @type {HTMLElement | null | undefined} */ (target?.closest(TEXT_FIELDS));
+  const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+  if (field) await runTask(() => field.focus({ preventScroll: true }));
+  else if (focused?.matches(TEXT_FIELDS)) await runTask(() => focused.blur());
+}
+
+/** @param {number} button */
+async function pressButton(button) {
+  state.isActivated = true;
+  const target = (pressed = await hover());
+  buttons |= bitOf(button);
+  if (await sendPointerAndMouse(target, "down", { button, detail: 1 })) await moveFocus(target);
+  const init = { ...BUBBLING, ...position(pointer), ...MOUSE, button, buttons };
+  if (button === 2 && !document.pointerLockElement) await send(target, () => new PointerEvent("contextmenu", init));
+}
+
+/** @param {number} button */
+async function releaseButton(button) {
+  const target = await hover();
+  buttons &= ~bitOf(button);
+  await sendPointerAndMouse(target, "up", { button, detail: 1 });
+  if (target !== pressed) return;
+  const init = { ...BUBBLING, ...position(pointer), ...modifiers(), ...MOUSE, button, buttons, detail: 1 };
+  await send(target, () => new PointerEvent(button ? "auxclick" : "click", init));
+  if (button) return;
+  const isDouble =
+    state.frame - lastClick.frame < DOUBLE_CLICK_FRAMES && lastClick.x === pointer.x && lastClick.y === pointer.y;
+  lastClick = { ...pointer, frame: isDouble ? -Infinity : state.frame };
+  if (isDouble) await send(target, () => new MouseEvent("dblclick", { ...init, detail: 2 }));
+}
+
+/** @param {"touchstart" | "touchmove" | "touchend"} type @param {Finger} finger */
+async function sendTouch(type, finger) {
+  const { id, x, y } = finger;
+  const known = fingers.get(id);
+  const target = /** @type {Element | null | undefined} */ (
+    type === "touchstart" ? elementAt(finger) : known?.touch.target
+  );
   if (!target) return;
-  const finger = { pointerId: 2, pointerType: "touch", isPrimary: true, buttons: +(phase !== "up") };
-  await send(target, () => new PointerEvent(`pointer${phase}`, { ...BUBBLING, ...position(), ...finger }));
-  const type = { down: "touchstart", move: "touchmove", up: "touchend" }[phase];
-  const changedTouches = [new Touch({ identifier: 0, target, ...position(), pageX: pointer.x, pageY: pointer.y })];
-  const touches = phase === "up" ? [] : changedTouches;
+  const touch = new Touch({ identifier: id, target, ...position(finger), pageX: x + scrollX, pageY: y + scrollY });
+  const held = type === "touchstart" || !known ? { touch, start: finger, isTap: !fingers.size } : known;
+  const movement = { movementX: x - held.touch.clientX, movementY: y - held.touch.clientY };
+  held.touch = touch;
+  held.isTap &&= Math.hypot(x - held.start.x, y - held.start.y) <= TAP_SLOP;
+  fingers.set(id, held);
+  const isPrimary = fingers.keys().next().value === id;
+  if (type === "touchend") {
+    fingers.delete(id);
+    state.isActivated = true;
+  }
+  const init = { ...BUBBLING, ...position(finger), ...movement };
+  const device = { pointerId: 2 + id, pointerType: "touch", isPrimary, buttons: +(type !== "touchend") };
+  const phase = { touchstart: "down", touchmove: "move", touchend: "up" }[type];
+  await send(target, () => new PointerEvent(`pointer${phase}`, { ...init, ...device }));
 
   // A desktop browser has no `ontouchstart`, so a handler assigned to it is a plain property.
   /** @type {EventTarget[]} */
@@ -115,61 +176,92 @@ async function sendTouch(phase) {
   /** @this {EventTarget} @param {Event} event */
   function callHandler(event) {
     const handler = Object.getOwnPropertyDescriptor(this, `on${type}`)?.value;
-    if (typeof handler === "function") handler.call(this, event);
+    if (typeof handler === "function" && handler.call(this, event) === false) event.preventDefault();
   }
-  for (const node of path) node.addEventListener(type, callHandler, { passive: false });
-  await send(target, () => new TouchEvent(type, { ...BUBBLING, touches, targetTouches: touches, changedTouches }));
+  const touches = Array.from(fingers.values(), (other) => other.touch);
+  const lists = { touches, targetTouches: touches.filter((other) => other.target === target), changedTouches: [touch] };
+  for (const node of path) real.listen.call(node, type, callHandler, { passive: false });
+  if (!(await send(target, () => new TouchEvent(type, { ...BUBBLING, ...lists })))) held.isTap = false;
   for (const node of path) node.removeEventListener(type, callHandler);
+
+  if (type !== "touchend" || !held.isTap) return;
+  // A tap is also a click, for pages that know only the mouse.
+  for (const name of ["mousemove", "mousedown", "mouseup"]) {
+    await send(elementAt(finger), () => new MouseEvent(name, { ...init, buttons: +(name === "mousedown") }));
+  }
+  await send(elementAt(finger), () => new PointerEvent("click", { ...init, ...device, detail: 1 }));
 }
 
-/** The centre of the next button, or the like, that a player could press. */
-function nextControl() {
-  const centres = [];
-  for (const element of Array.from(document.querySelectorAll("body :not(script, style, link, meta, title)")).slice(
-    0,
-    1000,
-  )) {
+/** The buttons, and the like, that a player could press, each with its centre. */
+export function controls() {
+  const found = [];
+  const elements = document.querySelectorAll("body :not(script, style, link, meta, title)");
+  for (const element of Array.from(elements).slice(0, 1000)) {
     const isControl = element.matches("button, input, summary") || /** @type {HTMLElement} */ (element).onclick;
     if (!isControl && real.computedStyle(element).cursor !== "pointer") continue;
     const box = element.getBoundingClientRect();
-    const centre = { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
-    if (element.contains(document.elementFromPoint(centre.x, centre.y))) centres.push(centre);
+    const [x, y] = [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
+    if (element.contains(document.elementFromPoint(x, y))) found.push({ element, x, y });
   }
-  return centres[controlsPressed++ % centres.length];
+  return found;
 }
 
-/** @param {number} index of the gesture @param {number} step its frame */
-async function sendGesture(index, step) {
-  const gesture = GESTURES[index % GESTURES.length];
-  const isTouch = gesture === "tap" || gesture === "swipe";
-  const moves = gesture === "drag" || gesture === "swipe";
-  if (step === 0) {
-    const [across, down] = SPOTS[index % SPOTS.length] ?? [0, 0];
-    const spot = { x: Math.round(across * viewport.width), y: Math.round(down * viewport.height) };
-    Object.assign(pointer, (gesture === "control" && nextControl()) || spot);
-    if (!isTouch) await sendMouse("move", false, { movementX: 5, movementY: 1 });
-  } else if (step === 3) {
-    await (isTouch ? sendTouch("down") : sendMouse("down", true, {}));
-  } else if (moves && step > 3 && step < 10) {
-    Object.assign(pointer, { x: pointer.x + 12, y: pointer.y - 5 });
-    await (isTouch ? sendTouch("move") : sendMouse("move", true, { movementX: 12, movementY: -5 }));
-  } else if (step === (moves ? 10 : 7)) {
-    await (isTouch ? sendTouch("up") : sendMouse("up", false, {}));
-  } else if (step === 14 && gesture === "drag") {
-    await send(elementUnderPointer(), () => new WheelEvent("wheel", { ...BUBBLING, ...position(), deltaY: 100 }));
-  }
+/** @param {number} x @param {number} y @param {number} movementX @param {number} movementY */
+async function moveMouse(x, y, movementX, movementY) {
+  Object.assign(pointer, { x, y });
+  await sendPointerAndMouse(await hover(), "move", { movementX, movementY });
 }
 
-export async function sendInput() {
-  const time = state.frame - FIRST_INPUT_FRAME;
-  if (time < 0 || state.frame >= settings.frames - QUIET_FRAMES) return;
-  await sendGesture(Math.floor(time / GESTURE_INTERVAL), time % GESTURE_INTERVAL);
-  for (const [type, delay] of /** @type {const} */ ([
-    ["keyup", 10 + KEY_HOLD],
-    ["keydown", 10],
-  ])) {
-    const index = (time - delay) / KEY_INTERVAL;
-    const code = index >= 0 && KEYS[index % KEYS.length];
-    if (code) await sendKey(type, code);
+/** @type {Record<string, (input: any) => unknown>} */
+const SENDERS = {
+  keydown: (key) => sendKey("keydown", key),
+  keyup: (key) => sendKey("keyup", key),
+  mousemove: ({ x, y, dx, dy }) => moveMouse(x, y, dx, dy),
+  control({ nth }) {
+    const found = controls();
+    const control = found[nth % found.length];
+    return control && moveMouse(control.x, control.y, 0, 0);
+  },
+  mousedown: ({ button }) => pressButton(button),
+  mouseup: ({ button }) => releaseButton(button),
+  wheel: ({ dx, dy }) =>
+    send(elementAt(pointer), () => new WheelEvent("wheel", { ...BUBBLING, ...position(pointer), deltaX: dx, deltaY: dy })),
+  touchstart: (finger) => sendTouch("touchstart", finger),
+  touchmove: (finger) => sendTouch("touchmove", finger),
+  touchend: (finger) => sendTouch("touchend", finger),
+  skip: ({ milliseconds, frames }) => (skip = { milliseconds, frames }),
+};
+
+/** The time left on each timer that the game is waiting for. */
+export const waits = () =>
+  Array.from(state.timers.values())
+    .filter((timer) => timer.id > 0 && timer.delay >= SHORTEST_AWAITED)
+    .map((timer) => timer.due - state.now);
+
+/** As when a machine is busy: the clock has moved on, and what fell due meanwhile runs once. */
+function jump() {
+  const milliseconds = waits().reduce((least, wait) => Math.min(least, Math.max(wait, 0)), skip.milliseconds);
+  state.skew += milliseconds;
+  state.skipped += milliseconds;
+  for (const timer of state.timers.values()) timer.due -= milliseconds;
+}
+
+/** @param {Input[]} inputs of the current frame */
+export async function sendInputs(inputs) {
+  for (const input of inputs) await SENDERS[input.type]?.(input);
+  if (skip.frames-- > 0) jump();
+}
+
+/** What games ask to tell a phone from a desktop, as far as the browser does not emulate it. */
+export function poseAsPhone() {
+  if (!settings.touch) return;
+  for (const owner of [globals, prototypeOf("Document"), prototypeOf("HTMLElement")]) {
+    for (const name of ["ontouchstart", "ontouchmove", "ontouchend", "ontouchcancel"]) {
+      if (!(name in owner)) owner[name] = null;
+    }
   }
+  replaceGetter(prototypeOf("Navigator"), "maxTouchPoints", () => 5);
+  replaceGetter(prototypeOf("Navigator"), "userAgent", (native, self) =>
+    native.call(self).replace(/\(.*?\)/, "(Linux; Android 10; Mobile)"),
+  );
 }

@@ -3,7 +3,7 @@ import { installAudio } from "./audio.js";
 import { advanceClock, installClock, runTask, skipIdleTime } from "./clock.js";
 import { advanceAnimations, holdAnimations, recordDocument, watchForActivity } from "./document.js";
 import { installGraphics } from "./graphics.js";
-import { sendInput } from "./input.js";
+import { poseAsPhone, sendInputs } from "./input.js";
 import { installLoads } from "./loads.js";
 import { real, realDelay, realFrame } from "./natives.js";
 import { installServices } from "./services.js";
@@ -31,10 +31,11 @@ async function pageLoaded() {
   return loaded;
 }
 
-async function playFrame() {
+/** @param {import("./input.js").Input[]} inputs */
+async function playFrame(inputs) {
   // A game with nothing scheduled may be waiting for what the harness cannot hold, such as an `import()`.
   if (!state.timers.size && !state.frameRequests.size && state.frame < settings.firstFrame + 30) await realDelay(5);
-  await sendInput();
+  await sendInputs(inputs);
   await advanceClock();
   if (state.frame === settings.frames - 1) await skipIdleTime();
   await runTask(() => {
@@ -44,14 +45,18 @@ async function playFrame() {
   });
 }
 
-/** @param {number} until the frame to play towards @returns {Promise<string | null>} a `Step` of `run.rs`, as JSON */
-async function step(until) {
+/**
+ * @param {number} until the frame to play towards
+ * @param {import("./input.js").Input[]} inputs up to that frame
+ * @returns {Promise<string | null>} a `Step` of `run.rs`, as JSON
+ */
+async function step(until, inputs) {
   if (hasLeft) return null;
   const loadMilliseconds = startupMilliseconds === null ? await pageLoaded() : 0;
   const start = real.now();
   const digests = [];
   do {
-    await playFrame();
+    await playFrame(inputs.filter((input) => input.frame === state.frame));
     startupMilliseconds ??= loadMilliseconds + real.now() - start;
     digests.push(state.digest >>> 0);
     state.digest = 0;
@@ -61,7 +66,8 @@ async function step(until) {
   if (state.frame >= settings.frames) await realFrame().then(() => realDelay(50));
   hasLeft = state.destination !== null;
   const [effects, notices, sketches] = [state.effects, state.notices, state.sketches].map((list) => list.splice(0));
-  return JSON.stringify({ digests, startupMilliseconds, destination: state.destination, effects, notices, sketches });
+  const { destination, skipped } = state;
+  return JSON.stringify({ digests, startupMilliseconds, destination, skipped, effects, notices, sketches });
 }
 
 if (window !== window.top || location.protocol === "http:") {
@@ -71,5 +77,6 @@ if (window !== window.top || location.protocol === "http:") {
   installGraphics();
   installAudio();
   installServices();
+  poseAsPhone();
   watchForActivity();
 }

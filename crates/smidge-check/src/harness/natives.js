@@ -22,6 +22,7 @@ export const real = {
   eval: globals.eval,
   atob: window.atob.bind(window),
   unescape,
+  listen: EventTarget.prototype.addEventListener,
   offscreenContext: OffscreenCanvas.prototype.getContext,
   drawImage: OffscreenCanvasRenderingContext2D.prototype.drawImage,
 };

@@ -4,6 +4,10 @@ import { globals } from "./natives.js";
  * @typedef {object} Settings
  * @property {number} firstFrame where the clock starts: past 0 when the game has loaded another page
  * @property {number} frames the length of the whole play
+ * @property {number} seed of the play's chance
+ * @property {boolean} touch whether the screen is a phone's
+ * @property {number} skipped the milliseconds that earlier pages jumped over
+ * @property {boolean} isActivated whether the player pressed something on an earlier page
  * @property {boolean} recording whether effects are wanted, for a comparison
  * @property {boolean} comparesConsole whether what is logged counts among them
  * @property {number | null} detailFrame the frame whose effects are wanted in words
@@ -16,7 +20,6 @@ import { globals } from "./natives.js";
 /** The non-enumerable property of `window` through which smidge drives the play. */
 export const HANDLE = "smidge harness";
 export const FRAME_MILLISECONDS = 1000 / 60;
-export const FIRST_INPUT_FRAME = 30;
 
 /** `harness.rs` fills this in. @type {Settings} */
 export const settings = JSON.parse("SETTINGS");
@@ -24,13 +27,15 @@ export const settings = JSON.parse("SETTINGS");
 const freshState = () => ({
   frame: settings.firstFrame,
   now: settings.firstFrame * FRAME_MILLISECONDS,
-  /** Time added for code that spins until the clock moves. */
-  skew: 0,
+  /** Time added for code that spins until the clock moves, and by jumps. */
+  skew: settings.skipped,
+  /** The jumps' part of that. */
+  skipped: settings.skipped,
   clockReads: 0,
   timerDepth: 0,
   nextId: 1,
   nextOrder: 0,
-  randomSeed: 13312 + settings.firstFrame,
+  randomSeed: 13312 + settings.seed + settings.firstFrame,
   /** @type {Map<number, Timer>} */
   timers: new Map(),
   /** @type {Map<number, FrameRequestCallback>} */
@@ -55,7 +60,7 @@ const freshState = () => ({
   noticed: new Set(),
   inputSent: settings.firstFrame > 0,
   /** The player has pressed something, so sound may play. That outlasts a reload. */
-  isActivated: settings.firstFrame > FIRST_INPUT_FRAME,
+  isActivated: settings.isActivated,
   /** The page that the game asked to load next. @type {string | null} */
   destination: null,
 });
