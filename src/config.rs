@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 pub const FILE_NAME: &str = "smidge.toml";
 /// A test holds it equal to what [`Config::read`] accepts, so a new key goes in both.
 pub const JSON_SCHEMA: &str = include_str!("config/smidge.schema.json");
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 23] = [
     "target",
     "budget",
     "entry",
@@ -31,11 +31,13 @@ const KEYS: [&str; 21] = [
     "dev_blocks",
     "globals",
     "imports",
+    "libraries",
     "alias",
     "props",
     "drop_console",
     "hash_apis",
     "context",
+    "canvas",
     "hot",
     "use_with",
 ];
@@ -77,6 +79,14 @@ impl Named {
     }
 }
 
+/// What JS1k's submission form lets an entrant set.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Canvas {
+    pub max_width: Option<usize>,
+    pub max_height: Option<usize>,
+    pub center: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub target: Target,
@@ -97,6 +107,8 @@ pub struct Config {
     pub globals: BTreeMap<String, String>,
     /// An import map, with paths from the project's folder.
     pub imports: Vec<(String, Named)>,
+    /// The name of a file that the contest hosts, and the project's copy of it.
+    pub libraries: Vec<(String, Named)>,
     pub props: PropertyRules,
     /// A file, and the one that is used in its place.
     pub aliases: Vec<(String, Named)>,
@@ -105,6 +117,7 @@ pub struct Config {
     pub drop_console: bool,
     /// What the JS1k shim makes of its canvas.
     pub context: Context,
+    pub canvas: Canvas,
     /// The functions that golfing must not slow down.
     pub hot: BTreeSet<String>,
     pub avoids_with: bool,
@@ -145,6 +158,8 @@ impl Config {
                 "dev_blocks" => config.markers.dev_blocks = reader.blocks(value)?,
                 "globals" => config.globals = reader.globals(value)?,
                 "imports" => config.imports = reader.pairs("imports", value)?,
+                "libraries" => config.libraries = reader.pairs("libraries", value)?,
+                "canvas" => config.canvas = reader.canvas(value)?,
                 unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown, &KEYS))),
             }
         }
@@ -199,11 +214,33 @@ impl Reader<'_> {
         items.iter().map(|item| self.string(key, item)).collect()
     }
 
+    fn canvas(&self, value: &Value) -> Result<Canvas> {
+        let table = value.get_ref().as_table().ok_or_else(|| self.error(value, "`canvas` is a table: [canvas]"))?;
+        let mut canvas = Canvas::default();
+        for (key, value) in table {
+            let pixels = || self.count(value, &format!("`{key}` takes a whole number of pixels above 0"));
+            match key.get_ref().as_ref() {
+                "max_width" => canvas.max_width = Some(pixels()?),
+                "max_height" => canvas.max_height = Some(pixels()?),
+                "center" => canvas.center = self.flag("center", value)?,
+                unknown => {
+                    let message = unknown_key(unknown, &["max_width", "max_height", "center"]);
+                    return Err(Error::at(self.file, key.span().start, message));
+                }
+            }
+        }
+        Ok(canvas)
+    }
+
     fn budget(&self, value: &Value) -> Result<usize> {
+        self.count(value, "`budget` takes a whole number of bytes above 0, such as 13312")
+    }
+
+    fn count(&self, value: &Value, refusal: &str) -> Result<usize> {
         (value.get_ref().as_integer())
             .and_then(|number| usize::from_str_radix(number.as_str(), number.radix()).ok())
-            .filter(|&bytes| bytes > 0)
-            .ok_or_else(|| self.error(value, "`budget` takes a whole number of bytes above 0, such as 13312"))
+            .filter(|&count| count > 0)
+            .ok_or_else(|| self.error(value, refusal))
     }
 
     fn path(&self, key: &str, value: &Value) -> Result<Named> {

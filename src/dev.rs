@@ -5,23 +5,25 @@
 //!                       +--> sizer (fast, then default) --> badge
 //! ```
 
+mod hosted;
+mod relay;
 mod server;
 mod sizer;
 mod watch;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::cli::{self, Verdict};
 use crate::config::Target;
 use crate::error::{Error, Result};
+use crate::libraries::Copies;
 use crate::project::Project;
 use crate::shim::Policy;
 use crate::site::Site;
 use crate::{config, lock};
+use server::Board;
 pub use server::content_type;
-use server::{Board, Files};
 use sizer::Sizer;
 use watch::{Snapshot, Watcher};
 
@@ -106,7 +108,13 @@ impl Session {
             self.run_before(&project, seen)?;
         }
         let site = Site::load(&project)?;
-        let files: Arc<Files> = Arc::new(site.unoptimised(Policy::Open)?.files);
+        let libraries = Copies::of(&project)?;
+        let mut files = site.unoptimised(Policy::Open)?.files;
+        for (_, bytes) in files.iter_mut().filter(|(name, _)| content_type(name).starts_with("text/")) {
+            if let Ok(text) = str::from_utf8(bytes) {
+                *bytes = hosted::with_local_libraries(text, &libraries).into_bytes();
+            }
+        }
         self.inputs = site.inputs.clone();
         self.inputs.extend([config::FILE_NAME, lock::FILE_NAME].map(|name| project.root.join(name)));
         // Inputs outside the project are only known now.
@@ -121,7 +129,7 @@ impl Session {
             self.served = used;
             site.warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
             self.sizer.cancel();
-            self.board.show_page(files);
+            self.board.show_page(files, libraries);
             self.sizer.measure(project, site);
         }
         Ok(())

@@ -10,6 +10,7 @@ mod commands;
 mod config;
 mod dev;
 mod error;
+mod libraries;
 mod lock;
 mod output;
 mod page;

@@ -6,8 +6,10 @@ use percent_encoding::utf8_percent_encode;
 use smidge_js::Context;
 
 use crate::artefact::PAGE_NAME;
+use crate::config::Canvas;
 use crate::error::Result;
 use crate::page::{Tag, start_tag};
+use crate::site::Site;
 use crate::{cli, output, quote};
 
 pub const ENTRY_NAME: &str = "entry.js";
@@ -15,8 +17,9 @@ const PAGE: &str = include_str!("shim.html");
 /// Tells a page that smidge wrote from one of the author's.
 const MARK: &str = r#"<meta name="generator" content="smidge">"#;
 
-/// What the contest lets an entry load. `'self'` is for the entry itself, and for the files of its source.
-const CONTEST_POLICY: &str = "default-src 'self' data:; connect-src 'none'; \
+/// What the contest lets an entry load. The `'self'` of `script-src` is added, for the entry itself.
+const CONTEST_POLICY: &str = "default-src 'none'; font-src 'self'; frame-src 'self' data:; worker-src 'self' data:; \
+    img-src 'self' data:; media-src data:; object-src data:; \
     script-src 'self' 'unsafe-inline' 'unsafe-eval'; style-src 'self' data: 'unsafe-inline'";
 /// Those that the contest switches on.
 const EXTENSIONS: &str = "OES_texture_float OES_texture_float_linear OES_standard_derivatives \
@@ -30,45 +33,79 @@ pub enum Policy {
     Contest,
 }
 
-/// The shim, followed by the markup of `scripts`.
-pub fn page(context: Context, policy: Policy, scripts: &str) -> String {
-    let (variable, name) = (context.variable(), context.name());
-    let setup = if context == Context::Flat {
-        format!("{variable} = a.getContext('{name}');")
-    } else {
-        format!(
-            "{variable} = a.getContext('{name}', {{ antialias: true, stencil: true }});\n  \
-            '{EXTENSIONS}'.split(' ').forEach((name) => {variable}?.getExtension(name));"
-        )
-    };
-    let meta = format!("<meta http-equiv=\"Content-Security-Policy\" content=\"{CONTEST_POLICY}\">");
-    PAGE.trim_end().replace("POLICY", if policy == Policy::Contest { &meta } else { "" }).replace("SETUP", &setup)
-        + scripts
+#[derive(Clone, Copy)]
+pub struct Shim {
+    context: Context,
+    canvas: Canvas,
 }
 
-/// The shim for the script in the file `name` beside it.
-pub fn page_for(context: Context, policy: Policy, name: &str) -> String {
-    page(context, policy, &(start_tag(&Tag::named("script").with("src", &quote::url_path(name))) + "</script>"))
-}
-
-/// The shim with `script` inside it.
-pub fn page_around(context: Context, script: &str) -> String {
-    let element = if quote::fits_in_script_element(script) {
-        format!("<script>{script}</script>")
-    } else {
-        let encoded = utf8_percent_encode(script, quote::URL_IN_ATTRIBUTE);
-        format!("<script src=\"data:text/javascript;charset=utf-8,{encoded}\"></script>")
-    };
-    page(context, Policy::Open, &element)
-}
-
-/// Writes the page that runs `script`, unless a page of the author's is in its place.
-pub fn write_beside(script: &Path, context: Context) -> Result<()> {
-    let path = script.with_file_name(PAGE_NAME);
-    if std::fs::read(&path).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(MARK)) {
-        cli::tell(format!("warning: {} is not smidge's, so the entry gets no page; try -o NAME.html", path.display()));
-        return Ok(());
+impl Shim {
+    pub fn of(site: &Site) -> Option<Self> {
+        site.shim.map(|context| Self { context, canvas: site.canvas })
     }
-    let name = script.file_name().unwrap_or_default().to_string_lossy();
-    output::write(&path, page_for(context, Policy::Open, &name).as_bytes())
+
+    /// The shim, followed by the markup of `scripts`.
+    pub fn page(self, policy: Policy, scripts: &str) -> String {
+        let (variable, name) = (self.context.variable(), self.context.name());
+        let setup = if self.context == Context::Flat {
+            format!("{variable} = a.getContext('{name}');")
+        } else {
+            format!(
+                "{variable} = a.getContext('{name}', {{ antialias: true, stencil: true }});\n  \
+                '{EXTENSIONS}'.split(' ').forEach((name) => {variable}?.getExtension(name));"
+            )
+        };
+        let meta = format!("<meta http-equiv=\"Content-Security-Policy\" content=\"{CONTEST_POLICY}\">");
+        let side = |room: &str, limit: Option<usize>| {
+            limit.map_or(room.to_owned(), |limit| format!("Math.min({room}, {limit})"))
+        };
+        let page = PAGE
+            .trim_end()
+            .replace("POLICY", if policy == Policy::Contest { &meta } else { "" })
+            .replace("MARGIN", if self.canvas.center { " margin: auto;" } else { "" })
+            .replace("WIDTH", &side("innerWidth", self.canvas.max_width))
+            .replace("HEIGHT", &side("innerHeight", self.canvas.max_height))
+            .replace("SETUP", &setup);
+        page + scripts
+    }
+
+    /// The page in which `check` plays `script`, which lies beside it.
+    pub fn contest_page(self, script: &[u8]) -> String {
+        if self.context == Context::Webgl2 {
+            cli::tell("warning: JS1k's own shim has no \"webgl2\", so this entry is for a shim that does");
+        }
+        // The contest puts it in an element. A file gives errors their lines, and is the same unless the parser objects.
+        let script = String::from_utf8_lossy(script);
+        let fits = quote::fits_in_script_element(&script);
+        self.page(Policy::Contest, &if fits { tag_for(ENTRY_NAME) } else { format!("<script>{script}</script>") })
+    }
+
+    /// The shim with `script` inside it.
+    pub fn page_around(self, script: &str) -> String {
+        let element = if quote::fits_in_script_element(script) {
+            format!("<script>{script}</script>")
+        } else {
+            let encoded = utf8_percent_encode(script, quote::URL_IN_ATTRIBUTE);
+            format!("<script src=\"data:text/javascript;charset=utf-8,{encoded}\"></script>")
+        };
+        self.page(Policy::Open, &element)
+    }
+
+    /// Writes the page that runs `script`, unless a page of the author's is in its place.
+    pub fn write_beside(self, script: &Path) -> Result<()> {
+        let path = script.with_file_name(PAGE_NAME);
+        if std::fs::read(&path).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(MARK)) {
+            cli::tell(format!(
+                "warning: {} is not smidge's, so the entry gets no page; try -o NAME.html",
+                path.display()
+            ));
+            return Ok(());
+        }
+        let name = script.file_name().unwrap_or_default().to_string_lossy();
+        output::write(&path, self.page(Policy::Open, &tag_for(&name)).as_bytes())
+    }
+}
+
+fn tag_for(name: &str) -> String {
+    start_tag(&Tag::named("script").with("src", &quote::url_path(name))) + "</script>"
 }

@@ -1,5 +1,8 @@
 //! `smidge dev`, through its server and through a browser.
 
+mod contest;
+mod support;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};

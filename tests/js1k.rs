@@ -16,7 +16,7 @@ function drawBar(index: number, height: number): void {
 }
 for (let index = 0; index < 8; index++) bars.push(Math.round(50 + 40 * Math.sin(index)));
 bars.forEach((height, index) => drawBar(index, height));
-d.write("<p id=note>bar number, bar height; bar number, bar height; bar number, bar height, é");
+document.write("<p id=note>bar number, bar height; bar number, bar height; bar number, bar height, é");
 console.log(bars.join(), c.getImageData(5, 95, 1, 1).data.join(), document.body.lastChild.textContent, b.style.margin);
 "##;
 
@@ -92,10 +92,24 @@ fn check_holds_an_entry_to_the_contests_shim() {
 
 #[test]
 fn golfing_brings_in_no_d() {
-    for (script, wanted) in [("document.title = 1", "document.title=1"), ("d.title = document.URL", "d.title=d.URL")] {
+    for script in ["document.title=1", "document.title=typeof d", "document.title=d.URL"] {
         let folder = Folder::of(&[JS1K, ("main.js", script)]);
-        folder.smidge("build --effort fast", 0);
-        assert_eq!(folder.text("dist/entry.js"), wanted);
+        let said = folder.smidge("build --effort fast", 0).stderr;
+        assert_eq!(folder.text("dist/entry.js"), script);
+        assert_eq!(said.contains("nothing defines d"), script.contains("d.URL"), "{said}");
+    }
+}
+
+#[test]
+fn the_shim_gives_what_the_contests_does_and_no_more() {
+    let script = "a.width = 9; const { x, width, height } = a.getBoundingClientRect();
+        console.error([typeof d, typeof g, x, width, height, b.offsetHeight, document.all.length].join(' '));
+        document.fonts.add(new FontFace('moth', 'url(data:,moth)')).load('1em moth').catch(() => {})";
+    for (canvas, wanted) in [("", "0 800 600"), ("max_width = 300\nmax_height = 9000\ncenter = true", "250 300 600")] {
+        let folder = Folder::of(&[("smidge.toml", &format!("{}\n[canvas]\n{canvas}", JS1K.1)), ("main.js", script)]);
+        let said = folder.smidge("check --browser chromium --effort fast --seconds 1", 1).stdout;
+        assert!(said.contains(&format!("undefined undefined {wanted} 600 6\n")), "{said}");
+        assert!(said.contains("font-src") && said.contains("behaves as its source does"), "{said}");
     }
 }
 

@@ -6,5 +6,3 @@ declare const a: HTMLCanvasElement;
 declare const b: HTMLBodyElement;
 /** The canvas's 2D context. */
 declare const c: CanvasRenderingContext2D;
-/** The document. */
-declare const d: Document;

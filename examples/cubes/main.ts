@@ -7,7 +7,7 @@ const RADIUS = 9;
 /** A little over half a turn, so that the even steps make one staircase and the odd ones the other. */
 const RADIANS_PER_STEP = 3.3;
 
-d.write(
+document.write(
   `<body bgcolor=#123>` +
     // The browser runs a CSS animation without laying out the 6,000 faces again.
     `<style>@keyframes turn{to{transform:rotateY(1turn)}}</style>` +
@@ -21,7 +21,7 @@ for (let cube = STEPS * CUBES_IN_STEP; cube--; ) {
   const y = STEPS / 4 - (step >> 1);
   const z = ((Math.sin(step * RADIANS_PER_STEP) * RADIUS) | 0) + (((cube / STEP_SIDE) | 0) % STEP_SIDE) - 2;
   for (let face = 6; face--; ) {
-    d.write(
+    document.write(
       `<a style="position:fixed;inset:-.5em;backface-visibility:hidden;` +
         `background:hsl(${step * 184} 80 ${(face % 3) * 12 + (cube % 2) * 6 + 36});` +
         `transform:translate3d(${x}em,${y}em,${z}em)` +

@@ -2,4 +2,3 @@
 declare const a: HTMLCanvasElement;
 declare const b: HTMLBodyElement;
 declare const c: CanvasRenderingContext2D;
-declare const d: Document;

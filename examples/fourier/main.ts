@@ -11,12 +11,12 @@ const PASSES_PER_AXIS = 8;
 /** Of the brush, between two places of the pointer. */
 const STAMPS = 99;
 
-d.write(
+document.write(
   "Draw on the left. Its spectrum is on the right." +
     "<form>1 <input type=range min=1> 100 <select><option>Round<option>Square</select> " +
     "<select><option>White<option>Black</select> <input type=reset>",
 );
-const form = d.forms[0];
+const form = document.forms[0];
 const [brushSize, brushShape, brushColour] = form as unknown as HTMLInputElement[];
 
 function showSpectrum(): void {

@@ -1,4 +1,4 @@
-d.write(
+document.write(
   `<center><form><pre>` +
     `<label><input type=checkbox>Play</label>  ` +
     `<input type=range min=60 max=240><output></output> bpm  ` +
@@ -11,4 +11,4 @@ type Input = HTMLInputElement;
 type Controls = [Input, Input, HTMLOutputElement, HTMLSelectElement, Input, HTMLTextAreaElement];
 
 // A form lists its controls in the order of the markup.
-export const [play, tempo, shownTempo, wave, clear, code] = d.forms[0] as unknown as Controls;
+export const [play, tempo, shownTempo, wave, clear, code] = document.forms[0] as unknown as Controls;

@@ -26,7 +26,7 @@ function tick(): void {
 tick();
 
 setInterval(() => {
-  // This also clears the canvas.
+  // The height that `smidge.toml` gives the canvas. Setting it clears the picture.
   a.height = NOTES * ROW_HEIGHT;
   tune.map((chosen, step) => {
     for (let note = NOTES; note; note--) {

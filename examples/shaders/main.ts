@@ -8,7 +8,7 @@ const BRANCHES = 6;
 const DEPTH = 5;
 const EDITOR_PIXELS = 120;
 
-d.write("<textarea rows=7 style=width:99%></textarea>");
+document.write("<textarea rows=7 style=width:99%></textarea>");
 const editor = b.lastChild as HTMLTextAreaElement;
 let program: WebGLProgram;
 let seconds = 0;
@@ -54,7 +54,7 @@ g.bufferData(g.ARRAY_BUFFER, Int8Array.of(-3, 1, 1, -3, 1, 1), g.STATIC_DRAW);
 g.enableVertexAttribArray(0);
 g.vertexAttribPointer(0, 2, g.BYTE, false, 0, 0);
 
-a.height -= EDITOR_PIXELS;
+a.style.height = `${(a.height -= EDITOR_PIXELS)}px`;
 a.onclick = generate;
 editor.oninput = run;
 generate();

@@ -1,5 +1,4 @@
 // What the JS1k shim gives a demo.
 declare const a: HTMLCanvasElement;
 declare const b: HTMLBodyElement;
-declare const d: Document;
 declare const g: WebGLRenderingContext;

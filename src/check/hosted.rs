@@ -1,26 +1,39 @@
-//! A stand-in for the game's own server, which answers the paths that `hosted` lists.
+//! Stands in for servers: the game's own, which answers the paths that `hosted` lists, and the contest's, which has
+//! its libraries.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use smidge_check::{Location, Resource, Site};
 
 use crate::cli;
 use crate::error::{Error, Result};
+use crate::libraries::Copies;
+use crate::project::Project;
 
-/// The file for each path, or `None` for one that the server computes.
 #[derive(Clone)]
-pub struct Host(Arc<BTreeMap<String, Option<Vec<u8>>>>);
+pub struct Host {
+    /// The file for each path, or `None` for one that the server computes.
+    answers: Arc<BTreeMap<String, Option<Vec<u8>>>>,
+    libraries: Option<Copies>,
+}
 
 impl Host {
-    pub fn of(site: &crate::site::Site) -> Result<Self> {
+    pub fn of(project: &Project, site: &crate::site::Site) -> Result<Self> {
         let mut answers = BTreeMap::new();
         for (name, file) in &site.hosted {
             cli::tell(format!("warning: {name} is `hosted`, so a zip that asks for it needs the game's own server"));
             let read = |path| std::fs::read(path).map_err(|error| Error::file("read", path, error));
             answers.insert(name.clone(), file.as_deref().map(read).transpose()?);
         }
-        Ok(Self(Arc::new(answers)))
+        // JS1k hosts no libraries.
+        let libraries = site.shim.is_none().then(|| Copies::of(project)).transpose()?;
+        Ok(Self { answers: Arc::new(answers), libraries })
+    }
+
+    pub fn of_zip(path: &Path) -> Self {
+        Self { answers: Arc::default(), libraries: Some(Copies::near(path)) }
     }
 
     pub fn around(&self, site: impl Site + 'static) -> Arc<dyn Site> {
@@ -36,7 +49,7 @@ struct Hosted<S> {
 impl<S: Site> Site for Hosted<S> {
     fn get(&self, path: &str) -> Option<Resource> {
         self.site.get(path).or_else(|| {
-            Some(match self.host.0.get(path.trim_start_matches('/'))? {
+            Some(match self.host.answers.get(path.trim_start_matches('/'))? {
                 Some(bytes) => Resource { bytes: bytes.clone(), content_type: crate::dev::content_type(path) },
                 // `EventSource` logs an error for any other type, and `fetch` takes any.
                 None => Resource { bytes: Vec::new(), content_type: "text/event-stream".to_owned() },
@@ -50,5 +63,9 @@ impl<S: Site> Site for Hosted<S> {
 
     fn locate_unpacked(&self, line: usize, column: usize) -> Option<Location> {
         self.site.locate_unpacked(line, column)
+    }
+
+    fn library(&self, url: &str) -> Option<std::result::Result<PathBuf, String>> {
+        self.host.libraries.as_ref()?.find(url)
     }
 }

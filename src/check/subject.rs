@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::output::{Record, Stamp};
 use crate::pipeline::{self, Settings};
 use crate::project::Project;
-use crate::shim::{self, ENTRY_NAME, Policy};
+use crate::shim::{ENTRY_NAME, Shim};
 use crate::site::Site;
 
 /// How the file came to be.
@@ -50,7 +50,7 @@ impl Subject {
             path: path.to_owned(),
             provenance: Provenance::Given,
             budget: Target::Js13k.budget()?,
-            artefact: Arc::new(archive.files.clone()),
+            artefact: Host::of_zip(path).around(archive.files.clone()),
             source: None,
             archive,
         })
@@ -73,16 +73,16 @@ impl Subject {
             warn(&build.warnings);
             (Provenance::Built, Some(build))
         };
-        let archive = match site.shim {
+        let archive = match Shim::of(&site) {
             None => Archive::open(&path)?,
-            Some(context) => {
+            Some(shim) => {
                 let script = std::fs::read(&path).map_err(|error| Error::file("read", &path, error))?;
-                let page = shim::page_for(context, Policy::Contest, ENTRY_NAME);
+                let page = shim.contest_page(&script);
                 let files = [(ENTRY_NAME.to_owned(), script.clone()), (PAGE_NAME.to_owned(), page.into_bytes())];
                 Archive { bytes: script, noun: "script", files: Files(files.into()) }
             }
         };
-        let (host, files) = (Host::of(&site)?, archive.files.clone());
+        let (host, files) = (Host::of(project, &site)?, archive.files.clone());
         let artefact = match build {
             Some(build) => host.around(Built { root: project.root.clone(), files, build }),
             None => host.around(files),

@@ -91,8 +91,8 @@ pub fn build_and_write(
     let is_among_sources = project.is_in_shipped_folder(&output::real(output));
     let place = Place { path: output, is_named: named.is_some(), is_among_sources };
     build.artefact.write(place, &site.protected, &site.assets)?;
-    if let Some(context) = site.shim.filter(|_| settings.format == Format::Js) {
-        shim::write_beside(output, context)?;
+    if let Some(shim) = shim::Shim::of(site).filter(|_| settings.format == Format::Js) {
+        shim.write_beside(output)?;
     }
     if saves_lock {
         build.lock.write(&project.root)?;

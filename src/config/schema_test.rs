@@ -33,7 +33,7 @@ fn documents() -> Vec<Value> {
     let values = values.as_array_mut().unwrap();
     values.extend(words().into_iter().map(Value::from));
     let settings = words().into_iter().flat_map(|key| values.iter().map(move |value| json!({ &key: value })));
-    settings.flat_map(|setting| [json!({ "props": setting }), setting]).collect()
+    settings.flat_map(|setting| [json!({ "props": setting }), json!({ "canvas": setting }), setting]).collect()
 }
 
 /// Not through serde, to which this build's JSON numbers are tables.

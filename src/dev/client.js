@@ -1,4 +1,5 @@
 // Runs in the page that `smidge dev` serves: reloads it, and shows the zip's size and build errors.
+// It also leads sockets for the contest's relay to smidge's.
 // It declares no global, and keeps its elements out of the body and its styles out of the page.
 {
   /**
@@ -17,9 +18,19 @@
     pre { margin: 0; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere }
   `;
   // The game may declare globals of these names.
-  const { fetch, setTimeout, Promise, Math } = window;
+  const { fetch, setTimeout, Promise, Math, Reflect, URL } = window;
   const page = Number(document.currentScript?.dataset["page"]);
+  const relayPort = document.currentScript?.dataset["relay"];
   document.currentScript?.remove();
+
+  window.WebSocket = new Proxy(WebSocket, {
+    construct(target, [address, ...rest], subclass) {
+      const url = URL.parse(address);
+      const isRelay = url?.host === "relay.js13kgames.com";
+      const args = isRelay ? [`ws://127.0.0.1:${relayPort}${url.pathname}`] : [address, ...rest];
+      return Reflect.construct(target, args, subclass);
+    },
+  });
 
   const host = document.createElement("smidge-dev");
   const shadow = host.attachShadow({ mode: "open" });

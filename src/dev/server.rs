@@ -13,9 +13,11 @@ use serde::Serialize;
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
+use super::{hosted, relay};
 use crate::artefact::PAGE_NAME;
 use crate::cli;
 use crate::error::{Error, Result};
+use crate::libraries::Copies;
 
 const USUAL_PORTS: std::ops::Range<u16> = 1313..1333;
 const CLIENT_PATH: &str = ".smidge/client.js";
@@ -46,6 +48,8 @@ struct Status {
     stale: bool,
     #[serde(skip)]
     files: Arc<Files>,
+    #[serde(skip)]
+    libraries: Copies,
 }
 
 /// What the page should show.
@@ -72,9 +76,10 @@ impl Board {
         *self.0.borrow().files == *files
     }
 
-    pub fn show_page(&self, files: Arc<Files>) {
+    pub fn show_page(&self, files: Files, libraries: Copies) {
         self.update(|status| {
-            (status.page, status.files, status.error, status.stale) = (status.revision, files, None, true);
+            (status.files, status.libraries) = (Arc::new(files), libraries);
+            (status.page, status.error, status.stale) = (status.revision, None, true);
         });
     }
 
@@ -119,7 +124,8 @@ pub fn serve(listener: TcpListener, board: Board) -> Result<(SocketAddr, Runtime
         let address = listener.local_addr()?;
         listener.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        runtime.spawn(axum::serve(listener, axum::Router::new().fallback(answer).with_state(board)).into_future());
+        let router = axum::Router::new().fallback(answer).with_state((board, relay::start(address.port())?));
+        runtime.spawn(axum::serve(listener, router).into_future());
         std::io::Result::Ok((address, runtime))
     };
     start().map_err(|error| Error::new(format!("cannot start the server: {error}")))
@@ -132,7 +138,7 @@ fn is_for_loopback(request: &Request) -> bool {
     name == "localhost" || name.ends_with(".localhost") || name.parse::<Ipv4Addr>().is_ok()
 }
 
-async fn answer(State(board): State<Board>, request: Request) -> Response {
+async fn answer(State((board, relay_port)): State<(Board, u16)>, request: Request) -> Response {
     if !is_for_loopback(&request) {
         return (StatusCode::FORBIDDEN, "smidge dev answers only to localhost and 127.0.0.1").into_response();
     }
@@ -148,11 +154,22 @@ async fn answer(State(board): State<Board>, request: Request) -> Response {
         CLIENT_PATH => (content_type(CLIENT_PATH), include_bytes!("client.js").to_vec()),
         "" | PAGE_NAME => {
             let page = status.files.get(PAGE_NAME).map(|page| String::from_utf8_lossy(page)).unwrap_or_default();
-            (content_type(PAGE_NAME), with_client(&page, status.page).into_bytes())
+            (content_type(PAGE_NAME), with_client(&page, status.page, relay_port).into_bytes())
         }
         other => match status.files.get(other) {
             Some(bytes) => (content_type(other), bytes.clone()),
             None if other == "favicon.ico" => return StatusCode::NO_CONTENT.into_response(),
+            None if let Some(copy) = status.libraries.find(&hosted::url_at(&format!("/{other}"))) => {
+                match copy.and_then(|copy| {
+                    std::fs::read(&copy).map_err(|error| Error::file("read", &copy, error).to_string())
+                }) {
+                    Ok(bytes) => (content_type(other), bytes),
+                    Err(advice) => {
+                        cli::tell(format!("warning: {advice}"));
+                        return (StatusCode::NOT_FOUND, advice).into_response();
+                    }
+                }
+            }
             None => {
                 let hint = "The build does not include this file. If the game loads it, add it to `include`.";
                 return (StatusCode::NOT_FOUND, hint).into_response();
@@ -163,7 +180,7 @@ async fn answer(State(board): State<Board>, request: Request) -> Response {
 }
 
 /// Puts the client ahead of the game's scripts, but after the doctype, which must come first. No line moves.
-fn with_client(page: &str, revision: u64) -> String {
+fn with_client(page: &str, revision: u64, relay_port: u16) -> String {
     let mut rest = page.trim_start_matches('\u{feff}').trim_start();
     while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
         rest = after.trim_start();
@@ -172,5 +189,5 @@ fn with_client(page: &str, revision: u64) -> String {
         rest = rest.split_once('>').map_or("", |(_, after)| after);
     }
     let start = &page[..page.len() - rest.len()];
-    format!("{start}<script src=/{CLIENT_PATH} data-page={revision}></script>{rest}")
+    format!("{start}<script src=/{CLIENT_PATH} data-page={revision} data-relay={relay_port}></script>{rest}")
 }

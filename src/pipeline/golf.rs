@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use smidge_js::Context;
 use smidge_pack::{Crushed, Effort, Gauge, Globals, Job, Launch, MAX_CRUSH_BYTES, Measure, Monitor};
 
 use super::globals::Scope;
@@ -14,7 +13,7 @@ use crate::artefact::{Artefact, Format, Member};
 use crate::error::{Error, Result};
 use crate::lock::{Hint, Lock};
 use crate::page::Kind;
-use crate::shim;
+use crate::shim::Shim;
 use crate::site::Site;
 
 /// A page with more than this after minifying is far past any tiny budget.
@@ -62,7 +61,7 @@ fn guess(steps: &Steps, inlines: impl Fn(f64) -> bool) -> Choices {
 /// The script for a JS1k shim: crushed, or as it is if that is shorter.
 pub fn build_script(
     site: &Site,
-    context: Context,
+    shim: Shim,
     settings: &Settings,
     mut lock: Lock,
     mut warnings: Vec<String>,
@@ -99,7 +98,7 @@ pub fn build_script(
     let mut artefact = Artefact::new(Format::Js, main, Vec::new())?;
     artefact.script_bytes = Some(text.len());
     if settings.format == Format::Html {
-        (artefact.format, artefact.file) = (Format::Html, shim::page_around(context, &text).into_bytes());
+        (artefact.format, artefact.file) = (Format::Html, shim.page_around(&text).into_bytes());
     }
     Ok(Build {
         artefact,

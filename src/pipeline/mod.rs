@@ -106,8 +106,8 @@ pub fn build(site: &Site, settings: &Settings, monitor: &dyn Monitor) -> Result<
     let recoded = crate::schemas::recode(site, settings, &lock, monitor)?;
     let site = recoded.as_ref().unwrap_or(site);
     site.schemas.save(&mut lock);
-    if let Some(context) = site.shim {
-        return golf::build_script(site, context, settings, lock, warnings, monitor);
+    if let Some(shim) = crate::shim::Shim::of(site) {
+        return golf::build_script(site, shim, settings, lock, warnings, monitor);
     }
     let Some(golfed) = golf::build_page(site, settings, &lock, &warnings, monitor)? else {
         return build_page(site, settings, lock, warnings, monitor);

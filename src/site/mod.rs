@@ -37,7 +37,7 @@ use modules::Modules;
 pub use template::open_placeholders;
 pub use unoptimised::Unoptimised;
 
-use crate::config::Target;
+use crate::config::{Canvas, Target};
 use crate::error::{Error, Result};
 use crate::page::{Node, Observers, Tag};
 use crate::project::Project;
@@ -71,6 +71,7 @@ pub struct Site {
     pub may_hash: bool,
     /// For the js1k target, the context that the shim gives the script.
     pub shim: Option<Context>,
+    pub canvas: Canvas,
     /// The budget is so small that the script is golfed.
     pub golf: Option<Golf>,
     /// The project wants calls such as `console.log` left out.
@@ -228,6 +229,7 @@ impl Site {
             property_rules: project.config.props.clone(),
             may_hash: project.config.hash_apis,
             shim,
+            canvas: project.config.canvas,
             golf: (shim.is_some() || is_tiny)
                 .then(|| Golf { hot: project.config.hot.clone(), may_use_with: !project.config.avoids_with }),
             program_urls: BTreeMap::new(),

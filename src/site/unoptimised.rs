@@ -10,7 +10,7 @@ use super::Site;
 use crate::artefact::PAGE_NAME;
 use crate::error::{Error, Result};
 use crate::quote::{self, BYTE_ORDER_MARK};
-use crate::shim::{self, Policy};
+use crate::shim::{Policy, Shim};
 use crate::traced::Traced;
 
 pub struct Unoptimised {
@@ -45,7 +45,7 @@ impl Site {
             site.add_program(&extra.name, extra.program.clone(), folder);
         }
         let page = self.edited_page();
-        let in_shim = self.shim.map(|context| shim::page(context, policy, page.trim_start_matches("<body>")));
+        let in_shim = Shim::of(self).map(|shim| shim.page(policy, page.trim_start_matches("<body>")));
         site.add_text(PAGE_NAME, &in_shim.unwrap_or(page));
         Ok(site)
     }

@@ -5,6 +5,20 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
+/** @param {(browser: import("playwright-core").Browser) => Promise<void>} use */
+export async function withBrowser(use) {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((place) => names.map((name) => join(place, name)));
+  const executablePath = process.env.SMIDGE_CHROMIUM ?? onPath.find((candidate) => existsSync(candidate));
+  const program = executablePath ? { executablePath } : { channel: "chrome" };
+  const browser = await chromium.launch({ ...program, args: ["--enable-unsafe-swiftshader"] });
+  try {
+    await use(browser);
+  } finally {
+    await browser.close();
+  }
+}
+
 /**
  * Opens the built demo in an 800x600 Chromium and hands the page to `play`. Fails if the page throws or logs an error.
  * @param {(page: import("playwright-core").Page) => Promise<void>} play
@@ -12,12 +26,7 @@ import { chromium } from "playwright-core";
  *   `prepare` runs before the page loads: the place for `addInitScript` and `clock.install`.
  */
 export async function withDemo(play, { path = process.argv[2] ?? "", prepare } = {}) {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((place) => names.map((name) => join(place, name)));
-  const executablePath = process.env.SMIDGE_CHROMIUM ?? onPath.find((candidate) => existsSync(candidate));
-  const program = executablePath ? { executablePath } : { channel: "chrome" };
-  const browser = await chromium.launch({ ...program, args: ["--enable-unsafe-swiftshader"] });
-  try {
+  await withBrowser(async (browser) => {
     const page = await browser.newPage({ viewport: { width: 800, height: 600 } });
     page.setDefaultTimeout(120_000);
     /** @type {string[]} */
@@ -28,7 +37,5 @@ export async function withDemo(play, { path = process.argv[2] ?? "", prepare } =
     await page.goto(pathToFileURL(path).href);
     // An error in the page is the likelier cause of whatever else went wrong, so it is the one to report.
     await play(page).finally(() => assert.deepEqual(errors, []));
-  } finally {
-    await browser.close();
-  }
+  });
 }

@@ -4,6 +4,7 @@ mod chromium;
 mod connection;
 mod find;
 mod firefox;
+mod hosted;
 mod process;
 
 use std::fmt;
@@ -106,18 +107,15 @@ pub struct Browser {
     version: String,
     interrupted: Arc<AtomicBool>,
     running: Option<Running>,
-    /// The tabs' proxy, and the game's origin.
+    /// The proxy, and the game's origin.
     pub(crate) server: Server,
-    /// The proxy for what the browser asks on its own behalf, which is refused too but is not the game's doing.
-    sink: Server,
 }
 
 impl Browser {
     /// Once `interrupted` is set, whatever the browser is doing ends in [`Error::Interrupted`].
     pub fn launch(engine: Engine, program: &Path, interrupted: Arc<AtomicBool>) -> Result<Self, Error> {
-        let (server, sink) = (Server::start()?, Server::start()?);
-        let program = program.to_owned();
-        let mut browser = Self { engine, program, version: String::new(), interrupted, running: None, server, sink };
+        let (server, program) = (Server::start()?, program.to_owned());
+        let mut browser = Self { engine, program, version: String::new(), interrupted, running: None, server };
         browser.driver()?;
         Ok(browser)
     }
@@ -152,7 +150,8 @@ impl Browser {
             Engine::Chromium => chromium::launch,
             Engine::Firefox => firefox::launch,
         };
-        let (process, driver, version) = launch(&self.program, self.sink.address(), &self.interrupted)?;
+        let (process, mut driver, version) = launch(&self.program, self.server.back_door(), &self.interrupted)?;
+        hosted::intercept(driver.connection(), self.engine)?;
         self.version = version;
         Ok(Running { driver, process })
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::Timed;
 
 /// In the order in which their top-level code must run.
-const MODULES: [&str; 11] = [
+const MODULES: [&str; 12] = [
     include_str!("harness/natives.js"),
     include_str!("harness/state.js"),
     include_str!("harness/clock.js"),
@@ -14,6 +14,7 @@ const MODULES: [&str; 11] = [
     include_str!("harness/graphics.js"),
     include_str!("harness/audio.js"),
     include_str!("harness/document.js"),
+    include_str!("harness/relay.js"),
     include_str!("harness/services.js"),
     include_str!("harness/input.js"),
     include_str!("harness/main.js"),

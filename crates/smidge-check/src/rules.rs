@@ -44,6 +44,8 @@ pub fn judge(run: &Run, site: &dyn Site, source: Option<&dyn Site>, options: Opt
             "this headless browser has no {feature}, so the game's errors and picture in it are not judged; {advice}"
         );
         findings.push(Finding::new(Rule::Incomplete, message, None));
+    } else if !run.log.lacking.is_empty() {
+        findings.extend(run.log.lacking.iter().map(|advice| Finding::new(Rule::Incomplete, advice, None)));
     } else {
         for event in run.events.iter().filter(|event| !event.text.contains(harness::NAME)) {
             let (rule, label) = match event.kind {
@@ -134,8 +136,13 @@ fn requests(run: &Run, site: &dyn Site, source: Option<&dyn Site>) -> Vec<Findin
             asked.insert(target, None);
         }
     }
-    for (url, location) in asked {
-        findings.push(Finding::new(Rule::OutsideRequest, format!("outside request, blocked: {url}"), location));
+    // A request may be seen twice: a socket's as its handshake, and one for the contest's hosts as it reached the proxy.
+    let is_repeat = |url: &str| {
+        let firsts = [("http:", "https:"), ("http:", "ws:"), ("https:", "wss:")];
+        firsts.iter().any(|(seen, first)| url.starts_with(seen) && asked.contains_key(&*url.replacen(seen, first, 1)))
+    };
+    for (url, location) in asked.iter().filter(|(url, _)| !is_repeat(url) && site.library(url).is_none()) {
+        findings.push(Finding::new(Rule::OutsideRequest, format!("outside request, blocked: {url}"), location.clone()));
     }
     findings
 }

@@ -280,7 +280,10 @@ impl Run {
 
     /// Whether the game ran to the end as it would for a player.
     pub fn is_whole(&self) -> bool {
-        self.ending == Ending::Played && self.lacks().is_none() && !self.has_noticed(NoticeKind::Dialogs)
+        self.ending == Ending::Played
+            && self.lacks().is_none()
+            && self.log.lacking.is_empty()
+            && !self.has_noticed(NoticeKind::Dialogs)
     }
 
     /// What the game asked for that this browser does not have.

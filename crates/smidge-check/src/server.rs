@@ -2,7 +2,9 @@
 //! origin ends here.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::{Request, State};
@@ -23,6 +25,8 @@ pub struct Log {
     pub missing: BTreeSet<String>,
     /// URLs, or just `host:port` for a tunnel.
     pub outside: BTreeSet<String>,
+    /// For each hosted library that has no copy here, what to do about it.
+    pub lacking: BTreeSet<String>,
 }
 
 struct Shared {
@@ -31,8 +35,15 @@ struct Shared {
     log: Log,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Door {
+    Front,
+    Back,
+}
+
 pub struct Server {
     shared: Arc<Mutex<Shared>>,
+    back_door: SocketAddr,
     _runtime: tokio::runtime::Runtime,
 }
 
@@ -44,12 +55,21 @@ impl Server {
     /// Starts with no site, refusing everything.
     pub fn start() -> std::io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let listener = runtime.block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
-        let shared = Shared { address: listener.local_addr()?, site: None, log: Log::default() };
-        let shared = Arc::new(Mutex::new(shared));
-        let router = axum::Router::new().fallback(answer).with_state(shared.clone());
-        runtime.spawn(axum::serve(listener, router).into_future());
-        Ok(Self { shared, _runtime: runtime })
+        let listen = || runtime.block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)));
+        let (front, back) = (listen()?, listen()?);
+        let (address, back_door) = (front.local_addr()?, back.local_addr()?);
+        let shared = Arc::new(Mutex::new(Shared { address, site: None, log: Log::default() }));
+        for (listener, door) in [(front, Door::Front), (back, Door::Back)] {
+            let router = axum::Router::new().fallback(answer).with_state((shared.clone(), door));
+            runtime.spawn(axum::serve(listener, router).into_future());
+        }
+        Ok(Self { shared, back_door, _runtime: runtime })
+    }
+
+    /// The proxy for what the browser asks on its own behalf, which is refused too but is not the game's doing.
+    /// Firefox 140 gives no tab a proxy of its own, so there the game's requests come this way as well.
+    pub fn back_door(&self) -> SocketAddr {
+        self.back_door
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -72,12 +92,31 @@ pub fn file_of(url_path: &str) -> String {
     if path.is_empty() || path.ends_with('/') { path + "index.html" } else { path }
 }
 
-async fn answer(State(shared): State<Arc<Mutex<Shared>>>, request: Request) -> Response {
+async fn answer(State((shared, door)): State<(Arc<Mutex<Shared>>, Door)>, request: Request) -> Response {
     let mut shared = lock(&shared);
     let note = |set: &mut BTreeSet<String>, entry| set.len() < MAX_LOGGED && set.insert(entry);
     let uri = request.uri();
-    if request.method() == Method::CONNECT || uri.authority().is_some_and(|host| *host != *shared.address.to_string()) {
-        note(&mut shared.log.outside, uri.to_string());
+    let address = shared.address.to_string();
+    let is_outside = request.method() == Method::CONNECT || uri.authority().is_some_and(|host| *host != *address);
+    let url = if is_outside { uri.to_string() } else { uri.path().to_owned() };
+    if let Some(copy) = shared.site.as_ref().and_then(|site| site.library(&url)) {
+        let read = |path: PathBuf| fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()));
+        let headers =
+            [(header::CONTENT_TYPE, "text/javascript; charset=utf-8"), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
+        return match copy.and_then(read) {
+            Ok(bytes) => (headers, bytes).into_response(),
+            Err(advice) => {
+                note(&mut shared.log.lacking, advice);
+                (StatusCode::NOT_FOUND, headers).into_response()
+            }
+        };
+    }
+    if is_outside {
+        let names_game =
+            |name| request.headers().get(name).and_then(|it| it.to_str().ok()).is_some_and(|it| it.contains(&address));
+        if door == Door::Front || names_game(header::REFERER) || names_game(header::ORIGIN) {
+            note(&mut shared.log.outside, url);
+        }
         return StatusCode::FORBIDDEN.into_response();
     }
     let path = file_of(uri.path());

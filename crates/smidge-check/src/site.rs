@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -22,6 +23,11 @@ pub trait Site: Send + Sync {
 
     /// The same for code that the page unpacked and ran, which has no file.
     fn locate_unpacked(&self, _line: usize, _column: usize) -> Option<Location> {
+        None
+    }
+
+    /// For the URL of a library that the contest hosts: the file to serve in its place, or how to get one.
+    fn library(&self, _url: &str) -> Option<Result<PathBuf, String>> {
         None
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
-use super::{HOUSEKEEPING, text};
+use super::{HOUSEKEEPING, hosted, text};
 use crate::Error;
 
 /// How often a wait looks at the clock and for Ctrl-C.
@@ -67,6 +67,9 @@ impl Connection {
             } else if message["method"] == "Inspector.targetCrashed" && message["sessionId"].as_str() == session {
                 return Err(Error::Crashed);
             } else if message["method"].is_string() {
+                if let Some((method, response)) = hosted::redirect(&message) {
+                    self.send(None, method, response)?;
+                }
                 self.events.push(message);
             }
         }

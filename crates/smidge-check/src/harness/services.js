@@ -2,6 +2,7 @@
 import { schedule } from "./clock.js";
 import { globals, prototypeOf, replaceConstructors, replaceGetter, replaceMethods, replaceSetter } from "./natives.js";
 import { describeLogged, recordText } from "./record.js";
+import { installRelay } from "./relay.js";
 import { notice, settings, state } from "./state.js";
 
 /** A game that asks this often is waiting for an answer that a script cannot give. */
@@ -77,6 +78,7 @@ function watchNetwork() {
     requested(args[0]);
     return create(args);
   });
+  installRelay();
   replaceMethods(Navigator.prototype, "sendBeacon", (native, self, args) => {
     requested(args[0]);
     return Reflect.apply(native, self, args);

@@ -171,7 +171,7 @@ impl Analysis {
             || Traits::is_global(name)
             || is_unstandardised && name.contains(char::is_lowercase) && !is_among(name, NODE_GLOBALS)
             || self.page.ids.contains(name)
-            || self.page.shim.is_some() && name.len() == 1
+            || self.page.shim.is_some_and(|context| is_among(name, "a b") || name == context.variable())
             || self.code.words.contains_key(name)
             || self.shared.strings.iter().any(makes_element)
     }

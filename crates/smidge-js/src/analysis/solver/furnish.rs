@@ -8,7 +8,7 @@ use crate::platform::members::{ADDRESSES, EVENT_TARGETS, MAP_LIKES, TextArgument
 use crate::platform::{Builtin, Class, Interface, Traits, is_among};
 
 /// The globals of the JS1k shim. A demo may use one, and then put something else in it.
-const SHIM_GLOBALS: &str = "a b c d g";
+const SHIM_GLOBALS: &str = "a b c g";
 
 impl Solver {
     pub(super) fn furnish(&mut self, id: SlotId) {

@@ -13,7 +13,7 @@ use crate::mapped::{Edit, Mapped};
 use crate::syntax::{quoted, range, string_value, symbol_of};
 use crate::{Error, ErrorKind};
 
-/// A script that js13k hosts for its WebXR category.
+/// A script that js13k hosts for its WebXR or Online category.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Library {
     pub url: String,
@@ -23,13 +23,14 @@ impl Library {
     /// Takes `https://play.js13kgames.com/2026/webxr/three.js`, its path alone, and the `webxr-src` of earlier years.
     pub fn at(url: &str) -> Option<Self> {
         let lower = url.trim().to_ascii_lowercase();
-        let is_webxr = |folder: &str| folder == "webxr" || folder == "webxr-src";
+        let is_category = |folder: &str| matches!(folder, "webxr" | "webxr-src" | "online");
         let parts: Vec<_> = lower.trim_start_matches("https:").trim_start_matches("http:").split('/').collect();
         let is_hosted = match parts[..] {
             ["", "", host, ref folders @ .., _] => {
-                (host == "js13kgames.com" || host.ends_with(".js13kgames.com")) && folders.iter().copied().any(is_webxr)
+                (host == "js13kgames.com" || host.ends_with(".js13kgames.com"))
+                    && folders.iter().copied().any(is_category)
             }
-            ["", year, "webxr", _, ..] => year.len() == 4 && year.parse::<u16>().is_ok(),
+            ["", year, "webxr" | "online", _, ..] => year.len() == 4 && year.parse::<u16>().is_ok(),
             _ => false,
         };
         is_hosted.then(|| Self { url: url.trim().to_owned() })

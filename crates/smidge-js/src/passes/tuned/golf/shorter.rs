@@ -13,14 +13,12 @@ use crate::passes::tuned::forms::is_tested;
 use crate::passes::tuned::rewrite::{Pieces, Rewrite, enclosed, pieces};
 use crate::passes::tuned::view::View;
 
-/// `document.body` becomes `b`, and `document` becomes `d` in a program that uses `d` already.
+/// `document.body` becomes `b`.
 pub(super) fn use_shim(view: &View<'_>, rewrite: &mut Rewrite) {
     let has_with = view.all().any(|(_, kind)| matches!(kind, AstKind::WithStatement(_)));
     let is_given = |name: &str| {
         view.prepared.shim.is_some() && view.is_built_in(name) && !view.scoping().symbol_names().any(|it| it == name)
     };
-    // Some years' shims leave `d` undefined.
-    let has_d = is_given("d") && view.all().any(|(node, _)| view.is_free(node, "d"));
     let keeps_body = !view.effects().replaces_body;
     for (node, _) in
         view.all().filter(|&(node, _)| !has_with && view.is_free(node, "document") && !view.is_written(node))
@@ -30,7 +28,6 @@ pub(super) fn use_shim(view: &View<'_>, rewrite: &mut Rewrite) {
             AstKind::StaticMemberExpression(it) if it.property.name == "body" && keeps_body && is_given("b") => {
                 rewrite.replace(it.span, pieces!["b"]);
             }
-            _ if has_d => rewrite.replace(view.span(node), pieces!["d"]),
             _ => {}
         }
     }
