@@ -1,11 +1,11 @@
 // The relay of js13k's Online category, on the virtual clock. The game is alone in each room, unless it opens
 // several sockets.
 import { schedule } from "./clock.js";
-import { Event, URL, globals, interfaceOf, replaceGetter, replaceMethods, replaceSetter } from "./natives.js";
+import { Blob, CloseEvent, Event, EventTarget, MessageEvent, URL, WebSocket } from "./natives.js";
+import { globals, interfaceOf, replaceGetter, replaceMethods, replaceSetter } from "./natives.js";
 import { recordCall } from "./record.js";
 import { FRAME_MILLISECONDS } from "./state.js";
 
-const { Blob, CloseEvent, EventTarget, MessageEvent, WebSocket } = window;
 const RELAY_ORIGIN = "wss://relay.js13kgames.com";
 
 /**
