@@ -4,6 +4,7 @@ mod hosted;
 mod sites;
 mod subject;
 mod summary;
+mod variants;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,8 +12,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use smidge_check::{Browser, Engine, Options, Screen};
+use smidge_check::{Browser, DEFAULT_STEPS, Engine, Found, Options, Screen};
 
 use crate::cli::{self, EffortArg, Verdict};
 use crate::config::Target;
@@ -20,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::output;
 use crate::project::{self, Project};
 use subject::Subject;
-use summary::{Played, Summary};
+use summary::{Played, Search, Summary};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,9 +41,15 @@ pub struct Arguments {
     /// Bytes allowed [default: 13312, or the project's own]
     #[arg(long, value_name = "BYTES")]
     budget: Option<usize>,
-    /// Seconds of game time to play
+    /// Seconds of game time for the opening, which is the same in every game
     #[arg(long, default_value_t = Options::default().seconds, value_parser = clap::value_parser!(u32).range(1..=600))]
     seconds: u32,
+    /// How long to search for input that reaches more of the code; 0 plays no more than the opening and the recordings
+    #[arg(long, default_value_t = DEFAULT_STEPS, value_parser = clap::value_parser!(u32).range(0..=100_000))]
+    steps: u32,
+    /// Play on a phone's screen, by touch alone
+    #[arg(long)]
+    phone: bool,
     /// Real seconds without an answer after which the page counts as hanging
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs())]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=3600))]
@@ -52,6 +60,9 @@ pub struct Arguments {
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
+    /// For benchmarks: a file of pages to compare with the source too, each in the place of the zip's own
+    #[arg(long, hide = true)]
+    variants: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -84,10 +95,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let options = Options {
         seconds: arguments.seconds,
         timeout: Duration::from_secs(arguments.timeout),
-        screen: Screen::DESKTOP,
+        screen: if arguments.phone { Screen::PHONE } else { Screen::DESKTOP },
         compares_console: !project.as_ref().is_some_and(|project| project.config.drop_console),
     };
-    let plays = Vec::new();
+    let mut plays = Vec::new();
+    let mut search = None;
     let mut browsers = Vec::new();
     for (engine, program) in installed.iter().filter(|_| subject.archive.is_playable()) {
         let mut browser = match Browser::launch(*engine, program, interrupted.clone()) {
@@ -98,7 +110,25 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             launched => launched?,
         };
         cli::tell(format!("playing in {engine} {}", browser.version()));
-        let verdict = browser.check_with(&subject.artefact, subject.source.as_ref(), &plays, options, &|_| {})?;
+        // Chromium comes first, and only it tells which code ran.
+        if search.is_none() && arguments.steps > 0 {
+            let site = subject.source.as_ref().unwrap_or(&subject.artefact);
+            let Found { plays: found, steps, is_cut_short } =
+                with_bar("searching", |progress| browser.search(site, arguments.steps, options, progress))?;
+            if is_cut_short {
+                cli::tell(format!(
+                    "warning: the game is so slow here that the search stopped after {steps} steps; raise --timeout"
+                ));
+            }
+            search = Some(Search { browser: *engine, steps, plays: found.len() });
+            plays.extend(found);
+        }
+        let verdict = with_bar("replaying", |progress| {
+            browser.check_with(&subject.artefact, subject.source.as_ref(), &plays, options, progress)
+        })?;
+        if let Some(list) = &arguments.variants {
+            variants::compare(&mut browser, &subject, list, verdict.account.as_ref(), &plays, options)?;
+        }
         let stem = subject.path.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("{stem}-{}.png", engine.to_string().to_lowercase());
         let path =
@@ -116,7 +146,17 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         return Err(no_browser(&skipped));
     }
     let budget = arguments.budget.unwrap_or(subject.budget);
-    Summary::new(&subject, budget, browsers, skipped).print(arguments.json)
+    Summary::new(&subject, budget, search, browsers, skipped).print(arguments.json)
+}
+
+/// Shows the share of `work` that is done, if standard error is a terminal.
+fn with_bar<T>(label: &'static str, work: impl FnOnce(&dyn Fn(f64)) -> T) -> T {
+    let style = ProgressStyle::with_template("{msg} {bar:32} {percent:>3}%").expect("the template is valid");
+    let bar = ProgressBar::new(1000).with_style(style).with_message(label);
+    bar.tick();
+    let result = work(&|share| bar.set_position((share * 1000.0) as u64));
+    bar.finish_and_clear();
+    result
 }
 
 /// A browser and its program.

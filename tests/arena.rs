@@ -58,7 +58,7 @@ fn the_release_fits_passes_the_check_and_plays_online() {
     let build = folder.smidge("build examples/arena -o release.zip --json", 0).json();
     assert!(build["bytes"].as_u64().unwrap() <= 13_312, "{build}");
     assert_eq!(folder.entries("release.zip").into_keys().collect::<Vec<_>>(), ["index.html", "server.js"]);
-    folder.smidge("check examples/arena --effort fast", 0);
+    folder.smidge("check examples/arena --effort fast --steps 0", 0);
 
     folder.unzip("release.zip");
     drive(&folder, "server.mjs", &["release.zip.files"]);

@@ -31,8 +31,10 @@ fn smidge(folder: &Path, arguments: &str) -> Command {
     command
 }
 
+/// With no search, unless `arguments` ask for one.
 fn check(folder: &Path, arguments: &str) -> Command {
-    smidge(folder, &format!("check --effort fast {arguments}"))
+    let steps = if arguments.contains("--steps") { "" } else { "--steps 0" };
+    smidge(folder, &format!("check --effort fast {steps} {arguments}"))
 }
 
 const BRIEFLY: &str = "--seconds 1 --timeout 120 --browser chromium";
@@ -49,7 +51,8 @@ fn expect(command: &mut Command, code: i32) -> (String, String) {
 fn the_starter_passes_in_both_browsers() {
     let folder = tempfile::tempdir().unwrap();
     expect(&mut smidge(folder.path(), "new moth --template starter"), 0);
-    let (stdout, _) = expect(&mut check(folder.path(), "moth --json --seconds 3 --timeout 120 --screenshots shots"), 0);
+    let (stdout, _) =
+        expect(&mut check(folder.path(), "moth --json --seconds 3 --steps 30 --timeout 120 --screenshots shots"), 0);
     let report: Value = serde_json::from_str(&stdout).unwrap();
     assert_eq!((&report["passed"], &report["budget"]), (&true.into(), &13312.into()));
     for (index, name) in ["chromium", "firefox"].into_iter().enumerate() {
@@ -74,6 +77,23 @@ fn errors_point_to_source_lines_and_a_missing_browser_is_mentioned() {
     assert!(stdout.contains("moth.wings++;") && stdout.ends_with("check failed\n"), "{stdout}");
     assert!(stderr.contains("warning: Firefox") && stderr.contains("SMIDGE_FIREFOX"), "{stderr}");
     assert!(project.path().join("dist/game-chromium.png").is_file());
+}
+
+#[test]
+fn the_search_reaches_what_the_opening_does_not_and_names_what_is_left() {
+    let script = "let typed = '';\nonkeydown = ({ key }) => {\n  typed += key;\n  if (typed.endsWith('owl')) hoot();\n  \
+        if (typed.length < 0) onblur = hibernate, setTimeout(hibernate);\n};\nfunction hibernate() {\n  document.title = 'Zzz';\n}";
+    let project = folder_of(&[("index.html", "<p>Moths</p><script src=main.js></script>"), ("main.js", script)]);
+    let (stdout, _) = expect(&mut check(project.path(), &format!("{BRIEFLY} --steps 100")), 1);
+    assert!(stdout.contains("hoot is not defined") && stdout.contains("main.js:4:"), "{stdout}");
+    let (_, left) = stdout.split_once("the largest functions that never ran:").expect(&stdout);
+    assert!(left.contains("main.js:7:") && stdout.contains("1 play kept"), "{stdout}");
+    expect(&mut check(project.path(), BRIEFLY), 0);
+
+    let (stdout, _) = expect(&mut check(project.path(), &format!("dist/game.zip {BRIEFLY} --steps 100 --json")), 1);
+    let report: Value = serde_json::from_str(&stdout).unwrap();
+    assert!(report["search"]["plays"] == 1 && report["browsers"][0]["never_ran"][0]["characters"].is_u64(), "{stdout}");
+    expect(&mut check(project.path(), &format!("{BRIEFLY} --steps 20 --phone")), 0);
 }
 
 #[test]

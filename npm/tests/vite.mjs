@@ -65,7 +65,7 @@ test("vite build ends in a zip that has the work of the other plugins, and passe
   const visit = [join(root, "tests/support/visit.mjs"), cwd, "unzipped/index.html", "dist/index.html"];
   const logged = ["Moth meadow lamp rgb(1, 2, 3) true 1 42 later public,late"];
   assert.deepEqual(JSON.parse(execFileSync(process.execPath, visit)), [logged, logged]);
-  smidge(cwd, "check", "dist/game.zip", "--browser", "chromium", "--seconds", "1", "--timeout", "300");
+  smidge(cwd, "check", "dist/game.zip", "--browser", "chromium", "--seconds", "1", "--steps", "0", "--timeout", "300");
 });
 
 const TINY = {

@@ -2,11 +2,22 @@
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use smidge_check::{Comparison, Engine, Finding, Outcome, Severity};
+use smidge_check::{Comparison, Engine, Finding, Outcome, Severity, Unreached};
 
 use super::subject::{Provenance, Subject};
 use crate::cli::{self, Verdict};
 use crate::error::{Error, Result};
+
+/// The JSON has more.
+const UNREACHED_IN_WORDS: usize = 5;
+
+#[derive(Serialize)]
+pub struct Search {
+    pub browser: Engine,
+    pub steps: u32,
+    /// Those that were kept.
+    pub plays: usize,
+}
 
 #[derive(Serialize)]
 pub struct Played {
@@ -34,12 +45,19 @@ pub struct Summary {
     budget: usize,
     /// Of the zip itself.
     findings: Vec<Finding>,
+    search: Option<Search>,
     browsers: Vec<Played>,
     skipped: Vec<Skipped>,
 }
 
 impl Summary {
-    pub fn new(subject: &Subject, budget: usize, browsers: Vec<Played>, skipped: Vec<(Engine, String)>) -> Self {
+    pub fn new(
+        subject: &Subject,
+        budget: usize,
+        search: Option<Search>,
+        browsers: Vec<Played>,
+        skipped: Vec<(Engine, String)>,
+    ) -> Self {
         let archive = &subject.archive;
         let findings = archive.judge(budget);
         let any_has = |outcome| browsers.iter().any(|played| played.verdict.outcome() == outcome);
@@ -60,6 +78,7 @@ impl Summary {
             bytes: archive.bytes.len(),
             budget,
             findings,
+            search,
             browsers,
             skipped: skipped.into_iter().map(|(browser, reason)| Skipped { browser, reason }).collect(),
         }
@@ -96,6 +115,12 @@ impl Summary {
             format!("  SHA-256 {}", self.sha256),
         ];
         lines.extend(self.findings.iter().map(describe));
+        lines.extend(self.search.iter().map(|Search { browser, steps, plays }| {
+            let kept = if *plays == 1 { "1 play".to_owned() } else { format!("{plays} plays") };
+            let caveat =
+                if *browser == Engine::Firefox { "; only Chromium can steer it by the code that runs" } else { "" };
+            format!("search: {} steps, {kept} kept{caveat}", cli::grouped(*steps as usize))
+        }));
         for Played { verdict, screenshot } in &self.browsers {
             let mut facts = Vec::new();
             facts.extend(verdict.startup_milliseconds.map(|time| format!("started in {time} ms")));
@@ -108,6 +133,8 @@ impl Summary {
             }));
             lines.push(format!("{} {}: {}", verdict.browser, verdict.version, facts.join(", ")));
             lines.extend(verdict.findings.iter().map(describe));
+            lines.extend((!verdict.never_ran.is_empty()).then(|| "  the largest functions that never ran:".to_owned()));
+            lines.extend(verdict.never_ran.iter().take(UNREACHED_IN_WORDS).map(describe_unreached));
             lines.extend(screenshot.iter().map(|path| format!("  screenshot: {}", cli::shorten_paths(path))));
         }
         let unsure = self.browsers.iter().find(|played| played.verdict.outcome() == Outcome::Inconclusive);
@@ -119,6 +146,11 @@ impl Summary {
         });
         lines
     }
+}
+
+fn describe_unreached(Unreached { characters, code, location }: &Unreached) -> String {
+    let place = location.as_ref().map_or(code.clone(), |place| format!("{place}: {}", place.excerpt));
+    format!("  {:>7} characters  {place}", cli::grouped(*characters))
 }
 
 fn describe(finding: &Finding) -> String {

@@ -21,7 +21,7 @@ pub fn built(name: &str, budget: u64) -> Folder {
     let build = folder.smidge("build --json", 0).json();
     assert_eq!(build["budget"], budget);
     assert!(build["bytes"].as_u64().unwrap() <= budget, "{build}");
-    folder.smidge("check", 0);
+    folder.smidge("check --steps 0", 0);
     folder
 }
 

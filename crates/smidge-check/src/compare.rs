@@ -90,7 +90,7 @@ fn when(play: &Play, frame: u32) -> String {
         0 => "at start-up".to_owned(),
         _ => format!("in frame {frame} ({:.2} s)", f64::from(frame) / f64::from(FRAMES_PER_SECOND)),
     };
-    if play.name.is_empty() { moment } else { format!("{moment} of {}", play.name) }
+    if play.is_opening() { moment } else { format!("{moment} of {}", play.name) }
 }
 
 struct Difference {

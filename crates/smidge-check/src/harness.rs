@@ -5,24 +5,39 @@ use serde::Serialize;
 use crate::Timed;
 
 /// In the order in which their top-level code must run.
-const MODULES: [&str; 12] = [
+const MODULES: &[&str] = &[
     include_str!("harness/natives.js"),
     include_str!("harness/state.js"),
     include_str!("harness/clock.js"),
     include_str!("harness/loads.js"),
     include_str!("harness/record.js"),
+    include_str!("harness/painting.js"),
     include_str!("harness/graphics.js"),
     include_str!("harness/audio.js"),
     include_str!("harness/document.js"),
     include_str!("harness/relay.js"),
     include_str!("harness/services.js"),
     include_str!("harness/input.js"),
+    include_str!("harness/sights.js"),
+    include_str!("harness/veil.js"),
     include_str!("harness/main.js"),
 ];
 
 /// The harness's property of `window`, and the start of the errors that it throws on purpose.
 pub const NAME: &str = "smidge harness";
 pub const FRAMES_PER_SECOND: u32 = 60;
+
+/// How much of what a game draws in every frame is really drawn.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Drawing {
+    /// All that is 2D, and WebGL once a second.
+    Full,
+    /// What a screenshot or a comparison of pixels needs.
+    Sparse,
+    /// The search only notes where things are drawn.
+    None,
+}
 
 /// `Settings` in `state.js`.
 #[derive(Clone, Copy, Serialize)]
@@ -34,6 +49,8 @@ pub struct Settings {
     pub touch: bool,
     pub skipped: f64,
     pub is_activated: bool,
+    pub drawing: Drawing,
+    pub highlight: Option<u32>,
     pub recording: bool,
     pub compares_console: bool,
     pub detail_frame: Option<u32>,
@@ -41,10 +58,15 @@ pub struct Settings {
 
 pub fn script(settings: Settings) -> String {
     let after_imports = |module: &'static str| module.rsplit_once(".js\";").map_or(module, |(_, rest)| rest);
-    let lines = MODULES.into_iter().flat_map(|module| after_imports(module).lines());
+    let lines = MODULES.iter().flat_map(|module| after_imports(module).lines());
     let body: Vec<&str> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
     let body = body.join("\n").replacen(r#"JSON.parse("SETTINGS")"#, &serde_json::json!(settings).to_string(), 1);
     format!("() => {{\"use strict\";\n{body}\n}}")
+}
+
+/// An expression that lets the page be painted, until the next step.
+pub fn unveil() -> String {
+    format!("this[{NAME:?}]?.setVeil(false)")
 }
 
 /// An expression that plays towards frame `until`. It gives no string while the page is not there yet.

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use crate::compare::{compare, first_difference};
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, Idle};
 use crate::harness::FRAMES_PER_SECOND;
 use crate::opening::opening;
 use crate::run::{self, Ending, Plan, Run};
-use crate::{Browser, Comparison, Departure, Error, Finding, Options, Play, Rule, Site, Verdict, rules};
+use crate::site::printable;
+use crate::{Browser, Comparison, Departure, Error, Finding, Options, Play, Rule, Site, Unreached, Verdict, rules};
+
+const MAX_UNREACHED: usize = 10;
 
 /// What a program did in one play, to hold others against.
 pub struct Trace {
@@ -41,8 +44,11 @@ impl Browser {
             browser: self.engine(),
             version: self.version().to_owned(),
             startup_milliseconds: None,
+            plays: 0,
             seconds_played: 0.0,
             percent_ran: None,
+            never_ran: Vec::new(),
+            account: None,
             comparison: None,
             findings: Vec::new(),
             departure: None,
@@ -53,13 +59,13 @@ impl Browser {
         let plays = || [&opening].into_iter().chain(plays);
         let sides = if source.is_some() { 2.0 } else { 1.0 };
         let total = sides * plays().map(|play| f64::from(play.frames)).sum::<f64>();
-        let mut done = 0.0;
+        let (mut done, mut first_run) = (0.0, Run::default());
         for (index, play) in plays().enumerate() {
             let in_artefact = |frame| progress((done + f64::from(frame)) / total);
             let in_source = |frame| in_artefact(play.frames + frame);
             let plan = Plan::new(play, options);
             let watched = Plan { recording: source.is_some(), is_watched: true, progress: &in_artefact, ..plan };
-            let played = run::play(self, artefact, watched)?;
+            let mut played = run::play(self, artefact, watched)?;
             let mut findings = rules::judge(&played, artefact.as_ref(), source.map(AsRef::as_ref), options);
             if let Some(source) = source {
                 let original = run::play(self, source, Plan { progress: &in_source, ..plan })?;
@@ -72,6 +78,7 @@ impl Browser {
             }
             verdict.add_findings(findings, index == 0);
             verdict.seconds_played += f64::from(played.frame()) / f64::from(FRAMES_PER_SECOND);
+            verdict.plays += 1;
             done += sides * f64::from(play.frames);
             coverage.merge(&played.coverage);
             let goes_on = played.is_whole() && matches!(verdict.comparison, None | Some(Comparison::Same));
@@ -79,13 +86,22 @@ impl Browser {
                 verdict.startup_milliseconds = played.startup_milliseconds.map(|time| time.round() as u64);
             }
             if index == 0 || !played.is_blank {
-                verdict.screenshot = played.screenshot.or(verdict.screenshot);
+                verdict.screenshot = played.screenshot.take().or(verdict.screenshot);
+            }
+            if index == 0 {
+                first_run = played;
             }
             if !goes_on {
                 break;
             }
         }
-        verdict.percent_ran = coverage.percent();
+        (verdict.percent_ran, verdict.account) = (coverage.percent(), coverage.account());
+        let describe = |Idle { characters, code, start }| Unreached {
+            characters,
+            code: code.chars().take(60).map(printable).collect(),
+            location: first_run.locate(artefact.as_ref(), start.as_slice()),
+        };
+        verdict.never_ran = coverage.idle_functions(MAX_UNREACHED).into_iter().map(describe).collect();
         Ok(verdict)
     }
 

@@ -17,6 +17,7 @@ mod opening;
 mod play;
 mod rules;
 mod run;
+mod search;
 mod server;
 mod site;
 mod verdict;
@@ -26,10 +27,13 @@ use std::time::Duration;
 
 pub use archive::{Archive, MAX_UNZIPPED_BYTES, MAX_ZIP_BYTES};
 pub use browser::{Browser, Engine};
+pub use coverage::Account;
 pub use judge::Trace;
+pub use opening::opening;
 pub use play::{Finger, Input, Key, Play, Screen, Timed};
+pub use search::{DEFAULT_STEPS, Found};
 pub use site::{Files, Location, Resource, Site};
-pub use verdict::{Comparison, Departure, Finding, Outcome, Rule, Severity, Verdict};
+pub use verdict::{Comparison, Departure, Finding, Outcome, Rule, Severity, Unreached, Verdict};
 
 /// How to play.
 #[derive(Clone, Copy, Debug)]

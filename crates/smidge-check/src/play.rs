@@ -15,6 +15,9 @@ pub struct Play {
     /// What findings call it. The opening has no name.
     #[serde(skip)]
     pub name: String,
+    /// The frame to photograph, if not the last.
+    #[serde(skip)]
+    pub highlight: Option<u32>,
     pub version: u32,
     pub frames: u32,
     #[serde(default)]
@@ -111,7 +114,7 @@ pub struct Finger {
 impl Play {
     /// With no input yet.
     pub fn new(frames: u32, screen: Screen) -> Self {
-        Self { name: String::new(), version: VERSION, frames, screen, seed: 0, inputs: Vec::new() }
+        Self { name: String::new(), highlight: None, version: VERSION, frames, screen, seed: 0, inputs: Vec::new() }
     }
 
     pub fn parse(json: &str) -> Result<Self, Error> {
@@ -140,6 +143,10 @@ impl Play {
     /// Adds `input` after the others of its frame.
     pub fn add(&mut self, frame: u32, input: Input) {
         self.inputs.insert(self.inputs.partition_point(|timed| timed.frame <= frame), Timed { frame, input });
+    }
+
+    pub(crate) fn is_opening(&self) -> bool {
+        self.name.is_empty()
     }
 
     pub(crate) fn inputs_in(&self, frames: std::ops::Range<u32>) -> &[Timed] {

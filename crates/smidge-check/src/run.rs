@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
 
-use crate::browser::{Driver, Event, StackFrame, parse};
+use crate::browser::{Driver, Event, HOUSEKEEPING, StackFrame, parse};
 use crate::coverage::Coverage;
-use crate::harness::{self, FRAMES_PER_SECOND, Settings};
+use crate::harness::{self, Drawing, FRAMES_PER_SECOND, Settings};
 use crate::opening::FIRST_INPUT_FRAME;
+use crate::search::Sights;
 use crate::server::{FOLDER, Log, file_of};
 use crate::{Browser, Error, Location, Options, Play, Screen, Site, compare};
 
@@ -27,6 +28,7 @@ pub struct Plan<'a> {
     pub play: &'a Play,
     pub options: Options,
     pub recording: bool,
+    pub drawing: Drawing,
     /// Take screenshots, and note which code runs.
     pub is_watched: bool,
     /// Stop after this frame.
@@ -46,6 +48,7 @@ impl<'a> Plan<'a> {
             play,
             options,
             recording: true,
+            drawing: if play.is_opening() { Drawing::Full } else { Drawing::Sparse },
             is_watched: false,
             last_frame: None,
             is_detailed: false,
@@ -100,6 +103,7 @@ struct Step {
     startup_milliseconds: f64,
     destination: Option<String>,
     skipped: f64,
+    sights: Option<Sights>,
     effects: Vec<Effect>,
     notices: Vec<Notice>,
     sketches: Vec<Sketch>,
@@ -189,20 +193,23 @@ impl Run {
         if plan.is_watched {
             driver.start_coverage()?;
         }
+        let early_photograph =
+            if play.is_opening() { Some(FIRST_INPUT_FRAME) } else { play.highlight.map(|at| at + 1) };
+        let early_photograph = early_photograph.filter(|_| plan.is_watched);
         let mut ending = Ending::Played;
         while ending == Ending::Played && self.frame() < end {
             if plan.is_watched && self.is_leaving() {
                 self.coverage.add(driver.take_coverage()?);
             }
-            let awaits_title = plan.is_watched && self.frame() < FIRST_INPUT_FRAME;
-            self.advance(driver, plan, if awaits_title { end.min(FIRST_INPUT_FRAME) } else { end })?;
+            let pause = early_photograph.filter(|&frame| self.frame() < frame);
+            self.advance(driver, plan, pause.map_or(end, |frame| frame.min(end)))?;
             (plan.progress)(self.frame());
-            if awaits_title && self.frame() == FIRST_INPUT_FRAME {
+            if pause == Some(self.frame()) {
                 self.photograph(driver)?;
             }
             if plan.expected.is_some_and(|expected| compare::first_difference(expected, self).is_some()) {
                 break;
-            } else if self.is_leaving() && self.pages >= MAX_PAGES.max(play.frames / FRAMES_PER_PAGE) {
+            } else if self.has_loaded_too_many(play.frames) {
                 ending = Ending::TooManyPages;
             } else if self.frame() < end && start.elapsed() > patience {
                 ending = Ending::TooSlow;
@@ -210,13 +217,15 @@ impl Run {
         }
         if plan.is_watched {
             self.coverage.add(driver.take_coverage()?);
-            self.photograph(driver)?;
+            if play.highlight.is_none() || self.screenshot.is_none() {
+                self.photograph(driver)?;
+            }
         }
         Ok(ending)
     }
 
-    /// Plays at least one frame towards `until`.
-    pub fn advance(&mut self, driver: &mut dyn Driver, plan: Plan, until: u32) -> Result<(), Error> {
+    /// Plays at least one frame towards `until`. A search that gets there is told what is to be seen.
+    pub fn advance(&mut self, driver: &mut dyn Driver, plan: Plan, until: u32) -> Result<Option<Sights>, Error> {
         let Plan { play, options, recording, .. } = plan;
         if let Some(url) = self.next_page.take() {
             let settings = Settings {
@@ -226,6 +235,8 @@ impl Run {
                 touch: play.screen.touch,
                 skipped: self.skipped,
                 is_activated: play.is_activated_at(self.frame()),
+                drawing: plan.drawing,
+                highlight: play.highlight,
                 recording,
                 compares_console: options.compares_console,
                 detail_frame: plan.last_frame.filter(|_| plan.is_detailed),
@@ -242,7 +253,12 @@ impl Run {
         self.startup_milliseconds.get_or_insert(step.startup_milliseconds);
         self.collect_events(driver);
         (self.next_page, self.skipped) = (step.destination, step.skipped);
-        Ok(())
+        Ok(step.sights)
+    }
+
+    /// Whether the page that the game asks for is one too many for a play of `frames`.
+    pub fn has_loaded_too_many(&self, frames: u32) -> bool {
+        self.is_leaving() && self.pages >= MAX_PAGES.max(frames / FRAMES_PER_PAGE)
     }
 
     /// Whether the game has asked for another page, which the next frame will load.
@@ -266,6 +282,7 @@ impl Run {
     }
 
     fn photograph(&mut self, driver: &mut dyn Driver) -> Result<(), Error> {
+        driver.evaluate(&harness::unveil(), HOUSEKEEPING)?;
         let png = BASE64_STANDARD.decode(driver.screenshot()?.as_str().unwrap_or_default()).unwrap_or_default();
         let is_blank = is_one_colour(&png).unwrap_or(true);
         if !is_blank || self.screenshot.is_none() || self.is_blank {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::site::printable;
-use crate::{Engine, Location, Play};
+use crate::{Account, Engine, Location, Play};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -70,6 +70,16 @@ pub struct Departure {
     pub frame: u32,
 }
 
+/// A shipped function that never ran.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unreached {
+    /// Its length as it ships.
+    pub characters: usize,
+    /// How it starts there.
+    pub code: String,
+    pub location: Option<Location>,
+}
+
 /// What one browser saw.
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
@@ -77,9 +87,14 @@ pub struct Verdict {
     pub version: String,
     /// Real time from the start of navigation to the end of the first frame.
     pub startup_milliseconds: Option<u64>,
+    pub plays: usize,
     pub seconds_played: f64,
     /// The share of the longest script that ran. Only Chromium tells.
     pub percent_ran: Option<usize>,
+    /// The largest functions of that script that did not.
+    pub never_ran: Vec<Unreached>,
+    #[serde(skip)]
+    pub account: Option<Account>,
     pub comparison: Option<Comparison>,
     pub findings: Vec<Finding>,
     #[serde(skip)]

@@ -1,5 +1,6 @@
 //! Chromium, Chrome and Edge, over the DevTools protocol.
 
+use std::collections::HashMap;
 use std::fs;
 use std::net::SocketAddr;
 use std::path::Path;
@@ -11,12 +12,16 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::process::{Process, new_profile};
-use super::{Connection, Driver, Event, EventKind, HOUSEKEEPING, Launched, read_frame, read_stack, text};
-use crate::coverage::{OWN_URL, Script};
+use super::{Connection, Driver, Event, EventKind, HOUSEKEEPING, Launched, StackFrame, read_frame, read_stack, text};
+use crate::coverage::{OWN_URL, Script, Text};
 use crate::{Error, Screen};
 
 /// Without this, requests for loopback addresses go around the proxy.
 const NO_BYPASS: &str = "<-loopback>";
+
+/// A game may compile a new script in every frame. Past this many, only long ones are read.
+const MAX_TEXTS: usize = 300;
+const LONG_SCRIPT: usize = 2000;
 
 const FLAGS: &[&str] = &[
     "--headless",
@@ -57,6 +62,8 @@ struct Chromium {
     context: Value,
     session: String,
     preload: Option<Value>,
+    /// Of the page's scripts, by their ids.
+    texts: HashMap<String, Option<Arc<Text>>>,
 }
 
 /// Chromium refuses to sandbox itself for root. The owner of a folder that we just made is us.
@@ -87,7 +94,13 @@ pub fn launch(program: &Path, proxy: SocketAddr, interrupted: &Arc<AtomicBool>) 
     let version = product.rsplit('/').next().unwrap_or_default().to_owned();
     Ok((
         process,
-        Box::new(Chromium { connection, context: Value::Null, session: String::new(), preload: None }),
+        Box::new(Chromium {
+            connection,
+            context: Value::Null,
+            session: String::new(),
+            preload: None,
+            texts: HashMap::new(),
+        }),
         version,
     ))
 }
@@ -99,6 +112,24 @@ impl Chromium {
 
     fn ask_tab(&mut self, method: &str, params: Value) -> Result<Value, Error> {
         self.connection.call(Some(&self.session), method, params, HOUSEKEEPING)
+    }
+
+    fn read_script(&mut self, script: &Script) -> Result<Option<Text>, Error> {
+        if self.texts.is_empty() {
+            // It stays on, since turning it off would drop the coverage. A `debugger` statement must not stop the page.
+            self.ask_tab("Debugger.enable", json!({}))?;
+            self.ask_tab("Debugger.setBreakpointsActive", json!({ "active": false }))?;
+        }
+        let code = match self.ask_tab("Debugger.getScriptSource", json!({ "scriptId": script.script_id })) {
+            Err(Error::Refused { .. }) => return Ok(None),
+            answer => text(&answer?["scriptSource"]),
+        };
+        let mut parsed = self.connection.events.iter().filter(|event| event["method"] == "Debugger.scriptParsed");
+        let start = parsed.find(|event| event["params"]["scriptId"] == script.script_id).and_then(|event| {
+            let count = |key: &str| event["params"][key].as_u64().map(|index| index as usize + 1);
+            Some(StackFrame { url: script.url.clone(), line: count("startLine")?, column: count("startColumn")? })
+        });
+        Ok(Some(Text { code, start }))
     }
 }
 
@@ -128,6 +159,7 @@ impl Driver for Chromium {
     }
 
     fn load(&mut self, url: &str, preload: &str, timeout: Duration) -> Result<(), Error> {
+        self.texts.clear();
         if let Some(previous) = self.preload.take() {
             self.ask_tab("Page.removeScriptToEvaluateOnNewDocument", previous)?;
         }
@@ -154,12 +186,21 @@ impl Driver for Chromium {
 
     fn start_coverage(&mut self) -> Result<(), Error> {
         self.ask_tab("Profiler.enable", json!({}))?;
-        self.ask_tab("Profiler.startPreciseCoverage", json!({ "callCount": false, "detailed": true })).map(drop)
+        self.ask_tab("Profiler.startPreciseCoverage", json!({ "callCount": true, "detailed": true })).map(drop)
     }
 
     fn take_coverage(&mut self) -> Result<Vec<Script>, Error> {
         let scripts = self.ask_tab("Profiler.takePreciseCoverage", json!({}))?["result"].take();
-        Ok(serde_json::from_value(scripts).map_err(std::io::Error::from)?)
+        let mut scripts: Vec<Script> = serde_json::from_value(scripts).map_err(std::io::Error::from)?;
+        for script in scripts.iter_mut().filter(|script| script.is_games()) {
+            let has_room = self.texts.len() < MAX_TEXTS || script.extent() >= LONG_SCRIPT;
+            if has_room && !self.texts.contains_key(&script.script_id) {
+                let text = self.read_script(script)?;
+                self.texts.insert(script.script_id.clone(), text.map(Arc::new));
+            }
+            script.text = self.texts.get(&script.script_id).cloned().flatten();
+        }
+        Ok(scripts)
     }
 
     fn close_tab(&mut self) -> Result<(), Error> {

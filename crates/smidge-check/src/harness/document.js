@@ -1,6 +1,6 @@
 // What the page shows outside its canvases: compared as it is laid out, not as it is written.
 import { waitFor } from "./loads.js";
-import { real, realFrame } from "./natives.js";
+import { CSSAnimation, CSSTransition, prototypeOf, real, realFrame, replaceMethods, replaceSetter } from "./natives.js";
 import { describeImage, recordText } from "./record.js";
 import { FRAME_MILLISECONDS, notice, settings, state } from "./state.js";
 
@@ -19,6 +19,8 @@ const COMPARED_STYLES = `color background-color background-image border-top-colo
  */
 const animations = new Map();
 let shownText = "";
+/** Whether the game listens to the events of CSS animations, which only a real frame sends. */
+let hearsAnimations = false;
 
 /**
  * Takes new CSS and script animations off the real clock. This also brings styles up to date, so that which
@@ -35,10 +37,34 @@ export function holdAnimations() {
   }
 }
 
+/** @param {Animation} animation */
+function isAwaited(animation) {
+  if (hearsAnimations || !(animation instanceof CSSAnimation || animation instanceof CSSTransition)) return true;
+  const { target } = /** @type {KeyframeEffect} */ (animation.effect);
+  return Boolean(target?.closest("[onanimationend], [ontransitionend], [onanimationstart], [onanimationiteration]"));
+}
+
+export function watchAnimationListeners() {
+  const isOfAnimation = (/** @type {string} */ name) => /^(on)?(webkit)?(animation|transition|finish)/i.test(name);
+  replaceMethods(prototypeOf("EventTarget"), "addEventListener", (native, self, args) => {
+    hearsAnimations ||= typeof args[0] !== "string" || isOfAnimation(args[0]);
+    return Reflect.apply(native, self, args);
+  });
+  for (const owner of [window, ...["Animation", "Document", "HTMLElement", "SVGElement"].map(prototypeOf)]) {
+    for (const name of Object.keys(owner).filter((key) => key.startsWith("on") && isOfAnimation(key))) {
+      replaceSetter(owner, name, (native, self, args) => {
+        hearsAnimations = true;
+        Reflect.apply(native, self, args);
+      });
+    }
+  }
+}
+
 /** Moves them by one virtual frame. */
 export function advanceAnimations() {
   holdAnimations();
   let hasFinished = false;
+  state.pageChanges += animations.size;
   for (const [animation, progress] of animations) {
     progress.rate = animation.playbackRate || progress.rate;
     if (animation.playState === "idle" || animation.playState === "finished") {
@@ -53,7 +79,7 @@ export function advanceAnimations() {
       animation.playbackRate = progress.rate;
       animation.finish();
       animations.delete(animation);
-      hasFinished = true;
+      hasFinished ||= isAwaited(animation);
     } else {
       animation.playbackRate = 0;
       animation.currentTime = time;

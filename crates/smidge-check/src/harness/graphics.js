@@ -1,6 +1,7 @@
 // Canvases. 2D drawing is compared call by call. WebGL is too, but for shaders and the names in them, which are
 // compared by the pixels that they make.
 import { prototypeOf, real, replaceMethods, replaceSetter } from "./natives.js";
+import { ANIMATION_GAP, framesToPhotograph } from "./painting.js";
 import {
   digestOfBytes,
   pixelsOf,
@@ -13,9 +14,9 @@ import {
 import { notice, settings, state } from "./state.js";
 
 /** Software WebGL is slow, so a target that is redrawn all the time is really drawn once in this many frames. */
-const DRAW_INTERVAL = 60;
-/** A target drawn again within this many frames is being animated. */
-const ANIMATION_GAP = 4;
+const DRAW_INTERVAL = { full: 60, sparse: 600, none: Infinity }[settings.drawing];
+/** The fewest frames between two pictures that are compared. */
+const PICTURE_GAP = 30;
 const SKETCH_SIDE = 32;
 const DRAWS =
   "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements blitFramebuffer";
@@ -69,9 +70,9 @@ function beginDrawing(surface) {
     target.streak = state.frame - target.frame <= ANIMATION_GAP ? target.streak + 1 : 0;
     target.frame = state.frame;
     const isDue = Math.floor(state.frame / DRAW_INTERVAL) > Math.floor(target.realFrame / DRAW_INTERVAL);
-    // For the screenshot: the last frame, and one just before it for games that do not draw in every frame.
-    const ending = settings.frames - ANIMATION_GAP;
-    const isLast = state.frame === settings.frames - 1 || (state.frame >= ending && target.realFrame < ending);
+    // For the screenshot: its frame, and one just before it for games that do not draw in every frame.
+    const left = framesToPhotograph();
+    const isLast = left === 0 || (left < ANIMATION_GAP && target.realFrame <= state.frame + left - ANIMATION_GAP);
     if (target.streak < 2 || isDue || isLast || surface.readsBack) {
       target.realFrame = state.frame;
       if (!surface.framebuffer && !surface.preserves) clearDrawingBuffer(surface);
@@ -84,7 +85,7 @@ function beginDrawing(surface) {
 function recordPicture(surface) {
   const { gl } = surface;
   const drawn = surface.targets.get(gl)?.realFrame ?? -Infinity;
-  const isDue = state.frame - surface.comparedFrame >= DRAW_INTERVAL / 2 || state.frame === settings.frames - 1;
+  const isDue = state.frame - surface.comparedFrame >= PICTURE_GAP || state.frame === settings.frames - 1;
   if (drawn <= surface.comparedFrame || !isDue) return;
   surface.comparedFrame = state.frame;
   const { width, height } = gl.canvas;
@@ -136,6 +137,12 @@ export function installGraphics() {
     const names = ["clear", "clearColor", "clearDepth", "colorMask", "depthMask", "disable", "enable"];
     nativesOf.set(prototype, Object.fromEntries(names.map((name) => [name, prototype[name]])));
     replaceMethods(prototype, DRAWS, draw);
+    // The search draws nothing that is animated, so it need not send the data either.
+    const uploads = Object.keys(prototype).filter((name) => /^(uniform(\d|Matrix)|bufferSubData|texSubImage)/.test(name));
+    replaceMethods(prototype, settings.drawing === "none" ? uploads.join(" ") : "", (native, self, args) => {
+      const surface = surfaces.get(self);
+      if (!surface || surface.readsBack || !(surface.targets.get(self)?.streak ?? 0)) Reflect.apply(native, self, args);
+    });
     replaceMethods(prototype, "bindFramebuffer", (native, self, args) => {
       const surface = surfaces.get(self);
       if (surface && args[0] !== self.READ_FRAMEBUFFER) surface.framebuffer = args[1];

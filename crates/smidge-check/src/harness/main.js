@@ -1,13 +1,16 @@
 // Installs the harness, and plays when smidge asks.
 import { installAudio } from "./audio.js";
 import { advanceClock, installClock, runTask, skipIdleTime } from "./clock.js";
-import { advanceAnimations, holdAnimations, recordDocument, watchForActivity } from "./document.js";
+import { advanceAnimations, holdAnimations, recordDocument, watchAnimationListeners, watchForActivity } from "./document.js";
 import { installGraphics } from "./graphics.js";
 import { poseAsPhone, sendInputs } from "./input.js";
 import { installLoads } from "./loads.js";
 import { real, realDelay, realFrame } from "./natives.js";
+import { installPainting } from "./painting.js";
 import { installServices } from "./services.js";
+import { sights, installSights } from "./sights.js";
 import { HANDLE, settings, state } from "./state.js";
+import { setVeil } from "./veil.js";
 
 /** Real time after which a step reports back, so that smidge can tell a slow game from one that hangs. */
 const STEP_MILLISECONDS = 500;
@@ -53,8 +56,10 @@ async function playFrame(inputs) {
 async function step(until, inputs) {
   if (hasLeft) return null;
   const loadMilliseconds = startupMilliseconds === null ? await pageLoaded() : 0;
+  setVeil(true);
   const start = real.now();
   const digests = [];
+  state.sightedFrame = until - 1;
   do {
     await playFrame(inputs.filter((input) => input.frame === state.frame));
     startupMilliseconds ??= loadMilliseconds + real.now() - start;
@@ -67,16 +72,20 @@ async function step(until, inputs) {
   hasLeft = state.destination !== null;
   const [effects, notices, sketches] = [state.effects, state.notices, state.sketches].map((list) => list.splice(0));
   const { destination, skipped } = state;
-  return JSON.stringify({ digests, startupMilliseconds, destination, skipped, effects, notices, sketches });
+  const seen = settings.drawing === "none" && state.frame === until ? sights() : null;
+  return JSON.stringify({ digests, startupMilliseconds, destination, skipped, effects, notices, sketches, sights: seen });
 }
 
 if (window !== window.top || location.protocol === "http:") {
-  Object.defineProperty(window, HANDLE, { value: { state, step } });
+  Object.defineProperty(window, HANDLE, { value: { state, step, setVeil } });
   installClock();
   installLoads();
+  installPainting();
   installGraphics();
   installAudio();
   installServices();
   poseAsPhone();
+  if (settings.drawing === "none") installSights();
   watchForActivity();
+  watchAnimationListeners();
 }

@@ -8,6 +8,8 @@ import { globals } from "./natives.js";
  * @property {boolean} touch whether the screen is a phone's
  * @property {number} skipped the milliseconds that earlier pages jumped over
  * @property {boolean} isActivated whether the player pressed something on an earlier page
+ * @property {"full" | "sparse" | "none"} drawing `Drawing` of `harness.rs`
+ * @property {number | null} highlight the frame to photograph, if not the last
  * @property {boolean} recording whether effects are wanted, for a comparison
  * @property {boolean} comparesConsole whether what is logged counts among them
  * @property {number | null} detailFrame the frame whose effects are wanted in words
@@ -44,6 +46,10 @@ const freshState = () => ({
   pending: [],
   /** @type {(() => void)[]} */
   afterFrame: [],
+  /** The frame whose drawing the search will look at. */
+  sightedFrame: -1,
+  /** Changes to the page that the browser had to lay out, for the search's count of steps. */
+  pageChanges: 0,
   digest: 0,
   usesTranslucentImage: false,
   /** Pictures that are compared with a tolerance. @type {{ frame: number, cells: number[] }[]} */

@@ -1,0 +1,320 @@
+//! Picks the next move. It tries each key and button once in each scene, plays in between, and learns which moves start
+//! the game and which interrupt it.
+
+use std::collections::BTreeMap;
+
+use super::chance::Chance;
+use super::hands::{Hands, Pen};
+use super::hints::{Hints, Likelihood};
+use super::scenes::{Change, Scenes};
+use super::sights::{Kind, Sights};
+use super::style::{Style, spot};
+use crate::coverage::{Activity, Place};
+use crate::keyboard::{KEYS, keys};
+use crate::{Input, Key, Play, Screen};
+
+const ROAM_FRAMES: u32 = 30;
+/// Frames after a press, for the next scene to show.
+const SETTLING_FRAMES: u32 = 8;
+const WAIT_FRAMES: u32 = 30;
+/// Targets this many pixels apart are different ones.
+const GRID: f64 = 24.0;
+/// What keys usually do, before anything is known of the game.
+const STARTING_KEYS: &str = "Enter Space";
+const PLAYING_KEYS: &str = "ArrowUp ArrowDown ArrowLeft ArrowRight KeyW KeyA KeyS KeyD Space";
+const DISRUPTING_KEYS: &str = "Escape KeyP KeyR KeyM Backspace Tab";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Move {
+    Tap(Key),
+    Type(Vec<Key>),
+    /// A few keys in every order, for a sequence that the code does not spell out.
+    Mash,
+    /// The target with this label in this square of the grid.
+    Press(String, (u32, u32)),
+    PressAnywhere,
+    Wait,
+    Roam,
+}
+
+#[derive(Default)]
+struct Record {
+    tries: u32,
+    /// The times that it reached new code.
+    gains: u32,
+    /// Tries outside a sideshow, and those of them that led into one.
+    risks: u32,
+    harms: u32,
+}
+
+impl Record {
+    fn is_harmful(&self) -> bool {
+        self.harms * 2 > self.risks
+    }
+}
+
+pub struct Player {
+    chance: Chance,
+    hints: Hints,
+    scenes: Scenes,
+    records: BTreeMap<Move, Record>,
+    /// In how many moves each block ran.
+    visits: BTreeMap<Place, u32>,
+    /// Each with what it has earned in a move, lately. The current one is the last.
+    styles: Vec<(Style, f64)>,
+    /// Moves left in the current style.
+    stint: u32,
+    sights: Sights,
+    hands: Hands,
+    is_phone: bool,
+    knows_touch: bool,
+    /// With the scene that it was made in, and whether that was a sideshow.
+    last_move: Option<(Move, usize, bool)>,
+    next_move: Option<Move>,
+}
+
+impl Default for Player {
+    fn default() -> Self {
+        Self {
+            chance: Chance(13312),
+            hints: Hints::default(),
+            scenes: Scenes::default(),
+            records: BTreeMap::new(),
+            visits: BTreeMap::new(),
+            styles: Vec::new(),
+            stint: 0,
+            sights: Sights::default(),
+            hands: Hands::default(),
+            is_phone: false,
+            knows_touch: false,
+            last_move: None,
+            next_move: None,
+        }
+    }
+}
+
+impl Player {
+    /// Sits down at a page that is about to load.
+    pub fn start(&mut self, screen: Screen) {
+        if self.is_phone != screen.touch {
+            (self.styles, self.scenes) = Default::default();
+        }
+        (self.hands, self.stint, self.last_move, self.next_move) = Default::default();
+        self.is_phone = screen.touch;
+    }
+
+    pub fn may_know_touch(&self) -> bool {
+        self.knows_touch
+    }
+
+    /// Takes in what the last move did, and tells how much is going on in the game.
+    pub fn learn(&mut self, activity: &Activity, sights: Sights, frames: u32) -> usize {
+        for text in &activity.texts {
+            self.hints.read(&text.code);
+            self.knows_touch |= ["touchstart", "TouchPoints", "coarse"].iter().any(|word| text.code.contains(word));
+        }
+        self.knows_touch |= sights.hears(&["touch"]);
+        self.sights = sights;
+        let mut rarity = 0.0;
+        for block in &activity.blocks {
+            let visits = self.visits.entry(*block).or_default();
+            *visits += 1;
+            rarity += 1.0 / f64::from(*visits).powi(2);
+        }
+        let change = self.scenes.enter(activity, frames);
+        let Some((made, scene, was_sideshow)) = self.last_move.take() else { return self.scenes.liveliness() };
+        let record = self.records.entry(made.clone()).or_default();
+        record.tries += 1;
+        record.gains += u32::from(activity.gain > 0);
+        record.risks += u32::from(!was_sideshow);
+        record.harms += u32::from(!was_sideshow && change == Change::Poorer);
+        let scene = self.scenes.get_mut(scene);
+        *scene.tries.entry(made.clone()).or_default() += 1;
+        if change == Change::Richer {
+            scene.exits.insert(made.clone());
+        }
+        match (&made, self.styles.last_mut()) {
+            (Move::Roam, Some((_, earnings))) => {
+                *earnings = *earnings * 0.8 + rarity.sqrt() * 0.2;
+                self.stint = if activity.gain > 0 { self.stint.max(3) } else { self.stint.saturating_sub(1) };
+            }
+            // What pauses a game usually resumes it.
+            (Move::Tap(_) | Move::Press(..), _) if change == Change::Poorer && !was_sideshow => {
+                self.next_move = Some(made)
+            }
+            _ => {}
+        }
+        self.scenes.liveliness()
+    }
+
+    /// Adds a move to `play` from `frame` on, and gives the frame that follows it.
+    pub fn make_move(&mut self, play: &mut Play, frame: u32) -> u32 {
+        let chosen = self.next_move.take().unwrap_or_else(|| self.choose());
+        let mut hands = std::mem::take(&mut self.hands);
+        let mut pen = Pen { hands: &mut hands, play, frame };
+        self.perform(&chosen, &mut pen);
+        let end = pen.frame;
+        self.hands = hands;
+        self.last_move = Some((chosen, self.scenes.index(), self.scenes.is_sideshow()));
+        end
+    }
+
+    fn choose(&mut self) -> Move {
+        let (scene, is_sideshow) = (self.scenes.current(), self.scenes.is_sideshow());
+        let mut moves = self.trials();
+        for (trial, weight) in &mut moves {
+            let tries = f64::from(scene.tries.get(trial).copied().unwrap_or(0));
+            let is_repeatable = matches!(trial, Move::Mash | Move::PressAnywhere | Move::Wait);
+            *weight /= (1.0 + tries).powi(if is_repeatable { 1 } else { 3 });
+            if let Some(record) = self.records.get(trial) {
+                *weight *= f64::from(1 + 2 * record.gains) / f64::from(1 + record.tries);
+                *weight *= if !is_sideshow && record.is_harmful() { 0.02 } else { 1.0 };
+            }
+        }
+        // However much there is to try, playing gets its share.
+        let to_try: f64 = moves.iter().map(|(_, weight)| weight).sum();
+        moves.push((Move::Roam, if is_sideshow { 1.0 + to_try / 8.0 } else { 6.0 + to_try / 3.0 }));
+        if is_sideshow {
+            let is_on_offer = |exit: &&Move| moves.iter().any(|(offered, _)| offered == *exit);
+            let exits: Vec<Move> = scene.exits.iter().filter(is_on_offer).cloned().collect();
+            let weight = (4.0 + to_try / 2.0) / exits.len() as f64;
+            moves.extend(exits.into_iter().map(|exit| (exit, weight)));
+        }
+        self.chance.weighted(moves).unwrap_or(Move::Roam)
+    }
+
+    /// Every move but playing, weighted by its promise before it is tried.
+    fn trials(&self) -> Vec<(Move, f64)> {
+        let mut moves = vec![(Move::Wait, if self.sights.longest_wait > 0.0 { 4.0 } else { 1.0 })];
+        if self.uses_keys() {
+            let starting = keys(STARTING_KEYS);
+            for (key, likelihood) in self.known_keys() {
+                let weight = match likelihood {
+                    _ if starting.contains(key) => 8.0,
+                    Some(Likelihood::Likely) => 3.0,
+                    Some(Likelihood::Possible) => 0.2,
+                    None => 0.04,
+                };
+                moves.push((Move::Tap(key.clone()), weight));
+            }
+            for likelihood in [Likelihood::Likely, Likelihood::Possible] {
+                let sequences = || self.hints.sequences.iter().filter(|(_, other)| *other == likelihood);
+                let all = if likelihood == Likelihood::Likely { 6.0 } else { 1.5 };
+                let weight = all / (sequences().count() as f64).max(2.0);
+                moves.extend(sequences().map(|(keys, _)| (Move::Type(keys.clone()), weight)));
+            }
+            moves.push((Move::Mash, 0.7));
+        }
+        if self.is_phone || self.sights.hears(&["mouse", "pointer", "click"]) || self.offers(Kind::Control) > 0.0 {
+            moves.push((Move::PressAnywhere, 3.0));
+            for (kind, each, all) in [(Kind::Control, 8.0, 60.0), (Kind::Text, 5.0, 30.0), (Kind::Shape, 1.5, 6.0)] {
+                let weight = f64::min(each, all / self.offers(kind));
+                for target in self.sights.targets.iter().filter(|target| target.kind == kind) {
+                    // A score is the same text, whatever its number.
+                    let label = target.label.replace(|sign: char| sign.is_ascii_digit(), "");
+                    moves.push((Move::Press(label, square(target.x, target.y)), weight));
+                }
+            }
+        }
+        moves
+    }
+
+    fn offers(&self, kind: Kind) -> f64 {
+        self.sights.targets.iter().filter(|target| target.kind == kind).count() as f64
+    }
+
+    fn uses_keys(&self) -> bool {
+        !self.is_phone && self.sights.hears(&["key"])
+    }
+
+    fn known_keys(&self) -> impl Iterator<Item = (&Key, Option<Likelihood>)> {
+        let others = KEYS.iter().filter(|key| !self.hints.keys.contains_key(key)).map(|key| (key, None));
+        self.hints.keys.iter().map(|(key, likelihood)| (key, Some(*likelihood))).chain(others)
+    }
+
+    /// The keys to play with, and their weights.
+    fn playing_keys(&self) -> Vec<(Key, f64)> {
+        let (playing, disrupting) = (keys(PLAYING_KEYS), keys(DISRUPTING_KEYS));
+        let weigh = |(key, likelihood): (&Key, Option<Likelihood>)| {
+            let is_among = |keys: &[Key]| keys.iter().any(|other| other.code == key.code);
+            let mut weight = match (likelihood, is_among(&playing)) {
+                (Some(Likelihood::Likely), true) => 4.0,
+                (Some(Likelihood::Likely), false) | (_, true) => 1.0,
+                (Some(Likelihood::Possible), false) => 0.03,
+                (None, false) => 0.005,
+            };
+            if let Some(record) = self.records.get(&Move::Tap(key.clone())) {
+                weight *= if record.is_harmful() { 0.02 } else { f64::from(1 + record.gains.min(1)) };
+            }
+            (key.clone(), if is_among(&disrupting) { weight / 10.0 } else { weight })
+        };
+        self.known_keys().filter(|_| self.uses_keys()).map(weigh).collect()
+    }
+
+    fn perform(&mut self, chosen: &Move, pen: &mut Pen) {
+        if self.scenes.is_sideshow() && *chosen != Move::Roam || matches!(chosen, Move::Type(_) | Move::Mash) {
+            pen.release_keys();
+            pen.release();
+        }
+        match chosen {
+            Move::Roam => return self.roam(pen),
+            Move::Wait => {
+                let wait = self.sights.longest_wait.clamp(5000.0, 600_000.0) * 1.25;
+                pen.add(Input::Skip { milliseconds: wait as u32 / WAIT_FRAMES, frames: WAIT_FRAMES });
+                return pen.wait(WAIT_FRAMES);
+            }
+            Move::Tap(key) => pen.tap(key, 3),
+            // Twice, since the game may be in the middle of a sequence.
+            Move::Type(keys) => keys.iter().chain(keys).for_each(|key| {
+                pen.tap(key, 1);
+                pen.wait(1);
+            }),
+            Move::Mash => self.mash(pen),
+            Move::Press(_, place) => {
+                let target = self.sights.targets.iter().find(|target| square(target.x, target.y) == *place);
+                let centre = |index: u32| (f64::from(index) + 0.5) * GRID;
+                pen.click(target.map_or((centre(place.0), centre(place.1)), |target| (target.x, target.y)), 0);
+            }
+            Move::PressAnywhere => pen.click(spot(&self.sights, &mut self.chance), 0),
+        }
+        pen.wait(SETTLING_FRAMES);
+    }
+
+    fn roam(&mut self, pen: &mut Pen) {
+        if self.stint == 0 {
+            pen.release_keys();
+            pen.release();
+            let earners = self.styles.iter().enumerate().map(|(index, (_, earnings))| (index, earnings.powi(2)));
+            let style = match self.chance.weighted(earners).filter(|_| self.chance.happens(0.3)) {
+                Some(index) => self.styles.remove(index),
+                None => (Style::new(&self.playing_keys(), &self.sights, self.is_phone, &mut self.chance), 0.0),
+            };
+            self.styles.push(style);
+            self.stint = self.chance.within(2..8);
+        }
+        if let Some((style, _)) = self.styles.last() {
+            style.play(pen, ROAM_FRAMES, &self.sights, &mut self.chance);
+        }
+    }
+
+    fn mash(&mut self, pen: &mut Pen) {
+        let gains = |key: &Key| self.records.get(&Move::Tap(key.clone())).map_or(0, |record| record.gains);
+        let weigh = |(key, likelihood): (&Key, Option<Likelihood>)| {
+            let weight = [0.001, 0.05, 1.0][likelihood.map_or(0, |likelihood| 1 + likelihood as usize)];
+            (key.clone(), weight + f64::from(gains(key)))
+        };
+        let mut weighted: Vec<(Key, f64)> = self.known_keys().map(weigh).collect();
+        let mut few = Vec::new();
+        for _ in 0..self.chance.within(3..6) {
+            few.extend(self.chance.weighted(weighted.iter().cloned()));
+            weighted.retain(|(key, _)| !few.contains(key));
+        }
+        for _ in 0..60 {
+            pen.tap(&few[self.chance.within(0..few.len() as u32) as usize], 1);
+        }
+    }
+}
+
+fn square(x: f64, y: f64) -> (u32, u32) {
+    ((x / GRID) as u32, (y / GRID) as u32)
+}

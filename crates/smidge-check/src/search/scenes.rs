@@ -1,0 +1,82 @@
+//! Tells a game's screens apart, such as its title, its pause and the game itself, by the functions that run in every frame.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::player::Move;
+use crate::coverage::{Activity, Place};
+
+/// Two moves were in the same scene if they share this much of those functions.
+const LIKENESS: f64 = 0.7;
+/// A scene with less than this share of another's functions is a sideshow to it.
+const POORER: f64 = 0.65;
+
+#[derive(Default)]
+pub struct Scene {
+    steady: BTreeSet<Place>,
+    visits: u32,
+    pub tries: BTreeMap<Move, u32>,
+    /// The moves that have led to a richer scene.
+    pub exits: BTreeSet<Move>,
+}
+
+#[derive(Default)]
+pub struct Scenes {
+    all: Vec<Scene>,
+    current: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    Richer,
+    Poorer,
+    Level,
+}
+
+impl Scenes {
+    pub fn enter(&mut self, activity: &Activity, frames: u32) -> Change {
+        let is_steady = |count: u64| count * 4 >= u64::from(frames) * 3;
+        let steady: BTreeSet<Place> =
+            activity.calls.iter().filter(|(_, count)| is_steady(*count)).map(|(place, _)| *place).collect();
+        let likeness = |scene: &Scene| {
+            let shared = scene.steady.intersection(&steady).count();
+            (shared + 1) as f64 / (scene.steady.len() + steady.len() - shared + 1) as f64
+        };
+        let before = self.all.get(self.current).map_or(0, |scene| scene.steady.len());
+        let nearest = self.all.iter().map(likeness).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        self.current = nearest.filter(|(_, likeness)| *likeness >= LIKENESS).map_or(self.all.len(), |(index, _)| index);
+        if self.current == self.all.len() {
+            self.all.push(Scene { steady, ..Scene::default() });
+        }
+        self.all[self.current].visits += 1;
+        match self.liveliness() {
+            now if is_poorer(before, now) => Change::Richer,
+            now if is_poorer(now, before) => Change::Poorer,
+            _ => Change::Level,
+        }
+    }
+
+    pub fn index(&self) -> usize {
+        self.current
+    }
+
+    pub fn current(&self) -> &Scene {
+        &self.all[self.current]
+    }
+
+    pub fn get_mut(&mut self, index: usize) -> &mut Scene {
+        &mut self.all[index]
+    }
+
+    pub fn liveliness(&self) -> usize {
+        self.current().steady.len()
+    }
+
+    /// Whether the game has had a much richer scene for more than a moment.
+    pub fn is_sideshow(&self) -> bool {
+        self.all.iter().any(|scene| scene.visits > 2 && is_poorer(self.liveliness(), scene.steady.len()))
+    }
+}
+
+fn is_poorer(one: usize, other: usize) -> bool {
+    (one as f64) < other as f64 * POORER
+}

@@ -1,0 +1,138 @@
+//! A way of playing, kept up for a few seconds: some keys, each with a rhythm, and one use of the pointer.
+//! Leaving most of the controls alone at a time gets further than pressing them all, since many cancel each other.
+
+use super::chance::Chance;
+use super::hands::{Pen, Point};
+use super::sights::{Kind, Sights};
+use crate::{Finger, Input, Key};
+
+#[derive(Clone)]
+pub struct Style {
+    /// Each with the mean number of frames for which it is down, and up.
+    keys: Vec<(Key, f64, f64)>,
+    pointer: Pointer,
+    button: u8,
+    /// Frames from one gesture to the next.
+    period: u32,
+    /// Milliseconds added to each frame, as on a slow machine. Most games then get further in a frame.
+    haste: u32,
+    turns_wheel: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pointer {
+    Rests,
+    Hovers,
+    Clicks,
+    /// Stays down, wherever it goes.
+    Holds,
+    Drags,
+    /// Drags a short way.
+    Flicks,
+}
+
+const RHYTHMS: [(f64, f64); 7] =
+    [(1e4, 1.0), (90.0, 15.0), (40.0, 40.0), (15.0, 45.0), (12.0, 12.0), (3.0, 4.0), (3.0, 30.0)];
+
+impl Style {
+    /// `keys` come with their weights.
+    pub fn new(keys: &[(Key, f64)], sights: &Sights, is_phone: bool, chance: &mut Chance) -> Self {
+        use Pointer::*;
+        let mut chosen: Vec<(Key, f64, f64)> = Vec::new();
+        for _ in 0..chance.one_of(&[1, 2, 3, 4, 6, 8]) {
+            let unused = keys.iter().filter(|(key, _)| chosen.iter().all(|(other, ..)| other.code != key.code));
+            let Some(key) = chance.weighted(unused.cloned()) else { break };
+            let (down, up) = chance.one_of(&RHYTHMS);
+            chosen.push((key, down, up));
+        }
+        let pointers: &[Pointer] = match (sights.hears(&["move"]) || is_phone, chosen.is_empty()) {
+            _ if !is_phone && !sights.hears(&["mouse", "pointer", "click"]) => &[Rests],
+            (false, false) => &[Rests, Rests, Clicks, Holds],
+            (false, true) => &[Clicks, Clicks, Clicks, Holds, Drags],
+            (true, false) => &[Rests, Hovers, Clicks, Clicks, Holds, Holds, Drags, Flicks],
+            (true, true) => &[Clicks, Clicks, Holds, Drags, Drags, Drags, Flicks, Flicks],
+        };
+        Self {
+            keys: chosen,
+            pointer: chance.one_of(pointers),
+            button: if chance.happens(if sights.hears(&["contextmenu"]) { 0.15 } else { 0.05 }) { 2 } else { 0 },
+            period: chance.one_of(&[6, 10, 15, 30]),
+            haste: chance.one_of(&[0, 17, 34, 34, 84, 200]),
+            turns_wheel: !is_phone && sights.hears(&["wheel"]) && chance.happens(0.3),
+        }
+    }
+
+    pub fn play(&self, pen: &mut Pen, frames: u32, sights: &Sights, chance: &mut Chance) {
+        if self.haste > 0 {
+            pen.add(Input::Skip { milliseconds: self.haste, frames });
+        }
+        if self.turns_wheel {
+            pen.add(Input::Wheel { dx: 0.0, dy: chance.one_of(&[-100.0, 100.0]) });
+        }
+        // A second thumb, as on a pad with two halves.
+        let thumb = (pen.play.screen.touch && self.pointer == Pointer::Holds).then(|| spot(sights, chance));
+        let thumb = thumb.map(|(x, y)| Finger { id: 1, x, y });
+        let (mut from, mut to) = (pen.point(), pen.point());
+        for index in 0..frames {
+            for (key, down, up) in &self.keys {
+                let is_down = pen.holds(key);
+                if chance.happens(1.0 / if is_down { down } else { up }) {
+                    pen.set_key(key, !is_down);
+                }
+            }
+            let beat = index % self.period;
+            if beat == 0 {
+                from = if matches!(self.pointer, Pointer::Holds | Pointer::Hovers) { to } else { spot(sights, chance) };
+                to = match self.pointer {
+                    Pointer::Flicks => within((from.0 + chance.around(90.0), from.1 + chance.around(90.0)), sights),
+                    Pointer::Clicks => from,
+                    _ => spot(sights, chance),
+                };
+            }
+            self.use_pointer(pen, beat, (from, to), sights);
+            match thumb {
+                Some(finger) if index == 4 => pen.add(Input::TouchStart(finger)),
+                Some(finger) if index == frames - 4 => pen.add(Input::TouchEnd(finger)),
+                _ => {}
+            }
+            pen.wait(1);
+        }
+    }
+
+    fn use_pointer(&self, pen: &mut Pen, beat: u32, (from, to): (Point, Point), sights: &Sights) {
+        if self.pointer == Pointer::Rests {
+            return;
+        }
+        let (first, last) = (2, self.period - 2);
+        let is_travelling = from != to && beat > first && beat <= last && (beat == last || beat.is_multiple_of(2));
+        if beat == 0 || is_travelling {
+            let share = f64::from(beat.saturating_sub(first)) / f64::from(last - first);
+            if sights.is_locked && !pen.play.screen.touch {
+                pen.look(((to.0 - sights.width / 2.0) / 6.0, (to.1 - sights.height / 2.0) / 30.0));
+            } else {
+                pen.move_to((from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share));
+            }
+        }
+        if beat == first && self.pointer != Pointer::Hovers && !pen.is_pressing() {
+            pen.press(self.button);
+        } else if beat == last + 1 && self.pointer != Pointer::Holds {
+            pen.release();
+        }
+    }
+}
+
+/// Something that is drawn, or anywhere. Games put more in the middle than at the edges.
+pub fn spot(sights: &Sights, chance: &mut Chance) -> Point {
+    let shapes = sights.targets.iter().map(|target| (target, if target.kind == Kind::Shape { 1.0 } else { 0.2 }));
+    if chance.happens(0.5)
+        && let Some(target) = chance.weighted(shapes).filter(|_| sights.targets.len() > 3)
+    {
+        return (target.x, target.y);
+    }
+    let reach = chance.one_of(&[0.25, 0.5]);
+    within((sights.width * (0.5 + chance.around(reach)), sights.height * (0.5 + chance.around(reach))), sights)
+}
+
+fn within((x, y): Point, sights: &Sights) -> Point {
+    (x.min(sights.width - 1.0).max(0.0).round(), y.min(sights.height - 1.0).max(0.0).round())
+}
