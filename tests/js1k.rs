@@ -134,7 +134,7 @@ fn what_is_no_single_script_is_refused_and_nothing_is_lost() {
     ]);
     assert!(folder.smidge("build", 2).stderr.contains("stylesheet"));
     assert!(folder.smidge("build page.html", 2).stderr.contains("takes a script"));
-    folder.write("main.js", "f()");
+    folder.write("main.js", "alert()");
     assert!(folder.smidge("build -o entry.zip", 2).stderr.contains(".js or .html"));
     assert!(folder.smidge("build -o entry.js", 0).stderr.is_empty() && folder.path("index.html").exists());
     folder.write("index.html", "mine");

@@ -1,5 +1,5 @@
 document.write(
-  `<center><form><pre>` +
+  `<form><center><pre>` +
     `<label><input type=checkbox>Play</label>  ` +
     `<input type=range min=60 max=240><output></output> bpm  ` +
     `<select><option>triangle<option>sine<option>square<option>sawtooth</select>  ` +
@@ -11,4 +11,4 @@ type Input = HTMLInputElement;
 type Controls = [Input, Input, HTMLOutputElement, HTMLSelectElement, Input, HTMLTextAreaElement];
 
 // A form lists its controls in the order of the markup.
-export const [play, tempo, shownTempo, wave, clear, code] = document.forms[0] as unknown as Controls;
+export const [play, tempo, shownTempo, wave, clear, code] = b.lastChild as unknown as Controls;

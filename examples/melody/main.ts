@@ -7,6 +7,7 @@ const STEPS = 32;
 const NOTES = 25;
 const REST = 0;
 const NAMES = ["B", "C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#"];
+/** `smidge.toml` makes the canvas as high as all the rows. */
 const ROW_HEIGHT = 16;
 const FRAME_MILLISECONDS = 30;
 
@@ -26,8 +27,7 @@ function tick(): void {
 tick();
 
 setInterval(() => {
-  // The height that `smidge.toml` gives the canvas. Setting it clears the picture.
-  a.height = NOTES * ROW_HEIGHT;
+  c.reset();
   tune.map((chosen, step) => {
     for (let note = NOTES; note; note--) {
       const name = NAMES[note % 12];

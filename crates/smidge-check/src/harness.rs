@@ -1,6 +1,7 @@
 //! Joins the modules in `harness/` into the script that runs ahead of a page's own.
 
 use serde::Serialize;
+use serde_json::json;
 
 use crate::Timed;
 
@@ -10,6 +11,8 @@ const MODULES: &[&str] = &[
     include_str!("harness/state.js"),
     include_str!("harness/clock.js"),
     include_str!("harness/loads.js"),
+    include_str!("harness/imports.js"),
+    include_str!("harness/workers.js"),
     include_str!("harness/record.js"),
     include_str!("harness/painting.js"),
     include_str!("harness/graphics.js"),
@@ -22,7 +25,19 @@ const MODULES: &[&str] = &[
     include_str!("harness/veil.js"),
     include_str!("harness/main.js"),
 ];
+const WORKER_MODULES: &[&str] = &[
+    include_str!("harness/worker-scope.js"),
+    include_str!("harness/natives.js"),
+    include_str!("harness/state.js"),
+    include_str!("harness/clock.js"),
+    include_str!("harness/loads.js"),
+    include_str!("harness/relay.js"),
+    include_str!("harness/worker.js"),
+];
 
+/// A page's `Content-Security-Policy-Report-Only`, for `imports.js`. Its reports quote [`MODULE_WATCH_MARK`].
+pub const MODULE_WATCH: &str = "script-src 'unsafe-inline' 'unsafe-eval' smidge-harness; worker-src * blob: data:";
+pub const MODULE_WATCH_MARK: &str = "smidge-harness";
 /// The harness's property of `window`, and the start of the errors that it throws on purpose.
 pub const NAME: &str = "smidge harness";
 pub const FRAMES_PER_SECOND: u32 = 60;
@@ -56,12 +71,18 @@ pub struct Settings {
     pub detail_frame: Option<u32>,
 }
 
-pub fn script(settings: Settings) -> String {
+/// `settings` is an expression.
+fn join(modules: &[&'static str], settings: &str) -> String {
     let after_imports = |module: &'static str| module.rsplit_once(".js\";").map_or(module, |(_, rest)| rest);
-    let lines = MODULES.iter().flat_map(|module| after_imports(module).lines());
+    let lines = modules.iter().flat_map(|module| after_imports(module).lines());
     let body: Vec<&str> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
-    let body = body.join("\n").replacen(r#"JSON.parse("SETTINGS")"#, &serde_json::json!(settings).to_string(), 1);
-    format!("() => {{\"use strict\";\n{body}\n}}")
+    format!("\"use strict\";\n{}\n", body.join("\n").replacen(r#"JSON.parse("SETTINGS")"#, settings, 1))
+}
+
+pub fn script(settings: Settings) -> String {
+    let worker = format!("(start) => {{{}startWorker(start);}}", join(WORKER_MODULES, "start.settings"));
+    let body = join(MODULES, &json!(settings).to_string());
+    format!("() => {{{}}}", body.replacen(r#"JSON.parse("WORKER_SCRIPT")"#, &json!(worker).to_string(), 1))
 }
 
 /// An expression that lets the page be painted, until the next step.
@@ -71,5 +92,5 @@ pub fn unveil() -> String {
 
 /// An expression that plays towards frame `until`. It gives no string while the page is not there yet.
 pub fn step(until: u32, inputs: &[Timed]) -> String {
-    format!("this[{NAME:?}]?.step({until}, {})", serde_json::json!(inputs))
+    format!("this[{NAME:?}]?.step({until}, {})", json!(inputs))
 }

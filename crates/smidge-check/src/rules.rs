@@ -47,7 +47,8 @@ pub fn judge(run: &Run, site: &dyn Site, source: Option<&dyn Site>, options: Opt
     } else if !run.log.lacking.is_empty() {
         findings.extend(run.log.lacking.iter().map(|advice| Finding::new(Rule::Incomplete, advice, None)));
     } else {
-        for event in run.events.iter().filter(|event| !event.text.contains(harness::NAME)) {
+        let is_own = |text: &str| text.contains(harness::NAME) || text.contains(harness::MODULE_WATCH_MARK);
+        for event in run.events.iter().filter(|event| !is_own(&event.text)) {
             let (rule, label) = match event.kind {
                 // Firefox's complaint, in whatever language, about a server that sends no charset. Many do send one.
                 EventKind::Exception if event.stack.is_empty() && event.text.contains("Content-Type") => {

@@ -12,6 +12,7 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 
 use crate::Site;
+use crate::harness::MODULE_WATCH;
 
 /// The contest serves each game from a folder, where a URL that starts with `/` finds nothing.
 pub const FOLDER: &str = "js13k-entry/";
@@ -123,7 +124,11 @@ async fn answer(State((shared, door)): State<(Arc<Mutex<Shared>>, Door)>, reques
     match shared.site.as_ref().and_then(|site| site.get(&path)) {
         Some(file) => {
             shared.log.has_served = true;
-            ([(header::CONTENT_TYPE, file.content_type)], file.bytes).into_response()
+            let policy = file
+                .content_type
+                .contains("html")
+                .then_some([(header::CONTENT_SECURITY_POLICY_REPORT_ONLY, MODULE_WATCH)]);
+            ([(header::CONTENT_TYPE, file.content_type)], policy, file.bytes).into_response()
         }
         // Browsers ask for this one by themselves.
         None if path == "/favicon.ico" => StatusCode::NO_CONTENT.into_response(),

@@ -1,5 +1,8 @@
 //! Planted faults and sound games, in real browsers. Each browser is started once for all of them.
 
+#[path = "browsers/clock.rs"]
+mod clock;
+
 use std::io::ErrorKind;
 use std::net::{TcpListener, UdpSocket};
 use std::sync::Arc;
@@ -34,6 +37,7 @@ fn every_case(engine: Engine) {
     miscompilations_are_named(browser);
     shaders_count_by_their_pixels(browser);
     an_unstable_program_is_not_blamed_on_the_build(browser);
+    clock::background_work_is_on_the_clock(browser);
     the_harness_leaves_no_trace(browser);
     play_goes_on_after_a_reload(browser);
     what_was_not_played_is_no_pass(browser);

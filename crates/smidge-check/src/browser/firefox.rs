@@ -53,6 +53,7 @@ fn preferences(proxy: SocketAddr) -> String {
         ("toolkit.shutdown.fastShutdownStage", json!(3)),
         ("media.volume_scale", json!("0.0")),
         // The page gets what a player's browser has, and draws the same pixels each time.
+        ("dom.navigation.webidl.enabled", json!(true)),
         ("dom.w3c_touch_events.enabled", json!(1)),
         ("webgl.force-enabled", json!(true)),
         ("gfx.canvas.accelerated", json!(false)),

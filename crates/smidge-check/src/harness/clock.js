@@ -77,7 +77,7 @@ export async function runTask(run) {
 }
 
 /** @param {number} end the time to move to */
-async function runTimers(end) {
+export async function runTimers(end) {
   while (!state.destination) {
     const due = [...state.timers.values()].filter((timer) => timer.due <= end);
     if (!due.length) break;
@@ -111,6 +111,10 @@ export async function skipIdleTime() {
 /** Runs the timers that fall in the current frame, then its animation callbacks. */
 export async function advanceClock() {
   await runTimers((state.frame + 1) * FRAME_MILLISECONDS);
+  await runFrameRequests();
+}
+
+export async function runFrameRequests() {
   const time = pageTime();
   for (const [id, callback] of Array.from(state.frameRequests)) {
     if (!state.destination) await runTask(() => state.frameRequests.delete(id) && callback(time));

@@ -1,14 +1,12 @@
 // Loads finish one frame after they start, in the order in which they started, however long they really take. So a
 // file from the network and the same file inlined arrive at the same moment.
 import { schedule } from "./clock.js";
-import { globals, prototypeOf, real, realDelay, realFrame } from "./natives.js";
+import { globals, interfaceOf, prototypeOf, real, realDelay, realFrame } from "./natives.js";
 import { replaceConstructors, replaceGetter, replaceMethods, replaceSetter } from "./natives.js";
 import { FRAME_MILLISECONDS, state } from "./state.js";
 
 /** Real time after which the clock goes on without a load: a stream may be waiting for the clock itself. */
 const LOAD_PATIENCE = 10_000;
-/** Real time, over the whole play, for which the clock waits for workers that may never answer. */
-let workerPatience = 3000;
 
 /** Stops the clock until `work` has really ended. @param {Promise<unknown>} work */
 export function waitFor(work, patience = LOAD_PATIENCE) {
@@ -22,13 +20,31 @@ export function hold(work) {
 }
 
 /** @param {EventTarget} target @param {string} types separated by spaces */
-const nextEvent = (target, types) =>
+export const nextEvent = (target, types) =>
   new Promise((resolve) => {
     for (const type of types.split(" ")) target.addEventListener(type, resolve, { once: true, capture: true });
   });
 
-/** The load that each target is in the middle of. @type {WeakMap<EventTarget, { abandon: () => void }>} */
+/**
+ * Sends a copy, since in Chromium an event that was stopped at a target other than a node stays stopped.
+ * @param {EventTarget} target @param {any} event
+ */
+export const sendAgain = (target, event) => target.dispatchEvent(new event.constructor(event.type, event));
+
+/** The load that each target is in the middle of. @type {WeakMap<EventTarget, HeldLoad>} */
 const heldTargets = new WeakMap();
+
+/** @typedef {{ intercept: (event: Event) => void, abandon: () => void }} HeldLoad */
+
+/** @this {EventTarget} @param {Event} event */
+function interceptHeld(event) {
+  heldTargets.get(this)?.intercept(event);
+}
+
+/** @param {EventTarget} target @param {string[]} types */
+function listenForHeld(target, types) {
+  for (const type of types) real.listen.call(target, type, interceptHeld, true);
+}
 
 /** @param {EventTarget} target */
 export const isLoading = (target) => heldTargets.has(target);
@@ -46,28 +62,28 @@ function holdEvents(target, early, final) {
   let finish;
   const finished = new Promise((resolve) => (finish = resolve));
   const intercept = (/** @type {Event} */ event) => {
-    if (!event.isTrusted) return;
+    if (!event.isTrusted || !types.includes(event.type)) return;
     event.stopImmediatePropagation();
     events = [...events.filter(({ type }) => type !== event.type), event];
     if (final.split(" ").includes(event.type)) finish();
   };
   const stop = () => {
-    for (const type of types) target.removeEventListener(type, intercept, true);
     if (heldTargets.get(target) === load) heldTargets.delete(target);
   };
   const load = {
+    intercept,
     abandon() {
       events = [];
       stop();
       finish();
     },
   };
-  for (const type of types) target.addEventListener(type, intercept, true);
+  listenForHeld(target, types);
   heldTargets.set(target, load);
   waitFor(finished);
   schedule(FRAME_MILLISECONDS, () => {
     stop();
-    for (const event of events) target.dispatchEvent(event);
+    for (const event of events) sendAgain(target, event);
   });
 }
 
@@ -88,12 +104,24 @@ function awaitInserted(element) {
   if (loadsScript || loadsImage || loadsStyle) waitFor(nextEvent(element, "load error"), 2000);
 }
 
-/** @param {Worker} worker */
-function awaitAnswer(worker) {
-  if (workerPatience <= 0) return;
-  const start = real.now();
-  const answer = Promise.race([nextEvent(worker, "message error"), realDelay(workerPatience)]);
-  waitFor(answer.then(() => (workerPatience -= real.now() - start)));
+/** Only those that the browser fills: one that the game fills may be waiting for the clock. */
+function holdStreams() {
+  const filled = new WeakSet();
+  /** @type {import("./natives.js").Replacement} */
+  const mark = (native, self, args) => {
+    const result = Reflect.apply(native, self, args);
+    if (result && (interfaceOf(self) !== "ReadableStream" || filled.has(self))) filled.add(result);
+    return result;
+  };
+  replaceMethods(prototypeOf("Blob"), "stream", mark);
+  replaceGetter(prototypeOf("Response"), "body", mark);
+  replaceMethods(prototypeOf("ReadableStream"), "pipeThrough getReader", mark);
+  // It takes no time, since the size of a chunk is up to the browser.
+  replaceMethods(prototypeOf("ReadableStreamDefaultReader"), "read", (native, self, args) => {
+    const chunk = Reflect.apply(native, self, args);
+    if (filled.has(self)) waitFor(chunk);
+    return chunk;
+  });
 }
 
 export function installLoads() {
@@ -125,6 +153,13 @@ export function installLoads() {
   replaceMethods(prototypeOf("HTMLCanvasElement"), "toBlob", (native, self, [callback, ...rest]) => {
     hold(new Promise((resolve) => Reflect.apply(native, self, [resolve, ...rest]))).then(callback);
   });
+  holdStreams();
+  // For these Chromium calls listeners in the order of their adding, whether they capture or not.
+  replaceConstructors("FileReader OfflineAudioContext XMLHttpRequest", (create, args) => {
+    const target = create(args);
+    listenForHeld(target, "readystatechange progress load error abort timeout loadend complete".split(" "));
+    return target;
+  });
   replaceMethods(prototypeOf("XMLHttpRequest"), "send", (native, self, args) => {
     Reflect.apply(native, self, args);
     if (self.readyState !== 4) holdEvents(self, "readystatechange progress load error abort timeout", "loadend");
@@ -146,9 +181,18 @@ export function installLoads() {
       holdElement(self);
     });
   }
+  replaceSetter(prototypeOf("HTMLImageElement"), "srcset", (native, self, args) => {
+    Reflect.apply(native, self, args);
+    if (self.srcset) holdElement(self);
+  });
   replaceMethods(prototypeOf("Element"), "setAttribute", (native, self, args) => {
     Reflect.apply(native, self, args);
-    if (args[0] === "src") holdElement(self);
+    if (args[0] === "src" || args[0] === "srcset") holdElement(self);
+  });
+  replaceSetter(prototypeOf("Element"), "innerHTML", (native, self, args) => {
+    Reflect.apply(native, self, args);
+    // Images load outside the document too, where no observer sees them.
+    if (!self.isConnected && self.ownerDocument === document) self.querySelectorAll("img").forEach(awaitInserted);
   });
   replaceConstructors("Audio", (create, args) => {
     const audio = create(args);
@@ -156,27 +200,17 @@ export function installLoads() {
     return audio;
   });
   replaceGetter(prototypeOf("HTMLImageElement"), "complete", (native, self) => !isLoading(self) && native.call(self));
-  new MutationObserver((changes) => {
-    if (document.readyState !== "complete") return;
-    for (const node of changes.flatMap((change) => Array.from(change.addedNodes))) {
-      const element = /** @type {Element} */ (node);
-      if (node.nodeType === 1) [element, ...element.querySelectorAll("img")].forEach(awaitInserted);
-    }
-  }).observe(document, { childList: true, subtree: true });
-
-  replaceConstructors("Worker", (create, args) => {
-    const worker = create(args);
-    awaitAnswer(worker);
-    return worker;
-  });
-  replaceMethods(prototypeOf("Worker"), "postMessage", (native, self, args) => {
-    Reflect.apply(native, self, args);
-    awaitAnswer(self);
-  });
-  replaceMethods(prototypeOf("IDBFactory"), "open", (native, self, args) => {
+  replaceMethods(prototypeOf("IDBFactory"), "open deleteDatabase", (native, self, args) => {
     const request = Reflect.apply(native, self, args);
     waitFor(nextEvent(request, "success error blocked"));
     return request;
+  });
+  replaceMethods(prototypeOf("IDBFactory"), "databases", held);
+  // A transaction ends when its requests do, so their events cannot be put off. It takes no time instead.
+  replaceMethods(prototypeOf("IDBDatabase"), "transaction", (native, self, args) => {
+    const transaction = Reflect.apply(native, self, args);
+    waitFor(nextEvent(transaction, "complete abort"));
+    return transaction;
   });
   for (const name of ["ResizeObserver", "IntersectionObserver"]) {
     replaceMethods(prototypeOf(name), "observe", (native, self, args) => {
@@ -184,4 +218,14 @@ export function installLoads() {
       waitFor(realFrame().then(realFrame));
     });
   }
+}
+
+export function watchInsertions() {
+  new MutationObserver((changes) => {
+    if (document.readyState !== "complete") return;
+    for (const node of changes.flatMap((change) => Array.from(change.addedNodes))) {
+      const element = /** @type {Element} */ (node);
+      if (node.nodeType === 1) [element, ...element.querySelectorAll("img")].forEach(awaitInserted);
+    }
+  }).observe(document, { childList: true, subtree: true });
 }

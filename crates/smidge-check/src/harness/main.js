@@ -3,14 +3,16 @@ import { installAudio } from "./audio.js";
 import { advanceClock, installClock, runTask, skipIdleTime } from "./clock.js";
 import { advanceAnimations, holdAnimations, recordDocument, watchAnimationListeners, watchForActivity } from "./document.js";
 import { installGraphics } from "./graphics.js";
+import { installImports } from "./imports.js";
 import { poseAsPhone, sendInputs } from "./input.js";
-import { installLoads } from "./loads.js";
+import { installLoads, watchInsertions } from "./loads.js";
 import { real, realDelay, realFrame } from "./natives.js";
 import { installPainting } from "./painting.js";
 import { installServices } from "./services.js";
 import { sights, installSights } from "./sights.js";
 import { HANDLE, settings, state } from "./state.js";
 import { setVeil } from "./veil.js";
+import { installWorkers } from "./workers.js";
 
 /** Real time after which a step reports back, so that smidge can tell a slow game from one that hangs. */
 const STEP_MILLISECONDS = 500;
@@ -36,7 +38,7 @@ async function pageLoaded() {
 
 /** @param {import("./input.js").Input[]} inputs */
 async function playFrame(inputs) {
-  // A game with nothing scheduled may be waiting for what the harness cannot hold, such as an `import()`.
+  // A game with nothing scheduled may be waiting for what the harness cannot hold, such as a frame's page.
   if (!state.timers.size && !state.frameRequests.size && state.frame < settings.firstFrame + 30) await realDelay(5);
   await sendInputs(inputs);
   await advanceClock();
@@ -81,6 +83,9 @@ if (window !== window.top || location.protocol === "http:") {
   installClock();
   installLoads();
   installPainting();
+  watchInsertions();
+  installImports();
+  installWorkers();
   installGraphics();
   installAudio();
   installServices();

@@ -105,15 +105,30 @@ function leaveFor(url) {
 }
 
 function watchNavigation() {
+  const stopLoading = window.stop.bind(window);
+  let [destinationFrame, isAnnounced] = [-1, false];
+  /** @param {Event} event @param {string | null} url none for a download */
+  const keepPage = (event, url) => {
+    // smidge loads the game's next page itself, once it has the record of this frame.
+    if (window !== window.top || (state.destination && state.frame > destinationFrame)) return;
+    if (event.cancelable && event.type === "navigate") {
+      event.preventDefault();
+    } else {
+      // Firefox 140 cannot cancel a navigation, only stop it once it has begun.
+      isAnnounced = true;
+      Promise.resolve().then(() => {
+        isAnnounced = false;
+        stopLoading();
+      });
+    }
+    if (url?.startsWith(`${location.origin}/`)) [state.destination, destinationFrame] = [state.destination ?? url, state.frame];
+    else if (url) leaveFor(url);
+  };
   globals.navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
-    const { url, sameDocument } = event.destination;
-    if (sameDocument || window !== window.top) return;
-    event.preventDefault();
-    if (event.downloadRequest !== null) return;
-    // smidge loads the game's next page itself, once it has this page's record.
-    if (url.startsWith(`${location.origin}/`)) state.destination ??= url;
-    else leaveFor(url);
+    if (!event.destination.sameDocument) keepPage(event, event.downloadRequest === null ? event.destination.url : null);
   });
+  // There a reload has no other event.
+  window.addEventListener("beforeunload", (event) => event.isTrusted && !isAnnounced && keepPage(event, location.href));
   replaceMethods(window, "open", (_native, _self, [url]) => {
     leaveFor(URL.parse(url ?? "about:blank", document.baseURI)?.href ?? "");
     return null;

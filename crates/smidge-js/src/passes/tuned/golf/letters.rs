@@ -17,7 +17,8 @@ use crate::syntax::range;
 
 /// The commonest in scripts first, so that the others are left for a crusher's tokens.
 const LETTERS: &str = "etnriaoslcfhdumpgvbywxkTSMEACRIPDLOFBNHWUVGjqzJKQXYZ_$";
-const SHIM_VARIABLES: [&str; 4] = ["a", "b", "c", "g"];
+/// With `d`, which the shims of other years declare.
+const SHIM_VARIABLES: [&str; 5] = ["a", "b", "c", "d", "g"];
 
 pub(super) fn give(view: &View<'_>, globals: &Globals) -> (Vec<Edit>, Vec<Variable>) {
     let scoping = view.scoping();
