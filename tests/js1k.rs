@@ -68,11 +68,11 @@ fn the_lock_file_gives_back_what_max_found_and_outlives_an_edit() {
 fn check_plays_the_entry_and_names_the_source_line_of_an_error() {
     let triangle = "g.clearColor(1, 0, 0, 1); g.enable(g.SCISSOR_TEST); g.scissor(9, 9, 99, 99);\nsetInterval(() => g.clear(g.COLOR_BUFFER_BIT), 16)";
     let folder = Folder::of(&[("smidge.toml", "target = \"js1k\"\ncontext = \"webgl\""), ("main.js", triangle)]);
-    let summary = folder.smidge("check --browser chromium --effort fast --json", 0).json();
+    let summary = folder.smidge("check --steps 0 --browser chromium --effort fast --json", 0).json();
     assert!(summary["bytes"].as_u64().unwrap() < triangle.len() as u64, "{summary}");
 
     let folder = Folder::of(&[JS1K, ("main.ts", &format!("{SKETCH}\nsetTimeout(() => missing());"))]);
-    let ran = folder.smidge("check --browser chromium --effort fast", 1);
+    let ran = folder.smidge("check --steps 0 --browser chromium --effort fast", 1);
     assert!(ran.stdout.contains("script: ") && ran.stdout.contains("main.ts:15"), "{}", ran.stdout);
 }
 
@@ -84,7 +84,7 @@ fn check_holds_an_entry_to_the_contests_shim() {
         onmousedown = () => new Audio('data:audio/wav;base64,AAAA').play();
         fetch('data:,moths').catch(() => {})";
     let folder = Folder::of(&[("smidge.toml", "target = \"js1k\"\ncontext = \"webgl\""), ("main.js", script)]);
-    let report = folder.smidge("check --browser chromium --effort fast --seconds 1 --json", 1).json();
+    let report = folder.smidge("check --steps 0 --browser chromium --effort fast --seconds 1 --json", 1).json();
     let findings = report["browsers"][0]["findings"].as_array().unwrap();
     let mut errors = findings.iter().filter(|finding| finding["severity"] == "error");
     assert!(errors.all(|error| error["message"].as_str().unwrap().contains("data:,moths")), "{report}");
@@ -107,7 +107,7 @@ fn the_shim_gives_what_the_contests_does_and_no_more() {
         document.fonts.add(new FontFace('moth', 'url(data:,moth)')).load('1em moth').catch(() => {})";
     for (canvas, wanted) in [("", "0 800 600"), ("max_width = 300\nmax_height = 9000\ncenter = true", "250 300 600")] {
         let folder = Folder::of(&[("smidge.toml", &format!("{}\n[canvas]\n{canvas}", JS1K.1)), ("main.js", script)]);
-        let said = folder.smidge("check --browser chromium --effort fast --seconds 1", 1).stdout;
+        let said = folder.smidge("check --steps 0 --browser chromium --effort fast --seconds 1", 1).stdout;
         assert!(said.contains(&format!("undefined undefined {wanted} 600 6\n")), "{said}");
         assert!(said.contains("font-src") && said.contains("behaves as its source does"), "{said}");
     }

@@ -41,7 +41,7 @@ fn check(folder: &Folder, arguments: &str, code: i32) -> String {
     offline(
         folder,
         SMIDGE,
-        format!("check --effort fast --seconds 1 --timeout 120 {arguments}").split_whitespace(),
+        format!("check --effort fast --steps 0 --seconds 1 --timeout 120 {arguments}").split_whitespace(),
         code,
     )
 }
