@@ -135,14 +135,14 @@ fn a_url_that_will_not_load_gives_a_warning() {
     let code = "new Image().src = 'gone.png'; for (const n of [1]) new Image().src = `/art/${n}.png`";
     let folder = Folder::of(&[
         ("index.html", "<a href=more.html></a><script src=js/main.js></script>"),
-        ("js/main.js", &format!("{code}; import('./later.js'); fetch(document.currentScript.src)")),
+        ("js/main.js", code),
         ("more.html", "<script type=module src=more.ts></script>"),
         ("more.ts", ""),
     ]);
     folder.write("public/art/1.png", noisy_png(1, 1).0);
     let warnings = folder.smidge("build --effort fast", 0).stderr;
     for cause in
-        ["cannot find gone.png", "at a server's root", "starts from the page", "is empty", "more.ts ships as it is"]
+        ["cannot find gone.png", "at a server's root", "more.ts ships as it is"]
     {
         assert!(warnings.contains(cause), "{cause}: {warnings}");
     }

@@ -43,18 +43,16 @@ pub struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    /// `code` is the page's minified code, with the assets' original names.
-    pub fn new(site: &'a Site, code: &str, settings: &Settings) -> Result<Self> {
+    /// `strings` are those of the page's minified code, with the assets' original names.
+    pub fn new(site: &'a Site, strings: &[String], settings: &Settings) -> Result<Self> {
         let what = "no asset is renamed or inlined";
         let why = "code may look into the URL of one".to_owned();
         let inspected = site.url_inspection().map(|cause| LeftAlone { what: what.to_owned(), why, cause, name: None });
         let read_back = inspected.or(site.observers.tests_urls(&site.nodes).map(|cause| cause.costs(what)));
         let is_read_back = read_back.is_some();
-        // The minifier may spell a name with escapes, and then it cannot be looked for.
-        let is_plain =
-            |literal: &str| literal.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\'\"`$<".contains(&byte));
-        let is_live =
-            |asset: &Asset| asset.required || asset.literals.keys().any(|it| !is_plain(it) || code.contains(it));
+        // The minifier may have joined a name to other text.
+        let is_left = |literal: &String| strings.iter().any(|it| it.contains(literal));
+        let is_live = |asset: &Asset| asset.required || asset.literals.keys().any(is_left);
         let live: Vec<usize> = (0..site.assets.len()).filter(|&index| is_live(&site.assets[index])).collect();
         let prepare = |&index: &usize| {
             let asset = &site.assets[index];

@@ -71,10 +71,12 @@ pub struct Steps<'a> {
 impl<'a> Steps<'a> {
     pub fn new(site: &'a Site, settings: &Settings, golf: Option<Golf>) -> Result<Self> {
         let minifier = Minifier::new(site, golf)?;
-        // With comments and dead code gone, the words that are left tell what the code does.
+        // An asset that only dead code names does not ship.
         let baseline = minifier.minify(&Choices::default(), site.program_urls.clone())?;
-        let texts = baseline.iter().map(|script| script.program.text());
-        let code = texts.collect::<Vec<_>>().join("\n");
+        let mut strings = Vec::new();
+        for script in baseline.iter().filter(|_| !site.assets.is_empty()) {
+            strings.extend(script.program.literals()?.into_iter().map(|literal| literal.value));
+        }
 
         let mut nodes = site.nodes.clone();
         nodes.retain(|node| match &node.kind {
@@ -91,7 +93,7 @@ impl<'a> Steps<'a> {
             Format::Zip | Format::Html => page::trim(&nodes, &site.observers),
         };
         let extras = site.extras.par_iter().map(|extra| minify_extra(extra, site, settings)).collect::<Result<_>>()?;
-        let assets = Assets::new(site, &code, settings)?;
+        let assets = Assets::new(site, &strings, settings)?;
         let needs_parser = (0..site.scripts.len()).map(|index| site.analysis.needs_parser(index).is_some()).collect();
         Ok(Self {
             site,

@@ -42,7 +42,7 @@ pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, s
     let sees_parser =
         || analysis.needs_parser(index).or_else(|| analysis.reads_while_loading(index, "readyState")).is_some();
     // The element of a file has no text.
-    let external = element.has_file
+    let external = element.url.is_some()
         && (element.tag.get("onload").is_some()
             || !element.tag.attributes.is_empty() && is_read_as_text(element, index, analysis));
     let mut script = PageScript { program: analysis.programs()[index].clone(), tag: element.tag.clone(), external };

@@ -206,11 +206,11 @@ impl Loader<'_> {
                 (Script::whole(source?), found.aliased || is_typescript)
             }
         };
-        let has_file = tag.get("src").is_some();
+        let url = tag.get("src").map(str::to_owned);
         // The tag was written for a file that another tool makes out of this one, so it may be a module after all.
         let timing = if module || (unchecked && needs_bundling(&self.project.config.markers.apply(&script)?)?) {
             Timing::Module
-        } else if has_file && (tag.get("defer").is_some() || tag.get("async").is_some()) {
+        } else if url.is_some() && (tag.get("defer").is_some() || tag.get("async").is_some()) {
             Timing::Deferred
         } else {
             Timing::Blocking
@@ -218,7 +218,7 @@ impl Loader<'_> {
         let spent =
             ["src", "type", "defer", "async", "charset", "language", "crossorigin", "integrity", "nomodule", "onerror"];
         let tag = self.read_attributes(tag.without(&spent), span.start)?;
-        Ok(ScriptElement { script, timing, has_file, follows_outside_script: false, tag, span: span.clone() })
+        Ok(ScriptElement { script, timing, url, follows_outside_script: false, tag, span: span.clone() })
     }
 
     fn read_attributes(&mut self, mut tag: Tag, offset: usize) -> Result<Tag> {

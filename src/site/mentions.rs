@@ -52,19 +52,14 @@ impl Loader<'_> {
         }
         let has_library = self.site.outside.libraries || self.site.outside.unknown;
         let mut requests = Requests::of(analysis, has_library)?;
-        requests.all.retain(
-            |request| !matches!(&request.parts[..], [Part::Known(url)] if imported.iter().any(|it| it.url == *url)),
-        );
+        let reloads_script = analysis.loads_address("src");
+        requests.all.retain(|request| {
+            let [Part::Known(url)] = &request.parts[..] else { return true };
+            imported.iter().all(|it| it.url != *url) && (reloads_script || !self.own_urls.contains(url))
+        });
         for (url, found, group) in self.resolve(&requests, &base) {
             let (usage, own) = (analysis.usage(url), roles.get(url).map_or(&[][..], Vec::as_slice));
-            let is_elsewhere = self
-                .site
-                .outside
-                .handlers
-                .iter()
-                .map(String::as_str)
-                .chain(self.site.outside.scripts.iter().map(Program::text))
-                .any(|code| code.contains(url))
+            let is_elsewhere = usage.is_in_unchanged_code
                 || group.iter().any(|it| {
                     it.is_repeated || (it.is_embedded && roles.keys().any(|other| other != url && other.contains(url)))
                 });

@@ -12,6 +12,7 @@ mod joining;
 mod libraries;
 mod markup;
 mod mentions;
+mod module_scripts;
 mod modules;
 mod observers;
 mod preprocess;
@@ -150,6 +151,8 @@ struct Loader<'a> {
     listed_names: BTreeSet<String>,
     /// The files that `include` stands for.
     listed_paths: BTreeSet<PathBuf>,
+    /// Those that the page's scripts are given back as their `src`.
+    own_urls: BTreeSet<String>,
     access: Access,
     site: Site,
 }
@@ -251,6 +254,7 @@ impl Site {
             imports: project.imports()?,
             listed_names: BTreeSet::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
+            own_urls: BTreeSet::new(),
             access,
             site,
         };
@@ -305,14 +309,6 @@ impl Loader<'_> {
 
     fn classic(&self, script: &Script) -> Result<Program> {
         Ok(smidge_js::classic(&self.project.config.markers.apply(script)?, &self.defines)?)
-    }
-
-    /// Warns about a place in a program's text.
-    fn warn_in(&mut self, program: &Program, offset: usize, message: &str) {
-        match program.origin(offset) {
-            Some(origin) => self.warn(origin.source, origin.offset, message),
-            None => self.site.warnings.push(message.to_owned()),
-        }
     }
 
     fn warn_at(&mut self, cause: &smidge_js::Cause, message: &str) {

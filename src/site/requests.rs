@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use smidge_js::{Analysis, Cause, Part, Program, Sink};
+use smidge_js::{Analysis, Cause, Part, Sink};
 
 use super::references::{self, References};
 use crate::error::Result;
@@ -145,7 +145,7 @@ impl Requests {
                 request.is_repeated = true;
             }
         }
-        let saved = names_to_save_under(analysis.programs())?;
+        let saved = names_to_save_under(analysis)?;
         requests.stored.retain(|text| !saved.contains(text));
         requests
             .all
@@ -156,12 +156,11 @@ impl Requests {
 
 /// The literals that only ever name a download. In a program that is too large to follow, every string is lost from
 /// sight, and such a name is often that of a large file in the project.
-fn names_to_save_under(programs: &[Program]) -> Result<BTreeSet<String>> {
+fn names_to_save_under(analysis: &Analysis) -> Result<BTreeSet<String>> {
     let (mut saved, mut others) = (BTreeSet::new(), BTreeSet::new());
-    for program in programs {
+    for program in analysis.programs().iter().filter(|_| analysis.only_writes("download")) {
         for literal in program.literals()? {
-            let before = program.text()[..literal.range.start].trim_end_matches([' ', '=', ':', ',', '"', '\'', ']']);
-            if before.ends_with("download") { &mut saved } else { &mut others }.insert(literal.value);
+            if literal.member.as_deref() == Some("download") { &mut saved } else { &mut others }.insert(literal.value);
         }
     }
     Ok(&saved - &others)

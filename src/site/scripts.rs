@@ -1,21 +1,19 @@
 //! Compiles the page's scripts, and joins those that run one after the other.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use smidge_js::{Analysis, Bundle, BundleOptions, Cause, ImportedAsset, LeftAlone, Platform, Program, Script};
 
-use super::files::{Found, site_path};
+use super::files::{Found, site_path, split_url};
 use super::joining::{Placed, is_read_as_text, page_script};
 use super::markup::{Markup, push_element};
 use super::observers::style_effects;
 use super::{Loader, PageScript};
 use crate::error::Result;
-use crate::page::{Kind, Node, Tag, displays_scripts, is_among, start_tag};
-use crate::project::{extension, relative};
+use crate::page::{Kind, Node, Tag, displays_scripts, start_tag};
+use crate::project::relative;
 use crate::quote;
-use crate::survey::SCRIPT_EXTENSIONS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Timing {
@@ -29,7 +27,8 @@ pub enum Timing {
 pub struct ScriptElement {
     pub script: Script,
     pub timing: Timing,
-    pub has_file: bool,
+    /// Its `src`, unless it stands in the page.
+    pub url: Option<String>,
     /// A deferred script that stays outside the page must run first.
     pub follows_outside_script: bool,
     /// With only the attributes that the page itself may care about.
@@ -44,7 +43,11 @@ impl Loader<'_> {
         platform: Platform,
         root_url: Option<String>,
     ) -> std::result::Result<Bundle, smidge_js::Error> {
-        let options = BundleOptions {
+        smidge_js::bundle(entries, &BundleOptions { platform, root_url, ..self.bundle_options(entries) })
+    }
+
+    pub(super) fn bundle_options(&self, entries: &[Script]) -> BundleOptions {
+        BundleOptions {
             root: entries.first().map_or(&*self.project.root, |it| self.project.root_for(it.source.path())).to_owned(),
             defines: self.defines.clone(),
             globals: self.project.config.globals.clone(),
@@ -52,36 +55,28 @@ impl Loader<'_> {
             // A file that does not exist can only stand in a tag, as the name of another tool's output.
             aliases: self.project.aliases().filter(|(from, _)| from.exists()).collect(),
             imports: self.imports.clone(),
-            root_url,
-            platform,
             generator: Some(self.modules.clone()),
-        };
-        smidge_js::bundle(entries, &options)
+            ..BundleOptions::default()
+        }
     }
 
     /// Fills in the site's nodes and scripts, and gives the assets that modules import.
     pub(super) fn compile_scripts(&mut self, mut markup: Markup) -> Result<Vec<ImportedAsset>> {
         let elements = std::mem::take(&mut markup.scripts);
-        let mut bundles = self.bundle_modules(&elements)?;
-        let (mut programs, mut styles, mut assets) = (Vec::new(), Vec::new(), Vec::new());
-        let libraries: Vec<_> = bundles.iter().flat_map(|(_, bundle)| bundle.libraries.clone()).collect();
-        for (index, element) in elements.iter().enumerate() {
-            let program = if element.timing != Timing::Module {
-                Some(self.classic(&element.script)?)
-            } else if let Some(position) = bundles.iter().position(|(last, _)| *last == index) {
-                let (_, bundle) = bundles.remove(position);
-                bundle.files.iter().try_for_each(|file| self.files.count(file))?;
-                self.site.warnings.extend(bundle.warnings);
-                styles.extend(bundle.styles);
-                assets.extend(bundle.assets);
-                Some(bundle.program)
-            } else {
-                None
-            };
-            if let Some(program) = program.as_ref().filter(|_| element.has_file && element.timing != Timing::Module) {
-                self.warn_of_own_url(program, &element.script);
+        let (mut programs, mut styles, mut assets) = (vec![None; elements.len()], Vec::new(), Vec::new());
+        let mut libraries = Vec::new();
+        for (places, bundle) in self.bundle_modules(&elements)? {
+            bundle.files.iter().try_for_each(|file| self.files.count(file))?;
+            self.site.warnings.extend(bundle.warnings);
+            styles.extend(bundle.styles);
+            assets.extend(bundle.assets);
+            libraries.extend(bundle.libraries);
+            for (place, program) in places.into_iter().zip([bundle.program].into_iter().chain(bundle.later)) {
+                programs[place] = Some(program);
             }
-            programs.push(program);
+        }
+        for (element, program) in elements.iter().zip(&mut programs).filter(|(it, _)| it.timing != Timing::Module) {
+            *program = Some(self.classic(&element.script)?);
         }
         let scripts: Vec<Program> = programs.iter().flatten().cloned().collect();
         let (mut compiled, analysis) = self.place_scripts(&elements, programs, !libraries.is_empty(), &mut markup)?;
@@ -130,8 +125,11 @@ impl Loader<'_> {
         };
         let mut analysis = analyse(self, &order, &programs)?;
 
+        if self.keep_own_urls(elements, &order, &mut programs, &analysis)? {
+            analysis = analyse(self, &order, &programs)?;
+        }
         // A script whose text is data ships as it was written.
-        let is_inline = |element: &ScriptElement| !element.has_file && element.timing == Timing::Blocking;
+        let is_inline = |element: &ScriptElement| element.url.is_none() && element.timing == Timing::Blocking;
         let is_data = |&(index, &element): &(usize, &usize)| {
             is_inline(&elements[element]) && is_read_as_text(&elements[element], index, &analysis)
         };
@@ -187,44 +185,29 @@ impl Loader<'_> {
         });
     }
 
-    /// Bundles each run of modules that no deferred classic script interrupts, and gives it with the index of its last.
-    fn bundle_modules(&mut self, elements: &[ScriptElement]) -> Result<Vec<(usize, Bundle)>> {
-        let late: Vec<usize> = (0..elements.len()).filter(|&it| elements[it].timing != Timing::Blocking).collect();
-        let runs: Vec<&[usize]> =
-            late.split(|&it| elements[it].timing == Timing::Deferred).filter(|it| !it.is_empty()).collect();
-        let bundle_run = |run: &[usize]| -> Result<(usize, Bundle)> {
-            let entries: Vec<Script> = run.iter().map(|&it| elements[it].script.clone()).collect();
-            Ok((run[run.len() - 1], self.bundle(&entries, Platform::Browser, None)?))
-        };
-        let bundles = runs.iter().map(|run| bundle_run(run)).collect::<Result<Vec<_>>>()?;
-        let mut seen = BTreeSet::new();
-        let mut modules = bundles
-            .iter()
-            .flat_map(|(_, bundle)| &bundle.files)
-            .filter(|file| is_among(&extension(file), SCRIPT_EXTENSIONS) && !file.to_string_lossy().ends_with(".d.ts"));
-        if modules.all(|file| seen.insert(file)) {
-            return Ok(bundles);
+    /// A classic script that is taken into the page has no URL of its own any more. Says whether any is changed for that.
+    fn keep_own_urls(
+        &mut self,
+        elements: &[ScriptElement],
+        order: &[usize],
+        programs: &mut [Option<Program>],
+        analysis: &Analysis,
+    ) -> Result<bool> {
+        let mut is_changed = false;
+        let may_read_url = analysis.reads("src").or_else(|| analysis.reads("getAttribute")).is_some();
+        for (index, &place) in order.iter().enumerate() {
+            let (element, Some(program)) = (&elements[place], &mut programs[place]) else { continue };
+            let Some(url) = element.url.as_ref().filter(|_| element.timing != Timing::Module) else { continue };
+            if let Some((folder, _)) = split_url(url).0.rsplit_once('/').filter(|_| analysis.imports_at_run_time()) {
+                (*program, is_changed) = (program.importing_from(&format!("./{folder}/").replace(".//", "./"))?, true);
+            }
+            let looks = |_| analysis.reads_while_loading(index, "currentScript");
+            if may_read_url && analysis.reads_by_name("currentScript").and_then(looks).is_some() {
+                (*program, is_changed) = (program.with_source_attribute(url)?, true);
+                self.own_urls.insert(url.clone());
+            }
         }
-        // Two bundles would each have their own copy of the shared module's state.
-        let whole = bundle_run(&runs.concat())?;
-        let page = self.site.page.clone();
-        self.warn(
-            &page,
-            elements[whole.0].span.start,
-            "modules that share imports now all run here, after the deferred scripts above",
-        );
-        Ok(vec![whole])
-    }
-
-    /// A classic script that is taken into the page has no URL of its own any more.
-    fn warn_of_own_url(&mut self, program: &Program, script: &Script) {
-        if let Some(offset) = program.text().find("currentScript.src") {
-            self.warn_in(program, offset, "`currentScript.src` is empty in the build; write paths from the page");
-        }
-        let import = ["import(\".", "import('.", "import(`."].iter().find_map(|start| program.text().find(start));
-        if let Some(offset) = import.filter(|_| script.source.path().parent() != Some(&self.base.folder)) {
-            self.warn_in(program, offset, "in the build this path starts from the page; make the script a module");
-        }
+        Ok(is_changed)
     }
 
     /// Gives the unoptimised page a file in place of the element.

@@ -40,7 +40,7 @@ function pages() {
   return entries.map((entry) => {
     const { name } = entry;
     if (entry.isFile()) return { name: `pages/${name.replace(".html", "")}`, files: { "index.html": read("pages", name) } };
-    const texts = readdirSync(join(root, "tests/pages", name)).map((file) => [file, read("pages", name, file)]);
+    const texts = readdirSync(join(root, "tests/pages", name), { recursive: true }).filter((file) => file.includes(".")).map((file) => [file, read("pages", name, file)]);
     const { "expected.txt": expected, ...files } = Object.fromEntries(texts);
     return { name: `pages/${name}`, files, expected };
   });

@@ -146,6 +146,21 @@ impl Mapped {
         result
     }
 
+    /// As [`Self::edited`], and moves `places`, which are in order and begin and end outside the edits, along.
+    pub fn edited_with<T>(&self, mut edits: Vec<Edit>, places: &mut [(T, Range<usize>)]) -> Self {
+        edits.sort_by_key(|(range, _)| range.start);
+        let (mut pending, mut done, mut growth) = (edits.iter().peekable(), 0, 0);
+        for offset in places.iter_mut().flat_map(|(_, place)| [&mut place.start, &mut place.end]) {
+            while let Some((range, text)) = pending.next_if(|(range, _)| range.start < *offset) {
+                if range.start >= done {
+                    (done, growth) = (range.end, growth + text.len() as isize - range.len() as isize);
+                }
+            }
+            *offset = done.max(*offset).saturating_add_signed(growth);
+        }
+        self.edited(edits)
+    }
+
     /// `text`, which was printed from this one with the source map `map`.
     pub fn printed(&self, text: String, map: &oxc_sourcemap::SourceMap<'_>) -> Self {
         let (old_lines, new_lines) = (Lines::of(&self.text), Lines::of(&text));

@@ -35,6 +35,7 @@ pub(crate) struct CodeInStrings {
     pub unknown: Option<At>,
     /// Where such code may look up any property of the window.
     pub searches_window: Option<At>,
+    pub makes_frames: bool,
 }
 
 /// A handler sees the members of its element and of the document as variables. `None` if it does not parse.
@@ -92,9 +93,11 @@ impl CodeInStrings {
         let (mut search, imports) = (Search { found: self, solver, scripts, page, shared }, shared.has_dynamic_import);
         search.evaluated(&spell(&[Sink::Code]), strings);
         search.handlers(&spell(&[Sink::Handler]), strings.sets_handlers);
-        search.markup(&spell(&[Sink::Markup, Sink::Link, Sink::Unknown]));
+        let (markup, tags) = (spell(&[Sink::Markup, Sink::Link, Sink::Unknown]), spell(&[Sink::Tag]));
+        search.markup(&markup);
+        let is_frame = |word: &str| word.eq_ignore_ascii_case("iframe");
+        search.found.makes_frames |= markup.pieces().chain(tags.pieces()).flat_map(words).any(is_frame);
 
-        let tags = spell(&[Sink::Tag]);
         let is_script = |text: &str| text.trim().eq_ignore_ascii_case("script");
         let may_be_cut = |text: &str| words(text).any(is_script);
         let makes_scripts = tags.rows.iter().find(|(row, ..)| match &row[..] {

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Analysis;
 use super::graph::*;
 use crate::platform::members::{ITERATOR_MAKERS, is_handler};
-use crate::platform::methods::{INPUT_DISPATCHERS, MUTABLE_TEXTS};
-use crate::platform::{Builtin, Class, Sink};
+use crate::platform::methods::{BIG_INTEGERS, INPUT_DISPATCHERS, MUTABLE_TEXTS};
+use crate::platform::{Builtin, Class, Sink, is_among};
 
 /// A set of names that may also be all of them.
 #[derive(Debug, Clone, Default)]
@@ -183,7 +183,7 @@ impl Analysis {
     fn has_big_integers(&self) -> bool {
         let graph = &self.solver.graph;
         self.shared.has_big_integers
-            || graph.slots.iter().any(|slot| slot.object <= FOREIGN && graph.word(slot.name).contains("Big"))
+            || graph.slots.iter().any(|slot| slot.object <= FOREIGN && is_among(graph.word(slot.name), BIG_INTEGERS))
     }
 
     /// Symbols, big integers and objects without a prototype can make a conversion throw.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use oxc::ast::AstKind;
 use oxc::semantic::{Semantic, SymbolFlags};
+use oxc::span::{GetSpan, Span};
 
 use crate::{Error, Program};
 
@@ -57,14 +58,15 @@ pub(crate) fn declaration(flags: SymbolFlags) -> Declaration {
     }
 }
 
-pub(crate) fn has_top_level_await(semantic: &Semantic<'_>) -> bool {
+pub(crate) fn top_level_awaits(semantic: &Semantic<'_>) -> impl Iterator<Item = Span> {
     let scoping = semantic.scoping();
-    semantic.nodes().iter().any(|node| {
+    let awaits = semantic.nodes().iter().filter(move |node| {
         let waits = match node.kind() {
             AstKind::ForOfStatement(each) => each.r#await,
             AstKind::VariableDeclaration(declaration) => declaration.kind.is_await(),
             kind => matches!(kind, AstKind::AwaitExpression(_)),
         };
         waits && !scoping.scope_ancestors(node.scope_id()).any(|scope| scoping.scope_flags(scope).is_function())
-    })
+    });
+    awaits.map(GetSpan::span)
 }

@@ -101,6 +101,8 @@ pub struct Usage {
     pub loaded: bool,
     /// Where its spelling may matter.
     pub read_at: Option<Cause>,
+    /// A handler, or a script that ships as it is, spells it too.
+    pub is_in_unchanged_code: bool,
 }
 
 pub struct Analysis {
@@ -131,9 +133,8 @@ impl Analysis {
         let is_spelt = code.spells("name").is_some() || shared.strings.contains("name");
         solver.spread_name_reads(is_spelt || page.has_unread_code(&shared));
         // A custom element's callbacks, and the `load` of an empty frame, run inside whatever changes the document.
-        let makes_frames = || shared.strings.iter().any(|text| text.to_ascii_lowercase().contains("iframe"));
         let knows = |word| solver.graph.known_name(word).is_some();
-        if knows("customElements") || knows("customElementRegistry") || makes_frames() {
+        if knows("customElements") || knows("customElementRegistry") || code.makes_frames {
             solver.graph.regions.iter_mut().for_each(|region| region.dispatches |= region.has_effects);
         }
         let globals = solver.graph.regions.iter().flat_map(|region| &region.globals);
@@ -202,6 +203,13 @@ impl Analysis {
         first.or_else(|| self.unseen(member)).map(|at| self.cause(at))
     }
 
+    /// Whether the program reads a member of this name back from nothing but the browser's objects.
+    pub fn only_writes(&self, member: &str) -> bool {
+        let graph = &self.solver.graph;
+        let mut sites = graph.sites.iter().filter(|site| graph.word(site.name) == member);
+        sites.all(|site| site.is_assigned || site.removal.is_some() || site.slots.iter().all(|&it| graph.slots[it].object == graph::BROWSER))
+    }
+
     /// Whether code may read what an element's `style` attribute holds.
     pub fn reads_styles(&self) -> Option<Cause> {
         self.solver.contacts.style_read.or_else(|| self.unseen("style")).map(|at| self.cause(at))
@@ -209,12 +217,21 @@ impl Analysis {
 
     /// Whether code may look into the URL that this member, such as `src`, gives. To load it again does not count.
     pub fn inspects_address(&self, member: &str) -> Option<Cause> {
-        let graph = &self.solver.graph;
-        let is_address = |value: &usize| matches!(graph.kind(*value), Kind::Text(text) if matches!(graph.texts[text], Text::Address(it) if graph.word(it) == member));
-        let mut fates = (0..graph.objects.len()).filter(is_address).flat_map(|value| self.strings.fates(value));
+        let mut fates = self.fates_of_address(member);
         let looked_at =
             fates.find(|fate| !matches!(fate.sink, Sink::Url | Sink::Markup | Sink::Style | Sink::Message | Sink::Key));
         looked_at.map(|fate| fate.at).or_else(|| self.unseen(member)).map(|at| self.cause(at))
+    }
+
+    /// Whether code may load that URL again, as it is.
+    pub fn loads_address(&self, member: &str) -> bool {
+        self.fates_of_address(member).any(|fate| matches!(fate.sink, Sink::Url | Sink::Script) && !fate.is_joined)
+    }
+
+    fn fates_of_address(&self, member: &str) -> impl Iterator<Item = &strings::Fate> {
+        let graph = &self.solver.graph;
+        let is_address = move |value: &usize| matches!(graph.kind(*value), Kind::Text(text) if matches!(graph.texts[text], Text::Address(it) if graph.word(it) == member));
+        (0..graph.objects.len()).filter(is_address).flat_map(|value| self.strings.fates(value))
     }
 
     pub fn texts(&self, sink: Sink) -> Texts {
@@ -246,6 +263,8 @@ impl Analysis {
         let fixed = graph.made(value).filter(|made| made.is_fixed).map(|made| made.at);
         Usage {
             loaded: fates.iter().any(|fate| is_loading(&fate)),
+            is_in_unchanged_code: (graph.made(value).iter().flat_map(|made| &made.spots))
+                .any(|spot| spot.script >= self.programs.len()),
             read_at: read.or(fixed).or(graph.defeat.map(|blame| blame.at)).map(|at| self.cause(at)),
         }
     }

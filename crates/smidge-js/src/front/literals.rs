@@ -8,7 +8,7 @@ use oxc::semantic::{AstNode, Semantic};
 use oxc::span::GetSpan;
 use oxc::syntax::operator::{AssignmentOperator, BinaryOperator};
 
-use crate::syntax::{quoted, range};
+use crate::syntax::{callee_name, quoted, range, string_value};
 use crate::{Error, Program};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub struct Literal {
     pub role: Role,
     /// Its bytes in the program's text.
     pub range: Range<usize>,
+    /// The member, or the attribute, that it is the whole value of.
+    pub member: Option<String>,
 }
 
 /// What the code around a literal does with it.
@@ -64,11 +66,12 @@ impl Program {
 
 fn find(semantic: &Semantic<'_>) -> Vec<(Literal, Form)> {
     let mut found = Vec::new();
-    let mut add = |value: &str, role, span, form, lone_surrogates| {
-        let form = if lone_surrogates { Form::Fixed } else { form };
-        found.push((Literal { value: value.to_owned(), role, range: range(span) }, form));
-    };
     for node in semantic.nodes().iter() {
+        let mut add = |value: &str, role, span, form, lone_surrogates| {
+            let form = if lone_surrogates { Form::Fixed } else { form };
+            let member = member(node, semantic).filter(|_| role == Role::Whole);
+            found.push((Literal { value: value.to_owned(), role, range: range(span), member }, form));
+        };
         match node.kind() {
             AstKind::StringLiteral(string) => {
                 add(&string.value, role(node, semantic), string.span, Form::Quoted, string.lone_surrogates);
@@ -90,6 +93,17 @@ fn find(semantic: &Semantic<'_>) -> Vec<(Literal, Form)> {
     }
     found.sort_by_key(|(literal, _)| literal.range.start);
     found
+}
+
+fn member(node: &AstNode<'_>, semantic: &Semantic<'_>) -> Option<String> {
+    match semantic.nodes().parent_kind(node.id()) {
+        AstKind::AssignmentExpression(it) => it.left.as_member_expression()?.static_property_name().map(str::to_owned),
+        AstKind::ObjectProperty(property) => property.key.static_name().map(String::from),
+        AstKind::CallExpression(call) if callee_name(&call.callee) == Some("setAttribute") => {
+            string_value(call.arguments.first()?.as_expression()?).map(str::to_owned)
+        }
+        _ => None,
+    }
 }
 
 fn role(node: &AstNode<'_>, semantic: &Semantic<'_>) -> Role {

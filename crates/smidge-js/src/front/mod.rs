@@ -10,5 +10,6 @@ pub(crate) mod literals;
 pub(crate) mod markers;
 pub(crate) mod namespaces;
 pub(crate) mod outline;
+mod own_url;
 pub(crate) mod shader;
 pub(crate) mod tsconfig;

@@ -8,7 +8,7 @@ use oxc::semantic::{AstNode, Semantic};
 
 use super::pins::{Knowledge, Pins};
 use super::{Surroundings, original_names};
-use crate::analysis::globals::has_top_level_await;
+use crate::analysis::globals::top_level_awaits;
 use crate::mapped::{Edit, Mapped};
 use crate::source::extension;
 use crate::syntax::{self, quoted, range};
@@ -35,7 +35,7 @@ pub(super) fn to_script(
     let has_kept_name =
         scoping.iter_bindings_in(scoping.root_scope_id()).any(|symbol| pins.keeps_name(symbol, scoping));
     let wrapper = match () {
-        () if has_top_level_await(&semantic) => Some("(async()=>{"),
+        () if top_level_awaits(&semantic).next().is_some() => Some("(async()=>{"),
         () if pins.exposes_global_object || has_kept_name => Some("(()=>{"),
         () => None,
     };

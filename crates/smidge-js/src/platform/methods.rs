@@ -18,6 +18,8 @@ pub(crate) const MUTABLE_TEXTS: &str = "URL URLSearchParams searchParams classLi
     DOMMatrix getTransform hash pushState replaceState setTime setDate setHours setMinutes setSeconds setMilliseconds \
     setMonth setFullYear setYear setUTCDate setUTCHours setUTCMinutes setUTCSeconds setUTCMilliseconds setUTCMonth \
     setUTCFullYear";
+/// What gives a big integer, besides a literal.
+pub(crate) const BIG_INTEGERS: &str = "BigInt BigInt64Array BigUint64Array getBigInt64 getBigUint64 epochNanoseconds";
 /// The methods that can run a handler of one of those before they return.
 pub(crate) const INPUT_DISPATCHERS: &str = "click dispatchEvent execCommand";
 

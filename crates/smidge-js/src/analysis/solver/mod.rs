@@ -4,6 +4,7 @@
 mod calls;
 mod contacts;
 mod furnish;
+mod gaps;
 mod slots;
 mod sweeps;
 
@@ -15,7 +16,6 @@ pub(crate) use contacts::Contacts;
 
 use super::Reason;
 use super::graph::*;
-use crate::platform::members::NAMED_ITEMS;
 use crate::platform::{Builtin, Class, Context, Sink};
 
 /// The work that a program may take: a fixed part, and a part for each of its rules. That keeps the time linear.
@@ -96,6 +96,9 @@ pub(crate) struct Solver {
     pub unexplained: Vec<SlotId>,
     /// Calls and writes that have been seen to reach nothing so far.
     unanswered: Vec<Rule>,
+    /// The same for any use of a member.
+    unmet: Vec<Rule>,
+    owners: FxHashMap<Name, Var>,
     /// What options hold. The list of the browser's callbacks may have holes.
     pub options: Vec<Var>,
     steps: usize,
@@ -120,11 +123,7 @@ impl Solver {
                 self.install(rule);
             } else if let Some(var) = self.graph.changed.pop_front() {
                 self.notify(var);
-            } else if !(self.wake_accessors()
-                || self.distrust_unexplained()
-                || self.answer_the_unanswered()
-                || self.export_the_unread())
-            {
+            } else if !(self.wake_accessors() || self.fill_gaps()) {
                 break;
             }
         }
@@ -155,6 +154,7 @@ impl Solver {
                 self.graph.sites[site].subjects.push((subject, at.region));
                 self.exports.extend(self.graph.sites[site].is_assigned.then_some((site, at)));
                 self.unanswered.push(rule);
+                self.unmet.push(rule);
             }
             _ => {}
         }
@@ -361,70 +361,6 @@ impl Solver {
                 self.graph.rules.extend(accessor.rules);
             } else {
                 self.graph.accessors.push(accessor);
-            }
-        }
-        !self.graph.rules.is_empty()
-    }
-
-    /// The leaders of the groups that an object of the program's own has a property of.
-    pub fn groups_with_own_definition(&mut self) -> FxHashSet<SlotId> {
-        self.steps += self.graph.slots.len() / 16;
-        let own = self.graph.slots.iter().enumerate().filter(|(_, slot)| slot.is_own && slot.object > FOREIGN);
-        let own: Vec<SlotId> = own.map(|(id, _)| id).collect();
-        own.into_iter().map(|slot| self.leader(slot)).collect()
-    }
-
-    /// A name that is read from the browser, and that neither the list nor the program explains, belongs to a
-    /// newer browser, an extension or another script.
-    fn distrust_unexplained(&mut self) -> bool {
-        if self.unexplained.is_empty() {
-            return false;
-        }
-        let explained = self.groups_with_own_definition();
-        let is_read = |word| self.graph.known_name(word).is_some_and(|name| self.contacts.reads.contains_key(&name));
-        let has_named_items = NAMED_ITEMS.split(' ').any(is_read);
-        for id in std::mem::take(&mut self.unexplained) {
-            let leader = self.leader(id);
-            let Slot { object, name, values, is_own, .. } = self.graph.slots[id];
-            if object == BROWSER && has_named_items && !is_own {
-                self.graph.at = self.graph.slots[id].first_used;
-                self.graph.flow(self.platform_objects, values);
-                self.pin(id, Reason::Browser);
-            }
-            match self.graph.traits(name) {
-                _ if is_own || explained.contains(&leader) && !self.variables.contains(&name) => {}
-                _ if object == BROWSER && (explained.contains(&leader) || self.graph.used_in_with.contains(&name)) => {}
-                _ if self.has_libraries => self.graph.add(values, FOREIGN),
-                Some(traits) => self.hold_by_traits(values, traits, name, false),
-                None => self.graph.add(values, FOREIGN),
-            }
-        }
-        !(self.graph.changed.is_empty() && self.graph.rules.is_empty())
-    }
-
-    /// A method call or a write that reaches nothing either throws or shows a gap in the model. In case it is the
-    /// latter, the functions that it is given count as called. So do the unused functions in options.
-    fn answer_the_unanswered(&mut self) -> bool {
-        for Rule { subject, action, at } in std::mem::take(&mut self.unanswered) {
-            self.graph.at = at;
-            let given = match action {
-                Action::Member(_, Access::Invoke(call)) if !self.has_callee.contains(&call) => {
-                    self.graph.calls[call].arguments.clone()
-                }
-                Action::Member(_, Access::Write(value))
-                    if self.graph.values(subject).iter().all(|&it| it == NUMBER) =>
-                {
-                    vec![value]
-                }
-                _ => continue,
-            };
-            given.into_iter().for_each(|argument| self.graph.rule(argument, Action::CallBack));
-        }
-        for option in std::mem::take(&mut self.options) {
-            for value in self.graph.sets[option].values.clone() {
-                if matches!(self.graph.objects[value].kind, Kind::Function(id) if !self.graph.functions[id].is_live) {
-                    self.sweep(value, Sweep::Schedule);
-                }
             }
         }
         !self.graph.rules.is_empty()

@@ -166,7 +166,9 @@ impl Solver {
             let elements = self.slot(object, ELEMENTS);
             places.into_iter().for_each(|place| self.graph.flow(self.graph.slots[elements].values, place));
         }
-        self.graph.slots[id].is_own = true;
+        if !std::mem::replace(&mut self.graph.slots[id].is_own, true) {
+            self.note_owner(object, name);
+        }
         self.graph.add(own, id);
         if is_enumerable {
             self.graph.add(enumerable, id);

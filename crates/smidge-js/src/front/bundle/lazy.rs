@@ -18,7 +18,7 @@ use crate::syntax::{self, range, symbol_of};
 use crate::{Error, Goal};
 
 const NAMESPACE: &str = "__exportAll";
-const ONCE: &str = "__esmMin";
+pub(super) const ONCE: &str = "__esmMin";
 
 pub(super) fn without_helpers(code: &Mapped) -> Result<Mapped, Error> {
     let allocator = Allocator::default();
@@ -30,7 +30,11 @@ pub(super) fn without_helpers(code: &Mapped) -> Result<Mapped, Error> {
         finder.namespace(call).or_else(|| finder.initialiser(variable, call))
     });
     let edits: Vec<Edit> = edits.flatten().collect();
-    if edits.is_empty() { Ok(code.clone()) } else { without_aliases(&shake(&code.edited(edits), &[])?) }
+    if edits.is_empty() {
+        return Ok(code.clone());
+    }
+    let code = code.edited(edits);
+    without_aliases(&code.edited(shake(&code, &[])?))
 }
 
 /// Drops each `var __defProp = Object.defineProperty` that no helper uses any more.

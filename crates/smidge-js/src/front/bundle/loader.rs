@@ -51,6 +51,7 @@ pub(super) struct Loader {
     given_root: PathBuf,
     /// The ids of the entries, in order.
     pub entries: Vec<String>,
+    pub parts_entries: bool,
     given: BTreeMap<String, Script>,
     aliases: BTreeMap<PathBuf, PathBuf>,
     generator: Option<Arc<dyn Generator>>,
@@ -114,6 +115,7 @@ impl Loader {
             markers: options.markers.clone(),
             given_root: options.root.clone(),
             entries: Vec::new(),
+            parts_entries: options.parts_entries,
             given: BTreeMap::new(),
             generator: options.generator.clone(),
             state: Mutex::default(),

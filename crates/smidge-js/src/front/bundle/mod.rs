@@ -3,10 +3,13 @@
 mod branches;
 mod external;
 mod glob;
+mod imports;
 mod lazy;
 mod loader;
 mod prepare;
+mod receivers;
 mod rolldown;
+mod schedule;
 mod shake;
 
 use std::collections::BTreeMap;
@@ -16,6 +19,7 @@ use std::sync::Arc;
 use crate::depth::Depth;
 use crate::front::ambient::{Ambient, tsconfig_of};
 use crate::front::classic::check_defines;
+use crate::mapped::Mapped;
 use crate::source::is_typescript;
 use crate::syntax::quoted;
 use crate::{Defines, Error, Goal, Markers, Program, Script};
@@ -46,6 +50,8 @@ pub struct BundleOptions {
     pub root_url: Option<String>,
     pub platform: Platform,
     pub generator: Option<Arc<dyn Generator>>,
+    /// Each entry after the first runs only when its program in [`Bundle::later`] does.
+    pub parts_entries: bool,
 }
 
 /// Makes modules of files that the bundler does not know.
@@ -61,6 +67,7 @@ pub trait Generator: std::fmt::Debug + Send + Sync {
 pub struct Bundle {
     /// A module with no imports or exports left (but Node's own). Serve it as `type="module"`, or minify it.
     pub program: Program,
+    pub later: Vec<Program>,
     /// Every file that was read, sorted: modules, tsconfig.json, `.d.ts`, styles and assets.
     pub files: Vec<PathBuf>,
     /// Imported stylesheets, in the order in which they apply.
@@ -108,8 +115,10 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     files.extend(ambient.files.iter().map(|path| loader.shown(path)));
     files.sort();
     files.dedup();
+    let later = (1..entries.len()).filter(|_| options.parts_entries).map(schedule::entry_call);
     Ok(Bundle {
         program,
+        later: later.map(|call| Program::new(Mapped::generated(call), Goal::Module, options.platform)).collect(),
         files,
         styles,
         assets,

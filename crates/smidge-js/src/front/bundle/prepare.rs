@@ -11,7 +11,7 @@ use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, Span};
 
 use super::loader::{Loader, is_script, real_path};
-use super::{Platform, branches};
+use super::{Platform, branches, receivers};
 use crate::front::namespaces;
 use crate::mapped::{Edit, Mapped};
 use crate::platform::Traits;
@@ -40,6 +40,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
         let is_top_level = node.scope_id() == semantic.scoping().root_scope_id();
         edits.extend(super::external::edits(node, &semantic, &code, loader)?);
         edits.extend(super::glob::edits(node, &semantic, &code, path, loader)?);
+        edits.extend(receivers::mark(node, &semantic).into_iter().flatten());
         match node.kind() {
             AstKind::Hashbang(line) => edits.push((range(line.span), String::new())),
             // Without `declare`, it has values that the bundler can inline, also into other modules.

@@ -20,9 +20,11 @@ use rolldown_plugin::{
     HookUsage, Plugin, PluginContext, PluginContextResolveOptions, SharedLoadPluginContext,
 };
 
+use super::imports::Imports;
 use super::loader::{self, Language, Loader, is_script};
+use super::schedule::schedule;
 use super::shake::shake;
-use super::{Library, Platform};
+use super::{Library, Platform, receivers};
 use crate::front::classic::defines_class_fields;
 use crate::lines::Lines;
 use crate::mapped::{Mapped, Place};
@@ -39,7 +41,7 @@ pub(super) fn run(loader: &Arc<Loader>) -> Result<Mapped, Error> {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.worker_threads(2).thread_stack_size(stack).build().map_err(Error::internal)?;
 
-    let files = Arc::new(Files { loader: loader.clone(), optional: Mutex::default() });
+    let files = Arc::new(Files { loader: loader.clone(), optional: Mutex::default(), imports: Mutex::default() });
     let output = pool.install(|| {
         runtime.block_on(async { Bundler::with_plugins(options(loader), vec![files.clone()])?.generate().await })
     });
@@ -49,7 +51,11 @@ pub(super) fn run(loader: &Arc<Loader>) -> Result<Mapped, Error> {
         Output::Asset(_) => None,
     });
     let Some(chunk) = chunk else { return Ok(Mapped::default()) };
-    shake(&mapped(chunk, loader), &places_of(&files.optional(), chunk))
+    let (code, mut places) = (mapped(chunk, loader), places_in(chunk));
+    let code = code.edited_with(receivers::unmark(&code)?, &mut places);
+    let optional: Vec<_> = places.iter().filter(|(id, _)| files.optional().contains(id)).map(|it| it.1.clone()).collect();
+    let code = code.edited_with(shake(&code, &optional)?, &mut places);
+    schedule(code, &mut places, &files.imports(), &loader.entries, loader.parts_entries)
 }
 
 fn options(loader: &Loader) -> BundlerOptions {
@@ -104,9 +110,14 @@ struct Files {
     loader: Arc<Loader>,
     /// The modules that have no side effects, by the word of their package.
     optional: Mutex<BTreeSet<String>>,
+    imports: Mutex<Imports>,
 }
 
 impl Files {
+    fn imports(&self) -> MutexGuard<'_, Imports> {
+        self.imports.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn optional(&self) -> MutexGuard<'_, BTreeSet<String>> {
         self.optional.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -176,6 +187,10 @@ impl Plugin for Files {
                     if self.is_optional(&id, &resolved) {
                         self.optional().insert(id.clone());
                     }
+                    match args.kind {
+                        ImportKind::Import => self.imports().edges.entry(importer.into()).or_default().insert(id.clone()),
+                        _ => self.imports().on_demand.insert(id.clone()),
+                    };
                     return Ok(Some(HookResolveIdOutput {
                         id: id.into(),
                         ..HookResolveIdOutput::from_resolved_id(resolved)
@@ -227,14 +242,14 @@ impl Plugin for Files {
     }
 }
 
-/// Where the code of the modules `ids` stands in the chunk, in order.
-fn places_of(ids: &BTreeSet<String>, chunk: &OutputChunk) -> Vec<Range<usize>> {
+/// The id of each module, and where its code stands in the chunk, in order.
+fn places_in(chunk: &OutputChunk) -> Vec<(String, Range<usize>)> {
     let (mut places, mut done) = (Vec::new(), 0);
-    for (id, rendered) in chunk.modules.keys.iter().zip(&chunk.modules.values).filter(|_| !ids.is_empty()) {
+    for (id, rendered) in chunk.modules.keys.iter().zip(&chunk.modules.values) {
         let text = rendered.code().unwrap_or_default();
         let Some(start) = chunk.code[done..].find(text.trim()).map(|offset| done + offset) else { continue };
         done = start + text.trim().len();
-        places.extend(ids.contains(id.as_str()).then_some(start..done));
+        places.push((id.as_str().to_owned(), start..done));
     }
     places
 }

@@ -15,7 +15,7 @@ use crate::syntax::{self, range, symbol_of};
 use crate::{Defines, Error, Goal};
 
 /// `optional` are the modules whose packages say `"sideEffects": false`: each runs only if something in it is used.
-pub(super) fn shake(code: &Mapped, optional: &[Range<usize>]) -> Result<Mapped, Error> {
+pub(super) fn shake(code: &Mapped, optional: &[Range<usize>]) -> Result<Vec<Edit>, Error> {
     let allocator = Allocator::default();
     let tree = syntax::parse_own(&allocator, code, Goal::Module)?;
     let semantic = syntax::analyse(&tree);
@@ -29,7 +29,7 @@ pub(super) fn shake(code: &Mapped, optional: &[Range<usize>]) -> Result<Mapped, 
         // An edit inside an earlier one is dropped, so these come first.
         edits.splice(..0, unreached.map(|(statement, _)| (range(statement.span()), String::new())));
     }
-    Ok(code.edited(edits))
+    Ok(edits)
 }
 
 fn without_branches(dead: &[Dead], semantic: &Semantic<'_>) -> Vec<Edit> {

@@ -1,0 +1,118 @@
+//! A model of the platform has gaps. Once the rules are solved, code that seems to reach nothing is taken to show one,
+//! and is given what it could have been meant for.
+
+use rustc_hash::FxHashSet;
+
+use super::Solver;
+use crate::analysis::Reason;
+use crate::analysis::graph::*;
+use crate::platform::members::NAMED_ITEMS;
+
+impl Solver {
+    /// Says whether there is more to solve.
+    pub(super) fn fill_gaps(&mut self) -> bool {
+        self.distrust_unexplained() || self.answer_the_unanswered() || self.export_the_unread() || self.seek_the_lost()
+    }
+
+    /// The leaders of the groups that an object of the program's own has a property of.
+    fn groups_with_own_definition(&mut self) -> FxHashSet<SlotId> {
+        self.steps += self.graph.slots.len() / 16;
+        let own = self.graph.slots.iter().enumerate().filter(|(_, slot)| slot.is_own && slot.object > FOREIGN);
+        let own: Vec<SlotId> = own.map(|(id, _)| id).collect();
+        own.into_iter().map(|slot| self.leader(slot)).collect()
+    }
+
+    /// A name that is read from the browser, and that neither the list nor the program explains, belongs to a
+    /// newer browser, an extension or another script.
+    fn distrust_unexplained(&mut self) -> bool {
+        if self.unexplained.is_empty() {
+            return false;
+        }
+        let explained = self.groups_with_own_definition();
+        let is_read = |word| self.graph.known_name(word).is_some_and(|name| self.contacts.reads.contains_key(&name));
+        let has_named_items = NAMED_ITEMS.split(' ').any(is_read);
+        for id in std::mem::take(&mut self.unexplained) {
+            let leader = self.leader(id);
+            let Slot { object, name, values, is_own, .. } = self.graph.slots[id];
+            if object == BROWSER && has_named_items && !is_own {
+                self.graph.at = self.graph.slots[id].first_used;
+                self.graph.flow(self.platform_objects, values);
+                self.pin(id, Reason::Browser);
+            }
+            match self.graph.traits(name) {
+                _ if is_own || explained.contains(&leader) && !self.variables.contains(&name) => {}
+                _ if object == BROWSER && (explained.contains(&leader) || self.graph.used_in_with.contains(&name)) => {}
+                _ if self.has_libraries => self.graph.add(values, FOREIGN),
+                Some(traits) => self.hold_by_traits(values, traits, name, false),
+                None => self.graph.add(values, FOREIGN),
+            }
+        }
+        !(self.graph.changed.is_empty() && self.graph.rules.is_empty())
+    }
+
+    /// A method call or a write that reaches nothing either throws or shows a gap in the model. In case it is the
+    /// latter, the functions that it is given count as called. So do the unused functions in options.
+    fn answer_the_unanswered(&mut self) -> bool {
+        for Rule { subject, action, at } in std::mem::take(&mut self.unanswered) {
+            self.graph.at = at;
+            let given = match action {
+                Action::Member(_, Access::Invoke(call)) if !self.has_callee.contains(&call) => {
+                    self.graph.calls[call].arguments.clone()
+                }
+                Action::Member(_, Access::Write(value))
+                    if self.graph.values(subject).iter().all(|&it| it == NUMBER) =>
+                {
+                    vec![value]
+                }
+                _ => continue,
+            };
+            given.into_iter().for_each(|argument| self.graph.rule(argument, Action::CallBack));
+        }
+        for option in std::mem::take(&mut self.options) {
+            for value in self.graph.sets[option].values.clone() {
+                if matches!(self.graph.objects[value].kind, Kind::Function(id) if !self.graph.functions[id].is_live) {
+                    self.sweep(value, Sweep::Schedule);
+                }
+            }
+        }
+        !self.graph.rules.is_empty()
+    }
+
+    /// A member is used on a value that seems never to have it. So it may be any object that does.
+    fn seek_the_lost(&mut self) -> bool {
+        for Rule { action, at, .. } in std::mem::take(&mut self.unmet) {
+            let Action::Member(Key::Written(site), access) = action else { continue };
+            let Site { name, ref slots, .. } = self.graph.sites[site];
+            let is_met = |&slot: &SlotId| {
+                let Slot { object, is_builtin, is_own, .. } = self.graph.slots[slot];
+                is_builtin || is_own || matches!(object, GLOBAL | DATA | FOREIGN) || self.graph.kind(object).is_plain()
+            };
+            if matches!(access, Access::Define(_) | Access::Attach(..)) || slots.iter().any(is_met) {
+                continue;
+            }
+            self.graph.at = at;
+            let owners = self.owners_of(name);
+            self.graph.rule(owners, action);
+        }
+        !self.graph.rules.is_empty()
+    }
+
+    /// The program's objects that have a property of this name, now or later.
+    fn owners_of(&mut self, name: Name) -> Var {
+        if let Some(&owners) = self.owners.get(&name) {
+            return owners;
+        }
+        let owners = self.graph.var();
+        self.owners.insert(name, owners);
+        self.steps += self.graph.slots.len() / 16;
+        let own = self.graph.slots.iter().filter(|slot| slot.name == name && slot.is_own).map(|slot| slot.object);
+        own.collect::<Vec<_>>().into_iter().for_each(|object| self.note_owner(object, name));
+        owners
+    }
+
+    pub(super) fn note_owner(&mut self, object: Value, name: Name) {
+        if let Some(&owners) = self.owners.get(&name).filter(|_| self.graph.kind(object).is_plain()) {
+            self.graph.flow(self.graph.objects[object].heirs, owners);
+        }
+    }
+}

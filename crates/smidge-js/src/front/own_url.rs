@@ -1,0 +1,53 @@
+//! Keeps what a classic script gets from the URL of its file, once it stands in the page.
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::Expression;
+use oxc::span::GetSpan;
+
+use crate::mapped::Edit;
+use crate::syntax::{quoted, range, string_value};
+use crate::{Error, Program};
+
+impl Program {
+    /// Gives its element the `src` that it had. A script that has started loads nothing on that.
+    pub fn with_source_attribute(&self, url: &str) -> Result<Self, Error> {
+        let start = self.study(|semantic| {
+            semantic.nodes().program().body.first().map_or(self.text().len(), |it| it.span().start as usize)
+        })?;
+        let mut code = crate::mapped::Mapped { sources: self.code.sources.clone(), ..Default::default() };
+        code.copy(&self.code, 0..start);
+        code.push_generated(&format!(";document.currentScript.src={};", quoted(url)));
+        code.copy(&self.code, start..self.text().len());
+        Ok(Self::new(code, self.goal(), self.platform))
+    }
+
+    /// Lets each relative `import()` start from `folder`, which is a URL from the page, such as `./js/`.
+    pub fn importing_from(&self, folder: &str) -> Result<Self, Error> {
+        let edits = self.study(|semantic| {
+            let imports = semantic.nodes().iter().filter_map(|node| match node.kind() {
+                AstKind::ImportExpression(import) => rebased(&import.source, folder),
+                _ => None,
+            });
+            imports.flatten().collect()
+        })?;
+        Ok(Self::new(self.code.edited(edits), self.goal(), self.platform))
+    }
+}
+
+fn rebased(specifier: &Expression<'_>, folder: &str) -> Option<[Edit; 2]> {
+    let (whole, folder) = (range(specifier.span()), quoted(folder));
+    let open = match known_start(specifier).filter(|it| !it.trim_start_matches('.').is_empty()) {
+        Some(start) if start.starts_with("./") || start.starts_with("../") => format!("{folder}+("),
+        Some(_) => return None,
+        None => format!("(url=>/^\\.\\.?\\//.test(url)?{folder}+url:url)("),
+    };
+    Some([(whole.start..whole.start, open), (whole.end..whole.end, ")".to_owned())])
+}
+
+fn known_start<'a>(text: &Expression<'a>) -> Option<&'a str> {
+    match text {
+        Expression::TemplateLiteral(template) => template.quasis[0].value.cooked.map(|it| it.as_str()),
+        Expression::BinaryExpression(sum) => known_start(&sum.left),
+        _ => string_value(text),
+    }
+}

@@ -1,0 +1,3 @@
+import { scores } from "./scores.js";
+scores.push(1);
+window.best = 1;

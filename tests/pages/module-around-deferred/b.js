@@ -1,0 +1,3 @@
+import { scores } from "./scores.js";
+import { bonus, Medal } from "./bonus.js";
+console.log(scores, window.best, bonus(), new Medal().worth);

@@ -1,0 +1,2 @@
+console.log("between", window.best);
+window.best = 2;

@@ -1,0 +1,2 @@
+import { describe } from "./level.js";
+console.log("menu", describe());

@@ -1,0 +1,2 @@
+console.log("start");
+dispatchEvent(new CustomEvent("start", { detail: { level: 3 } }));

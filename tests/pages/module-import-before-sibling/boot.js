@@ -1,0 +1,2 @@
+window.finished = import("./level.js");
+export const { level } = await window.finished;

@@ -1,0 +1,2 @@
+import { tiles } from "./tiles.js";
+export const level = tiles.length;

@@ -1,0 +1,1 @@
+export * as passedOn from "./verbs.js";
