@@ -141,9 +141,7 @@ fn a_url_that_will_not_load_gives_a_warning() {
     ]);
     folder.write("public/art/1.png", noisy_png(1, 1).0);
     let warnings = folder.smidge("build --effort fast", 0).stderr;
-    for cause in
-        ["cannot find gone.png", "at a server's root", "more.ts ships as it is"]
-    {
+    for cause in ["cannot find gone.png", "at a server's root", "more.ts ships as it is"] {
         assert!(warnings.contains(cause), "{cause}: {warnings}");
     }
 }

@@ -21,7 +21,8 @@ impl Loader<'_> {
             late.split(|&it| elements[it].timing == Timing::Deferred).filter(|it| !it.is_empty()).collect();
         let bundle = |run: &[usize], parts_entries: bool| -> Result<Placed> {
             let entries: Vec<Script> = run.iter().map(|&it| elements[it].script.clone()).collect();
-            let bundle = smidge_js::bundle(&entries, &BundleOptions { parts_entries, ..self.bundle_options(&entries) })?;
+            let bundle =
+                smidge_js::bundle(&entries, &BundleOptions { parts_entries, ..self.bundle_options(&entries) })?;
             Ok((run[if parts_entries { 0 } else { run.len() - 1 }..].to_vec(), bundle))
         };
         let bundle_run = |run: &&[usize]| {

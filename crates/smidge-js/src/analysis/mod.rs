@@ -207,7 +207,11 @@ impl Analysis {
     pub fn only_writes(&self, member: &str) -> bool {
         let graph = &self.solver.graph;
         let mut sites = graph.sites.iter().filter(|site| graph.word(site.name) == member);
-        sites.all(|site| site.is_assigned || site.removal.is_some() || site.slots.iter().all(|&it| graph.slots[it].object == graph::BROWSER))
+        sites.all(|site| {
+            site.is_assigned
+                || site.removal.is_some()
+                || site.slots.iter().all(|&it| graph.slots[it].object == graph::BROWSER)
+        })
     }
 
     /// Whether code may read what an element's `style` attribute holds.

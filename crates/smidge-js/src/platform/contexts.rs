@@ -61,3 +61,7 @@ static MEMBERS: LazyLock<BTreeSet<(&str, &str)>> = LazyLock::new(|| {
 pub(crate) fn has_member(object: &str, name: &str) -> bool {
     MEMBERS.contains(&(object, name)) || object == "webgl2" && has_member("webgl", name)
 }
+
+pub(crate) fn members_of(object: &str) -> impl Iterator<Item = &'static str> {
+    MEMBERS.iter().filter(move |(owner, _)| *owner == object).map(|&(_, name)| name)
+}

@@ -302,6 +302,7 @@ fn statics(builtin: Builtin) -> Table {
                      fround hypot imul log log10 log1p log2 max min pow round sign sin sinh sqrt tan tanh trunc",
                         does(Builtin::Inert),
                     ),
+                    ("sumPrecise", does(Builtin::Browser(Traits::TAKES_OPTIONS))),
                     ("random", does(Builtin::Random)),
                     (MATH_CONSTANTS, Member::Number),
                 ]

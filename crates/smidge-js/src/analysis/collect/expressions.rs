@@ -300,6 +300,9 @@ impl<'a> Collector<'_, 'a> {
             self.assign(&assignment.left, value);
             return value;
         };
+        if let Some(value) = self.copy_by_key(assignment) {
+            return value;
+        }
         let member = target.as_member_expression();
         if member.is_some_and(|member| self.is_unneeded_polyfill(member, assignment)) {
             return self.value(&assignment.right);

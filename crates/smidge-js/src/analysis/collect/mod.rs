@@ -1,6 +1,7 @@
 //! Turns syntax trees into the rules of a [`Graph`]: variables and places here, each kind of syntax beside it.
 
 mod calls;
+mod copies;
 mod expressions;
 mod functions;
 mod narrowing;

@@ -137,6 +137,7 @@ pub(crate) struct Graph {
     pub regions: Vec<Region>,
     pub accessors: Vec<Accessor>,
     pub constant_reads: Vec<ConstantRead>,
+    pub key_copies: Vec<KeyCopy>,
     pub texts: Vec<Text>,
     literals: FxHashMap<String, Value>,
     named_texts: FxHashMap<(std::mem::Discriminant<Text>, Name), Value>,
@@ -407,6 +408,12 @@ impl Graph {
     pub fn store_word(&mut self, object: Var, word: &str, value: Var) {
         let name = self.name(word);
         self.store(object, name, value);
+    }
+
+    pub fn copy_member(&mut self, KeyCopy { from, to, result }: KeyCopy, name: Name) {
+        let value = self.derive(from, |value| Action::Keyed(name, Access::Read(value)));
+        self.rule(to, Action::Keyed(name, Access::Write(value)));
+        self.flow(value, result);
     }
 
     /// Enters `call`, with a new variable for its result.

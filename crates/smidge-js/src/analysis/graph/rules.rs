@@ -58,6 +58,14 @@ pub(crate) enum Key {
     Computed(Var),
 }
 
+/// `result = to[key] = from[key]`
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct KeyCopy {
+    pub from: Var,
+    pub to: Var,
+    pub result: Var,
+}
+
 /// Something that is done to all properties of an object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Sweep {
@@ -73,7 +81,10 @@ pub(crate) enum Sweep {
     /// Also those that are not enumerable.
     AllKeys(Var),
     Values(Var),
+    /// Lists the keys, also those of all that it holds.
+    Serialise(Reason),
     CopyTo(Value),
+    CopyMatching(usize, Name),
     ReadMatching(Name, Var),
     WriteMatching(Name, Var),
 }
@@ -85,6 +96,10 @@ pub(crate) enum Action {
     Member(Key, Access),
     /// The value is a key of the objects in this variable.
     KeyOf(Var, Access),
+    /// The value is the key of this one of [`Graph::key_copies`].
+    CopyKey(usize),
+    /// The value is its source, and the key is known by a pattern alone.
+    CopyMatching(usize, Name),
     /// A member whose name was a value.
     Keyed(Name, Access),
     Call(CallId),

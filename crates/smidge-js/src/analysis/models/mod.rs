@@ -29,14 +29,6 @@ impl Graph {
         [resolve, reject].map(|frame| self.function(Function { frame, ..Function::default() }).1)
     }
 
-    /// Lists the keys of `root` and of all that it holds, and returns all of those objects.
-    pub fn serialise(&mut self, root: Var, reason: Reason) -> Var {
-        let all = self.derive(root, Action::FlowTo);
-        self.sweep(all, Sweep::Keys(NOTHING, reason));
-        self.sweep(all, Sweep::Values(all));
-        all
-    }
-
     pub fn promise(&mut self, value: Var) -> Var {
         let outcome = self.derive(value, Action::Await);
         self.collection(Kind::Promise, outcome)
@@ -121,18 +113,18 @@ impl Model<'_> {
                 number
             }
             Builtin::Log => {
-                self.graph.serialise(all, Reason::Logged);
+                self.graph.sweep(all, Sweep::Serialise(Reason::Logged));
                 NOTHING
             }
             Builtin::Warn | Builtin::Assert => {
                 let shown = self.arguments_from(usize::from(builtin == Builtin::Assert));
                 self.graph.use_as(shown, Sink::Message);
                 let objects = self.graph.derive(shown, Action::Objects);
-                self.graph.serialise(objects, Reason::Logged);
+                self.graph.sweep(objects, Sweep::Serialise(Reason::Logged));
                 NOTHING
             }
             Builtin::Clone => {
-                self.graph.serialise(first, Reason::Serialised);
+                self.graph.sweep(first, Sweep::Serialise(Reason::Serialised));
                 let options = self.arguments_from(1);
                 self.graph.sweep(options, Sweep::Lend);
                 self.graph.just(DATA)
@@ -144,7 +136,9 @@ impl Model<'_> {
                 self.graph.union(&[data, revived])
             }
             Builtin::Stringify => {
-                let all = self.graph.serialise(first, Reason::Serialised);
+                let all = self.graph.derive(first, Action::FlowTo);
+                self.graph.sweep(all, Sweep::Keys(NOTHING, Reason::Serialised));
+                self.graph.sweep(all, Sweep::Values(all));
                 let converted = self.graph.invoke(all, "toJSON", self.passing(&[string]));
                 let replaced = self.call_on(second, all, &[string, all]);
                 self.graph.flow(converted, all);

@@ -168,7 +168,7 @@ impl Solver {
             Kind::Text(_) => match sweep {
                 Sweep::Expose => self.note_string(value, Sink::Unknown),
                 Sweep::Freeze | Sweep::Pin(_) => {}
-                Sweep::Keys(_, Reason::Logged | Reason::Listed) | Sweep::Values(_) => {
+                Sweep::Keys(_, Reason::Logged | Reason::Listed) | Sweep::Values(_) | Sweep::Serialise(_) => {
                     self.note_string(value, Sink::Inspected);
                 }
                 _ => self.note_string(value, Sink::Stored),

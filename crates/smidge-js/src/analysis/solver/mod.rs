@@ -85,6 +85,7 @@ pub(crate) struct Solver {
     sums: FxHashSet<Value>,
     /// Those that may give a string which is not followed.
     unknown_sums: BTreeSet<Value>,
+    copied_keys: FxHashSet<(usize, Name)>,
     noted_strings: FxHashSet<(Value, Sink)>,
     /// By name, what is done to an object that may be the window. It counts once the window is known to have the name.
     awaiting_window: FxHashMap<Name, Vec<Rule>>,
@@ -195,16 +196,25 @@ impl Solver {
             Action::Member(Key::Computed(_), _) => {}
             Action::Keyed(name, access) => self.access_pinned(value, name, access, Reason::ComputedKey),
             Action::KeyOf(objects, access) => {
-                let name = self.key_of(value);
-                // Its text is the key, and its name is what tells that from the text of a similar one.
-                if let Kind::Function(function) = self.graph.kind(value) {
-                    self.graph.functions[function].name_is_read = Some(self.graph.at);
-                }
-                if self.graph.word(name).is_empty() {
-                    self.graph.add(self.graph.odd_keys, value);
-                }
+                let name = self.use_as_key(value);
                 self.graph.rule(objects, Action::Keyed(name, access));
             }
+            Action::CopyKey(id) => {
+                let (name, copy) = (self.use_as_key(value), self.graph.key_copies[id]);
+                if self.graph.is_pattern(name) {
+                    self.graph.rule(copy.to, Action::Keyed(name, Access::Write(NOTHING)));
+                    self.graph.rule(copy.from, Action::CopyMatching(id, name));
+                } else if self.copied_keys.insert((id, name)) {
+                    self.graph.copy_member(copy, name);
+                }
+            }
+            Action::CopyMatching(id, pattern) => match self.graph.kind(value) {
+                Kind::Literal | Kind::Instance => self.sweep(value, Sweep::CopyMatching(id, pattern)),
+                _ => {
+                    let from = self.graph.just(value);
+                    self.graph.copy_member(KeyCopy { from, ..self.graph.key_copies[id] }, pattern);
+                }
+            },
             Action::Call(call) => self.call(call, value, None),
             Action::CallOn(call, receiver) => self.call(call, value, Some(receiver)),
             Action::Sweep(sweep) => self.sweep(value, sweep),
@@ -284,6 +294,18 @@ impl Solver {
             _ => return,
         };
         self.graph.rule(self.escaped, action);
+    }
+
+    fn use_as_key(&mut self, value: Value) -> Name {
+        let name = self.key_of(value);
+        // Its text is the key, and its name is what tells that from the text of a similar one.
+        if let Kind::Function(function) = self.graph.kind(value) {
+            self.graph.functions[function].name_is_read = Some(self.graph.at);
+        }
+        if self.graph.word(name).is_empty() {
+            self.graph.add(self.graph.odd_keys, value);
+        }
+        name
     }
 
     fn key_of(&mut self, value: Value) -> Name {

@@ -3,6 +3,7 @@
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
+use crate::platform::contexts::members_of;
 use crate::platform::members::RESULT_GIVERS;
 use crate::platform::{Builtin, Interface, Sink, Traits};
 
@@ -12,6 +13,9 @@ impl Solver {
         let is_plain = matches!(self.graph.kind(value), Kind::Host | Kind::Interface(_));
         if sweep == Sweep::Expose && self.is_closed && is_plain && matches!(object, BROWSER | GLOBAL) {
             return self.escape(value);
+        }
+        if let Sweep::Serialise(reason) = sweep {
+            self.sweep(value, Sweep::Keys(NOTHING, reason));
         }
         self.note_sweep(value, sweep);
         let sweep = if sweep == Sweep::Schedule { Sweep::Lend } else { sweep };
@@ -32,12 +36,18 @@ impl Solver {
                 slots
             }
             Sweep::Freeze => slots,
-            Sweep::Pin(_) => own,
+            Sweep::Pin(_) | Sweep::CopyMatching(..) => own,
+            Sweep::Serialise(_) => enumerable,
             Sweep::Keys(to, _) | Sweep::AllKeys(to) => {
                 let is_complete = matches!(sweep, Sweep::AllKeys(_));
                 if object == STRING {
                     let index = self.graph.named_text(Text::OddKey, ELEMENTS);
                     self.graph.add(to, index);
+                } else if kind == Kind::Builtin(Builtin::Math) {
+                    for word in members_of("Math").filter(|_| is_complete) {
+                        let name = self.graph.name(word);
+                        self.list_key(name, to);
+                    }
                 } else if is_host || matches!(kind, Kind::Builtin(_)) || is_complete {
                     self.graph.add(to, STRING);
                 }
@@ -74,6 +84,7 @@ impl Solver {
         self.graph.rule(swept, Action::EachSlot(sweep));
         match sweep {
             Sweep::Lend | Sweep::Pin(_) | Sweep::ReadMatching(..) => self.graph.sweep(prototypes, sweep),
+            Sweep::CopyMatching(copy, pattern) => self.graph.rule(prototypes, Action::CopyMatching(copy, pattern)),
             Sweep::Expose => self.graph.rule(prototypes, Action::ExposeInherited),
             // The key may be that of a setter.
             Sweep::WriteMatching(pattern, _) => self.graph.sweep(prototypes, Sweep::ReadMatching(pattern, NOTHING)),
@@ -135,9 +146,22 @@ impl Solver {
                     self.list_key(name, to);
                 }
             }
-            Sweep::AllKeys(_) => {
+            Sweep::AllKeys(to) => {
                 self.pin(id, Reason::Listed);
-                self.list_key(name, NOTHING);
+                self.list_key(name, to);
+            }
+            Sweep::Serialise(_) => {
+                self.graph.slots[id].is_keyed = true;
+                self.mark_read(id);
+                let is_browsers = is_builtin && object == BROWSER;
+                let held = if is_browsers { self.graph.derive(values, Action::Objects) } else { values };
+                self.graph.sweep(held, sweep);
+            }
+            Sweep::CopyMatching(copy, pattern) if self.may_match(name, pattern) => {
+                let KeyCopy { to, result, .. } = self.graph.key_copies[copy];
+                self.pin(id, Reason::ComputedKey);
+                self.graph.rule(to, Action::Keyed(name, Access::Write(values)));
+                self.graph.flow(values, result);
             }
             Sweep::Values(to) => {
                 self.graph.slots[id].is_keyed = true;
@@ -166,7 +190,7 @@ impl Solver {
                 self.graph.slots[id].is_written_blindly = true;
                 self.graph.flow(from, values);
             }
-            Sweep::ReadMatching(..) | Sweep::WriteMatching(..) => {}
+            Sweep::ReadMatching(..) | Sweep::WriteMatching(..) | Sweep::CopyMatching(..) => {}
         }
     }
 
@@ -238,7 +262,7 @@ impl Solver {
             return self.options.extend(is_option.then_some(values));
         };
         if traits.has(Traits::IS_OPEN_OPTION) {
-            self.graph.serialise(values, Reason::GivenToBrowser);
+            self.graph.sweep(values, Sweep::Serialise(Reason::GivenToBrowser));
             // An event gives its options back under the same names.
             let echo = self.slot(BROWSER, name);
             self.graph.flow(values, self.graph.slots[echo].values);

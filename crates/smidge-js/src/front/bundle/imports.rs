@@ -71,13 +71,18 @@ impl Initialisers {
     pub fn side_by_side(&self, tree: &Tree<'_>, imports: &Imports) -> Vec<Edit> {
         let is_call = |statement: &&Statement<'_>| {
             let Statement::ExpressionStatement(statement) = statement else { return false };
-            let value = if let Expression::AwaitExpression(it) = &statement.expression { &it.argument } else { &statement.expression };
+            let value = if let Expression::AwaitExpression(it) = &statement.expression {
+                &it.argument
+            } else {
+                &statement.expression
+            };
             matches!(value, Expression::CallExpression(call) if self.0.iter().any(|it| call.callee.is_specific_id(&it.name)))
         };
         let dropped = |statement: &Statement<'_>| (range(statement.span()), String::new());
         let mut edits: Vec<Edit> = tree.body.iter().filter(is_call).map(dropped).collect();
         for (name, function) in definitions(tree) {
-            let (Some(own), Some(body)) = (self.0.iter().find(|it| it.name == name), function.get_function_body()) else {
+            let (Some(own), Some(body)) = (self.0.iter().find(|it| it.name == name), function.get_function_body())
+            else {
                 continue;
             };
             let needed = self.nearest(imports.edges.get(&own.module).into_iter().flatten(), imports);

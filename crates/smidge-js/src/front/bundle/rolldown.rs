@@ -53,7 +53,8 @@ pub(super) fn run(loader: &Arc<Loader>) -> Result<Mapped, Error> {
     let Some(chunk) = chunk else { return Ok(Mapped::default()) };
     let (code, mut places) = (mapped(chunk, loader), places_in(chunk));
     let code = code.edited_with(receivers::unmark(&code)?, &mut places);
-    let optional: Vec<_> = places.iter().filter(|(id, _)| files.optional().contains(id)).map(|it| it.1.clone()).collect();
+    let optional: Vec<_> =
+        places.iter().filter(|(id, _)| files.optional().contains(id)).map(|it| it.1.clone()).collect();
     let code = code.edited_with(shake(&code, &optional)?, &mut places);
     schedule(code, &mut places, &files.imports(), &loader.entries, loader.parts_entries)
 }
@@ -188,7 +189,9 @@ impl Plugin for Files {
                         self.optional().insert(id.clone());
                     }
                     match args.kind {
-                        ImportKind::Import => self.imports().edges.entry(importer.into()).or_default().insert(id.clone()),
+                        ImportKind::Import => {
+                            self.imports().edges.entry(importer.into()).or_default().insert(id.clone())
+                        }
                         _ => self.imports().on_demand.insert(id.clone()),
                     };
                     return Ok(Some(HookResolveIdOutput {

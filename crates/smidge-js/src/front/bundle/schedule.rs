@@ -48,7 +48,8 @@ pub(super) fn schedule(
     let allocator = Allocator::default();
     let tree = syntax::parse_own(&allocator, &code, Goal::Module)?;
     let initialisers = Initialisers::of(&tree, places);
-    let awaits = initialisers.0.iter().any(|it| it.is_async) || top_level_awaits(&syntax::analyse(&tree)).next().is_some();
+    let awaits =
+        initialisers.0.iter().any(|it| it.is_async) || top_level_awaits(&syntax::analyse(&tree)).next().is_some();
     if !awaits && !parts_entries {
         return Ok(code.clone());
     }
@@ -79,7 +80,8 @@ pub(super) fn schedule(
         if is_apart[index] {
             body.push_generated(&format!("{promise} = (async () => {{"));
         }
-        let is_last = |it: &&usize| is_apart[**it] && module.awaited.iter().all(|&by| !modules[by].awaited.contains(it));
+        let is_last =
+            |it: &&usize| is_apart[**it] && module.awaited.iter().all(|&by| !modules[by].awaited.contains(it));
         module.awaited.iter().filter(is_last).for_each(|it| body.push_generated(&format!("await smidge$done{it};")));
         match is_apart[index] || entry > 0 {
             true => hoist(&code, module.place.clone(), &semantic, &mut whole, body),
@@ -157,7 +159,10 @@ fn hoist(code: &Mapped, place: Range<usize>, semantic: &Semantic<'_>, declaratio
             }
             AstKind::Class(class) if let (Some(name), AstKind::Program(_)) = (&class.id, parent) => {
                 declare(name.span);
-                edits.extend([(whole.start..whole.start, format!("{} = ", name.name)), (whole.end..whole.end, ";".into())]);
+                edits.extend([
+                    (whole.start..whole.start, format!("{} = ", name.name)),
+                    (whole.end..whole.end, ";".into()),
+                ]);
             }
             _ => {}
         }
