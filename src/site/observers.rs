@@ -60,7 +60,7 @@ fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {
         isEqualNode assignedNodes evaluate getSelection createRange caretPositionFromPoint caretRangeFromPoint",
     );
     let reads_node_text =
-        reads_nodes.as_ref().and_then(|_| reads("data length nodeValue wholeText substringData splitText"));
+        reads_nodes.as_ref().and_then(|_| reads("data nodeValue wholeText substringData splitText"));
     let reads_text = reads("textContent innerText outerText")
         .or(reads(SERIALISERS))
         .or(reads_node_text)
