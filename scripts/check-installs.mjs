@@ -89,7 +89,7 @@ for (const way of positionals.length > 0 ? positionals : Object.keys(installs)) 
     const smidge = installs[way](folder);
     smidge("new moth");
     smidge("build moth --effort fast");
-    smidge("check moth/dist/game.zip --browser chromium --seconds 1 --timeout 300");
+    smidge("check moth/dist/game.zip --browser chromium --seconds 1 --steps 0 --timeout 300");
     console.log(`${way}: installed, and made a zip that works`);
   } finally {
     rmSync(folder, { recursive: true, force: true });

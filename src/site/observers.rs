@@ -55,15 +55,20 @@ fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {
     let (reads, writes) = (|members| reads(analysis, members), |members| writes(analysis, members));
     let has_links = nodes.iter().any(|node| matches!(&node.kind, Kind::Start(tag) if tag.name == "a"));
     let is_edited = writes("contentEditable contenteditable designMode");
+    // A range's text is what `toString` gives, which any conversion calls.
+    let has_ranges = reads("getSelection createRange Range StaticRange caretPositionFromPoint caretRangeFromPoint");
+    let has_paths = reads("evaluate createExpression XPathEvaluator XSLTProcessor");
     let reads_nodes = reads(
         "childNodes firstChild lastChild nextSibling previousSibling hasChildNodes createTreeWalker createNodeIterator \
-        isEqualNode assignedNodes evaluate getSelection createRange caretPositionFromPoint caretRangeFromPoint",
+        isEqualNode assignedNodes addedNodes removedNodes",
     );
-    let reads_node_text =
-        reads_nodes.as_ref().and_then(|_| reads("data nodeValue wholeText substringData splitText"));
+    let reads_nodes = reads_nodes.or(has_ranges.clone()).or(has_paths.clone());
+    let reads_node_text = reads_nodes.as_ref().and_then(|_| reads("data nodeValue wholeText substringData splitText"));
     let reads_text = reads("textContent innerText outerText")
         .or(reads(SERIALISERS))
         .or(reads_node_text)
+        .or(has_ranges)
+        .or(has_paths)
         .or(reads("text").filter(|_| has_links))
         .or(is_edited.clone());
     let appends = reads("append appendChild");

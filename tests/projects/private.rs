@@ -47,6 +47,8 @@ fn a_mention_ships_nothing() {
         "a.setAttribute('download', 'screenshot.png'); new Image().src = location.hash + '.png'",
         "a.innerHTML = '<!-- <img src=screenshot.png> --><p title=\"secrets.json\">'",
         "const link = JSON.parse(name); link.download = 'screenshot.png'; alert('see screenshot.png'); new Image().src = name",
+        "alert('Saved as screenshot.png'.trim().slice(9)); new Image().src = document.createElement('canvas').toDataURL()",
+        "localStorage.last = 'screenshot.png'; new Audio(URL.createObjectURL(new Blob([])))",
         "import 'library'",
         "fetch('.env.json'); fetch('../outside.json'); fetch('.git/' + location.hash + '.json')",
     ];

@@ -47,6 +47,8 @@ pub(crate) enum Builtin {
     /// A function of the browser whose name is not known.
     Unnamed(Traits),
     GetContext,
+    /// Gives a URL that starts like this, and so names no file.
+    GivesUrl(&'static str),
     /// The name is the argument at this place, and the value the next.
     SetAttribute(usize),
     GetAttribute,

@@ -156,6 +156,8 @@ const BROWSER_OBJECTS: Table = &[
     ("getContext", does(Builtin::GetContext)),
     ("setAttribute", does(Builtin::SetAttribute(0))),
     ("setAttributeNS", does(Builtin::SetAttribute(1))),
+    ("toDataURL", does(Builtin::GivesUrl("data:image/"))),
+    ("createObjectURL", does(Builtin::GivesUrl("blob:"))),
     ("getAttribute", does(Builtin::GetAttribute)),
     ("getPropertyValue", does(Builtin::GetStyle)),
     ("setProperty", does(Builtin::SetStyle)),

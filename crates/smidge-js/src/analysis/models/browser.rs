@@ -15,6 +15,11 @@ impl Model<'_> {
                 self.by_traits(traits, all)
             }
             Builtin::TakesText(traits, text) => self.taking_text(traits, text),
+            Builtin::GivesUrl(start) => {
+                let rest = self.graph.just(STRING);
+                let url = self.graph.compose(&[start, ""], &[rest], Shape::Row);
+                self.graph.holding(url)
+            }
             Builtin::GetContext => {
                 self.graph.use_as(first, Sink::Inspected);
                 self.graph.sweep(second, Sweep::Lend);

@@ -107,6 +107,10 @@ impl Solver {
             let objects = self.graph.derive(from, Action::Objects);
             self.graph.sweep(objects, Sweep::Lend);
         }
+        // Such as `Date.now`.
+        if object == BROWSER && traits.is_some_and(|traits| traits.has(Traits::IS_FUNCTION)) {
+            self.contacts.replaced.insert(name);
+        }
         if object == BROWSER || !is_pattern && traits.is_some() {
             self.contacts.writes.entry(name).or_insert(self.graph.at);
         }

@@ -65,6 +65,8 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
             _ => {}
         }
     }
+    // What is put ahead of a name stays when the name is replaced.
+    edits.sort_by_key(|(range, _)| !range.is_empty());
     Ok(code.edited(edits))
 }
 
