@@ -81,6 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let is_zip = project::extension(&arguments.path) == "zip" && !arguments.path.is_dir();
     let project = if is_zip { None } else { Some(Project::open(&arguments.path)?.for_target(arguments.target)) };
     let (installed, mut skipped) = find_browsers(arguments.browser)?;
+    let recordings = project.as_ref().map_or(Ok(Vec::new()), |project| crate::recordings::read_all(&project.root))?;
     let subject = match &project {
         Some(project) => Subject::of_project(project, arguments.effort.into())?,
         None => Subject::of_zip(&arguments.path)?,
@@ -98,7 +99,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         screen: if arguments.phone { Screen::PHONE } else { Screen::DESKTOP },
         compares_console: !project.as_ref().is_some_and(|project| project.config.drop_console),
     };
-    let mut plays = Vec::new();
+    recordings.iter().for_each(|play| cli::tell(format!("replaying {}", play.name)));
+    let mut plays = recordings;
     let mut search = None;
     let mut browsers = Vec::new();
     for (engine, program) in installed.iter().filter(|_| subject.archive.is_playable()) {

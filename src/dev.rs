@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         served: None,
     };
     let mut seen = session.refresh(&path);
-    let (address, _runtime) = server::serve(listener, board)?;
+    let (address, _runtime) = server::serve(listener, board, root)?;
     cli::print(format!("serving http://{address}/"));
     loop {
         session.watcher.wait_for_change(&session.inputs, &seen)?;

@@ -18,6 +18,7 @@ mod pipeline;
 mod progress;
 mod project;
 mod quote;
+mod recordings;
 mod report;
 mod schemas;
 mod shim;

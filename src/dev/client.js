@@ -4,13 +4,14 @@
 {
   /**
    * @typedef {{ bytes: number, budget: number, change: number | null, fast: boolean }} Size
-   * @typedef {{ revision: number, page: number, error: string | null, size: Size | null, stale: boolean }} Status
+   * @typedef {{ revision: number, page: number, error: string | null, size: Size | null, stale: boolean, recorded: string | null }} Status
    */
   const STYLES = `
     :host { all: initial !important }
-    #badge, #error { position: fixed; z-index: 2147483647; color: #fff; font: 13px/1.5 Menlo, monospace }
+    #badge, #error, #record { position: fixed; z-index: 2147483647; color: #fff; font: 13px/1.5 Menlo, monospace }
     #badge { right: 8px; bottom: 8px; padding: 2px 9px; border-radius: 5px; background: #14532de6 }
     #badge { pointer-events: none }
+    #record { right: 8px; bottom: 36px; padding: 2px 9px; border-radius: 5px; background: #3f3f46e6; text-decoration: none }
     #badge.over { background: #991b1be6 }
     #badge.stale { background: #3f3f46e6; color: #d4d4d8 }
     #error { inset: 0; overflow: auto; padding: 32px; background: #18181bf2; font-size: 15px }
@@ -41,6 +42,12 @@
   add(overlay, "h1", { textContent: "The build failed. Save a fix and this page reloads." });
   const message = add(overlay, "pre");
   const badge = add(shadow, "div", { id: "badge", role: "status" });
+  // Out of the tab order, so that a game's keys never follow it.
+  const record = add(shadow, "a", { id: "record", href: "/.smidge/record", tabIndex: -1 });
+  record.title = "Start the game afresh, and record your play for smidge check";
+  for (const type of ["click", "mousedown", "pointerdown", "touchstart"]) {
+    record.addEventListener(type, (event) => event.stopPropagation());
+  }
 
   /** @param {number} bytes */
   const grouped = (bytes) => Math.abs(bytes).toLocaleString("en-US");
@@ -54,10 +61,11 @@
   };
 
   /** @param {Status} status */
-  const show = ({ error, size, stale }) => {
+  const show = ({ error, size, stale, recorded }) => {
     overlay.hidden = error === null;
     message.textContent = error;
-    badge.hidden = error !== null;
+    badge.hidden = record.hidden = error !== null;
+    record.textContent = recorded ? `saved ${recorded} · ● record` : "● record";
     badge.textContent = size && !stale ? inWords(size) : size ? `${grouped(size.bytes)} B · building…` : "building…";
     badge.className = !size || stale ? "stale" : size.bytes > size.budget ? "over" : "";
     // `document.write` may have replaced the whole document.

@@ -23,8 +23,8 @@ struct Client {
 #[derive(Clone, Default)]
 struct Clients(Arc<Mutex<Vec<Client>>>);
 
-/// Gives its port. Only pages from `page_port` of this machine may connect.
-pub fn start(page_port: u16) -> std::io::Result<u16> {
+/// Gives its port. Only pages from `page_ports` of this machine may connect.
+pub fn start(page_ports: [u16; 2]) -> std::io::Result<u16> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let port = listener.local_addr()?.port();
     let clients = Clients::default();
@@ -32,7 +32,7 @@ pub fn start(page_port: u16) -> std::io::Result<u16> {
         for (index, stream) in listener.incoming().flatten().enumerate() {
             let clients = clients.clone();
             let _ = thread::Builder::new()
-                .spawn(move || clients.serve(stream, &format!("{}-player", index + 1), page_port));
+                .spawn(move || clients.serve(stream, &format!("{}-player", index + 1), page_ports));
         }
     })?;
     Ok(port)
@@ -49,14 +49,14 @@ impl Clients {
         }
     }
 
-    fn serve(&self, stream: TcpStream, id: &str, page_port: u16) -> Option<()> {
+    fn serve(&self, stream: TcpStream, id: &str, page_ports: [u16; 2]) -> Option<()> {
         stream.set_nodelay(true).ok()?;
         let mut room = String::new();
         #[expect(clippy::result_large_err, reason = "tungstenite sets the type")]
         let admit = |request: &Request, response: Response| {
             room = request.uri().path().to_owned();
             let origin = request.headers().get(header::ORIGIN).and_then(|origin| origin.to_str().ok());
-            if origin.is_none_or(|origin| is_own(origin, page_port)) {
+            if origin.is_none_or(|origin| page_ports.iter().any(|&port| is_own(origin, port))) {
                 return Ok(response);
             }
             let mut refusal = ErrorResponse::new(None);
@@ -87,7 +87,7 @@ impl Clients {
     }
 }
 
-fn is_own(origin: &str, page_port: u16) -> bool {
+pub fn is_own(origin: &str, page_port: u16) -> bool {
     let host = origin.strip_prefix("http://").and_then(|rest| rest.strip_suffix(&format!(":{page_port}")));
     host.is_some_and(|host| host == "127.0.0.1" || host == "localhost" || host.ends_with(".localhost"))
 }

@@ -3,26 +3,30 @@
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::{Method, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
 use serde::Serialize;
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
 use super::{hosted, relay};
 use crate::artefact::PAGE_NAME;
-use crate::cli;
 use crate::error::{Error, Result};
 use crate::libraries::Copies;
+use crate::{cli, project, recordings};
 
 const USUAL_PORTS: std::ops::Range<u16> = 1313..1333;
 const CLIENT_PATH: &str = ".smidge/client.js";
 /// With `?seen=N`, answers once the revision is another than N.
 const STATUS_PATH: &str = ".smidge/status";
+/// Starts a recording.
+const RECORD_PATH: &str = ".smidge/record";
+const SAVE_PATH: &str = ".smidge/recording";
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -46,6 +50,8 @@ struct Status {
     size: Option<Size>,
     /// Whether `size` is that of an earlier page.
     stale: bool,
+    /// The recording that was saved last, until the next page.
+    recorded: Option<String>,
     #[serde(skip)]
     files: Arc<Files>,
     #[serde(skip)]
@@ -79,7 +85,7 @@ impl Board {
     pub fn show_page(&self, files: Files, libraries: Copies) {
         self.update(|status| {
             (status.files, status.libraries) = (Arc::new(files), libraries);
-            (status.page, status.error, status.stale) = (status.revision, None, true);
+            (status.page, status.error, status.stale, status.recorded) = (status.revision, None, true, None);
         });
     }
 
@@ -117,18 +123,59 @@ pub fn listen(port: Option<u16>) -> Result<TcpListener> {
         .map_err(|error| Error::new(format!("cannot serve on port {}: {error}; choose another with --port", ports[0])))
 }
 
-/// Serves for as long as the runtime lives.
-pub fn serve(listener: TcpListener, board: Board) -> Result<(SocketAddr, Runtime)> {
+#[derive(Clone)]
+struct Context {
+    board: Board,
+    root: PathBuf,
+    ports: Ports,
+    /// The request came to the port for recording.
+    is_recording: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Ports {
+    home: u16,
+    /// Another origin, so that a recording starts with empty storage and the player keeps their saves.
+    recording: u16,
+    relay: u16,
+}
+
+/// Serves for as long as the runtime lives. Recordings are saved in the project at `root`.
+pub fn serve(listener: TcpListener, board: Board, root: PathBuf) -> Result<(SocketAddr, Runtime)> {
     let start = || {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let address = listener.local_addr()?;
-        listener.set_nonblocking(true)?;
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        let router = axum::Router::new().fallback(answer).with_state((board, relay::start(address.port())?));
-        runtime.spawn(axum::serve(listener, router).into_future());
+        let (address, for_recording) = (listener.local_addr()?, TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
+        let (home, recording) = (address.port(), for_recording.local_addr()?.port());
+        let ports = Ports { home, recording, relay: relay::start([home, recording])? };
+        for (listener, is_recording) in [(listener, false), (for_recording, true)] {
+            listener.set_nonblocking(true)?;
+            let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+            let context = Context { board: board.clone(), root: root.clone(), ports, is_recording };
+            runtime
+                .spawn(axum::serve(listener, axum::Router::new().fallback(answer).with_state(context)).into_future());
+        }
         std::io::Result::Ok((address, runtime))
     };
     start().map_err(|error| Error::new(format!("cannot start the server: {error}")))
+}
+
+async fn save_recording(Context { board, root, ports, .. }: Context, request: Request) -> Response {
+    let origin = request.headers().get(header::ORIGIN).and_then(|origin| origin.to_str().ok());
+    if !origin.is_some_and(|origin| relay::is_own(origin, ports.recording)) {
+        return (StatusCode::FORBIDDEN, "only the page that records may save a recording").into_response();
+    }
+    let Ok(body) = axum::body::to_bytes(request.into_body(), recordings::MAX_BYTES).await else {
+        return (StatusCode::PAYLOAD_TOO_LARGE, recordings::TOO_LARGE).into_response();
+    };
+    match recordings::save(&root, &body) {
+        Ok(path) => {
+            let name = project::relative(&root, &path);
+            cli::tell(format!("recorded {name}, which `smidge check` will replay"));
+            board.update(|status| status.recorded = Some(name));
+            StatusCode::NO_CONTENT.into_response()
+        }
+        Err(error) => (StatusCode::BAD_REQUEST, cli::shorten_paths(&error.to_string())).into_response(),
+    }
 }
 
 /// A web site can point its own name at this machine; its requests then carry that name.
@@ -138,11 +185,12 @@ fn is_for_loopback(request: &Request) -> bool {
     name == "localhost" || name.ends_with(".localhost") || name.parse::<Ipv4Addr>().is_ok()
 }
 
-async fn answer(State((board, relay_port)): State<(Board, u16)>, request: Request) -> Response {
+async fn answer(State(context): State<Context>, request: Request) -> Response {
     if !is_for_loopback(&request) {
         return (StatusCode::FORBIDDEN, "smidge dev answers only to localhost and 127.0.0.1").into_response();
     }
     let path = percent_encoding::percent_decode_str(request.uri().path().trim_start_matches('/')).decode_utf8_lossy();
+    let Context { board, ports, is_recording, .. } = context.clone();
     let status = board.0.borrow().clone();
     let (content_type, body) = match &*path {
         STATUS_PATH => {
@@ -151,12 +199,23 @@ async fn answer(State((board, relay_port)): State<(Board, u16)>, request: Reques
             let _ = tokio::time::timeout(LONGEST_WAIT, changes.wait_for(|status| Some(status.revision) != seen)).await;
             ("application/json".to_owned(), serde_json::json!(*changes.borrow()).to_string().into_bytes())
         }
+        RECORD_PATH if is_recording => {
+            return ([("clear-site-data", "\"storage\"")], Redirect::to("/")).into_response();
+        }
+        RECORD_PATH => {
+            return Redirect::to(&format!("http://127.0.0.1:{}/{RECORD_PATH}", ports.recording)).into_response();
+        }
+        SAVE_PATH if request.method() == Method::POST => return save_recording(context, request).await,
+        CLIENT_PATH if is_recording => (content_type(CLIENT_PATH), smidge_check::recorder().into_bytes()),
         CLIENT_PATH => (content_type(CLIENT_PATH), include_bytes!("client.js").to_vec()),
         "" | PAGE_NAME => {
             let page = status.files.get(PAGE_NAME).map(|page| String::from_utf8_lossy(page)).unwrap_or_default();
-            (content_type(PAGE_NAME), with_client(&page, status.page, relay_port).into_bytes())
+            (content_type(PAGE_NAME), with_client(&page, status.page, ports).into_bytes())
         }
         other => match status.files.get(other) {
+            Some(bytes) if is_recording && content_type(other).starts_with("text/html") => {
+                (content_type(other), with_client(&String::from_utf8_lossy(bytes), status.page, ports).into_bytes())
+            }
             Some(bytes) => (content_type(other), bytes.clone()),
             None if other == "favicon.ico" => return StatusCode::NO_CONTENT.into_response(),
             None if let Some(copy) = status.libraries.find(&hosted::url_at(&format!("/{other}"))) => {
@@ -176,11 +235,12 @@ async fn answer(State((board, relay_port)): State<(Board, u16)>, request: Reques
             }
         },
     };
-    ([(header::CONTENT_TYPE, content_type.as_str()), (header::CACHE_CONTROL, "no-store")], body).into_response()
+    let policy = is_recording.then_some([(header::CONTENT_SECURITY_POLICY_REPORT_ONLY, smidge_check::MODULE_WATCH)]);
+    ([(header::CONTENT_TYPE, content_type.as_str()), (header::CACHE_CONTROL, "no-store")], policy, body).into_response()
 }
 
 /// Puts the client ahead of the game's scripts, but after the doctype, which must come first. No line moves.
-fn with_client(page: &str, revision: u64, relay_port: u16) -> String {
+fn with_client(page: &str, revision: u64, Ports { home, relay, .. }: Ports) -> String {
     let mut rest = page.trim_start_matches('\u{feff}').trim_start();
     while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
         rest = after.trim_start();
@@ -189,5 +249,7 @@ fn with_client(page: &str, revision: u64, relay_port: u16) -> String {
         rest = rest.split_once('>').map_or("", |(_, after)| after);
     }
     let start = &page[..page.len() - rest.len()];
-    format!("{start}<script src=/{CLIENT_PATH} data-page={revision} data-relay={relay_port}></script>{rest}")
+    format!(
+        "{start}<script src=/{CLIENT_PATH} data-page={revision} data-home={home} data-relay={relay}></script>{rest}"
+    )
 }

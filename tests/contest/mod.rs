@@ -1,6 +1,7 @@
 //! What `check` and `dev` do for the contest's categories, and the plays that `dev` records for `check`.
 
 mod categories;
+mod recordings;
 
 use std::ffi::OsStr;
 use std::path::Path;

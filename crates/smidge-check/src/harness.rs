@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::Timed;
+use crate::play::{MAX_FRAMES, Replies};
 
 /// In the order in which their top-level code must run.
 const MODULES: &[&str] = &[
@@ -43,9 +44,12 @@ pub const NAME: &str = "smidge harness";
 pub const FRAMES_PER_SECOND: u32 = 60;
 
 /// How much of what a game draws in every frame is really drawn.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Drawing {
+    /// Everything, since a person is playing.
+    #[default]
+    Live,
     /// All that is 2D, and WebGL once a second.
     Full,
     /// What a screenshot or a comparison of pixels needs.
@@ -55,7 +59,7 @@ pub enum Drawing {
 }
 
 /// `Settings` in `state.js`.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     pub first_frame: u32,
@@ -66,6 +70,7 @@ pub struct Settings {
     pub is_activated: bool,
     pub drawing: Drawing,
     pub highlight: Option<u32>,
+    pub replies: Replies,
     pub recording: bool,
     pub compares_console: bool,
     pub detail_frame: Option<u32>,
@@ -79,10 +84,25 @@ fn join(modules: &[&'static str], settings: &str) -> String {
     format!("\"use strict\";\n{}\n", body.join("\n").replacen(r#"JSON.parse("SETTINGS")"#, settings, 1))
 }
 
-pub fn script(settings: Settings) -> String {
+fn with_worker_script(body: &str) -> String {
     let worker = format!("(start) => {{{}startWorker(start);}}", join(WORKER_MODULES, "start.settings"));
-    let body = join(MODULES, &json!(settings).to_string());
-    format!("() => {{{}}}", body.replacen(r#"JSON.parse("WORKER_SCRIPT")"#, &json!(worker).to_string(), 1))
+    body.replacen(r#"JSON.parse("WORKER_SCRIPT")"#, &json!(worker).to_string(), 1)
+}
+
+pub fn script(settings: Settings) -> String {
+    format!("() => {{{}}}", with_worker_script(&join(MODULES, &json!(settings).to_string())))
+}
+
+/// A script to put ahead of a page's own, under which a person plays and is recorded.
+pub fn recorder() -> String {
+    let (natives, rest) = MODULES.split_at(1);
+    // The recorder's listeners must come ahead of the harness's, and its names stay in a block.
+    let (start, recorder) = (include_str!("harness/recorder-start.js"), include_str!("harness/recorder.js"));
+    let (main, rest) = rest.split_last().expect("there are modules");
+    let modules = [natives, &[start], rest, &["{", recorder, "}", main]].concat();
+    let settings = json!(Settings { frames: MAX_FRAMES, ..Settings::default() });
+    let body = join(&modules, &format!("{{ ...{settings}, ...recorded.settings }}"));
+    format!("(() => {{{}}})();\n//# sourceURL=harness\n", with_worker_script(&body))
 }
 
 /// An expression that lets the page be painted, until the next step.

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::harness::FRAMES_PER_SECOND;
 
 const VERSION: u32 = 1;
-const MAX_FRAMES: u32 = 2 * 3600 * FRAMES_PER_SECOND;
+pub(crate) const MAX_FRAMES: u32 = 2 * 3600 * FRAMES_PER_SECOND;
 const MAX_SCREEN_SIDE: u32 = 8192;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +93,37 @@ pub enum Input {
         milliseconds: u32,
         frames: u32,
     },
+    /// Sets the `nth` of the page's `select` and `input` elements, which then gets `event`.
+    Value {
+        nth: u32,
+        value: String,
+        event: String,
+    },
+    /// For the next `confirm` or `prompt`; none for Cancel.
+    Answer {
+        text: Option<String>,
+    },
+    /// For the page's `socket`th connection to the contest's relay.
+    Relay {
+        socket: u32,
+        message: Message,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Message {
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+/// What a page must know of a recording while it loads, ahead of the inputs of its first frame.
+#[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Replies {
+    answers: Vec<Option<String>>,
+    /// The relay says what the recording holds, and no more.
+    has_relay: bool,
 }
 
 /// As a `KeyboardEvent` has it.
@@ -152,6 +183,17 @@ impl Play {
     pub(crate) fn inputs_in(&self, frames: std::ops::Range<u32>) -> &[Timed] {
         let index = |frame| self.inputs.partition_point(|timed| timed.frame < frame);
         &self.inputs[index(frames.start)..index(frames.end)]
+    }
+
+    pub(crate) fn replies_from(&self, frame: u32) -> Replies {
+        let answer = |timed: &Timed| match &timed.input {
+            Input::Answer { text } => Some(text.clone()),
+            _ => None,
+        };
+        Replies {
+            answers: self.inputs_in(frame..u32::MAX).iter().filter_map(answer).collect(),
+            has_relay: self.inputs.iter().any(|timed| matches!(timed.input, Input::Relay { .. })),
+        }
     }
 
     /// Drops the inputs from `frame` on.

@@ -237,6 +237,7 @@ impl Run {
                 is_activated: play.is_activated_at(self.frame()),
                 drawing: plan.drawing,
                 highlight: play.highlight,
+                replies: play.replies_from(self.frame()),
                 recording,
                 compares_console: options.compares_console,
                 detail_frame: plan.last_frame.filter(|_| plan.is_detailed),

@@ -14,7 +14,7 @@ import {
 import { notice, settings, state } from "./state.js";
 
 /** Software WebGL is slow, so a target that is redrawn all the time is really drawn once in this many frames. */
-const DRAW_INTERVAL = { full: 60, sparse: 600, none: Infinity }[settings.drawing];
+const DRAW_INTERVAL = { live: 1, full: 60, sparse: 600, none: Infinity }[settings.drawing];
 /** The fewest frames between two pictures that are compared. */
 const PICTURE_GAP = 30;
 const SKETCH_SIDE = 32;

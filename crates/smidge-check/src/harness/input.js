@@ -1,6 +1,7 @@
 // Turns the inputs of a play into the events that a browser would send.
 import { runTask } from "./clock.js";
 import { globals, prototypeOf, real, replaceGetter } from "./natives.js";
+import { hearFromRelay } from "./relay.js";
 import { settings, state } from "./state.js";
 
 /**
@@ -229,6 +230,12 @@ const SENDERS = {
   touchstart: (finger) => sendTouch("touchstart", finger),
   touchmove: (finger) => sendTouch("touchmove", finger),
   touchend: (finger) => sendTouch("touchend", finger),
+  value({ nth, value, event }) {
+    const control = /** @type {HTMLInputElement | undefined} */ (document.querySelectorAll("select, input")[nth]);
+    if (control) control.value = value;
+    return send(control ?? null, () => new Event(event, BUBBLING));
+  },
+  relay: ({ socket, message }) => runTask(() => hearFromRelay(socket, message)),
   skip: ({ milliseconds, frames }) => (skip = { milliseconds, frames }),
 };
 

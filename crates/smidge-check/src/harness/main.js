@@ -22,7 +22,7 @@ let startupMilliseconds = null;
 let hasLeft = false;
 
 /** @returns {Promise<number>} how long the page took to load */
-async function pageLoaded() {
+export async function pageLoaded() {
   const timing = () => /** @type {PerformanceNavigationTiming | undefined} */ (real.timings("navigation")[0]);
   // After a late `document.write` the page is "loading" for ever, but the time of its load event stays.
   while (document.readyState !== "complete" && !timing()?.loadEventStart) {
@@ -37,7 +37,7 @@ async function pageLoaded() {
 }
 
 /** @param {import("./input.js").Input[]} inputs */
-async function playFrame(inputs) {
+export async function playFrame(inputs) {
   // A game with nothing scheduled may be waiting for what the harness cannot hold, such as a frame's page.
   if (!state.timers.size && !state.frameRequests.size && state.frame < settings.firstFrame + 30) await realDelay(5);
   await sendInputs(inputs);

@@ -32,7 +32,7 @@ export function framesToPhotograph() {
 }
 
 export function installPainting() {
-  if (settings.drawing === "full") return;
+  if (settings.drawing === "full" || settings.drawing === "live") return;
   const isSearch = settings.drawing === "none";
   /** @type {any} */
   let lastContext, lastEasel;

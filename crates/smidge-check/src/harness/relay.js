@@ -1,10 +1,10 @@
 // The relay of js13k's Online category, on the virtual clock. The game is alone in each room, unless it opens
-// several sockets.
+// several sockets, or the play was recorded with others in the room.
 import { schedule } from "./clock.js";
 import { Blob, CloseEvent, Event, EventTarget, MessageEvent, URL, WebSocket } from "./natives.js";
 import { globals, interfaceOf, replaceGetter, replaceMethods, replaceSetter } from "./natives.js";
 import { recordCall } from "./record.js";
-import { FRAME_MILLISECONDS } from "./state.js";
+import { FRAME_MILLISECONDS, settings, state } from "./state.js";
 
 const RELAY_ORIGIN = "wss://relay.js13kgames.com";
 
@@ -14,6 +14,7 @@ const RELAY_ORIGIN = "wss://relay.js13kgames.com";
  * @property {string} id
  * @property {string} room
  * @property {boolean} isInRoom
+ * @property {import("./state.js").Line} [line]
  * @property {Record<string, any>} fields what the socket's accessors give
  */
 
@@ -27,8 +28,15 @@ function deliver({ socket, fields }, message) {
   socket.dispatchEvent(new MessageEvent("message", { data, origin: RELAY_ORIGIN }));
 }
 
+/** @param {number} socket its number in the page @param {string | number[]} message */
+export function hearFromRelay(socket, message) {
+  const client = Array.from(relayClients.values())[socket];
+  if (client) deliver(client, typeof message === "string" ? message : Uint8Array.from(message).buffer);
+}
+
 /** @param {RelayClient} sender @param {string | ArrayBuffer | Blob} message @param {string} [only] the id to send to */
 function passOn(sender, message, only) {
+  if (state.person || settings.replies.hasRelay) return;
   for (const other of relayClients.values()) {
     if (!other.isInRoom || other.room !== sender.room || (only ? other.id !== only : other === sender)) continue;
     schedule(FRAME_MILLISECONDS, () => deliver(other, message));
@@ -40,6 +48,7 @@ function enterRoom(client) {
   if (client.fields.readyState !== WebSocket.CONNECTING) return;
   client.fields.readyState = WebSocket.OPEN;
   client.isInRoom = true;
+  client.line = state.person?.connect(client.room, Array.from(relayClients.values()).indexOf(client));
   passOn(client, `@${client.id}`, client.id);
   passOn(client, `+${client.id}`);
   client.socket.dispatchEvent(new Event("open"));
@@ -74,6 +83,7 @@ function sendToRelay(client, data) {
   else if (interfaceOf(data) === "ArrayBuffer") message = data.slice(0);
   else if (interfaceOf(data) !== "Blob") message = String(data);
   recordCall(client.socket, "send", [message]);
+  client.line?.send(message);
   const [, id, rest] = (typeof message === "string" && /^@([^|]+)\|(.*)/s.exec(message)) || [];
   passOn(client, rest ?? message, id);
 }
@@ -85,6 +95,7 @@ function leaveRoom(client, code = 1005, reason = "") {
   recordCall(client.socket, "close", []);
   if (client.isInRoom) passOn(client, `-${client.id}`);
   client.isInRoom = false;
+  client.line?.close();
   schedule(FRAME_MILLISECONDS, () => {
     client.fields.readyState = WebSocket.CLOSED;
     client.socket.dispatchEvent(new CloseEvent("close", { code, reason, wasClean: true }));

@@ -127,26 +127,29 @@ function watchNavigation() {
   globals.navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
     if (!event.destination.sameDocument) keepPage(event, event.downloadRequest === null ? event.destination.url : null);
   });
-  // There a reload has no other event.
-  window.addEventListener("beforeunload", (event) => event.isTrusted && !isAnnounced && keepPage(event, location.href));
   replaceMethods(window, "open", (_native, _self, [url]) => {
     leaveFor(URL.parse(url ?? "about:blank", document.baseURI)?.href ?? "");
     return null;
   });
+  // In Firefox 140 a reload has no other event. Where it has, this is a person who leaves a recording.
+  if (state.person && globals.navigation) return;
+  window.addEventListener("beforeunload", (event) => event.isTrusted && !isAnnounced && keepPage(event, location.href));
 }
 
 /** Scripted input carries no user activation, so what needs it is granted here. */
 function standInForPlayer() {
   let dialogs = 0;
   replaceMethods(window, "alert confirm print prompt", (native, _self, args) => {
-    if (++dialogs > MAX_DIALOGS) {
+    const asks = native.name === "confirm" || native.name === "prompt";
+    const answer = state.person ? state.person.ask(native.name, args) : asks ? settings.replies.answers.shift() : undefined;
+    if (answer === undefined && !state.person && ++dialogs > MAX_DIALOGS) {
       notice("dialogs", String(MAX_DIALOGS));
       throw new Error("smidge harness: too many dialogs");
     }
     notice("unseen-output");
     recordNamed(native.name, args);
-    if (native.name === "prompt") return String(args[1] || 1);
-    return native.name === "confirm" ? true : undefined;
+    if (native.name === "prompt") return answer === undefined ? String(args[1] || 1) : answer;
+    return asks ? answer !== null : undefined;
   });
   for (const { request, exit, holder, change } of [
     {

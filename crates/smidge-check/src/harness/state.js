@@ -8,13 +8,16 @@ import { globals } from "./natives.js";
  * @property {boolean} touch whether the screen is a phone's
  * @property {number} skipped the milliseconds that earlier pages jumped over
  * @property {boolean} isActivated whether the player pressed something on an earlier page
- * @property {"full" | "sparse" | "none"} drawing `Drawing` of `harness.rs`
+ * @property {"live" | "full" | "sparse" | "none"} drawing `Drawing` of `harness.rs`
  * @property {number | null} highlight the frame to photograph, if not the last
+ * @property {{ answers: (string | null)[], hasRelay: boolean }} replies `Replies` of `play.rs`
  * @property {boolean} recording whether effects are wanted, for a comparison
  * @property {boolean} comparesConsole whether what is logged counts among them
  * @property {number | null} detailFrame the frame whose effects are wanted in words
  *
  * @typedef {{ id: number, delay: number, due: number, order: number, run: () => void }} Timer
+ * @typedef {{ send: (message: any) => void, close: () => void }} Line to the relay of `smidge dev`
+ * @typedef {{ ask: (dialog: string, args: any[]) => string | null, connect: (room: string, socket: number) => Line }} Person
  * @typedef {{ text: string, stack: string }} Effect
  * @typedef {{ kind: string, detail: string, stack: string }} Notice
  */
@@ -67,6 +70,8 @@ const freshState = () => ({
   inputSent: settings.firstFrame > 0,
   /** The player has pressed something, so sound may play. That outlasts a reload. */
   isActivated: settings.isActivated,
+  /** Who plays, while `smidge dev` records. @type {Person | null} */
+  person: null,
   /** The page that the game asked to load next. @type {string | null} */
   destination: null,
 });

@@ -23,7 +23,7 @@ let workersStarted = 0;
 /** @param {URL} url of a worker's script @param {boolean} isModule @returns {string} that of one that starts with ours */
 function withHarness(url, isModule) {
   /** @type {import("./worker.js").WorkerStart} */
-  const start = { settings: { ...settings, seed: state.randomSeed + 7919 * ++workersStarted }, url: url.href, ...moment() };
+  const start = { settings: { ...settings, replies: { answers: [], hasRelay: false }, seed: state.randomSeed + 7919 * ++workersStarted }, url: url.href, ...moment() };
   const harness = `(${WORKER_SCRIPT})(${JSON.stringify(start)});\n`;
   // A page's policy may allow a `data:` worker, and no other script.
   const [, type, body] = /^data:([^,]*),(.*)/s.exec(url.href) ?? [];
