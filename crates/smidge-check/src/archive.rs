@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
+use zip::result::ZipError;
+
 use crate::{Error, Files, Finding, Rule};
 
 pub const MAX_ZIP_BYTES: u64 = 32 << 20;
@@ -15,6 +17,15 @@ pub struct Archive {
     /// What those bytes are: "zip", or "script" for a target that has none.
     pub noun: &'static str,
     pub files: Files,
+}
+
+/// Of those that 7-Zip offers for a zip.
+fn method_name(method: u16) -> String {
+    let names = [(9, "Deflate64"), (12, "BZip2"), (14, "LZMA"), (98, "PPMd")];
+    names
+        .iter()
+        .find(|(number, _)| *number == method)
+        .map_or(format!("method {method}"), |(_, name)| (*name).to_owned())
 }
 
 impl Archive {
@@ -38,7 +49,13 @@ impl Archive {
             let listed = archive.name_for_index(index).unwrap_or_default().to_owned();
             let unreadable =
                 |cause: &dyn std::fmt::Display| Error::Zip(format!("{listed:?} cannot be unzipped ({cause})"));
-            let entry = archive.by_index(index).map_err(|error| unreadable(&error))?;
+            let entry = archive.by_index(index).map_err(|error| match error {
+                ZipError::CompressionMethodNotSupported(method) => unreadable(&format!(
+                    "it is compressed with {}, which many tools cannot read either; zip it with Deflate",
+                    method_name(method)
+                )),
+                error => unreadable(&error),
+            })?;
             // Many tools write UTF-8 names without saying so, and some on Windows write backslashes.
             let name = str::from_utf8(entry.name_raw()).unwrap_or(entry.name()).replace('\\', "/");
             if name.ends_with('/') {

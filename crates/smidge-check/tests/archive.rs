@@ -68,6 +68,14 @@ fn damage_is_an_error_and_never_a_panic() {
 }
 
 #[test]
+fn a_rare_method_is_named() {
+    let mut zip = zip_of(Stored, &[("index.html", b"page")]);
+    let directory = zip.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+    (zip[8], zip[directory + 10]) = (14, 14);
+    assert!(error_of(&zip).contains("compressed with LZMA"));
+}
+
+#[test]
 fn huge_input_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(MAX_ZIP_BYTES + 1).unwrap();
