@@ -4,7 +4,7 @@ mod constants;
 mod layout;
 mod settings;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use smidge_js::Source;
 
@@ -53,14 +53,14 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         let constants = Constants::of(&survey, &root);
         let loaded = layout::find(&bare, &survey, &constants, &mut settings)?;
         for round in 1..=ROUNDS {
-            let project = Project::with_config(root.clone(), Config::parse(Source::new(&path, settings.text()))?);
-            match Site::load(&project) {
+            match load(&root, &settings) {
                 Ok(site) if !settings.is_js1k && expects_shim(&site) => {
                     settings.found("the script reads the globals of the JS1k shim".to_owned());
                     (settings.is_js1k, settings.is_webgl) = (true, site.undefined.iter().any(|name| name == "g"));
                     continue;
                 }
                 Ok(site) if round < ROUNDS && constants.define(&site.undefined, &loaded, &mut settings) => continue,
+                Ok(site) if site.lacks_elements => remarks = in_matching_mode(site, &root, &mut settings).warnings,
                 Ok(site) => remarks = site.warnings,
                 Err(error) => remarks = vec![format!("the build will fail: {error}")],
             }
@@ -83,6 +83,37 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     remarks.iter().for_each(|remark| cli::tell(format!("warning: {remark}")));
     Ok(Verdict::Pass)
+}
+
+fn load(root: &Path, settings: &Settings) -> Result<Site> {
+    let config = Config::parse(Source::new(root.join(FILE_NAME), settings.text()))?;
+    Site::load(&Project::with_config(root.to_owned(), config))
+}
+
+/// Where a build script edits the page for a release, only the code's development mode fits the page as it is written.
+fn in_matching_mode(site: Site, root: &Path, settings: &mut Settings) -> Site {
+    let modes: [&[(&str, serde_json::Value)]; 2] = [
+        &[("process.env.NODE_ENV", "development".into())],
+        &[
+            ("import.meta.env.MODE", "development".into()),
+            ("import.meta.env.DEV", true.into()),
+            ("import.meta.env.PROD", false.into()),
+        ],
+    ];
+    let flags = settings.defines.iter().filter(|(_, (value, _))| value.as_ref().is_some_and(|it| it.is_boolean()));
+    let flags = flags.map(|(name, (value, _))| vec![(name.clone(), (*value == Some(false.into())).into())]);
+    let modes = modes.iter().map(|mode| mode.iter().map(|(name, value)| (name.to_string(), value.clone())).collect());
+    for mode in modes.chain(flags).collect::<Vec<Vec<_>>>() {
+        let mut trial = settings.clone();
+        let origin = "the page has the elements that the code looks for only with this";
+        trial.defines.extend(mode.iter().map(|(name, value)| (name.clone(), (Some(value.clone()), origin.to_owned()))));
+        if let Some(site) = load(root, &trial).ok().filter(|site| !site.lacks_elements) {
+            trial.found(format!("the code fits the page only where {} is {}", mode[0].0, mode[0].1));
+            *settings = trial;
+            return site;
+        }
+    }
+    site
 }
 
 fn expects_shim(site: &Site) -> bool {

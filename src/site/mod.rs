@@ -10,6 +10,7 @@ mod files;
 mod import_map;
 mod joining;
 mod libraries;
+mod lookups;
 mod markup;
 mod mentions;
 mod module_scripts;
@@ -85,6 +86,8 @@ pub struct Site {
     pub protected: BTreeSet<PathBuf>,
     /// The globals that live code reads and nothing defines, each as the name or dotted path to define.
     pub undefined: Vec<String>,
+    /// Most of the elements that the code looks for are not in the page.
+    pub lacks_elements: bool,
     pub source_bytes: usize,
     /// What was chosen for the user.
     pub notes: Vec<String>,
@@ -239,6 +242,7 @@ impl Site {
             inputs: BTreeSet::new(),
             protected: BTreeSet::new(),
             undefined: Vec::new(),
+            lacks_elements: false,
             source_bytes: 0,
             notes: entry.notes,
             warnings: [project.warnings.clone(), entry.warnings].concat(),
@@ -272,7 +276,7 @@ impl Site {
         }
         // A script that was not read may define anything. A further page cannot.
         if !analysed.1 {
-            loader.warn_of_undefined();
+            loader.warn_of_lacks()?;
         }
         loader.modules.files().iter().try_for_each(|file| loader.files.count(file))?;
         // A misspelt alias would quietly ship the file that it was meant to replace.

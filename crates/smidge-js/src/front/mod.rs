@@ -13,3 +13,4 @@ pub(crate) mod outline;
 mod own_url;
 pub(crate) mod shader;
 pub(crate) mod tsconfig;
+mod undeclared;
