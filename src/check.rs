@@ -1,5 +1,6 @@
 //! `smidge check`.
 
+mod culprit;
 mod hosted;
 mod sites;
 mod subject;
@@ -103,6 +104,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let mut plays = recordings;
     let mut search = None;
     let mut browsers = Vec::new();
+    let mut culprit = None;
     for (engine, program) in installed.iter().filter(|_| subject.archive.is_playable()) {
         let mut browser = match Browser::launch(*engine, program, interrupted.clone()) {
             Err(error @ smidge_check::Error::Launch { .. }) => {
@@ -142,13 +144,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
                 None
             }
         });
+        if culprit.is_none() {
+            culprit = culprit::find(&mut browser, &subject, &verdict, options)?;
+        }
         browsers.push(Played { verdict, screenshot });
     }
     if browsers.is_empty() && subject.archive.is_playable() {
         return Err(no_browser(&skipped));
     }
     let budget = arguments.budget.unwrap_or(subject.budget);
-    Summary::new(&subject, budget, search, browsers, skipped).print(arguments.json)
+    Summary::new(&subject, budget, search, browsers, skipped).blaming(culprit).print(arguments.json)
 }
 
 /// Shows the share of `work` that is done, if standard error is a terminal.

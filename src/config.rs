@@ -12,11 +12,12 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
+use crate::transformation::{Restraint, TRANSFORMATIONS, Transformation};
 
 pub const FILE_NAME: &str = "smidge.toml";
 /// A test holds it equal to what [`Config::read`] accepts, so a new key goes in both.
 pub const JSON_SCHEMA: &str = include_str!("config/smidge.schema.json");
-const KEYS: [&str; 23] = [
+const KEYS: &[&str] = &[
     "target",
     "budget",
     "entry",
@@ -34,6 +35,8 @@ const KEYS: [&str; 23] = [
     "libraries",
     "alias",
     "props",
+    "disable",
+    "keep",
     "drop_console",
     "hash_apis",
     "context",
@@ -110,6 +113,7 @@ pub struct Config {
     /// The name of a file that the contest hosts, and the project's copy of it.
     pub libraries: Vec<(String, Named)>,
     pub props: PropertyRules,
+    pub restraint: Restraint,
     /// A file, and the one that is used in its place.
     pub aliases: Vec<(String, Named)>,
     /// Methods of canvas, WebGL and audio contexts may be called by short aliases.
@@ -152,6 +156,8 @@ impl Config {
                 "hot" => config.hot = reader.names("hot", value)?,
                 "alias" => config.aliases = reader.pairs("alias", value)?,
                 "props" => config.props = reader.props(value)?,
+                "disable" => config.restraint.disabled = reader.transformations(value)?,
+                "keep" => config.restraint.kept = reader.paths("keep", value)?.into_iter().map(|it| it.path).collect(),
                 "define" => reader.defines("", value, &mut config.defines)?,
                 "define_from" => config.define_from = reader.paths("define_from", value)?,
                 "identity" => config.markers.identity = reader.names("identity", value)?,
@@ -160,7 +166,7 @@ impl Config {
                 "imports" => config.imports = reader.pairs("imports", value)?,
                 "libraries" => config.libraries = reader.pairs("libraries", value)?,
                 "canvas" => config.canvas = reader.canvas(value)?,
-                unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown, &KEYS))),
+                unknown => return Err(Error::at(&file, key.span().start, unknown_key(unknown, KEYS))),
             }
         }
         Ok(config)
@@ -326,6 +332,15 @@ impl Reader<'_> {
             }
         }
         Ok(rules)
+    }
+
+    fn transformations(&self, value: &Value) -> Result<BTreeSet<Transformation>> {
+        let known = |named: Named| {
+            let all = TRANSFORMATIONS.map(|(_, name, _)| name).join(", ");
+            let unknown = || named.error(format!("`{}` is no transformation; they are {all}", named.path));
+            Transformation::named(&named.path).ok_or_else(unknown)
+        };
+        self.paths("disable", value)?.into_iter().map(known).collect()
     }
 
     fn patterns(&self, key: &str, value: &Value) -> Result<Vec<String>> {

@@ -25,6 +25,7 @@ mod shim;
 mod site;
 mod survey;
 mod traced;
+mod transformation;
 mod url;
 mod wrapper;
 

@@ -1,6 +1,7 @@
 //! A project's two forms as sites whose places lead back to the author's files.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use smidge_check::{Files, Location, Resource, Site};
 
@@ -52,7 +53,7 @@ impl Site for Source {
 pub struct Built {
     pub root: PathBuf,
     pub files: Files,
-    pub build: Build,
+    pub build: Arc<Build>,
 }
 
 impl Site for Built {
@@ -70,6 +71,6 @@ impl Site for Built {
     }
 }
 
-fn in_project(root: &Path, smidge_js::Location { path, line, column, excerpt }: smidge_js::Location) -> Location {
+pub fn in_project(root: &Path, smidge_js::Location { path, line, column, excerpt }: smidge_js::Location) -> Location {
     Location { file: project::relative(root, &path), line, column, excerpt: excerpt.trim().to_owned() }
 }

@@ -15,7 +15,7 @@ use crate::commands::build::{build_and_write, usual_output};
 use crate::config::Target;
 use crate::error::{Error, Result};
 use crate::output::{Record, Stamp};
-use crate::pipeline::{self, Settings};
+use crate::pipeline::{self, Build, Settings};
 use crate::project::Project;
 use crate::shim::{ENTRY_NAME, Shim};
 use crate::site::Site;
@@ -41,6 +41,31 @@ pub struct Subject {
     pub budget: usize,
     pub artefact: Arc<dyn smidge_check::Site>,
     pub source: Option<Arc<dyn smidge_check::Site>>,
+    /// `None` for a zip that comes with no project.
+    pub making: Option<Making>,
+}
+
+/// How smidge made the file, before anything else changed it.
+pub struct Making {
+    pub project: Project,
+    pub site: Site,
+    pub build: Arc<Build>,
+    host: Host,
+}
+
+impl Making {
+    /// Another build of the same project, served as the file on disk is.
+    pub fn serve(&self, build: &Build) -> Arc<dyn smidge_check::Site> {
+        let members = build.artefact.members.iter().map(|member| (member.entry.name().to_owned(), member.data.to_vec()));
+        let files = in_shim(&self.site, &build.artefact.file);
+        self.host.around(files.unwrap_or_else(|| Files(members.collect())))
+    }
+}
+
+/// For a JS1k project, the script and the page that runs it.
+fn in_shim(site: &Site, script: &[u8]) -> Option<Files> {
+    let page = Shim::of(site)?.contest_page(script);
+    Some(Files([(ENTRY_NAME.to_owned(), script.to_vec()), (PAGE_NAME.to_owned(), page.into_bytes())].into()))
 }
 
 impl Subject {
@@ -52,6 +77,7 @@ impl Subject {
             budget: Target::Js13k.budget()?,
             artefact: Host::of_zip(path).around(archive.files.clone()),
             source: None,
+            making: None,
             archive,
         })
     }
@@ -62,8 +88,9 @@ impl Subject {
         let site = Site::load(project)?;
         let warn = |warnings: &[String]| warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
         warn(&site.warnings);
-        let (provenance, build) = if path.is_file() && Stamp::of(project, &site).is_written() {
-            (if Record::beside(&path).holds(&path) { Provenance::Current } else { Provenance::Altered }, None)
+        let (provenance, build) = if let Some((recipe, lock)) = Stamp::of(project, &site).choices().filter(|_| path.is_file()) {
+            let provenance = if Record::beside(&path).holds(&path) { Provenance::Current } else { Provenance::Altered };
+            (provenance, pipeline::remake(project, &site, &recipe, &lock)?)
         } else {
             cli::tell(format!("building {}, which is missing or not from these sources", path.display()));
             let settings = Settings { format: Format::of(&path)?, ..Settings::zip(project, effort) };
@@ -71,23 +98,23 @@ impl Subject {
                 pipeline::build(site, settings, &())
             })?;
             warn(&build.warnings);
-            (Provenance::Built, Some(build))
+            (Provenance::Built, build)
         };
-        let archive = match Shim::of(&site) {
-            None => Archive::open(&path)?,
-            Some(shim) => {
-                let script = std::fs::read(&path).map_err(|error| Error::file("read", &path, error))?;
-                let page = shim.contest_page(&script);
-                let files = [(ENTRY_NAME.to_owned(), script.clone()), (PAGE_NAME.to_owned(), page.into_bytes())];
-                Archive { bytes: script, noun: "script", files: Files(files.into()) }
-            }
+        let archive = if site.shim.is_some() {
+            let bytes = std::fs::read(&path).map_err(|error| Error::file("read", &path, error))?;
+            Archive { files: in_shim(&site, &bytes).unwrap_or_default(), bytes, noun: "script" }
+        } else {
+            Archive::open(&path)?
         };
-        let (host, files) = (Host::of(project, &site)?, archive.files.clone());
-        let artefact = match build {
-            Some(build) => host.around(Built { root: project.root.clone(), files, build }),
-            None => host.around(files),
+        let (host, files, build) = (Host::of(project, &site)?, archive.files.clone(), Arc::new(build));
+        // A tool that only deflates the zip again leaves every position as it was.
+        let has_same_page = files.0.values().any(|file| **file == *build.artefact.members[0].data);
+        let artefact = match provenance {
+            Provenance::Altered if !has_same_page => host.around(files),
+            _ => host.around(Built { root: project.root.clone(), files, build: build.clone() }),
         };
         let source = Some(host.around(Source::of(project, &site)?));
-        Ok(Self { path, provenance, archive, budget, artefact, source })
+        let making = Some(Making { project: project.clone(), site, build, host });
+        Ok(Self { path, provenance, archive, budget, artefact, source, making })
     }
 }

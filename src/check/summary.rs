@@ -4,6 +4,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use smidge_check::{Comparison, Engine, Finding, Outcome, Severity, Unreached};
 
+use super::culprit::Culprit;
 use super::subject::{Provenance, Subject};
 use crate::cli::{self, Verdict};
 use crate::error::{Error, Result};
@@ -48,6 +49,7 @@ pub struct Summary {
     search: Option<Search>,
     browsers: Vec<Played>,
     skipped: Vec<Skipped>,
+    culprit: Option<Culprit>,
 }
 
 impl Summary {
@@ -81,7 +83,12 @@ impl Summary {
             search,
             browsers,
             skipped: skipped.into_iter().map(|(browser, reason)| Skipped { browser, reason }).collect(),
+            culprit: None,
         }
+    }
+
+    pub fn blaming(self, culprit: Option<Culprit>) -> Self {
+        Self { culprit, ..self }
     }
 
     pub fn print(&self, json: bool) -> Result<Verdict> {
@@ -137,6 +144,7 @@ impl Summary {
             lines.extend(verdict.never_ran.iter().take(UNREACHED_IN_WORDS).map(describe_unreached));
             lines.extend(screenshot.iter().map(|path| format!("  screenshot: {}", cli::shorten_paths(path))));
         }
+        lines.extend(self.culprit.iter().flat_map(Culprit::in_words));
         let unsure = self.browsers.iter().find(|played| played.verdict.outcome() == Outcome::Inconclusive);
         lines.push(match (self.outcome, unsure) {
             (Outcome::Passed, None) => "check passed".to_owned(),

@@ -97,7 +97,7 @@ pub fn build_and_write(
     if saves_lock {
         build.lock.write(&project.root)?;
     }
-    stamp.as_ref().map(Stamp::write).transpose()?;
+    stamp.map(|stamp| stamp.write(&build)).transpose()?;
     if named.is_none() {
         report::History::read(project).record(report::Ledger::new(project, site, &build, settings.effort))?;
     }

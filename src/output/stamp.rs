@@ -1,4 +1,5 @@
-//! Notes which sources the artefact in `dist/` was built from, so that `check` can tell whether it is current.
+//! Notes which sources the artefact in `dist/` was built from, so that `check` can tell whether it is current,
+//! and with which choices, so that it can make the same text again.
 
 use std::fs;
 use std::hash::Hash;
@@ -7,7 +8,8 @@ use std::path::PathBuf;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::error::Result;
-use crate::lock;
+use crate::lock::{self, Lock};
+use crate::pipeline::{Build, Recipe};
 use crate::project::{Project, relative};
 use crate::site::Site;
 
@@ -37,11 +39,12 @@ impl Stamp {
         format!("{:032x} {:016x}\n", self.sources, xxh3_64(&fs::read(&self.lock).unwrap_or_default()))
     }
 
-    pub fn is_written(&self) -> bool {
-        fs::read_to_string(&self.path).is_ok_and(|stored| stored == self.text())
+    /// What the build chose, if the stamp on disk is this one.
+    pub fn choices(&self) -> Option<(Recipe, Lock)> {
+        serde_json::from_str(fs::read_to_string(&self.path).ok()?.strip_prefix(&self.text())?).ok()
     }
 
-    pub fn write(&self) -> Result<()> {
-        super::write(&self.path, self.text().as_bytes())
+    pub fn write(&self, build: &Build) -> Result<()> {
+        super::write(&self.path, format!("{}{}\n", self.text(), serde_json::json!([build.recipe, build.lock])).as_bytes())
     }
 }

@@ -175,7 +175,7 @@ impl<'a> Assets<'a> {
 fn ship(index: usize, asset: &Asset, freedom: Freedom, settings: &Settings) -> (Shipped, Option<String>) {
     let renamable = freedom > Freedom::Fixed;
     let (mut data, mut warning) = (asset.data.clone(), None);
-    if data.starts_with(image::PNG_SIGNATURE) {
+    if data.starts_with(image::PNG_SIGNATURE) && !asset.keeps_bytes {
         let may_convert = renamable && settings.format == Format::Zip;
         match image::smallest(&data, may_convert, settings.effort) {
             Ok(smaller) => data = smaller,

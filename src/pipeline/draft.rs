@@ -13,6 +13,7 @@ use crate::artefact::Format;
 use crate::page::{self, Kind, Node, Printer};
 use crate::quote::{self, BYTE_ORDER_MARK, Charset};
 use crate::traced::Traced;
+use crate::transformation::Transformation;
 
 #[derive(Default)]
 pub struct Draft {
@@ -56,6 +57,7 @@ impl Drafter<'_> {
     pub fn draft(&self, choices: &PageChoices) -> Option<Draft> {
         let mut draft = match choices.layout {
             Layout::Plain => self.plain(),
+            _ if !self.steps.site.restraint.allows(Transformation::Packing) => return None,
             Layout::Script => self.script(choices.wrapped)?,
             Layout::Prelude => self.prelude(choices.wrapped)?,
             Layout::Page if choices.wrapped => return None,

@@ -16,13 +16,13 @@ const MIN_DEFLATED_BYTES: usize = 1500;
 const COMMON_JS: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
 
 /// The smallest file that runs `program`, which is `extra` minified.
-pub fn member(extra: &Extra, program: &Program, effort: Effort) -> Result<Member> {
+pub fn member(extra: &Extra, program: &Program, effort: Effort, may_pack: bool) -> Result<Member> {
     let text = program.text();
     // A page that loads it may take it for another charset.
     let mark = if text.is_ascii() { "" } else { BYTE_ORDER_MARK };
     let data = [mark, text].concat().into_bytes();
     let plain = Member { entry: Entry::new(&extra.name, &data, effort), data: data.into() };
-    if plain.entry.body_bytes() < MIN_DEFLATED_BYTES || text.len() > MAX_TEXT_BYTES {
+    if !may_pack || plain.entry.body_bytes() < MIN_DEFLATED_BYTES || text.len() > MAX_TEXT_BYTES {
         return Ok(plain);
     }
 

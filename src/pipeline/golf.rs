@@ -8,13 +8,14 @@ use smidge_pack::{Crushed, Effort, Gauge, Globals, Job, Launch, MAX_CRUSH_BYTES,
 use super::globals::Scope;
 use super::golf_tuner::{GolfTuner, Priced};
 use super::steps::Steps;
-use super::{Build, Choices, Draft, Settings, deflated_page};
+use super::{Build, Choices, Draft, Recipe, Settings, deflated_page};
 use crate::artefact::{Artefact, Format, Member};
 use crate::error::{Error, Result};
 use crate::lock::{Hint, Lock};
 use crate::page::Kind;
 use crate::shim::Shim;
 use crate::site::Site;
+use crate::transformation::Transformation;
 
 /// A page with more than this after minifying is far past any tiny budget.
 const LARGEST_GOLFED_PAGE: usize = 8 << 10;
@@ -106,6 +107,7 @@ pub fn build_script(
         savings,
         warnings,
         lock,
+        recipe: Recipe { choices: best.choices.clone(), is_golfed: true, rules: best.crushed.as_ref().map(|it| it.rules.clone()) },
         draft: best.draft,
         packed: None,
         crushed: best.crushed,
@@ -129,7 +131,7 @@ fn refuse_what_is_no_script(steps: &Steps, choices: &Choices) -> Result<()> {
     Err(Error::new(format!("a JS1k entry is one script, and {cause}")))
 }
 
-struct Script {
+pub(super) struct Script {
     choices: Choices,
     draft: Arc<Draft>,
     /// `None` if the text is shorter as it is.
@@ -137,7 +139,7 @@ struct Script {
 }
 
 impl Script {
-    fn new(
+    pub fn new(
         steps: &Steps,
         choices: Choices,
         rules: &[String],
@@ -158,13 +160,13 @@ impl Script {
             before: "",
             after: "",
         };
-        let may_crush = evaluated || !steps.needs_parser[index];
+        let may_crush = (evaluated || !steps.needs_parser[index]) && steps.site.restraint.allows(Transformation::Packing);
         let crushed = may_crush.then(|| smidge_pack::crush_from(&job, rules, effort, monitor)).transpose()?.flatten();
         let crushed = crushed.filter(|crushed| crushed.script.len() < job.text.len());
         Ok(Self { choices, draft, crushed })
     }
 
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         self.crushed.as_ref().map_or(self.draft.text.text(), |crushed| &crushed.script)
     }
 }
@@ -211,6 +213,7 @@ pub fn build_page(
         savings: if settings.explains { tuner.savings(&choices, &Gauge::deflated())? } else { Vec::new() },
         warnings: [warnings, &steps.warnings()].concat(),
         lock,
+        recipe: Recipe { choices: choices.clone(), is_golfed: true, rules: None },
         draft,
         packed: None,
         crushed: None,

@@ -15,6 +15,7 @@ mod golf;
 mod golf_tuner;
 mod image;
 mod properties;
+mod remake;
 mod script_tuner;
 mod steps;
 mod tuner;
@@ -27,6 +28,7 @@ use smidge_pack::{Crushed, Effort, MAX_TEXT_BYTES, Monitor, Packed, Plan};
 
 pub use choices::Choices;
 pub use draft::Draft;
+pub use remake::{Recipe, remake};
 use script_tuner::ScriptTuner;
 use steps::Steps;
 use tuner::Tuner;
@@ -70,6 +72,7 @@ pub struct Build {
     pub warnings: Vec<String>,
     /// The lock file, with this build's findings.
     pub lock: Lock,
+    pub recipe: Recipe,
     /// What the page was made from.
     pub draft: Arc<Draft>,
     /// `None` when the page is smaller without a decoder.
@@ -180,6 +183,7 @@ fn build_page(
         savings,
         warnings,
         lock,
+        recipe: Recipe { choices: choices.clone(), is_golfed: false, rules: None },
         draft,
         packed,
         crushed: None,

@@ -16,6 +16,7 @@ use crate::artefact::{Format, Member};
 use crate::error::{Error, Result};
 use crate::page::{self, Kind, Node};
 use crate::site::{Extra, Site};
+use crate::transformation::Transformation;
 
 /// A search makes many variants and returns to few of them.
 const CACHED_RESULTS: usize = 64;
@@ -199,6 +200,7 @@ impl<'a> Minifier<'a> {
                     may_hash: self.site.may_hash,
                     shim: self.site.shim,
                     golf: self.golf.clone(),
+                    exemptions: self.site.restraint.for_scripts(),
                     ..Default::default()
                 };
                 let others = done.iter().map(|earlier| &earlier.facts).chain(&self.facts[index..]);
@@ -217,9 +219,9 @@ impl<'a> Minifier<'a> {
 
 fn minify_extra(extra: &Extra, site: &Site, settings: &Settings) -> Result<(Arc<Program>, Member)> {
     let (surroundings, choices) =
-        (Surroundings { open: extra.open, ..Default::default() }, smidge_js::Choices::default());
+        (Surroundings { open: extra.open, exemptions: site.restraint.for_scripts(), ..Default::default() }, smidge_js::Choices::default());
     let renamed = properties::of_extra(extra, &site.property_rules)?.apply(&PropertyChoices::default());
     let program = renamed.prepare(0, &Rewrites::new(), &surroundings, &choices)?.finish(&choices)?.program;
-    let member = super::extras::member(extra, &program, settings.effort)?;
+    let member = super::extras::member(extra, &program, settings.effort, site.restraint.allows(Transformation::Packing))?;
     Ok((Arc::new(program), member))
 }

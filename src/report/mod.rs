@@ -3,6 +3,7 @@
 //! A [`Ledger`] says who owns each byte of a build, and is cheap enough to keep for every build. Pricing it with the
 //! packer's model gives a [`Report`].
 
+mod coverage;
 mod history;
 mod ledger;
 mod left_alone;
@@ -12,6 +13,7 @@ mod render;
 
 use serde::Serialize;
 
+pub use coverage::Coverage;
 pub use history::History;
 use ledger::PartKind;
 pub use ledger::{Ledger, TOP_LEVEL};
@@ -36,6 +38,15 @@ pub struct Report {
     /// Those that kept their long names, the dearest first.
     properties: Vec<properties::Property>,
     left_alone: Vec<left_alone::Entry>,
+    check: Option<Checked>,
+}
+
+/// Of the last `check`.
+#[derive(Serialize)]
+struct Checked {
+    percent_ran: usize,
+    /// The files that have changed since, and so show nothing of it.
+    changed: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -66,6 +77,7 @@ struct Part {
     functions: Vec<Function>,
     /// The cost of each line of a source file, from the first to the last that has one.
     lines: Vec<f64>,
+    coverage: Option<coverage::Lines>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +86,7 @@ struct Function {
     line: usize,
     bytes: usize,
     change: Option<i64>,
+    never_ran: bool,
 }
 
 impl Report {
@@ -106,11 +119,29 @@ impl Report {
             stages: stages.map(|(name, bytes)| Stage { name, bytes }).collect(),
             savings: Vec::new(),
             previous,
+            check: Coverage::read(project).map(|coverage| mark(&mut parts, &coverage, ledger)),
             parts,
             properties: properties::kept(build, &project.root),
             left_alone: left_alone::entries(build, &project.root),
         })
     }
+}
+
+/// Notes what ran in each file that is as it was when it was checked.
+fn mark(parts: &mut [Part], coverage: &Coverage, ledger: &Ledger) -> Checked {
+    let mut changed = Vec::new();
+    for part in parts.iter_mut().filter(|part| part.kind == PartKind::Source) {
+        let Some((file, source)) = coverage.files.get(&part.name).zip(ledger.sources.get(&part.name)) else { continue };
+        if !file.is_of(source) {
+            changed.push(part.name.clone());
+            continue;
+        }
+        part.coverage = Some(file.lines.clone());
+        for function in &mut part.functions {
+            function.never_ran = file.idle_functions.contains(&(function.line, function.name.clone()));
+        }
+    }
+    Checked { percent_ran: coverage.percent, changed }
 }
 
 /// Fills in every change. What is gone stays in the list with no bytes, so that the changes add up too.

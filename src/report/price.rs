@@ -31,6 +31,7 @@ pub fn parts(ledger: &Ledger) -> Result<Vec<Part>> {
     let parts =
         by_part.into_iter().zip(round_to(ledger.zip_bytes, &totals)).map(|(((kind, name), owned), bytes)| Part {
             name: name.to_owned(),
+            coverage: None,
             kind,
             bytes,
             change: None,
@@ -71,7 +72,7 @@ fn functions(owned: &[(&Owner, f64)], bytes: usize) -> Vec<Function> {
     let costs: Vec<f64> = by_name.values().map(|&(_, cost)| cost).collect();
     let named = by_name.into_iter().zip(round_to(bytes, &costs));
     let mut functions: Vec<_> =
-        named.map(|((name, (line, _)), bytes)| Function { name: name.to_owned(), line, bytes, change: None }).collect();
+        named.map(|((name, (line, _)), bytes)| Function { name: name.to_owned(), line, bytes, change: None, never_ran: false }).collect();
     functions.sort_by_key(|function| Reverse(function.bytes));
     functions
 }

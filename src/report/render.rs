@@ -52,6 +52,7 @@ impl Report {
                 &format!("{}  {}:{}", function.name, part.name, function.line),
             ));
         }
+        lines.extend(self.check_rows());
         lines.extend(self.property_rows());
         lines.extend(self.left_alone_rows());
         if !self.savings.is_empty() {
@@ -60,6 +61,25 @@ impl Report {
         lines.extend(self.savings.iter().map(|saving| self.row(&saving.bytes.to_string(), "", "", saving.name)));
         lines.extend([String::new(), self.total()]);
         lines.join("\n")
+    }
+
+    fn check_rows(&self) -> Vec<String> {
+        let Some(check) = &self.check else { return Vec::new() };
+        let functions = self.parts.iter().flat_map(|part| part.functions.iter().map(move |function| (part, function)));
+        let mut idle: Vec<_> = functions.filter(|(_, function)| function.never_ran).collect();
+        idle.sort_by_key(|(_, function)| Reverse(function.bytes));
+        let row = |bytes: &str, text: String| format!("{bytes:>7}  {text}");
+        let share = format!("the last check ran {}% of the script", check.percent_ran);
+        let head = if idle.is_empty() { row("", share) } else { row("bytes", format!("{share}, but never")) };
+        let mut rows = vec![String::new(), head];
+        for (part, function) in idle.iter().take(LISTED_FUNCTIONS) {
+            rows.push(row(&grouped(function.bytes), format!("{}  {}:{}", function.name, part.name, function.line)));
+        }
+        if let Some(rest) = idle.get(LISTED_FUNCTIONS..).filter(|rest| !rest.is_empty()) {
+            rows.push(row(&grouped(rest.iter().map(|(_, it)| it.bytes).sum()), format!("({} more)", rest.len())));
+        }
+        rows.extend((!check.changed.is_empty()).then(|| row("", format!("changed since: {}", check.changed.join(", ")))));
+        rows
     }
 
     fn property_rows(&self) -> Vec<String> {

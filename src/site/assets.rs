@@ -39,6 +39,8 @@ pub struct Asset {
     pub name: String,
     pub data: Vec<u8>,
     pub freedom: Freedom,
+    /// It is not recompressed.
+    pub keeps_bytes: bool,
     /// The string literals that stand for it and can be rewritten, each with the query or fragment that must stay.
     pub literals: BTreeMap<String, String>,
     /// It ships even if the code that holds those literals turns out to be dead.
@@ -89,6 +91,7 @@ impl Loader<'_> {
             data,
             freedom: if is_among(&kind, IMMOVABLE) { Freedom::Fixed } else { freedom },
             literals: BTreeMap::new(),
+            keeps_bytes: false,
             required: false,
             uses: 0,
         });

@@ -19,6 +19,7 @@ mod observers;
 mod preprocess;
 mod references;
 mod requests;
+mod restraint;
 mod scripts;
 mod styles;
 mod template;
@@ -44,6 +45,7 @@ use crate::error::{Error, Result};
 use crate::page::{Node, Observers, Tag};
 use crate::project::Project;
 use crate::schemas::Schemas;
+use crate::transformation::{Restraint, Transformation};
 
 /// Past this budget the model's decoder pays, and the model gains little from golfing.
 const LARGEST_GOLFED_ZIP: usize = 2048;
@@ -69,6 +71,7 @@ pub struct Site {
     pub left_alone: Vec<LeftAlone>,
     pub observers: Observers,
     pub property_rules: smidge_js::PropertyRules,
+    pub restraint: Restraint,
     /// The page's scripts may call the browser's methods by aliases.
     pub may_hash: bool,
     /// For the js1k target, the context that the shim gives the script.
@@ -176,6 +179,7 @@ impl Site {
         // The markup is read ahead of the code, so the few projects whose code looks into it are read again.
         let site = Self::load_with(project, schemas.clone(), Access::default())?;
         let (access, costs) = Access::of(&site);
+        let access = site.restrained(access);
         let mut site = if access == Access::default() { site } else { Self::load_with(project, schemas, access)? };
         site.left_alone.extend(costs);
         Ok(site)
@@ -232,7 +236,11 @@ impl Site {
             left_alone: Vec::new(),
             observers: Observers::default(),
             drops_console: project.config.drop_console,
-            property_rules: project.config.props.clone(),
+            property_rules: match project.config.restraint.allows(Transformation::Properties) {
+                true => project.config.props.clone(),
+                false => smidge_js::PropertyRules { mode: smidge_js::PropertyMode::Off, ..Default::default() },
+            },
+            restraint: project.config.restraint.clone(),
             may_hash: project.config.hash_apis,
             shim,
             canvas: project.config.canvas,
@@ -292,6 +300,7 @@ impl Site {
 impl Loader<'_> {
     fn finish(mut self) -> Site {
         self.site.observers = observers::observers(&self.site);
+        self.site.restrain(&self.project.root);
         self.site.source_bytes = self.files.total_bytes();
         if let Some(script) = self.files.overlooked() {
             let advice = "add a tag for it, or set `entry` in smidge.toml";

@@ -32,6 +32,7 @@ pub use front::literals::{Literal, Role};
 pub use front::markers::{Markers, comment_words};
 pub use front::outline::{Outline, Uses};
 pub use front::shader::{is_shader_file, minify_shader};
+pub use passes::exemptions::{Exemptions, Named, Rewriting};
 pub use passes::join::{Joined, join};
 pub use passes::properties::{KeptProperty, Properties, PropertyChoices, PropertyMode, PropertyRules, Renamed};
 pub use passes::{

@@ -1,6 +1,6 @@
 // Draws the report from the data in the page. Whatever comes from the project is only ever set as text.
 
-/** @typedef {{ name: string, line: number, bytes: number, change: number | null }} FunctionCost */
+/** @typedef {{ name: string, line: number, bytes: number, change: number | null, never_ran?: boolean }} FunctionCost */
 /**
  * @typedef {object} Part
  * @property {string} name
@@ -9,6 +9,7 @@
  * @property {number | null} change
  * @property {FunctionCost[]} functions
  * @property {number[]} lines
+ * @property {Record<"ran" | "partly" | "never", number[]> | null} [coverage] Line numbers.
  */
 /** @typedef {{ name: string, bytes: number, explanation: string, file: string | null, line: number | null }} KeptProperty */
 /** @typedef {{ what: string, why: string, file: string | null, line: number | null }} LeftAlone */
@@ -25,11 +26,13 @@
  * @property {{ name: string, bytes: number }[]} savings
  * @property {KeptProperty[]} properties
  * @property {LeftAlone[]} left_alone
+ * @property {{ percent_ran: number, changed: string[] } | null} [check]
  */
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 
 /** The least bytes a line for each colour. */
 const HEAT_STEPS = [0, 2, 4, 8, 16, 32, 64];
+const RUNS = { ran: "ran", partly: "ran in part", never: "never ran" };
 const TILE_TITLE_HEIGHT = 21;
 const EXPLANATIONS = {
   source: "This file is no longer in the zip.",
@@ -128,6 +131,12 @@ function tileFor(part, inner, { x, y, width, height }) {
   if (width > 38 && height > 18) tile.append(element("span", "", label));
   tile.title = `${name}: ${grouped(bytes)} ${unit}, ${((100 * bytes) / report.bytes).toFixed(1)}%`;
   tile.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px;--colour:${colourOf(part)}`;
+  if (part.coverage) {
+    const unreached = part.coverage.never.reduce((sum, line) => sum + (part.lines[line - 1] ?? 0), 0);
+    tile.dataset.checked = "";
+    tile.style.setProperty("--never", `${(100 * unreached) / part.bytes}%`);
+    tile.classList.toggle("never", inner?.never_ran ?? false);
+  }
   // The list below offers the same to a keyboard.
   tile.tabIndex = -1;
   tile.addEventListener("click", () => show(part, inner?.line));
@@ -175,6 +184,12 @@ function drawSource(part) {
     const gutter = [element("span", "number", `${index + 1}`), element("span", "cost", cost > 0 ? cost.toFixed(report.unit ? 0 : 1) : "")];
     view.append(element("div", `line${heat}`, ...gutter, text));
   }
+  for (const [run, numbers] of Object.entries((lines && part.coverage) ?? {})) {
+    for (const number of numbers) view.children[number - 1]?.classList.add(run);
+  }
+  const isChanged = report.check?.changed.includes(part.name);
+  const legend = Object.entries(RUNS).map(([run, words]) => element("span", run, words));
+  byId("runs").replaceChildren(...(part.coverage ? legend : [isChanged ? "changed since the check" : "not measured"]));
 }
 
 /**
@@ -218,6 +233,26 @@ function drawCauses(title, entries) {
   byId("parts").append(element("h3", "", title), ...rows);
 }
 
+/**
+ * Offers to colour the page by what `check` ran, and lists the functions that it never did.
+ * @param {number} percent
+ */
+function drawCheck(percent) {
+  const buttons = [`Cost in ${unit}`, `check ran ${percent}%`].map((label) => element("button", "", label));
+  /** @param {HTMLElement} chosen */
+  const choose = (chosen) => {
+    for (const button of buttons) button.ariaPressed = `${button === chosen}`;
+    document.body.classList.toggle("checked", chosen === buttons[1]);
+  };
+  for (const button of buttons) button.addEventListener("click", () => choose(button));
+  byId("layers").append(...buttons);
+  choose(buttons[0]);
+
+  const idle = report.parts.flatMap((part) => part.functions.filter((it) => it.never_ran).map((it) => ({ ...it, file: part.name })));
+  const entries = idle.map(({ name, bytes, file, line }) => ({ what: name, bytes, why: RUNS.never, file, line }));
+  drawCauses("Functions that check never ran", entries.toSorted((a, b) => b.bytes - a.bytes));
+}
+
 function drawHeader() {
   const { bytes, budget, previous } = report;
   document.title = `${report.name}: ${grouped(bytes)} ${unit}`;
@@ -245,6 +280,7 @@ function drawHeader() {
 
 drawHeader();
 byId("parts").append(...partRows.values());
+if (report.check) drawCheck(report.check.percent_ran);
 drawCauses("Properties that keep long names", report.properties.map((it) => ({ ...it, what: it.name, why: it.explanation })));
 drawCauses("Left alone", report.left_alone);
 new ResizeObserver(drawTreemap).observe(byId("treemap"));

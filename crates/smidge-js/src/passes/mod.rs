@@ -14,6 +14,7 @@ mod compress;
 mod declarations;
 mod doubts;
 mod enums;
+pub(crate) mod exemptions;
 pub(crate) mod join;
 mod left_alone;
 mod lower;
@@ -35,6 +36,7 @@ use oxc::semantic::{Scoping, SemanticBuilder};
 use crate::analysis::{Analysis, Page};
 use crate::{Context, Error, Facts, Goal, Program, syntax};
 pub use choices::Choices;
+use exemptions::{Exemptions, Rewriting};
 pub use left_alone::left_alone;
 use pins::{Knowledge, Pins};
 use properties::Renamed;
@@ -43,13 +45,15 @@ pub use tuned::{Minified, Prepared, Variable};
 use webgl::Aliases;
 
 /// The passes that rewrite the tree, in order.
-const PASSES: &[fn(&mut Unit<'_>)] = &[
-    enums::inline,
-    declarations::unify,
-    webgl::hash_methods,
-    compress::compress,
-    rename::shorten_labels_and_private_names,
+const PASSES: &[(Rewriting, Pass)] = &[
+    (Rewriting::Enums, enums::inline),
+    (Rewriting::Spellings, declarations::unify),
+    (Rewriting::Hashing, webgl::hash_methods),
+    (Rewriting::Peephole, compress::compress),
+    (Rewriting::Variables, rename::shorten_labels_and_private_names),
 ];
+
+type Pass = fn(&mut Unit<'_>);
 
 /// What else lives in the global scope of the program that is minified.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -68,6 +72,7 @@ pub struct Surroundings {
     pub shim: Option<Context>,
     /// The program is so small that it is worth golfing.
     pub golf: Option<Golf>,
+    pub exemptions: Exemptions,
 }
 
 /// Leave for what a golfer does, though it makes a program slower: globals for variables, and `with`.
@@ -155,8 +160,9 @@ impl Renamed {
         choices: &Choices,
     ) -> Result<Prepared, Error> {
         let (analysis, choices) = (&*self.analysis, &choices.for_preparation());
-        let mut edits = webgl::minify_shaders(analysis, choices, script);
-        if choices.webgl_numbers && !analysis.solver.graph.constant_reads.is_empty() {
+        let allows = |rewriting| surroundings.exemptions.allows(rewriting);
+        let mut edits = if allows(Rewriting::Shaders) { webgl::minify_shaders(analysis, choices, script) } else { Vec::new() };
+        if choices.webgl_numbers && allows(Rewriting::WebglConstants) && !analysis.solver.graph.constant_reads.is_empty() {
             edits.extend(webgl::inline_constants(analysis, &analysis.effects(|_| None), script));
         }
         let (program, knowledge) =
@@ -174,7 +180,7 @@ impl Renamed {
                 let pins = Pins::of(&syntax::analyse(&tree), knowledge, surroundings, program.goal());
                 let (is_tall, aliases) = (program.depth.is_tall() || skips_compressor, aliases.clone());
                 let mut unit = Unit { is_tall, aliases, ..Unit::new(&allocator, tree, pins, choices) };
-                for pass in PASSES {
+                for (_, pass) in PASSES.iter().filter(|(rewriting, _)| allows(*rewriting)) {
                     pass(&mut unit);
                 }
                 Ok(Prepared::new(unit, code, program, surroundings))

@@ -94,6 +94,7 @@ impl Pins {
         }
         semantic.nodes().iter().for_each(|node| pins.look_at(node, semantic));
         pins.anywhere.extend(functions.in_text.keys().cloned());
+        pins.anywhere.extend(surroundings.exemptions.kept_among(scoping).map(str::to_owned));
         let is_seen = |name: &String| pins.anywhere.contains(name) || pins.opaque.contains(name);
         pins.only_named = functions.named.keys().filter(|name| !is_seen(name)).cloned().collect();
         pins.anywhere.extend(functions.named.keys().cloned());

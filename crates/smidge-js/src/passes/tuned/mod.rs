@@ -38,6 +38,7 @@ use placeholders::Placeholders;
 use rewrite::Rewrite;
 use view::View;
 
+use super::exemptions::{Exemptions, Rewriting};
 use super::pins::Pins;
 use super::{Choices, Golf, Surroundings, Unit, compress, spell};
 use crate::depth::Depth;
@@ -46,16 +47,20 @@ use crate::{Context, Error, Goal, Platform, Program, syntax};
 
 type Pass = fn(&View<'_>, &mut Rewrite);
 
-/// The passes of one inner list see the same text, so their edits must not depend on each other.
-const OPENING: &[&[Pass]] = &[&[keywords::prefer_let], &[arrows::convert]];
-const INLINING: &[&[Pass]] = &[
-    &[objects::split],
-    &[constants::inline, constants::drop_unused_math, constants::drop_idle],
-    &[parameters::drop_needless],
-    &[substitution::inline],
-    &[single_use::inline],
-    &[blocks::open],
+/// The passes of one step see the same text, so their edits must not depend on each other.
+type Step = (Rewriting, &'static [Pass]);
+
+const OPENING: &[Step] = &[(Rewriting::Spellings, &[keywords::prefer_let]), (Rewriting::Arrows, &[arrows::convert])];
+const INLINING: &[Step] = &[
+    (Rewriting::Objects, &[objects::split]),
+    (Rewriting::Constants, &[constants::inline, constants::drop_unused_math, constants::drop_idle]),
+    (Rewriting::Parameters, &[parameters::drop_needless]),
+    (Rewriting::TinyFunctions, &[substitution::inline]),
+    (Rewriting::SingleUses, &[single_use::inline]),
+    (Rewriting::SingleUses, &[blocks::open]),
 ];
+const CLOSING: &[Step] = &[(Rewriting::Parameters, &[parameters::absorb_variables]), (Rewriting::Order, &[order::arrange])];
+const SPELLING: &[Step] = &[(Rewriting::Spellings, &[keywords::prefer_var, forms::choose])];
 const MOST_ROUNDS: usize = 5;
 const MOST_KEPT: usize = 48;
 /// Golfing takes more than linear time, and no longer text fits a tiny budget.
@@ -74,6 +79,7 @@ pub struct Prepared {
     drops_console: bool,
     shim: Option<Context>,
     golf: Option<Golf>,
+    exemptions: Exemptions,
     /// The results of inlining, and of golfing, which many sets of choices share.
     inlined: Stages,
     golfed: Stages,
@@ -127,7 +133,8 @@ impl Prepared {
             was_module: program.goal() == Goal::Module,
             drops_console: surroundings.drops_console,
             shim: surroundings.shim,
-            golf: surroundings.golf.clone().filter(|_| is_small),
+            golf: surroundings.golf.clone().filter(|_| is_small && surroundings.exemptions.allows(Rewriting::Golfing)),
+            exemptions: surroundings.exemptions.clone(),
             inlined: Mutex::default(),
             golfed: Mutex::default(),
         }
@@ -155,7 +162,7 @@ impl Prepared {
         }
         let mut run = self.run(self.inlined(choices, care)?, choices, care);
         if !self.depth.is_tall() {
-            run.rewrite(&[&[keywords::prefer_var, forms::choose]])?;
+            run.take(SPELLING)?;
         }
         run.print(false)?;
         run.code = spell::finish(&run.code, choices)?;
@@ -220,18 +227,24 @@ struct Run<'r> {
 
 impl Run<'_> {
     fn inline(&mut self) -> Result<(), Error> {
-        self.rewrite(OPENING)?;
+        self.take(OPENING)?;
         for round in 0..MOST_ROUNDS {
-            let has_changed = self.rewrite(INLINING)?;
+            let has_changed = self.take(INLINING)?;
             if !has_changed && round > 0 {
                 break;
             }
             self.print(true)?;
         }
-        if self.rewrite(&[&[parameters::absorb_variables], &[order::arrange]])? {
+        if self.take(CLOSING)? {
             self.print(true)?;
         }
         Ok(())
+    }
+
+    /// As [`Self::rewrite`], with those of the steps that are not switched off.
+    fn take(&mut self, steps: &[Step]) -> Result<bool, Error> {
+        let allowed = steps.iter().filter(|(rewriting, _)| self.prepared.exemptions.allows(*rewriting));
+        self.rewrite(&allowed.map(|&(_, passes)| passes).collect::<Vec<_>>())
     }
 
     fn accepts(&self, code: &Mapped) -> bool {
@@ -273,7 +286,7 @@ impl Run<'_> {
         let allocator = Allocator::default();
         let tree = syntax::parse_own(&allocator, &self.code, Goal::Classic)?;
         let mut unit = Unit::new(&allocator, tree, self.prepared.pins.clone(), self.choices);
-        if compresses {
+        if compresses && self.prepared.exemptions.allows(Rewriting::Peephole) {
             unit.pins.find_unsure_references(&unit.tree);
             compress::compress(&mut unit);
         } else {

@@ -1,0 +1,72 @@
+//! The transformations that `disable` can switch off, one by one.
+
+use std::collections::BTreeSet;
+
+use smidge_js::{Exemptions, Rewriting};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Transformation {
+    Script(Rewriting),
+    Properties,
+    Images,
+    Assets,
+    Styles,
+    Markup,
+    Packing,
+}
+
+/// Each with its name in `smidge.toml` and what it does. Of two that overlap, the narrower comes first.
+pub const TRANSFORMATIONS: [(Transformation, &str, &str); 21] = [
+    (Transformation::Script(Rewriting::Shaders), "shaders", "minifying shaders"),
+    (Transformation::Script(Rewriting::WebglConstants), "webgl-constants", "writing WebGL's constants as numbers"),
+    (Transformation::Script(Rewriting::Hashing), "hashing", "calling the browser's methods by aliases"),
+    (Transformation::Images, "images", "recompressing images"),
+    (Transformation::Assets, "assets", "renaming and inlining assets"),
+    (Transformation::Styles, "styles", "minifying styles"),
+    (Transformation::Markup, "markup", "removing white space and comments from the markup"),
+    (Transformation::Script(Rewriting::Golfing), "golfing", "golfing"),
+    (Transformation::Script(Rewriting::Enums), "enums", "inlining enums"),
+    (Transformation::Script(Rewriting::Objects), "objects", "splitting objects into variables"),
+    (Transformation::Script(Rewriting::Constants), "constants", "inlining constants and aliases"),
+    (Transformation::Script(Rewriting::Parameters), "parameters", "dropping and adding parameters"),
+    (Transformation::Script(Rewriting::TinyFunctions), "tiny-functions", "inlining tiny functions"),
+    (Transformation::Script(Rewriting::SingleUses), "single-uses", "moving what is used once to its use"),
+    (Transformation::Script(Rewriting::Arrows), "arrows", "writing functions as arrows"),
+    (Transformation::Script(Rewriting::Order), "order", "reordering functions and methods"),
+    (Transformation::Script(Rewriting::Spellings), "spellings", "respelling declarations and statements"),
+    (Transformation::Properties, "properties", "renaming and removing properties"),
+    (Transformation::Script(Rewriting::Peephole), "peephole", "folding expressions and dropping dead code"),
+    (Transformation::Script(Rewriting::Variables), "variables", "renaming, inlining and removing variables"),
+    (Transformation::Packing, "packing", "packing"),
+];
+
+impl Transformation {
+    pub fn named(name: &str) -> Option<Self> {
+        TRANSFORMATIONS.iter().find(|(_, known, _)| *known == name).map(|&(it, ..)| it)
+    }
+
+    /// Its name in `smidge.toml`, and what it does.
+    pub fn words(self) -> (&'static str, &'static str) {
+        let row = TRANSFORMATIONS.iter().find(|(it, ..)| *it == self);
+        row.map(|&(_, name, doing)| (name, doing)).expect("the table has every transformation")
+    }
+}
+
+/// `disable` and `keep`.
+#[derive(Clone, Debug, Default)]
+pub struct Restraint {
+    pub disabled: BTreeSet<Transformation>,
+    /// Variables by their names, and assets by their paths.
+    pub kept: BTreeSet<String>,
+}
+
+impl Restraint {
+    pub fn allows(&self, transformation: Transformation) -> bool {
+        !self.disabled.contains(&transformation)
+    }
+
+    pub fn for_scripts(&self) -> Exemptions {
+        let rewriting = |it: &Transformation| if let Transformation::Script(it) = it { Some(*it) } else { None };
+        Exemptions { disabled: self.disabled.iter().filter_map(rewriting).collect(), variables: self.kept.clone() }
+    }
+}
