@@ -144,6 +144,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
                 None
             }
         });
+        subject.keep_coverage(&verdict);
         if culprit.is_none() {
             culprit = culprit::find(&mut browser, &subject, &verdict, options)?;
         }

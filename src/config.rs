@@ -21,6 +21,8 @@ const KEYS: &[&str] = &[
     "target",
     "budget",
     "entry",
+    "body",
+    "text_imports",
     "include",
     "exclude",
     "hosted",
@@ -95,6 +97,10 @@ pub struct Config {
     pub target: Target,
     pub budget: Option<usize>,
     pub entry: Vec<Named>,
+    /// The markup of a project that has no page.
+    pub body: String,
+    /// The extensions of the files whose import gives their text.
+    pub text_imports: BTreeSet<String>,
     pub include: Vec<Named>,
     pub exclude: Vec<Named>,
     /// URLs that the game's own server answers, from the page's folder.
@@ -144,6 +150,8 @@ impl Config {
                 "target" => config.target = reader.target(value)?,
                 "budget" => config.budget = Some(reader.budget(value)?),
                 "entry" => config.entry = reader.paths("entry", value)?,
+                "body" => config.body = reader.string("body", value)?,
+                "text_imports" => config.text_imports = reader.names("text_imports", value)?,
                 "include" => config.include = reader.paths("include", value)?,
                 "exclude" => config.exclude = reader.paths("exclude", value)?,
                 "hosted" => config.hosted = reader.paths("hosted", value)?,

@@ -3,6 +3,7 @@
 mod projects {
     mod entries;
     mod init;
+    mod lacks;
     mod modules;
     mod outputs;
     mod private;

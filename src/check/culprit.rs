@@ -79,7 +79,8 @@ pub fn find(browser: &mut Browser, subject: &Subject, verdict: &Verdict, options
     let trace = browser.trace(source, &departure.play, Some(departure.frame + FURTHER_FRAMES), options)?;
     let finding = verdict.findings.iter().find(|finding| finding.rule == Rule::Difference);
     let difference = &format!("{} {}: {}", verdict.browser, verdict.version, finding.map_or("", |it| &it.message));
-    let (Making { project, site, .. }, mut search) = (making, Search { making, browser, trace, verdicts: HashMap::new() });
+    let (Making { project, site, .. }, mut search) =
+        (making, Search { making, browser, trace, verdicts: HashMap::new() });
     if search.cures(&[])? {
         return Ok(Some(Culprit::elsewhere(subject.provenance, difference)));
     }
@@ -111,7 +112,8 @@ fn names_touched_by(causes: &[Remedy], project: &Project, site: &Site) -> Result
     use Transformation::{Assets, Images, Properties, Script};
     let mut names = Vec::new();
     if causes.iter().any(|it| matches!(it, Remedy::SafeProperties | Remedy::Disable(Properties))) {
-        let is_plain = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
+        let is_plain =
+            |name: &str| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_$".contains(it));
         let properties = site.analysis.named_properties().into_iter().filter(|(name, _)| is_plain(name));
         names.extend(properties.map(|(name, places)| (Remedy::Property(name), places)));
     }
@@ -152,7 +154,8 @@ impl Search<'_> {
     fn cures(&mut self, remedies: &[Remedy]) -> Result<bool> {
         let mut project = self.making.project.clone();
         remedies.iter().for_each(|remedy| remedy.apply(&mut project));
-        let build = pipeline::remake(&project, &Site::load(&project)?, &self.making.build.recipe, &self.making.build.lock)?;
+        let build =
+            pipeline::remake(&project, &Site::load(&project)?, &self.making.build.recipe, &self.making.build.lock)?;
         let mut hasher = Xxh3::new();
         for member in &build.artefact.members {
             std::hash::Hash::hash(&(member.entry.name(), &member.data), &mut hasher);

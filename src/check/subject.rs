@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
-use smidge_check::{Archive, Files};
+use smidge_check::{Archive, Files, Verdict};
 use smidge_pack::Effort;
 
 use super::hosted::Host;
@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::output::{Record, Stamp};
 use crate::pipeline::{self, Build, Settings};
 use crate::project::Project;
+use crate::report::Coverage;
 use crate::shim::{ENTRY_NAME, Shim};
 use crate::site::Site;
 
@@ -56,7 +57,8 @@ pub struct Making {
 impl Making {
     /// Another build of the same project, served as the file on disk is.
     pub fn serve(&self, build: &Build) -> Arc<dyn smidge_check::Site> {
-        let members = build.artefact.members.iter().map(|member| (member.entry.name().to_owned(), member.data.to_vec()));
+        let members =
+            build.artefact.members.iter().map(|member| (member.entry.name().to_owned(), member.data.to_vec()));
         let files = in_shim(&self.site, &build.artefact.file);
         self.host.around(files.unwrap_or_else(|| Files(members.collect())))
     }
@@ -82,13 +84,26 @@ impl Subject {
         })
     }
 
+    /// Saves what ran, for the report to show.
+    pub fn keep_coverage(&self, verdict: &Verdict) {
+        let (Some(Making { project, build, .. }), Some(account)) = (&self.making, &verdict.account) else { return };
+        let coverage = Coverage::of(project, &build.draft, &account.script, &account.unreached);
+        if let Some(Err(error)) = coverage.map(|coverage| coverage.write(project)) {
+            cli::tell(format!("warning: {error}"));
+        }
+    }
+
     pub fn of_project(project: &Project, effort: Effort) -> Result<Self> {
         let (budget, path) = (project.budget()?, usual_output(project));
         project.run_before()?;
-        let site = Site::load(project)?;
+        let mut project = project.clone();
+        let site = crate::commands::init::load_or_guess(&mut project)?;
+        let project = &project;
         let warn = |warnings: &[String]| warnings.iter().for_each(|warning| cli::tell(format!("warning: {warning}")));
         warn(&site.warnings);
-        let (provenance, build) = if let Some((recipe, lock)) = Stamp::of(project, &site).choices().filter(|_| path.is_file()) {
+        let (provenance, build) = if let Some((recipe, lock)) =
+            Stamp::of(project, &site).choices().filter(|_| path.is_file())
+        {
             let provenance = if Record::beside(&path).holds(&path) { Provenance::Current } else { Provenance::Altered };
             (provenance, pipeline::remake(project, &site, &recipe, &lock)?)
         } else {

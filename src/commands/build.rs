@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     if project.config.target == Target::Js1k && settings.format == Format::Zip {
         return Err(Error::file("write", &output, "a JS1k entry is a script, so its name must end in .js or .html"));
     }
-    let site = Site::load(&project)?;
+    let site = super::init::load_or_guess(&mut project)?;
     let previous_bytes = size_of_file(&output);
     let build = build_and_write(&project, &site, &settings, named, watched)?;
     let files = &files_of(&project, &site, &build);

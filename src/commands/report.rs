@@ -10,7 +10,6 @@ use crate::page::is_among;
 use crate::pipeline::Settings;
 use crate::project::{Project, extension};
 use crate::report::{History, Ledger, Report};
-use crate::site::Site;
 use crate::{cart, output};
 
 #[derive(clap::Args)]
@@ -33,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let project = Project::open(&arguments.path)?.for_target(arguments.target);
+    let mut project = Project::open(&arguments.path)?.for_target(arguments.target);
     let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("report.html"));
     if !is_among(&extension(&output), "html htm") {
         return Err(Error::file("write", &output, "the report is a page, so its name must end in .html"));
@@ -44,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         return Ok(Verdict::Pass);
     }
     let budget = project.budget()?;
-    let site = Site::load(&project)?;
+    let site = super::init::load_or_guess(&mut project)?;
     output::probe(&output, &site.protected)?;
     let settings = Settings { explains: true, ..Settings::zip(&project, arguments.effort.into()) };
     let build = watched(&site, &settings)?;

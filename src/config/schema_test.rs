@@ -16,8 +16,11 @@ const VALIDATE: &str = "
 
 /// Every word that the reader or the schema quotes, so that a key or value which only one of them knows is tried.
 fn words() -> BTreeSet<String> {
-    let quoted = [include_str!("../config.rs"), include_str!("../transformation.rs"), JSON_SCHEMA].into_iter().flat_map(|text| text.split('"'));
-    let is_word = |text: &&str| !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
+    let quoted = [include_str!("../config.rs"), include_str!("../transformation.rs"), JSON_SCHEMA]
+        .into_iter()
+        .flat_map(|text| text.split('"'));
+    let is_word =
+        |text: &&str| !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
     let targets = Target::value_variants().iter().filter_map(Target::to_possible_value);
     quoted.filter(is_word).map(str::to_owned).chain(targets.map(|target| target.get_name().to_owned())).collect()
 }

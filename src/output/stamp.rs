@@ -45,6 +45,9 @@ impl Stamp {
     }
 
     pub fn write(&self, build: &Build) -> Result<()> {
-        super::write(&self.path, format!("{}{}\n", self.text(), serde_json::json!([build.recipe, build.lock])).as_bytes())
+        super::write(
+            &self.path,
+            format!("{}{}\n", self.text(), serde_json::json!([build.recipe, build.lock])).as_bytes(),
+        )
     }
 }

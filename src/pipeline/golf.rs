@@ -107,7 +107,11 @@ pub fn build_script(
         savings,
         warnings,
         lock,
-        recipe: Recipe { choices: best.choices.clone(), is_golfed: true, rules: best.crushed.as_ref().map(|it| it.rules.clone()) },
+        recipe: Recipe {
+            choices: best.choices.clone(),
+            is_golfed: true,
+            rules: best.crushed.as_ref().map(|it| it.rules.clone()),
+        },
         draft: best.draft,
         packed: None,
         crushed: best.crushed,
@@ -160,7 +164,8 @@ impl Script {
             before: "",
             after: "",
         };
-        let may_crush = (evaluated || !steps.needs_parser[index]) && steps.site.restraint.allows(Transformation::Packing);
+        let may_crush =
+            (evaluated || !steps.needs_parser[index]) && steps.site.restraint.allows(Transformation::Packing);
         let crushed = may_crush.then(|| smidge_pack::crush_from(&job, rules, effort, monitor)).transpose()?.flatten();
         let crushed = crushed.filter(|crushed| crushed.script.len() < job.text.len());
         Ok(Self { choices, draft, crushed })

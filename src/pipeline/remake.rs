@@ -28,7 +28,8 @@ pub fn remake(project: &Project, site: &Site, recipe: &Recipe, lock: &Lock) -> R
     let settings = Settings { format, ..Settings::zip(project, Effort::Fast) };
     let recoded = crate::schemas::recode(site, &settings, lock, &())?;
     let site = recoded.as_ref().unwrap_or(site);
-    let (steps, choices) = (Steps::new(site, &settings, site.golf.clone().filter(|_| recipe.is_golfed))?, &recipe.choices);
+    let (steps, choices) =
+        (Steps::new(site, &settings, site.golf.clone().filter(|_| recipe.is_golfed))?, &recipe.choices);
 
     let draft = steps.draft(choices)?.map_or_else(|| steps.plain(choices), Ok)?;
     let text = match (draft.job(), &recipe.rules) {

@@ -218,10 +218,13 @@ impl<'a> Minifier<'a> {
 }
 
 fn minify_extra(extra: &Extra, site: &Site, settings: &Settings) -> Result<(Arc<Program>, Member)> {
-    let (surroundings, choices) =
-        (Surroundings { open: extra.open, exemptions: site.restraint.for_scripts(), ..Default::default() }, smidge_js::Choices::default());
+    let (surroundings, choices) = (
+        Surroundings { open: extra.open, exemptions: site.restraint.for_scripts(), ..Default::default() },
+        smidge_js::Choices::default(),
+    );
     let renamed = properties::of_extra(extra, &site.property_rules)?.apply(&PropertyChoices::default());
     let program = renamed.prepare(0, &Rewrites::new(), &surroundings, &choices)?.finish(&choices)?.program;
-    let member = super::extras::member(extra, &program, settings.effort, site.restraint.allows(Transformation::Packing))?;
+    let member =
+        super::extras::member(extra, &program, settings.effort, site.restraint.allows(Transformation::Packing))?;
     Ok((Arc::new(program), member))
 }

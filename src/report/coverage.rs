@@ -99,7 +99,8 @@ impl File {
             // A function's head runs with the code around it, once it has become a variable.
             let text = &source.text()[function.range.clone()];
             let head = [text.find('{'), text.find("=>")].into_iter().flatten().min().unwrap_or(0);
-            let [first, end] = [function.range.start + head, function.range.end].map(|at| tokens.partition_point(|it| it.0 < at));
+            let [first, end] =
+                [function.range.start + head, function.range.end].map(|at| tokens.partition_point(|it| it.0 < at));
             first < end && tokens[first..end].iter().all(|(_, ran)| !ran)
         };
         let functions = smidge_js::functions(&Script::whole(source.clone())).into_iter().filter(is_idle);

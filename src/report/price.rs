@@ -71,8 +71,15 @@ fn functions(owned: &[(&Owner, f64)], bytes: usize) -> Vec<Function> {
     }
     let costs: Vec<f64> = by_name.values().map(|&(_, cost)| cost).collect();
     let named = by_name.into_iter().zip(round_to(bytes, &costs));
-    let mut functions: Vec<_> =
-        named.map(|((name, (line, _)), bytes)| Function { name: name.to_owned(), line, bytes, change: None, never_ran: false }).collect();
+    let mut functions: Vec<_> = named
+        .map(|((name, (line, _)), bytes)| Function {
+            name: name.to_owned(),
+            line,
+            bytes,
+            change: None,
+            never_ran: false,
+        })
+        .collect();
     functions.sort_by_key(|function| Reverse(function.bytes));
     functions
 }

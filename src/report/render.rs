@@ -78,7 +78,9 @@ impl Report {
         if let Some(rest) = idle.get(LISTED_FUNCTIONS..).filter(|rest| !rest.is_empty()) {
             rows.push(row(&grouped(rest.iter().map(|(_, it)| it.bytes).sum()), format!("({} more)", rest.len())));
         }
-        rows.extend((!check.changed.is_empty()).then(|| row("", format!("changed since: {}", check.changed.join(", ")))));
+        rows.extend(
+            (!check.changed.is_empty()).then(|| row("", format!("changed since: {}", check.changed.join(", ")))),
+        );
         rows
     }
 

@@ -41,8 +41,14 @@ fn is_page(path: &Path) -> bool {
 pub fn page(project: &Project, files: &mut Files, defines: &Defines) -> Result<Entry> {
     let mut assembler = Assembler { project, files, notes: Vec::new(), warnings: Vec::new() };
     let (pages, listed): (Vec<_>, Vec<_>) = assembler.entries()?.into_iter().partition(|path| is_page(path));
+    if !project.config.body.is_empty() && project.config.target == Target::Js1k {
+        return Err(Error::new("the js1k target brings its own page, so it takes no `body`"));
+    }
     let source = match &pages[..] {
-        [] => Source::new(project.root.join(PAGE_NAME), "<body>"),
+        [] => Source::new(project.root.join(PAGE_NAME), format!("<body>{}", project.config.body)),
+        [page, ..] if !project.config.body.is_empty() => {
+            return Err(Error::file("build", page, "`body` is for a project that has no page"));
+        }
         [page, ..] if project.config.target == Target::Js1k => {
             return Err(Error::file("build", page, "the js1k target takes a script, and brings its own page"));
         }
@@ -52,7 +58,12 @@ pub fn page(project: &Project, files: &mut Files, defines: &Defines) -> Result<E
     let source = template::fill(&source, defines, &project.config.markers)?;
     let page = assembler.with_tags(&source, listed, pages.is_empty())?;
     assembler.warnings.extend(template::unfilled(&page)?);
-    Ok(Entry { page, is_generated: pages.is_empty(), notes: assembler.notes, warnings: assembler.warnings })
+    Ok(Entry {
+        page,
+        is_generated: pages.is_empty() && project.config.body.is_empty(),
+        notes: assembler.notes,
+        warnings: assembler.warnings,
+    })
 }
 
 impl Assembler<'_, '_> {
@@ -179,14 +190,31 @@ impl Assembler<'_, '_> {
         }
         let further = page.style_holes.iter().chain(&page.script_holes).filter(|hole| hole.missing.is_none());
         edits.extend(further.map(|hole| (hole.span.clone(), String::new())));
+        if let Some((span, url)) = self.link_to_imported_styles(&page).filter(|_| sheets.is_empty()) {
+            self.notes
+                .push(format!("{url} is no source file, so the stylesheets that the scripts import take its place"));
+            edits.push((span, String::new()));
+        }
         Ok(template::edited(source, edits))
+    }
+
+    /// The page's link to the file into which a bundler would gather the imported stylesheets.
+    fn link_to_imported_styles(&self, page: &Page) -> Option<(Range<usize>, String)> {
+        let [Hole { span, missing: Some(url) }] = &page.style_holes[..] else { return None };
+        let is_usual = is_among(&survey::stem(Path::new(url)), "bundle main index app game style styles");
+        (is_usual && Survey::of(&self.project.root).imports_styles()).then(|| (span.clone(), url.clone()))
     }
 
     fn usual_scripts(&mut self, source: &Source, page: &Page, hole: Option<&Hole>) -> Result<Vec<PathBuf>> {
         let name = self.shown(source.path());
         if hole.is_none() && (page.has_code() || !page.script_holes.is_empty()) {
-            let unused =
-                self.project.usual_script().filter(|_| page.scripts.is_empty() && !self.project.names_its_entry());
+            // A bundle that lies in the project may be from any earlier day.
+            let is_bundle =
+                |script: &PathBuf| survey::is_bundle(&self.shown(script)) && self.project.config.before.is_none();
+            let unused = self
+                .project
+                .usual_script()
+                .filter(|_| page.scripts.iter().all(is_bundle) && !self.project.names_its_entry());
             self.files.expect_read(unused);
             return Ok(Vec::new());
         }

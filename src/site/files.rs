@@ -189,7 +189,10 @@ pub fn listed(project: &Project, items: &[Named]) -> Result<Vec<PathBuf>> {
         let path = normalise(&project.root.join(&item.path));
         let paths = if let Some((start, end)) = name(&path).split_once('*') {
             let matches = |file: &PathBuf| name(file).strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
-            list(path.parent().unwrap_or(&path)).into_iter().filter(|file| matches(file) && file.is_file()).collect()
+            list(path.parent().unwrap_or(&path))
+                .into_iter()
+                .filter(|file| matches(file) && file.is_file() && !is_own(project, file))
+                .collect()
         } else if path.is_dir() {
             walk(project, &path)
         } else {
@@ -213,11 +216,14 @@ pub fn nearby(project: &Project, folder: &Path) -> Vec<PathBuf> {
     walk_within(project, folder, 5, 10_000)
 }
 
-fn walk_within(project: &Project, folder: &Path, depth: usize, count: usize) -> Vec<PathBuf> {
+/// Whether it is one of smidge's own settings or results.
+fn is_own(project: &Project, path: &Path) -> bool {
     let own = [project.dist(), project.root.join(lock::FILE_NAME), project.root.join("smidge.schema.json")];
-    let is_wanted = |path: &Path| {
-        !is_litter(path) && !path.ends_with("node_modules") && !own.iter().chain(&project.settings).any(|it| it == path)
-    };
+    own.iter().chain(&project.settings).any(|it| it == path)
+}
+
+fn walk_within(project: &Project, folder: &Path, depth: usize, count: usize) -> Vec<PathBuf> {
+    let is_wanted = |path: &Path| !is_litter(path) && !path.ends_with("node_modules") && !is_own(project, path);
     let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name().into_iter();
     let entries = entries.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry.path())).take(count).flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());

@@ -22,7 +22,8 @@ struct Names {
 
 impl Names {
     fn of(site: &Site, analysis: &Analysis) -> Self {
-        let tags = site.nodes.iter().filter_map(|it| if let Kind::Start(tag) = &it.kind { Some(&tag.name) } else { None });
+        let tags =
+            site.nodes.iter().filter_map(|it| if let Kind::Start(tag) = &it.kind { Some(&tag.name) } else { None });
         let in_page = site.outside.texts.iter().chain(tags).flat_map(|text| words(text));
         let mut names = Self { whole: in_page.map(str::to_lowercase).collect(), ..Self::default() };
         for texts in [Sink::Stored, Sink::Markup, Sink::Tag, Sink::Option].map(|sink| analysis.texts(sink)) {

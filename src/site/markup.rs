@@ -208,13 +208,17 @@ impl Loader<'_> {
         };
         let url = tag.get("src").map(str::to_owned);
         // The tag was written for a file that another tool makes out of this one, so it may be a module after all.
-        let timing = if module || (unchecked && needs_bundling(&self.project.config.markers.apply(&script)?)?) {
-            Timing::Module
-        } else if url.is_some() && (tag.get("defer").is_some() || tag.get("async").is_some()) {
-            Timing::Deferred
-        } else {
-            Timing::Blocking
-        };
+        // So may one with `import` or `export`, as Parcel allows: no browser would run that as it is.
+        let marked = || self.project.config.markers.apply(&script);
+        let timing =
+            if module || (unchecked && needs_bundling(&marked()?)?) || (url.is_some() && has_module_syntax(&marked()?))
+            {
+                Timing::Module
+            } else if url.is_some() && (tag.get("defer").is_some() || tag.get("async").is_some()) {
+                Timing::Deferred
+            } else {
+                Timing::Blocking
+            };
         let spent =
             ["src", "type", "defer", "async", "charset", "language", "crossorigin", "integrity", "nomodule", "onerror"];
         let tag = self.read_attributes(tag.without(&spent), span.start)?;
@@ -286,6 +290,11 @@ impl Loader<'_> {
             Err(_) => self.site.outside.unknown = true,
         }
     }
+}
+
+fn has_module_syntax(script: &Script) -> bool {
+    smidge_js::check_syntax(script, smidge_js::Goal::Classic).is_err()
+        && smidge_js::check_syntax(script, smidge_js::Goal::Module).is_ok()
 }
 
 /// Whether a link only fetches ahead what the page now holds. One with a handler may turn itself into a stylesheet.

@@ -12,13 +12,15 @@ use super::{Freedom, Loader};
 use crate::artefact::PAGE_NAME;
 use crate::error::Result;
 use crate::output;
-use crate::page::is_among;
+use crate::page::{Kind, is_among};
 use crate::project::extension;
 use crate::quote;
 use crate::survey::SCRIPT_EXTENSIONS;
 
 /// No file system takes a longer name, so longer strings are not looked up.
 pub const MAX_NAME_BYTES: usize = 255;
+
+const TEXTS: &str = "txt text md csv tsv svg xml obj map lvl level shader";
 
 pub fn is_extension(text: &str) -> bool {
     (1..=11).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
@@ -52,6 +54,15 @@ impl Loader<'_> {
         }
         let has_library = self.site.outside.libraries || self.site.outside.unknown;
         let mut requests = Requests::of(analysis, has_library)?;
+        self.warn_of_unloaded(imported, &requests);
+        // What the page offers to save is never loaded.
+        for node in &self.site.nodes {
+            if let Kind::Start(tag) = &node.kind
+                && let Some(name) = tag.get("download")
+            {
+                requests.stored.remove(name);
+            }
+        }
         let reloads_script = analysis.loads_address("src");
         requests.all.retain(|request| {
             let [Part::Known(url)] = &request.parts[..] else { return true };
@@ -84,6 +95,26 @@ impl Loader<'_> {
         self.add_listed_files()?;
 
         self.add_loaded_by_outputs()
+    }
+
+    /// Some bundlers give the text of a file, where smidge gives its URL.
+    fn warn_of_unloaded(&mut self, imported: &[ImportedAsset], requests: &Requests) {
+        for asset in imported {
+            let (usage, kind) = (self.site.analysis.usage(&asset.url), extension(&asset.path));
+            let names_it = |part: &Part| matches!(part, Part::Known(text) if text.contains(&asset.url));
+            let may_load = usage.loaded
+                || requests.all.iter().flat_map(|it| &it.parts).any(names_it)
+                || requests.fillers.contains(&asset.url);
+            if let Some(cause) = usage.read_at.filter(|_| !may_load && is_among(&kind, TEXTS)) {
+                let advice =
+                    format!("for its text, add `text_imports = [\"{kind}\"]` to smidge.toml, or import it with ?raw");
+                self.warn_at(
+                    &cause,
+                    &format!("the import of {} gives its URL, which nothing loads; {advice}", asset.url),
+                );
+                self.site.unloaded_kinds.insert(kind);
+            }
+        }
     }
 
     /// A server reads files in ways that are not followed, so an asset that it may name keeps that name.

@@ -89,8 +89,10 @@ pub struct Site {
     pub protected: BTreeSet<PathBuf>,
     /// The globals that live code reads and nothing defines, each as the name or dotted path to define.
     pub undefined: Vec<String>,
-    /// Most of the elements that the code looks for are not in the page.
-    pub lacks_elements: bool,
+    /// The selectors that find nothing, if those are most of what the code looks for.
+    pub absent_elements: Vec<String>,
+    /// The extensions of the texts that are imported as URLs, which nothing loads.
+    pub unloaded_kinds: BTreeSet<String>,
     pub source_bytes: usize,
     /// What was chosen for the user.
     pub notes: Vec<String>,
@@ -218,7 +220,7 @@ impl Site {
         let (defines, defining_files) = project.defines()?;
         defining_files.iter().try_for_each(|file| files.count(file))?;
         let entry = entry::page(project, &mut files, &defines)?;
-        let modules = Modules::new(&project.root, schemas.clone());
+        let modules = Modules::new(project, schemas.clone());
         let shim = (project.config.target == Target::Js1k).then_some(project.config.context);
         let is_tiny = project.config.budget.is_some_and(|budget| budget <= LARGEST_GOLFED_ZIP);
         let site = Self {
@@ -250,7 +252,8 @@ impl Site {
             inputs: BTreeSet::new(),
             protected: BTreeSet::new(),
             undefined: Vec::new(),
-            lacks_elements: false,
+            absent_elements: Vec::new(),
+            unloaded_kinds: BTreeSet::new(),
             source_bytes: 0,
             notes: entry.notes,
             warnings: [project.warnings.clone(), entry.warnings].concat(),

@@ -1,26 +1,29 @@
-//! What an import gives for a file that is no script: a schema, a CSS module, or anything with `?inline`.
+//! What an import gives for a file that is no script: a schema, a CSS module, a text, or anything with `?inline`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use smidge_js::{Generator, MAX_SOURCE_BYTES};
+use smidge_js::{Generator, MAX_SOURCE_BYTES, Source};
 
 use super::preprocess::{self, is_stylesheet};
 use crate::error::{Error, Result};
+use crate::project::{Project, extension};
 use crate::schemas::Schemas;
 
 #[derive(Debug)]
 pub struct Modules {
     root: PathBuf,
     schemas: Arc<Schemas>,
+    text_kinds: BTreeSet<String>,
     read: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Modules {
-    pub fn new(root: &Path, schemas: Arc<Schemas>) -> Arc<Self> {
-        Arc::new(Self { root: root.to_owned(), schemas, read: Mutex::default() })
+    pub fn new(project: &Project, schemas: Arc<Schemas>) -> Arc<Self> {
+        let text_kinds = project.config.text_imports.iter().map(|it| it.trim_start_matches(['*', '.']).to_lowercase());
+        Arc::new(Self { root: project.root.clone(), schemas, text_kinds: text_kinds.collect(), read: Mutex::default() })
     }
 
     /// The files that were read on the bundler's behalf.
@@ -52,6 +55,11 @@ impl Modules {
 impl Generator for Modules {
     fn module(&self, path: &Path) -> Option<std::result::Result<String, String>> {
         let code = match preprocess::is_module(path) {
+            _ if self.text_kinds.contains(&extension(path)) => {
+                let exported =
+                    |text: &str| format!("export default {}", serde_json::Value::from(text.replace("\r\n", "\n")));
+                Some(Source::read(path).map(|source| exported(source.text())).map_err(Error::from))
+            }
             true => Some(preprocess::sheet(path, &self.root, "").map(|sheet| sheet.exports)),
             false => self.schemas.module(path),
         };

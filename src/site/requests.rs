@@ -111,8 +111,10 @@ impl Requests {
             for (url, _) in texts.fillers.iter().chain(&texts.stored).flat_map(|row| embedded(sink, &written(row))) {
                 add(parts_of(&url), false, true, false, &Cause::default());
             }
-            if requests.all[before..].iter().any(|request| request.parts.contains(&Part::Unknown)) {
-                requests.fillers.extend(known_pieces(&texts.fillers));
+            let mut gaps = requests.all[before..].iter().filter(|it| it.parts.contains(&Part::Unknown)).peekable();
+            requests.fillers.extend(known_pieces(&texts.fillers).filter(|_| gaps.peek().is_some()));
+            // A link to a URL of which nothing is known, such as a blob's, gives no reason to ship any file.
+            if gaps.any(|request| sink != Sink::Link || request.parts.len() > 1) {
                 requests.stored.extend(known_pieces(&texts.stored));
                 requests.meets_unknown |= texts.meets_unknown;
             }

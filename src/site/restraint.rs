@@ -15,7 +15,9 @@ impl Site {
         let (restraint, code) = (&self.restraint, &mut self.observers.code);
         let setting = Some(Cause { text: "any code, as `disable` in smidge.toml says".to_owned(), place: None });
         if !restraint.allows(Transformation::Markup) {
-            for observer in [&mut code.reads_nodes, &mut code.reads_text, &mut code.reads_comments, &mut code.counts_children] {
+            for observer in
+                [&mut code.reads_nodes, &mut code.reads_text, &mut code.reads_comments, &mut code.counts_children]
+            {
                 observer.clone_from(&setting);
             }
         }

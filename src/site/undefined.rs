@@ -1,8 +1,8 @@
 //! Names the globals and elements whose lack would make the game throw: a build script used to fill them in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use smidge_js::{Analysis, Cause, Choices, Program, Renamed, Surroundings};
+use smidge_js::{Analysis, Cause, Choices, Program, Properties, PropertyChoices, Surroundings};
 
 use super::{Loader, Site, lookups};
 use crate::error::Result;
@@ -23,19 +23,14 @@ enum Lack {
 }
 
 impl Site {
-    fn lacks(&self, analysis: &Analysis) -> Result<Vec<(Lack, String, Cause)>> {
+    fn lacks(&self) -> Result<Vec<(Lack, String, Cause)>> {
+        let analysis = &*self.analysis;
         let is_provided = |name: &str| {
             (self.outside.libraries && is_among(name, LIBRARY_GLOBALS))
                 || self.libraries.iter().any(|library| library.global() == name)
         };
-        let mut undefined = Vec::new();
-        for (name, cause) in analysis.undefined_globals().into_iter().filter(|(name, _)| !is_provided(name)) {
-            let members: Vec<_> =
-                analysis.programs().iter().filter(|_| name == "process").flat_map(environment).collect();
-            undefined.extend(if members.is_empty() { vec![(name, cause)] } else { members });
-        }
         let all = [
-            (Lack::Global, undefined),
+            (Lack::Global, undefined_in(analysis, |name| !is_provided(name))),
             (Lack::Declaration, analysis.undeclared_in_strict_code()?),
             (Lack::Element, lookups::in_vain(self, analysis)),
         ];
@@ -43,46 +38,89 @@ impl Site {
     }
 
     /// The analysis takes both sides of every branch. The minifier knows which of them a constant switches off.
-    fn without_dead_branches(&self) -> Result<Analysis> {
-        let (renamed, choices) = (Renamed::untouched(self.analysis.clone()), Choices::default());
+    fn without_dead_branches(&self) -> Result<Vec<Program>> {
+        let properties = Properties::of(self.analysis.clone(), &BTreeSet::new());
+        let (renamed, choices) = (properties.apply(&PropertyChoices::default().without_renaming()), Choices::default());
         let mut programs = self.analysis.programs().to_vec();
         for index in 0..programs.len() {
             let mut surroundings = Surroundings { reserved: self.outside.ids.clone(), ..Surroundings::default() };
             for other in programs[..index].iter().chain(&programs[index + 1..]) {
                 surroundings.add(&other.facts()?);
             }
-            programs[index] = renamed.prepare(index, &BTreeMap::new(), &surroundings, &choices)?.finish(&choices)?.program;
+            programs[index] =
+                renamed.prepare(index, &BTreeMap::new(), &surroundings, &choices)?.finish(&choices)?.program;
         }
-        Ok(Analysis::of(&programs, &self.surroundings())?)
+        Ok(programs)
     }
 }
 
 impl Loader<'_> {
     pub(super) fn warn_of_lacks(&mut self) -> Result<()> {
-        let suspects = self.site.lacks(&self.site.analysis)?;
+        let has_libraries = self.site.outside.libraries;
+        for name in self.site.analysis.undefined_in_handlers().into_iter().filter(|_| !has_libraries) {
+            let page = self.site.page.clone();
+            let message =
+                format!("a handler uses {name}, which no script of the page has; list its script under `entry`");
+            self.warn(&page, page.text().find(&name).unwrap_or(0), &message);
+        }
+        self.warn_of_undefined_in_workers()?;
+        let suspects = self.site.lacks()?;
         if suspects.is_empty() {
             return Ok(());
         }
-        let mut live = self.site.lacks(&self.site.without_dead_branches()?)?;
-        live.retain(|(lack, name, _)| suspects.iter().any(|(kind, suspect, _)| (kind, suspect) == (lack, name)));
+        // `init` may yet cut the code that makes one of them dead.
+        let globals = suspects.iter().filter(|(lack, ..)| *lack == Lack::Global);
+        self.site.undefined.extend(globals.map(|(_, name, _)| name.clone()).collect::<BTreeSet<_>>());
+        let programs = self.site.without_dead_branches()?;
+        let in_live_code = |(lack, name, cause): (Lack, String, Cause)| {
+            let cause = match lack {
+                Lack::Global => first_use(&programs, &name)?,
+                Lack::Declaration => first_use(&programs, &name).and(Some(cause))?,
+                Lack::Element => {
+                    let word = name.trim_start_matches(['.', '#']);
+                    programs.iter().any(|program| program.text().contains(word)).then_some(cause)?
+                }
+            };
+            Some((lack, name, cause))
+        };
+        let live: Vec<_> = suspects.into_iter().filter_map(in_live_code).collect();
         let of_kind = |wanted: Lack| -> BTreeMap<String, Cause> {
             let all = live.iter().rev().filter(|(lack, ..)| *lack == wanted);
             all.map(|(_, name, cause)| (name.clone(), cause.clone())).collect()
         };
         self.warn_of_undefined(of_kind(Lack::Global));
         for (name, cause) in of_kind(Lack::Declaration) {
-            let message = format!("nothing declares {name}, so this assignment throws in a module or other strict code");
+            let message =
+                format!("nothing declares {name}, so this assignment throws in a module or other strict code");
             self.warn_at(&cause, &format!("{message}; add `let {name};`, or write `globalThis.{name}`"));
         }
         let elements = of_kind(Lack::Element);
         if let Some((first, cause)) = elements.first_key_value() {
             let more = if elements.len() > 1 { format!(" and {} more", elements.len() - 1) } else { String::new() };
             let advice = match self.site.page_is_generated {
-                true => "list a page under `entry`",
+                true => "list a page under `entry`, or give its markup as `body`",
                 false => "if a build script edits the page, the code must use the names of the source",
             };
             self.warn_at(cause, &format!("the code looks for `{first}`{more}, which the page does not have; {advice}"));
-            self.site.lacks_elements = true;
+            self.site.absent_elements = elements.into_keys().collect();
+        }
+        Ok(())
+    }
+
+    /// A worker's own globals are not all known, so only what looks like a build's constant counts.
+    fn warn_of_undefined_in_workers(&mut self) -> Result<()> {
+        let is_constant = |name: &str| name == "process" || name.len() > 3 && !name.contains(char::is_lowercase);
+        let workers = self.site.extras.iter().filter(|it| !self.project.config.outputs.contains_key(&it.name));
+        for program in workers.map(|worker| worker.program.clone()).collect::<Vec<_>>() {
+            let free = program.facts()?.free;
+            if free.contains("importScripts") || !free.iter().any(|name| is_constant(name)) {
+                continue;
+            }
+            let live = [smidge_js::minify(&program, &Surroundings::default(), &Choices::default())?];
+            let suspects = undefined_in(&Analysis::of(&[program], &Default::default())?, is_constant);
+            self.site.undefined.extend(suspects.iter().map(|(name, _)| name.clone()));
+            let with_use = |(name, _): (String, Cause)| first_use(&live, &name).map(|cause| (name, cause));
+            self.warn_of_undefined(suspects.into_iter().filter_map(with_use).collect());
         }
         Ok(())
     }
@@ -100,6 +138,7 @@ impl Loader<'_> {
             let advice = match self.project.config.globals.values().any(|global| global.split('.').next() == Some(name))
             {
                 true => "add the tag that loads it".to_owned(),
+                false if name == "require" => "give the script's tag `type=\"module\"` to have it bundled".to_owned(),
                 false => format!("if the build should, add `{key} = {value}` under [define] in smidge.toml"),
             };
             self.warn_at(cause, &format!("nothing defines {name}; {advice}"));
@@ -110,8 +149,34 @@ impl Loader<'_> {
                 .warnings
                 .push(format!("nothing defines {} either; `smidge init` looks for their values", further.join(", ")));
         }
-        self.site.undefined = undefined.into_keys().collect();
     }
+}
+
+/// Where minified programs still use a global, or a dotted path that starts with one.
+fn first_use(programs: &[Program], path: &str) -> Option<Cause> {
+    let global = path.split('.').next().unwrap_or(path);
+    let is_name_part = |it: char| it.is_alphanumeric() || "_$".contains(it);
+    let mut users = programs.iter().filter(|program| program.facts().is_ok_and(|it| it.free.contains(global)));
+    users.find_map(|program| {
+        let text = program.text();
+        let (offset, _) = text.match_indices(path).find(|&(offset, _)| {
+            let (before, after) = (text[..offset].trim_end_matches("..."), &text[offset + path.len()..]);
+            let is_spread = before.len() < offset;
+            (is_spread || !before.ends_with(|it| is_name_part(it) || ".\"'`".contains(it)))
+                && !after.starts_with(is_name_part)
+        })?;
+        Some(Cause { place: program.origin(offset).map(|origin| (origin.source.clone(), origin.offset)) })
+    })
+}
+
+/// Each by the name or dotted path to define.
+fn undefined_in(analysis: &Analysis, counts: impl Fn(&str) -> bool) -> Vec<(String, Cause)> {
+    let mut undefined = Vec::new();
+    for (name, cause) in analysis.undefined_globals().into_iter().filter(|(name, _)| counts(name)) {
+        let members: Vec<_> = analysis.programs().iter().filter(|_| name == "process").flat_map(environment).collect();
+        undefined.extend(if members.is_empty() { vec![(name, cause)] } else { members });
+    }
+    undefined
 }
 
 /// Each `process.env.NAME`, since that is what a define replaces.

@@ -17,7 +17,7 @@ use crate::page::is_among;
 use crate::project::{extension, normalise, relative};
 
 pub const SCRIPT_EXTENSIONS: &str = "js mjs cjs jsx ts mts cts tsx";
-pub const PAGE_EXTENSIONS: &str = "html htm ejs hbs";
+pub const PAGE_EXTENSIONS: &str = "html htm ejs hbs template tpl mustache";
 const USUAL_NAMES: [&str; 5] = ["main", "index", "game", "app", "entry"];
 /// Folders at the top that hold results, or no part of the game.
 const OUTPUT_FOLDERS: &str = "dist build out output release bin zip docs";
@@ -64,6 +64,12 @@ pub fn is_build_script(path: &Path) -> bool {
         && Source::read(path).and_then(|it| Outline::of(&Script::whole(it))).is_ok_and(|it| needs_node(&it))
 }
 
+/// Whether a script, by its path from the project's folder, looks like a tool's output.
+pub fn is_bundle(path: &str) -> bool {
+    let path = path.to_lowercase();
+    stem(Path::new(&path)) == "bundle" || path.split_once('/').is_some_and(|(top, _)| is_among(top, OUTPUT_FOLDERS))
+}
+
 /// The names under which the source of a file that a URL asks for may lie, as bundlers look for them.
 pub fn source_names(url: &str) -> Vec<String> {
     let path = url.split(['?', '#']).next().unwrap_or(url);
@@ -105,7 +111,9 @@ impl Survey {
         let is_retired = name.rsplit('/').skip(1).any(|folder| is_among(folder, RETIRED_FOLDERS));
         let is_aside = is_among(top, OUTPUT_FOLDERS) || is_among(top, OTHER_FOLDERS) || is_retired;
         if is_among(&kind, PAGE_EXTENSIONS) && !is_aside {
-            self.pages.extend(Page::read(&path, &self.root).filter(|page| !page.is_built));
+            // A template may be for any kind of file.
+            let is_page = |page: &Page| !is_among(&kind, "template tpl mustache") || !page.script_holes.is_empty();
+            self.pages.extend(Page::read(&path, &self.root).filter(|page| !page.is_built && is_page(page)));
         } else if is_among(&kind, "css scss") && !is_aside && !stem(&path).starts_with('_') {
             self.sheets.push(path);
         } else if is_among(&kind, "sh bat cmd ps1 php py mk")
@@ -240,6 +248,10 @@ impl Survey {
         let is_wanted =
             missing.is_empty() && !page.style_holes.is_empty() || (!page.has_styles && self.sheets.len() == 1);
         if is_wanted { loose } else { Vec::new() }
+    }
+
+    pub fn imports_styles(&self) -> bool {
+        self.scripts.values().flat_map(|it| &it.imports).any(|it| is_among(&extension(it), "css scss sass"))
     }
 
     /// The script beside one for debugging that declares the same names, as a release build's stand-in does.

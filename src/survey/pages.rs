@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use smidge_js::{Library, Source};
 
@@ -39,8 +40,13 @@ pub struct Page {
 }
 
 impl Page {
+    /// In a charset that the page declares, its tags still read the same.
+    pub fn text_of(path: &Path) -> Option<Arc<Source>> {
+        Source::read(path).ok().or_else(|| Some(Source::new(path, String::from_utf8_lossy(&std::fs::read(path).ok()?))))
+    }
+
     pub fn read(path: &Path, root: &Path) -> Option<Self> {
-        let source = Source::new(path, String::from_utf8_lossy(&std::fs::read(path).ok()?));
+        let source = Self::text_of(path)?;
         let find = |url: &str| {
             let (url, _) = split_url(url);
             let folders = [path.parent()?, root, &root.join("public")];
@@ -64,6 +70,7 @@ impl Page {
                         _ if !(kind.is_empty() || kind == "module" || kind.ends_with("script"))
                             || tag.get("nomodule").is_some() => {}
                         Some(url) if Library::at(url).is_some() => page.has_library = true,
+                        Some(url) if stands_for_bundle(url) => page.script_holes.push(hole(None)),
                         Some(url) if !is_local(url) || !placeholders(url).is_empty() => {}
                         Some(url) => match find(url).filter(|file| !super::is_build_script(file)) {
                             Some(file) => page.scripts.push(file),
@@ -72,8 +79,10 @@ impl Page {
                                 page.script_holes.push(hole(Some(url)));
                             }
                         },
-                        None if is_placeholder(text) => page.script_holes.push(hole(None)),
-                        None if is_only_a_comment(text) => empty_scripts.push(hole(None)),
+                        None if is_placeholder(text) || is_placeholder(unwrapped(text)) => {
+                            page.script_holes.push(hole(None))
+                        }
+                        None if is_only_a_comment(unwrapped(text)) => empty_scripts.push(hole(None)),
                         None => page.has_inline_code = true,
                     }
                 }
@@ -147,6 +156,26 @@ pub fn is_packed(text: &str) -> bool {
         && ["eval", "document.write", "Function(", "`script`"].iter().any(|launch| text.contains(launch))
         && !text.contains("base64")
         && smidge_pack::deflate_roughly(text.as_bytes()).len() * 10 > text.len() * 6
+}
+
+/// Without what a template puts around its code: `"use strict"`, and a function that holds nothing else.
+fn unwrapped(text: &str) -> &str {
+    let strict = ["'use strict'", "\"use strict\""].iter().find_map(|directive| text.strip_prefix(directive));
+    let text = strict.map_or(text, |rest| rest.trim_start_matches(';').trim());
+    let inside = text.split_once('{').and_then(|(head, rest)| {
+        let (body, tail) = rest.rsplit_once('}')?;
+        let mut words = [head, tail].into_iter().flat_map(|it| it.split(|it: char| !it.is_alphanumeric()));
+        words.all(|word| word.is_empty() || is_among(word, "async function window onload")).then_some(body.trim())
+    });
+    inside.unwrap_or(text)
+}
+
+/// Whether the whole of a tag's URL is a placeholder with a name such as `bundle`.
+fn stands_for_bundle(url: &str) -> bool {
+    let is_bundle = |(range, name): &(Range<usize>, &str)| {
+        range.len() == url.len() && is_among(&name.to_lowercase(), "js script bundle app main game")
+    };
+    placeholders(url).first().is_some_and(is_bundle)
 }
 
 fn is_only_a_comment(text: &str) -> bool {

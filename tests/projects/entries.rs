@@ -16,11 +16,28 @@ fn the_usual_script_goes_where_the_build_script_would_put_it() {
         "<canvas id=c></canvas><script>/* inject */</script>",
         "<canvas id=c></canvas><script>onerror = alert</script><script>${code}</script>",
         "<canvas id=c></canvas>{{ js }}",
+        "<canvas id=c></canvas><script>'use strict'; (() => { __js__ })()</script>",
+        "<canvas id=c></canvas><script>onload = function () {\n  /* code */\n};</script>",
+        "<canvas id=c></canvas><script>\"use strict\";/*CODE*/</script>",
+        "<canvas id=c></canvas><script src='{{ bundle }}'></script>",
         "<script src=bundle.js></script><canvas id=c></canvas>",
     ];
     let files = pages.map(|page| [("index.html", page), MAIN, TWO]);
     let mut projects: Vec<_> = files.iter().map(|files| (&files[..], &["2 300"][..], NOTE)).collect();
-    projects.extend::<[crate::support::Project; 8]>([
+    projects.extend::<[crate::support::Project; 13]>([
+        (&[("shell.template", "<canvas id=c></canvas><script>__js__</script>"), ("notes.tpl", "a"), MAIN, TWO], &["2 300"], "starts from shell.template"),
+        (&[("smidge.toml", "body = '<canvas id=c width=7></canvas>'"), MAIN, TWO], &["2 7"], ""),
+        (&[("index.html", "<script src=src/main.js></script><p id=c>"), ("src/main.js", "import './two.js'"), ("src/two.js", "console.log(c.id)")], &["c"], ""),
+        (&[("index.html", "<script>var two = 2</script><script defer src=a.js></script>"), ("a.js", "export const one = 1; console.log(one, two)")], &["1 2"], ""),
+        (
+            &[
+                ("index.html", "<link rel=stylesheet href=bundle.css><p id=p></p><script type=module src=a.js></script>"),
+                ("a.js", "import './look.css'; console.log(p.offsetWidth)"),
+                ("look.css", "p { width: 7px }"),
+            ],
+            &["7"],
+            "bundle.css is no source file",
+        ),
         (&[("index.html", "<canvas id=c></canvas><script type=module src=./src/main.js></script>"), MAIN, TWO], &["2 300"], ""),
         (
             &[
@@ -58,7 +75,28 @@ fn the_usual_script_goes_where_the_build_script_would_put_it() {
 
 #[test]
 fn what_cannot_work_is_said() {
-    let cases: [(&[_], _, _); 7] = [
+    let cases: [(&[_], _, _); 12] = [
+        (
+            &[("index.html", "<script src=dist/all.js></script>"), ("dist/all.js", "alert(1)"), MAIN, TWO],
+            0,
+            "main.ts is not in the build",
+        ),
+        (
+            &[("index.html", "<script src=bundle.min.js></script>"), ("bundle.min.js", "alert(1)"), MAIN, TWO],
+            0,
+            "main.ts is not in the build",
+        ),
+        (
+            &[("index.html", "<script src=a.js></script>"), ("a.js", "alert(require('./b'))"), ("b.js", "")],
+            0,
+            "`type=\"module\"`",
+        ),
+        (
+            &[("index.html", "<link rel=stylesheet href=stlye.css>"), ("main.js", "import './a.css'"), ("a.css", "")],
+            2,
+            "cannot find the stylesheet",
+        ),
+        (&[("index.html", "<p>"), ("smidge.toml", "body = '<p>'")], 2, "`body` is for a project that has no page"),
         (&[("index.html", "<canvas></canvas>")], 0, "the build has no code"),
         (&[("index.html", "<script>{{{ JS }}}</script>")], 0, "the build has no code"),
         (&[("index.html", "<script>onerror = alert</script>"), MAIN, TWO], 0, "main.ts is not in the build"),

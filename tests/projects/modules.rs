@@ -17,6 +17,8 @@ fn what_is_written_for_vite_builds_without_it() {
         console.log(a.box != b.box, look(box), look(b.box), look(a['wide-box']), look('box plain'))";
     let sheet = "p { position: absolute; top: 0; width: 0; height: 0 } .box { width: 1px; animation: spin 99s } @keyframes spin { to { color: red } }
         .wide-box { composes: box; composes: tall from './b.module.scss' } @media (width > 0.5px) { :global(.plain):not(.box) { top: 5px } }";
+    let typed = ("main.ts", "import one, { Count } from './one'; console.log(one as Count)");
+    let types = ("one.ts", "export type Count = number; export default 1");
     let folder = Folder::of(&[]);
     folder.assert_built(&[
         (
@@ -72,6 +74,11 @@ fn what_is_written_for_vite_builds_without_it() {
             &["1 2 true"],
             "tsconfig.json:2: cannot find @tsconfig/strictest",
         ),
+        (&[("main.js", "import a from './a'; import b from './b'; console.log(a, b)"), ("a.mjs", "export default 1"), ("b/index.mjs", "export default 2")], &["1 2"], ""),
+        (&[("main.js", "import a from 'Beep'; console.log(a)"), ("node_modules/beep/index.js", "export default 1")], &["1"], ""),
+        (&[("main.js", "import { code as a } from './a.vert'; import { source } from './a.glsl'; console.log(a, source)"), ("a.vert", "1"), ("a.glsl", "2")], &["1 2"], ""),
+        (&[typed, types, ("tsconfig.json", r#"{ "compilerOptions": { "importsNotUsedAsValues": "remove" } }"#)], &["1"], ""),
+        (&[typed, types, ("tsconfig.json", r#"{ "compilerOptions": { "preserveValueImports": false } }"#)], &["1"], ""),
         (&[("main.js", "import './sound.js'; console.log(beep())"), ("sound.js", "beep = () => volume\nvolume = 3")], &["3"], ""),
         (&[("main.ts", "export {}; console.log(1)"), ("tsconfig.json", r#"{ "extends": "gts" }"#)], &["1"], "cannot find gts"),
     ]);

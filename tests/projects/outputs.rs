@@ -83,7 +83,7 @@ fn bits_replaces_only_generated_code() {
 
 #[test]
 fn a_whole_folder_ships_without_packages_settings_or_earlier_outputs() {
-    for (include, output) in [("['.']", ""), ("'./'", "-o game.zip"), ("['../game']", "-o out/game.zip")] {
+    for (include, output) in [("['.']", ""), ("'./'", "-o game.zip"), ("['../game']", "-o out/game.zip"), ("'*'", "")] {
         let folder = Folder::of(&[
             ("game/index.html", "<script src=main.js></script>"),
             ("game/main.js", "alert(1)"),

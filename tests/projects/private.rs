@@ -50,6 +50,8 @@ fn a_mention_ships_nothing() {
         "alert('Saved as screenshot.png'.trim().slice(9)); new Image().src = document.createElement('canvas').toDataURL()",
         "localStorage.last = 'screenshot.png'; new Audio(URL.createObjectURL(new Blob([])))",
         "import 'library'",
+        "a.href = URL.createObjectURL(new Blob); navigator.share({ title: 'screenshot.png' })",
+        "location = document.createElement('canvas').toDataURL(); showSaveFilePicker({ suggestedName: 'screenshot.png' })",
         "fetch('.env.json'); fetch('../outside.json'); fetch('.git/' + location.hash + '.json')",
     ];
     let library = (
@@ -59,6 +61,8 @@ fn a_mention_ships_nothing() {
     for code in scripts {
         assert_eq!(shipped(&[("main.js", code), library]).0, [""; 0], "{code}");
     }
+    let saves = "<a id=a download=screenshot.png></a><script>new Image().src = a.href = location.hash</script>";
+    assert_eq!(shipped(&[("index.html", saves)]).0, [""; 0]);
     let page =
         "<a href=more.html download=screenshot.png></a><img src=a.svg alt='secrets.json'><script>alert(1)</script>";
     let drawing = r#"<svg inkscape:export-filename="screenshot.png" sodipodi:docname="secrets.json"><!-- "secrets.json" --><image href="used.png"/></svg>"#;
@@ -172,5 +176,23 @@ fn the_summary_lists_every_file() {
     let summary = folder.smidge("build --effort fast", 0).stdout;
     for line in ["inlined  art/dot.png\n", "a (big.png)\n", "9.txt (public/9.txt)\n", "from     a.js  index.html\n"] {
         assert!(summary.contains(line), "{summary}");
+    }
+}
+
+#[test]
+fn a_computed_import_takes_data_only_from_a_place_of_its_own() {
+    let folder =
+        Folder::of(&[("secrets.json", "{}"), ("levels/a.json", "1"), ("levels/.b.json", "2"), ("level1.json", "3")]);
+    for (specifier, taken) in [
+        ("`./${name}.json`", None),
+        ("'./' + name + '.json'", None),
+        ("`./levels/${name}.json`", Some("levels/a.json")),
+        ("'./level' + name + '.json'", Some("level1.json")),
+    ] {
+        folder.write("main.js", format!("export {{}}; import({specifier}).then(alert)"));
+        let ran = folder.smidge("build --effort fast", if taken.is_some() { 0 } else { 2 });
+        let files: Vec<_> = ran.stdout.split_whitespace().filter(|word| word.ends_with(".json")).collect();
+        assert_eq!(files, Vec::from_iter(taken), "{specifier}");
+        assert_eq!(ran.stderr.contains("a folder of their own"), taken.is_none());
     }
 }

@@ -49,6 +49,19 @@ fn utf16_gives_the_same_zip_as_utf8() {
 }
 
 #[test]
+fn init_reads_a_page_in_any_encoding() {
+    let page = "<meta charset=latin1><p>é</p><script src=a.js></script><%= motto %>";
+    let settings =
+        [page.into(), latin1(page), utf16(page, u16::to_le_bytes), utf16(page, u16::to_be_bytes)].map(|page| {
+            let folder = Folder::of(&[("web/a.js", "alert(1)")]);
+            folder.write("web/play.html", page);
+            folder.smidge("init --print", 0).stdout
+        });
+    assert!(settings[0].contains("entry = \"web/play.html\"") && settings[0].contains("motto"), "{}", settings[0]);
+    assert!(settings.iter().all(|it| *it == settings[0]), "{settings:?}");
+}
+
+#[test]
 fn a_page_is_read_in_the_charset_that_it_declares() {
     let (folder, mut pairs) = (Folder::of(&[]), Vec::new());
     let tags =

@@ -112,7 +112,9 @@ impl Culprit {
             lines.push(format!("  with this in {FILE_NAME}, the difference is gone:"));
             lines.extend(indented(setting));
         }
-        lines.push("  unless a setting or a broken assumption (docs/javascript.md) explains it, report it as a bug:".into());
+        lines.push(
+            "  unless a setting or a broken assumption (docs/javascript.md) explains it, report it as a bug:".into(),
+        );
         lines.extend(indented(&self.bug_report));
         lines
     }
@@ -125,7 +127,8 @@ fn setting(project: &Project, advice: &[Remedy]) -> String {
     let (old, new) = (&project.config, &advised.config);
     let disabled: Vec<_> = new.restraint.disabled.iter().map(|it| it.words().0).collect();
     let changed = |keys: &[(bool, &str, serde_json::Value)]| -> Vec<String> {
-        let line = |(_, key, value): &(_, &str, serde_json::Value)| format!("{key} = {value}").replace("\",\"", "\", \"");
+        let line =
+            |(_, key, value): &(_, &str, serde_json::Value)| format!("{key} = {value}").replace("\",\"", "\", \"");
         keys.iter().filter(|(has_changed, ..)| *has_changed).map(line).collect()
     };
     let mut lines = changed(&[

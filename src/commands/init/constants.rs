@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 use smidge_js::{Outline, Script, Source};
 
+use super::Trust;
 use super::settings::Settings;
 use crate::page::is_among;
 use crate::project::{extension, relative};
@@ -22,10 +23,15 @@ pub struct Constants {
 }
 
 impl Constants {
-    pub fn of(survey: &Survey, root: &Path) -> Self {
+    pub fn of(survey: &Survey, root: &Path, trust: Trust) -> Self {
         let object = |path: &Path| serde_json::from_str(Source::read(path).ok()?.text()).ok();
         let data =
             survey.others.iter().filter(|path| extension(path) == "json" && !path.ends_with("package-lock.json"));
+        let is_named = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            survey.tools.iter().any(|tool| tool.text().contains(&*name))
+        };
+        let data = data.filter(|path| trust == Trust::AnyFile || is_named(path));
         let files: Vec<(String, serde_json::Map<_, _>)> =
             data.filter_map(|path| Some((relative(root, path), object(path)?))).collect();
         let numbers = files.iter().flat_map(|(_, members)| members).filter(|(_, value)| value.is_number());

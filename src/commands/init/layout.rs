@@ -92,7 +92,7 @@ impl Finder<'_> {
         if lacks_scripts {
             starts.extend(self.scripts(Some((page, bundle.as_deref()))));
         }
-        let source = Source::new(&page.path, String::from_utf8_lossy(&std::fs::read(&page.path).unwrap_or_default()));
+        let source = Page::text_of(&page.path).unwrap_or_else(|| Source::new(&page.path, ""));
         let is_hole =
             |offset: &usize| page.script_holes.iter().chain(&page.style_holes).any(|hole| hole.span.contains(offset));
         for (offset, name) in open_placeholders(&source)?.into_iter().filter(|(_, name)| !name.starts_with("VITE_")) {

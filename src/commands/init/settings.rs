@@ -11,6 +11,8 @@ pub struct Settings {
     pub is_js1k: bool,
     pub is_webgl: bool,
     pub entry: Vec<String>,
+    pub body: Option<String>,
+    pub text_imports: BTreeSet<String>,
     pub define_from: BTreeSet<String>,
     pub identity: BTreeSet<String>,
     pub dev_blocks: BTreeSet<[String; 2]>,
@@ -72,11 +74,13 @@ impl Settings {
             Some("# Written by `smidge init`. Every key is optional, and paths start from this folder.\n".to_owned()),
             self.is_js1k.then(|| section("The rules to build for.", "target = \"js1k\"".into())),
             self.is_webgl.then(|| section("What the shim makes of its canvas.", "context = \"webgl\"".into())),
-            Some(entry),
+            (!self.entry.is_empty()).then_some(entry),
+            self.body.as_deref().map(|body| section("The page's markup.", format!("body = {}", toml(body)))),
             Some(section(
                 "A command that generates code or data first. smidge runs no script that is not named here.",
                 "# before = \"node tools/levels.js\"".into(),
             )),
+            list("The kinds of file whose import gives the text.", "text_imports", strings(&self.text_imports)),
             list("Files of constants.", "define_from", strings(&self.define_from)),
             list("Functions that only mark their argument.", "identity", strings(&self.identity)),
             list(

@@ -78,6 +78,13 @@ impl Tsconfig {
         mapped.into_iter().flatten().chain(base.map(|base| base.join(specifier))).collect()
     }
 
+    /// By TypeScript's older options, which the bundler reads the wrong way round. `None` leaves it to the newer one.
+    pub fn keeps_unused_imports(&self) -> Option<bool> {
+        let keeps = self.option(|it| it.preserve_value_imports);
+        let has_older = keeps.is_some() || self.option(|it| it.imports_not_used_as_values.clone()).is_some();
+        (has_older && self.option(|it| it.verbatim_module_syntax).is_none()).then(|| keeps == Some(true))
+    }
+
     /// The first value that a file gives to an option.
     pub fn option<T>(&self, read: impl Fn(&CompilerOptions) -> Option<T>) -> Option<T> {
         self.layers.iter().find_map(|(_, options)| read(options))

@@ -1,10 +1,10 @@
-//! Assignments that would create a global in a sloppy script, and throw in a module or other strict code.
+//! Uses of globals that throw and that are no plain reads: a handler's, and assignments in strict code.
 
 use oxc::ast::AstKind;
 use oxc::semantic::Semantic;
 
-use crate::platform::Traits;
-use crate::{Analysis, Cause, Error};
+use crate::platform::{Traits, is_among};
+use crate::{Analysis, Cause, Defines, Error, Script, Source, classic};
 
 struct Assignment {
     name: String,
@@ -13,6 +13,32 @@ struct Assignment {
 }
 
 impl Analysis {
+    /// The names that the page's handlers read, and that are neither the browser's nor anywhere in the scripts.
+    pub fn undefined_in_handlers(&self) -> Vec<String> {
+        if self.page.handlers.is_empty() || self.reach().is_open() {
+            return Vec::new();
+        }
+        let listeners: String =
+            self.page.handlers.iter().map(|code| format!("(function (event) {{{code}\n}});")).collect();
+        // A handler that does not parse never runs.
+        let Ok(handlers) = classic(&Script::whole(Source::new("handlers.js", listeners)), &Defines::new()) else {
+            return Vec::new();
+        };
+        let assigned = handlers.study(assignments).unwrap_or_default();
+        let scripts = self.programs.iter().chain(&self.page.scripts).map(|it| it.text());
+        let texts: Vec<&str> = scripts.chain(self.page.texts.iter().map(String::as_str)).collect();
+        let may_exist = |name: &String| {
+            // A handler also sees the members of its element, but these are the names that games start with.
+            Traits::of(name).is_some() && !is_among(name, "init start main run setup update draw")
+                || Traits::is_global(name)
+                || name == "undefined"
+                || assigned.iter().any(|it| it.name == *name)
+                || [".", "typeof "].iter().any(|before| handlers.text().contains(&format!("{before}{name}")))
+                || texts.iter().any(|text| text.contains(name))
+        };
+        handlers.facts().unwrap_or_default().free.into_iter().filter(|name| !may_exist(name)).collect()
+    }
+
     /// Each global that strict code assigns and nothing creates, with its first assignment.
     pub fn undeclared_in_strict_code(&self) -> Result<Vec<(String, Cause)>, Error> {
         let (mut throwing, mut created) = (Vec::<(String, Cause)>::new(), Vec::new());

@@ -161,8 +161,12 @@ impl Renamed {
     ) -> Result<Prepared, Error> {
         let (analysis, choices) = (&*self.analysis, &choices.for_preparation());
         let allows = |rewriting| surroundings.exemptions.allows(rewriting);
-        let mut edits = if allows(Rewriting::Shaders) { webgl::minify_shaders(analysis, choices, script) } else { Vec::new() };
-        if choices.webgl_numbers && allows(Rewriting::WebglConstants) && !analysis.solver.graph.constant_reads.is_empty() {
+        let mut edits =
+            if allows(Rewriting::Shaders) { webgl::minify_shaders(analysis, choices, script) } else { Vec::new() };
+        if choices.webgl_numbers
+            && allows(Rewriting::WebglConstants)
+            && !analysis.solver.graph.constant_reads.is_empty()
+        {
             edits.extend(webgl::inline_constants(analysis, &analysis.effects(|_| None), script));
         }
         let (program, knowledge) =

@@ -88,6 +88,16 @@ pub(super) fn is_stylesheet(path: &Path) -> bool {
     ["css", "scss", "sass"].contains(&extension(path).as_str())
 }
 
+/// What a specifier may mean, the likeliest first. Where file names ignore case, so do the names of packages.
+pub(super) fn spellings(name: &str) -> impl Iterator<Item = String> {
+    let endings = ["", ".mjs", ".mts", "/index.mjs", ".d.ts"].into_iter().map(move |ending| format!("{name}{ending}"));
+    endings.chain((!name.contains(['/', '.'])).then(|| name.to_lowercase()))
+}
+
+pub(super) fn is_text(path: &Path) -> bool {
+    TEXT_EXTENSIONS.contains(&extension(path).as_str())
+}
+
 /// What a module's id keeps of an import's query.
 pub(super) fn suffix_for(query: &str) -> String {
     let asks = |wish: &&str| query.split('&').any(|part| part.split('=').next() == Some(wish));
@@ -194,7 +204,7 @@ impl Loader {
         let (path, query) = id.rsplit_once('?').filter(|(_, query)| QUERIES.contains(query)).unwrap_or((id, ""));
         let path = Path::new(path);
         let kind = extension(path);
-        if query == "raw" || ["", "inline"].contains(&query) && TEXT_EXTENSIONS.contains(&kind.as_str()) {
+        if query == "raw" || ["", "inline"].contains(&query) && is_text(path) {
             let source = self.script(path)?.source;
             let code = format!("export default {}", quoted(&source.text().replace("\r\n", "\n")));
             return Ok((Mapped::standing_for(source, code), Language::JavaScript));

@@ -10,7 +10,7 @@ use oxc::ast::ast::{Argument, CallExpression, Expression, ImportExpression, NewE
 use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, Span};
 
-use super::loader::{Loader, is_script, real_path};
+use super::loader::{Loader, is_script, is_text, real_path};
 use super::{Platform, branches, receivers};
 use crate::front::namespaces;
 use crate::mapped::{Edit, Mapped};
@@ -55,6 +55,14 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
             kind if loads_module(kind) && branches::around(&dead, kind.span()).is_some() => {
                 edits.push((range(kind.span()), "Object()".into()));
             }
+            // A shader has nothing to export but its text, whatever a project's own plugin calls that.
+            AstKind::ImportDeclaration(import) if is_text(Path::new(import.source.value.as_str())) => {
+                if let Some([oxc::ast::ast::ImportDeclarationSpecifier::ImportSpecifier(only)]) =
+                    import.specifiers.as_ref().map(|it| &it[..])
+                {
+                    edits.push((range(only.span), format!("default as {}", only.local.name)));
+                }
+            }
             AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
                 edits.extend(asset_reference(new, &code, path, loader)?);
             }
@@ -94,11 +102,15 @@ fn computed_import(import: &ImportExpression<'_>, code: &Mapped, path: &Path) ->
     let files = path.with_file_name(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let modules = files.filter(|file| file != path && (is_script(file) || extension(file) == "json"));
     let mut names: Vec<String> = modules.filter_map(|file| Some(file.file_name()?.to_str()?.to_owned())).collect();
-    names.retain(|name| name.starts_with(stem) && name.ends_with(ending));
+    // Data that lies among the code may be private, so it takes a folder or a name of its own.
+    let takes_data = !stem.is_empty() || folder.contains(char::is_alphanumeric);
+    let is_public = |name: &str| !name.starts_with('.') && (takes_data || is_script(Path::new(name)));
+    names.retain(|name| name.starts_with(stem) && name.ends_with(ending) && is_public(name));
     names.sort();
     let source = range(import.source.span());
     if names.is_empty() {
-        return Err(code.error(ErrorKind::Import, format!("no module matches {start}*{ending}"), source.start));
+        let advice = if takes_data { "" } else { "; JSON files count only in a folder of their own" };
+        return Err(code.error(ErrorKind::Import, format!("no module matches {start}*{ending}{advice}"), source.start));
     }
     let specifiers = names.iter().map(|name| quoted(&format!("{folder}/{name}")));
     let table: String = specifiers.map(|specifier| format!("{specifier}: () => import({specifier}),")).collect();

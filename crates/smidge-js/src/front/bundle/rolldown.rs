@@ -88,6 +88,7 @@ fn options(loader: &Loader) -> BundlerOptions {
             }),
             typescript: Some(TypeScriptOptions {
                 remove_class_fields_without_initializer: Some(assigns_fields),
+                only_remove_type_imports: loader.tsconfig.keeps_unused_imports(),
                 ..Default::default()
             }),
             ..Default::default()
@@ -175,7 +176,7 @@ impl Plugin for Files {
 
         let site_paths = loader.places(name).into_iter().map(|path| path.display().to_string());
         let mut cause = None;
-        for candidate in site_paths.chain([name.to_owned(), format!("{name}.d.ts")]) {
+        for candidate in site_paths.chain(loader::spellings(name)) {
             let options = PluginContextResolveOptions { import_kind: args.kind, ..Default::default() };
             match context.resolve(&candidate, Some(importer), Some(options)).await? {
                 Ok(resolved) => {

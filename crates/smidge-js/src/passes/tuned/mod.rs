@@ -59,7 +59,8 @@ const INLINING: &[Step] = &[
     (Rewriting::SingleUses, &[single_use::inline]),
     (Rewriting::SingleUses, &[blocks::open]),
 ];
-const CLOSING: &[Step] = &[(Rewriting::Parameters, &[parameters::absorb_variables]), (Rewriting::Order, &[order::arrange])];
+const CLOSING: &[Step] =
+    &[(Rewriting::Parameters, &[parameters::absorb_variables]), (Rewriting::Order, &[order::arrange])];
 const SPELLING: &[Step] = &[(Rewriting::Spellings, &[keywords::prefer_var, forms::choose])];
 const MOST_ROUNDS: usize = 5;
 const MOST_KEPT: usize = 48;
