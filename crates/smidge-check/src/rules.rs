@@ -206,7 +206,8 @@ mod tests {
 
     #[test]
     fn an_error_page_is_not_judged_in_place_of_the_game() {
-        let run = Run { ending: Ending::NeverLoaded, is_blank: true, ..Run::default() };
+        let mut run = Run::default();
+        (run.ending, run.is_blank) = (Ending::NeverLoaded, true);
         let findings = judge(&run, &crate::Files::default(), None, Options::default());
         assert!(matches!(&findings[..], [only] if only.rule == Rule::Incomplete && only.message.contains("never")));
     }
