@@ -82,6 +82,7 @@ fn each_transformation_can_be_switched_off_and_the_game_stays_the_same() {
         function flap(times, unused) { return Math.sin(times) > 2 ? flap(times + 1, 0) : times }
         function once() { const late = Date.now() > 0; console.log(late, late) }
         once(); window.moth = new Moth(); onclick = () => alert(motto + name + motto)
+        onkeydown = () => { for (var turn = 0; turn < 2; ++turn) while (confirm(turn) !== true) alert(turn) }
         console.log(flap(1, 2), twice(box.wide), twice(size), Side.Left, Mood.Wild, moth.wingspan, 6 * 7, p.offsetWidth, flap(2, 1))";
     let page =
         "<style>p { width: 7.0px }</style> <!-- note --> <p id=p> </p><img src=art.png><script src=main.ts></script>";

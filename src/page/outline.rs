@@ -43,6 +43,8 @@ pub struct Outline {
     pub steps: Vec<Step>,
     /// A browser builds just this tree.
     pub is_regular: bool,
+    /// The start tags that only the end of the file closes, the outermost first.
+    pub left_open: Vec<usize>,
 }
 
 struct Builder<'a> {
@@ -52,7 +54,8 @@ struct Builder<'a> {
 
 impl Outline {
     pub fn of(nodes: &[Node]) -> Self {
-        let mut builder = Builder { outline: Self { steps: Vec::new(), is_regular: true }, open: Vec::new() };
+        let outline = Self { steps: Vec::new(), is_regular: true, left_open: Vec::new() };
+        let mut builder = Builder { outline, open: Vec::new() };
         for (index, node) in nodes.iter().enumerate() {
             let is_regular = match &node.kind {
                 Kind::Start(tag) => builder.start(index, tag),
@@ -69,11 +72,25 @@ impl Outline {
             };
             builder.outline.is_regular &= is_regular;
         }
+        builder.outline.left_open = builder.open.iter().map(|&(index, _)| index).collect();
         while !builder.open.is_empty() {
             builder.close();
         }
         builder.outline
     }
+}
+
+/// The end tags after which a further node is a child of the body.
+pub fn missing_ends(nodes: &[Node]) -> Vec<Node> {
+    let Outline { left_open, is_regular, .. } = Outline::of(nodes);
+    let end = |&index: &usize| match &nodes[index].kind {
+        // With no paragraph open, `</p>` would make one.
+        Kind::Start(tag) if tag.name != "body" && (is_regular || tag.name != "p") => {
+            Some(Node { kind: Kind::End { name: tag.name.clone(), tidy: is_regular }, place: None })
+        }
+        _ => None,
+    };
+    left_open.iter().rev().filter_map(end).collect()
 }
 
 impl<'a> Builder<'a> {

@@ -10,7 +10,7 @@ use super::choices::{Layout, PageChoices};
 use super::globals::{Scope, strict_directive};
 use super::steps::{Minified, Steps};
 use crate::artefact::Format;
-use crate::page::{self, Kind, Node, Printer};
+use crate::page::{self, Kind, Node, Part, Printer};
 use crate::quote::{self, BYTE_ORDER_MARK, Charset};
 use crate::traced::Traced;
 use crate::transformation::Transformation;
@@ -70,7 +70,8 @@ impl Drafter<'_> {
         let clear =
             [draft.before.text(), draft.after.text(), if draft.launch.is_none() { draft.text.text() } else { "" }];
         if !clear.iter().all(|text| text.is_ascii())
-            || (self.steps.format != Format::Js && self.steps.assets.inherit_charset())
+            || (self.steps.format != Format::Js
+                && (self.steps.assets.inherit_charset() || self.steps.site.shows_encoding))
         {
             let before = std::mem::take(&mut draft.before);
             draft.before.push(BYTE_ORDER_MARK, None);
@@ -129,7 +130,7 @@ impl Drafter<'_> {
                 || self.steps.site.outside.unknown)
             && !self.steps.site.outside.libraries
             && !facts.declared.contains_key("document");
-        if markup.is_empty() || !is_movable || !self.scope().may_eval(*index) {
+        if markup.is_empty() || markup.iter().any(holds_up_scripts) || !is_movable || !self.scope().may_eval(*index) {
             return None;
         }
         let mut text = Traced::default();
@@ -214,6 +215,17 @@ impl Drafter<'_> {
         }
         element.push("</script>", None);
         element
+    }
+}
+
+/// A script element waits for the stylesheets above it. Code that has written them itself does not.
+fn holds_up_scripts(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Start(tag) => tag.name == "link" && tag.lists("rel", "stylesheet"),
+        Kind::Css(parts) => {
+            parts.iter().any(|part| matches!(part, Part::Text(text) if text.to_ascii_lowercase().contains("@import")))
+        }
+        _ => false,
     }
 }
 

@@ -62,7 +62,7 @@ impl super::Site {
     /// Where code may look into the URL of an asset that it finds in the page.
     pub fn url_inspection(&self) -> Option<smidge_js::Cause> {
         const HOLDERS: &str = "src currentSrc srcset poster responseURL innerHTML outerHTML cssText background \
-            backgroundImage borderImage borderImageSource listStyleImage mask maskImage";
+            backgroundImage borderImage borderImageSource cursor listStyleImage mask maskImage";
         let is_linked = |node: &Node| matches!(&node.kind, Kind::Start(tag) if tag.attributes.iter().any(|it| it.name.ends_with("href") && it.rewritten.is_some()));
         let links = self.nodes.iter().any(is_linked).then_some("href");
         HOLDERS.split_whitespace().chain(links).find_map(|member| self.analysis.inspects_address(member))
@@ -99,7 +99,12 @@ impl Loader<'_> {
             self.site.outside.unknown |= is_among(&kind, "html htm");
             let own = Base::of(&found.path, &found.name);
             match kind.as_str() {
-                "html" | "htm" | "svg" => self.add_references(References::in_markup(&text), &own)?,
+                "html" | "htm" | "svg" => {
+                    let found = References::in_markup(&text);
+                    // A document in a frame or an `<object>` has the page for its `parent`.
+                    self.site.outside.unknown |= !(found.scripts.is_empty() && found.handlers.is_empty());
+                    self.add_references(found, &own)?;
+                }
                 "css" => self.add_urls(references::in_css(&text), &own)?,
                 "webmanifest" | "gltf" => self.add_urls(references::in_manifest(&text), &own)?,
                 "js" | "mjs" => {
@@ -111,6 +116,21 @@ impl Loader<'_> {
             }
         }
         Ok(index)
+    }
+
+    /// Ships what markup in a file loads, where code may put that file's text in the page.
+    pub(super) fn add_loaded_by_inserted_texts(&mut self) -> Result<()> {
+        let markup = self.site.analysis.texts(smidge_js::Sink::Markup);
+        let is_inserted = markup.meets_unknown && markup.rows.iter().any(|row| row.is_certain);
+        let (base, mut next) = (self.base.clone(), 0);
+        while let Some(asset) = self.site.assets.get(next).filter(|_| is_inserted) {
+            let text = std::str::from_utf8(&asset.data).unwrap_or_default();
+            let pieces = references::strings_of(text).into_iter().filter(|piece| piece.contains('<'));
+            let urls = pieces.flat_map(|piece| References::in_markup(&piece).loaded).collect();
+            self.add_urls(urls, &base)?;
+            next += 1;
+        }
+        Ok(())
     }
 
     /// Ships a file under its own name.

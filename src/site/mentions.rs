@@ -92,6 +92,7 @@ impl Loader<'_> {
             }
         }
         self.add_computed(&requests, &base)?;
+        self.add_loaded_by_inserted_texts()?;
         self.add_listed_files()?;
 
         self.add_loaded_by_outputs()

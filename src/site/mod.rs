@@ -4,6 +4,7 @@ mod access;
 mod assets;
 mod computed;
 mod dynamic_styles;
+mod encoding;
 mod entry;
 mod extras;
 mod files;
@@ -70,6 +71,8 @@ pub struct Site {
     /// What reading the site has had to leave as it is, at a cost.
     pub left_alone: Vec<LeftAlone>,
     pub observers: Observers,
+    /// It must be read as UTF-8 even where it is all ASCII.
+    pub shows_encoding: bool,
     pub property_rules: smidge_js::PropertyRules,
     pub restraint: Restraint,
     /// The page's scripts may call the browser's methods by aliases.
@@ -237,6 +240,7 @@ impl Site {
             analysis: Arc::new(Analysis::of(&[], &Default::default())?),
             left_alone: Vec::new(),
             observers: Observers::default(),
+            shows_encoding: false,
             drops_console: project.config.drop_console,
             property_rules: match project.config.restraint.allows(Transformation::Properties) {
                 true => project.config.props.clone(),
@@ -303,6 +307,7 @@ impl Site {
 impl Loader<'_> {
     fn finish(mut self) -> Site {
         self.site.observers = observers::observers(&self.site);
+        self.site.shows_encoding = encoding::is_shown(&self.site);
         self.site.restrain(&self.project.root);
         self.site.source_bytes = self.files.total_bytes();
         if let Some(script) = self.files.overlooked() {

@@ -1,8 +1,10 @@
 //! The files that markup, styles and manifests make the browser load. A comment or an editor's metadata loads nothing.
 
+use serde_json::Value;
 use smidge_js::Source;
 
 use crate::page::{self, Kind, RawElement, Tag, TokenKind, css, is_among};
+use crate::quote::BYTE_ORDER_MARK;
 
 /// Attributes that hold a URL which the browser loads, and the elements on which they do.
 const URL_ATTRIBUTES: [(&str, &str); 6] = [
@@ -57,16 +59,28 @@ pub fn in_css(text: &str) -> Vec<String> {
 
 /// The `src`s of a web app manifest, and the `uri`s of a glTF model.
 pub fn in_manifest(text: &str) -> Vec<String> {
-    let (mut urls, mut pending) = (Vec::new(), Vec::from_iter(serde_json::from_str::<serde_json::Value>(text)));
-    while let Some(value) = pending.pop() {
-        urls.extend(["src", "uri"].iter().filter_map(|key| value.get(key)?.as_str()).map(str::to_owned));
+    let strings = json_strings(text).unwrap_or_default().into_iter();
+    strings.filter(|(key, _)| is_among(key, "src uri")).map(|(_, url)| url).collect()
+}
+
+/// Those of a JSON text, or else the whole text.
+pub fn strings_of(text: &str) -> Vec<String> {
+    json_strings(text).map_or_else(|| vec![text.to_owned()], |all| all.into_iter().map(|(_, string)| string).collect())
+}
+
+/// Each with its key, which is empty in an array.
+fn json_strings(text: &str) -> Option<Vec<(String, String)>> {
+    let top = serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).ok()?;
+    let (mut strings, mut pending) = (Vec::new(), vec![(String::new(), top)]);
+    while let Some((key, value)) = pending.pop() {
         match value {
-            serde_json::Value::Array(items) => pending.extend(items),
-            serde_json::Value::Object(members) => pending.extend(members.into_values()),
+            Value::String(string) => strings.push((key, string)),
+            Value::Array(items) => pending.extend(items.into_iter().map(|item| (String::new(), item))),
+            Value::Object(members) => pending.extend(members),
             _ => {}
         }
     }
-    urls
+    Some(strings)
 }
 
 impl References {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use smidge_js::{Analysis, Cause, Part, Sink};
+use smidge_js::{Analysis, Cause, Part, Row, Sink};
 
 use super::references::{self, References};
 use crate::error::Result;
@@ -118,6 +118,18 @@ impl Requests {
                 requests.stored.extend(known_pieces(&texts.stored));
                 requests.meets_unknown |= texts.meets_unknown;
             }
+        }
+        // A cache loads what it is given, by methods whose names many other objects have too.
+        if analysis.reads_by_name("caches").is_some() {
+            let cached = analysis.texts(Sink::Stored).rows.into_iter().filter(|row| row.parts != [Part::Unknown]);
+            requests.all.extend(cached.map(|Row { parts, cause, .. }| Request {
+                parts,
+                is_certain: false,
+                is_script: false,
+                is_embedded: false,
+                is_repeated: true,
+                cause,
+            }));
         }
         // Code that was not followed may load any of the program's strings.
         if let Some(cause) = analysis.texts(Sink::Url).unknown {

@@ -11,7 +11,7 @@ use super::markup::{Markup, push_element};
 use super::observers::style_effects;
 use super::{Loader, PageScript};
 use crate::error::Result;
-use crate::page::{Kind, Node, Tag, displays_scripts, start_tag};
+use crate::page::{Kind, Node, Tag, displays_scripts, missing_ends, start_tag};
 use crate::project::relative;
 use crate::quote;
 
@@ -105,6 +105,9 @@ impl Loader<'_> {
             }
         }
         let deferred: Vec<Node> = markup.nodes.extract_if(.., is_deferred).collect();
+        if !deferred.is_empty() {
+            markup.nodes.extend(missing_ends(&markup.nodes));
+        }
         markup.nodes.extend(deferred);
         self.join_runs(markup.nodes, compiled, analysis)?;
         Ok(assets)

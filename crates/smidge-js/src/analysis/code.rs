@@ -12,7 +12,7 @@ use super::graph::*;
 use super::rows::Part;
 use super::solver::Solver;
 use super::strings::{Spelt, Strings};
-use crate::platform::members::{WINDOW_NAMES, is_handler};
+use crate::platform::members::{WINDOW_NAMES, is_handler, may_be_handler};
 use crate::platform::{Sink, is_among};
 use crate::{Defines, Program, Script, Source, classic};
 
@@ -215,7 +215,8 @@ impl Search<'_> {
                 let name = lower[..equals].trim_end().rsplit(|it| !is_in_name(it)).next().unwrap_or_default();
                 let is_computed =
                     name.contains(GAP) && (name.starts_with("on") || name.starts_with(GAP) && names_handler);
-                if is_handler(name) || is_computed {
+                let is_in_tag = || lower[..equals].rfind('<') > lower[..equals].rfind('>');
+                if is_handler(name) || is_computed || !is_stored && may_be_handler(name) && is_in_tag() {
                     let (code, is_ended) = attribute_value(&text[equals + 1..]);
                     // A character reference may stand for any sign.
                     if code.contains('&') && !code.contains("&&") {

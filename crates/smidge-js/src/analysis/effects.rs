@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Analysis;
 use super::graph::*;
 use crate::platform::members::{ITERATOR_MAKERS, is_handler};
-use crate::platform::methods::{BIG_INTEGERS, INPUT_DISPATCHERS, MUTABLE_TEXTS};
+use crate::platform::methods::{BIG_INTEGERS, INPUT_DISPATCHERS, MUTABLE_TEXTS, URL_PARTS};
 use crate::platform::{Builtin, Class, Sink, is_among};
 
 /// A set of names that may also be all of them.
@@ -170,7 +170,8 @@ impl Analysis {
 
     fn converts_mutables(&self) -> bool {
         let graph = &self.solver.graph;
-        let has_mutable_hosts = MUTABLE_TEXTS.split_whitespace().any(|name| self.reads_by_name(name).is_some());
+        let has_mutable_hosts = MUTABLE_TEXTS.split_whitespace().any(|name| self.reads_by_name(name).is_some())
+            || URL_PARTS.split(' ').any(|name| self.writes(name).is_some());
         let is_mutable = |&value: &Value| match graph.kind(value) {
             Kind::Host => value != BROWSER || has_mutable_hosts,
             kind => kind == Kind::List,

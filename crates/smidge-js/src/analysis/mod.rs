@@ -195,12 +195,15 @@ impl Analysis {
         by_member.map(|places| places[0]).or(global).or(self.code.words.get(member).copied()).map(|at| self.cause(at))
     }
 
-    /// Whether code may assign to this member of one of the browser's objects, or name it in options or keyframes.
+    /// Whether code may assign to this member of one of the browser's objects, set its attribute, or name it in
+    /// options or keyframes.
     pub fn writes(&self, member: &str) -> Option<Cause> {
         let (graph, writes) = (&self.solver.graph, &self.solver.contacts.writes);
         let places = writes.iter().filter(|(name, _)| graph.may_be(**name, member));
         let first = places.map(|(&name, &at)| (graph.is_pattern(name), at)).min().map(|(_, at)| at);
-        first.or_else(|| self.unseen(member)).map(|at| self.cause(at))
+        let mut attributes = self.strings.set_attributes.iter();
+        let attribute = attributes.find(|(name, _)| name.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(member)));
+        first.or(attribute.map(|&(_, at)| at)).or_else(|| self.unseen(member)).map(|at| self.cause(at))
     }
 
     /// Whether the program reads a member of this name back from nothing but the browser's objects.

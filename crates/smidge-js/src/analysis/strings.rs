@@ -37,6 +37,8 @@ pub(crate) struct Strings {
     stored: Vec<Value>,
     /// The program gives an element a handler as the text of an attribute.
     pub sets_handlers: bool,
+    /// The attributes that it sets, in lower case. `None` may be any.
+    pub set_attributes: Vec<(Option<String>, At)>,
 }
 
 /// The strings that may reach some sinks.
@@ -94,30 +96,17 @@ impl Strings {
         // What an object gives for its text goes wherever that text does.
         strings.add(solver, Ending { var: graph.converted, sink: Sink::Stored, at: At::NOWHERE, is_certain: true });
         for (var, names, at) in attributes {
-            let sinks = strings.sinks_of_attribute(solver, names);
+            let names = strings.spell_vars(solver, &[(names, At::NOWHERE, true)], &[]);
+            strings.set_attributes.extend(names.rows.iter().filter_map(|(row, ..)| match &row[..] {
+                [Part::Known(name)] => Some((Some(name.to_ascii_lowercase()), at)),
+                [Part::Known(start), ..] if start.contains('-') => None,
+                _ => Some((None, at)),
+            }));
+            let sinks = sinks_of_attribute(&names);
             strings.sets_handlers |= sinks.contains(&Sink::Handler);
             sinks.iter().for_each(|&sink| strings.add(solver, Ending { var, sink, at, is_certain: sinks.len() == 1 }));
         }
         strings
-    }
-
-    fn sinks_of_attribute(&self, solver: &Solver, names: Var) -> Vec<Sink> {
-        let spelt = self.spell_vars(solver, &[(names, At::NOWHERE, true)], &[]);
-        let mut sinks = Vec::new();
-        for (row, ..) in &spelt.rows {
-            let start =
-                if let Some(Part::Known(start)) = row.first() { start.to_ascii_lowercase() } else { String::new() };
-            let own: &[Sink] = match &row[..] {
-                [Part::Known(_)] if may_be_handler(&start) => &[Sink::Handler],
-                [Part::Known(_)] => &[sink_of_member(&start), Sink::Stored][..1 + usize::from(start.contains("href"))],
-                _ if start.starts_with("on") || start == "o" => &[Sink::Handler],
-                [] | [Part::Known(_) | Part::Number, ..] => &[Sink::Stored],
-                _ if spelt.pieces().any(super::code::starts_handler) => &[Sink::Unknown, Sink::Handler],
-                _ => &[Sink::Unknown],
-            };
-            sinks.extend(own.iter().filter(|sink| !sinks.contains(*sink)).collect::<Vec<_>>());
-        }
-        sinks
     }
 
     fn add(&mut self, solver: &Solver, ending: Ending) {
@@ -207,6 +196,23 @@ impl Strings {
         }
         Spelt { stored_functions: speller.functions, ..spelt }
     }
+}
+
+fn sinks_of_attribute(names: &Spelt) -> Vec<Sink> {
+    let mut sinks = Vec::new();
+    for (row, ..) in &names.rows {
+        let start = if let Some(Part::Known(start)) = row.first() { start.to_ascii_lowercase() } else { String::new() };
+        let own: &[Sink] = match &row[..] {
+            [Part::Known(_)] if may_be_handler(&start) => &[Sink::Handler],
+            [Part::Known(_)] => &[sink_of_member(&start), Sink::Stored][..1 + usize::from(start.contains("href"))],
+            _ if start.starts_with("on") || start == "o" => &[Sink::Handler],
+            [] | [Part::Known(_) | Part::Number, ..] => &[Sink::Stored],
+            _ if names.pieces().any(super::code::starts_handler) => &[Sink::Unknown, Sink::Handler],
+            _ => &[Sink::Unknown],
+        };
+        sinks.extend(own.iter().filter(|sink| !sinks.contains(*sink)).collect::<Vec<_>>());
+    }
+    sinks
 }
 
 /// The objects and maps whose keys are all whole literals, so that one name does as well as another.

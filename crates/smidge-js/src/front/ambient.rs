@@ -35,7 +35,7 @@ impl Ambient {
         let mut scripts = Vec::new();
         for path in declaration_files(folder) {
             let source = Source::read(&path)?;
-            if source.text().contains("const enum") {
+            if source.text().contains("enum") {
                 scripts.push(Script::whole(source));
             }
         }

@@ -87,7 +87,7 @@ const ANY_PLACE: &[usize] = &[0, 1, 2, 3];
 const METHODS: &[Method] = &[
     ("fetch Audio Request", &[0], Sink::Url),
     ("open", &[1], Sink::Url),
-    ("URL assign sendBeacon EventSource WebSocket", &[0], Sink::Link),
+    ("URL assign replace navigate openWindow redirect sendBeacon EventSource WebSocket", &[0], Sink::Link),
     ("Worker SharedWorker addModule register", &[0], Sink::Script),
     ("importScripts", ANY_PLACE, Sink::Script),
     ("write writeln", ANY_PLACE, Sink::Markup),
@@ -140,13 +140,18 @@ impl TextArguments {
     }
 }
 
+/// The members and attributes that hold a URL on some of the browser's objects.
+const LINKS: &str = "href xlink:href baseVal location pathname action formAction formaction srcset imageSrcset \
+    imagesrcset data background";
+
+/// The members of options that do: those of a notification, and of a media session's artwork.
+pub(crate) const LINK_OPTIONS: &str = "icon badge image src";
+
 /// What a string that is assigned to `member` of one of the browser's objects is taken for.
 pub(crate) fn sink_of_member(member: &str) -> Sink {
     match member {
         "src" | "poster" => Sink::Url,
-        "href" | "xlink:href" | "baseVal" | "location" | "action" | "formAction" | "formaction" | "srcset" => {
-            Sink::Link
-        }
+        _ if is_among(member, LINKS) => Sink::Link,
         "innerHTML" | "outerHTML" | "srcdoc" => Sink::Markup,
         "style" | "cssText" => Sink::Style,
         "text" | "textContent" | "innerText" | "nodeValue" => Sink::Content,
@@ -155,9 +160,13 @@ pub(crate) fn sink_of_member(member: &str) -> Sink {
     }
 }
 
+/// Browsers have these attributes, and no standard's interface does.
+const UNSPECIFIED_HANDLERS: &str = "onfocusin onfocusout onmousewheel onsearch onbeforecopy onbeforecut onbeforepaste";
+
 /// Whether the browser runs what is assigned to this member, or written in this attribute, when an event comes.
 pub(crate) fn is_handler(name: &str) -> bool {
-    name.starts_with("on") && Traits::of(name).is_some_and(|traits| traits.has(Traits::USES_ASSIGNED))
+    let is_member = || Traits::of(name).is_some_and(|traits| traits.has(Traits::USES_ASSIGNED));
+    name.starts_with("on") && (is_member() || is_among(name, UNSPECIFIED_HANDLERS))
 }
 
 /// Whether a browser that is newer than the tables might.
@@ -185,8 +194,9 @@ pub(super) const TIMINGS: [(&str, Traits); 4] = [
     ),
     ("queueMicrotask MutationObserver", Traits::QUEUES_MICROTASK),
     (
-        "abort blur checkValidity click close dispatchEvent execCommand focus reportValidity requestSubmit reset select \
-         submit",
+        "abort blur checkValidity click close dispatchEvent execCommand focus hidePopover navigate print pushState remove \
+         removeChild replaceChild replaceChildren replaceState replaceWith reportValidity requestClose requestSubmit \
+         reset select show showModal showPopover submit togglePopover",
         Traits::DISPATCHES,
     ),
     ("write writeln", Traits::WRITES_DOCUMENT),

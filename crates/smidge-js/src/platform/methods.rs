@@ -18,6 +18,8 @@ pub(crate) const MUTABLE_TEXTS: &str = "URL URLSearchParams searchParams classLi
     DOMMatrix getTransform hash pushState replaceState setTime setDate setHours setMinutes setSeconds setMilliseconds \
     setMonth setFullYear setYear setUTCDate setUTCHours setUTCMinutes setUTCSeconds setUTCMilliseconds setUTCMonth \
     setUTCFullYear";
+/// To set one of these changes the text of a link, or of `location`.
+pub(crate) const URL_PARTS: &str = "href hash search pathname";
 /// What gives a big integer, besides a literal.
 pub(crate) const BIG_INTEGERS: &str = "BigInt BigInt64Array BigUint64Array getBigInt64 getBigUint64 epochNanoseconds";
 /// The methods that can run a handler of one of those before they return.

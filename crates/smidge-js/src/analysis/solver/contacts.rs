@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
-use crate::platform::members::{ADDRESSES, SCRIPT_FILLERS, is_handler, may_be_handler, sink_of_member};
+use crate::platform::members::{ADDRESSES, LINK_OPTIONS, SCRIPT_FILLERS, is_handler, may_be_handler, sink_of_member};
 use crate::platform::{Builtin, Context, Interface, Sink, Traits, is_among};
 
 /// Each name here may also be a pattern.
@@ -133,6 +133,9 @@ impl Solver {
         self.contacts.writes.entry(name).or_insert(self.graph.at);
         let text = self.declaration(name, values);
         self.graph.use_as(text, Sink::Option);
+        if is_among(self.graph.word(name), LINK_OPTIONS) {
+            self.graph.use_as(values, Sink::Link);
+        }
     }
 
     fn note_style(&mut self, name: Name, values: Var) {

@@ -16,6 +16,11 @@ impl Solver {
         let (kind, word) = (self.graph.kind(object), self.graph.word(name).to_owned());
         if object == FOREIGN {
             self.graph.add(values, FOREIGN);
+            // It may be a promise, whose callbacks run as soon as the script has ended.
+            if is_among(&word, "then catch finally") {
+                self.hold(values, Member::Function(Builtin::Browser(Traits::QUEUES_MICROTASK)), &word);
+                self.handles_rejections = true;
+            }
             return self.pin(id, Reason::UnknownCode);
         }
         if let Kind::Function(function) = kind {

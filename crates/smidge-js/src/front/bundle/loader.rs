@@ -19,8 +19,8 @@ use crate::{Defines, Error, ErrorKind, Markers, Script, Source};
 const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const TEXT_EXTENSIONS: [&str; 11] =
     ["glsl", "vert", "frag", "vs", "fs", "vsh", "fsh", "vertex", "fragment", "wgsl", "html"];
-/// Vite's ways to import a file. Of two, such as `?worker&inline`, the earlier counts.
-const QUERIES: [&str; 6] = ["raw", "url", "no-inline", "worker", "sharedworker", "inline"];
+/// Vite's ways to import a file, and one for `with { type: "css" }`. Of two, such as `?worker&inline`, the earlier counts.
+const QUERIES: [&str; 7] = ["raw", "url", "no-inline", "worker", "sharedworker", "inline", "sheet"];
 const NEEDS_COMPILER: [&str; 5] = ["less", "styl", "vue", "svelte", "coffee"];
 
 /// A stylesheet's module is a call to this name and a number. The order of the calls is the order of the sheets.
@@ -213,11 +213,16 @@ impl Loader {
         let generated =
             || self.generator.as_ref().and_then(|it| it.module(&self.shown(path))).transpose().map_err(failed);
         let code = match kind.as_str() {
-            _ if query == "inline"
+            _ if matches!(query, "inline" | "sheet")
                 && let Some(generator) = &self.generator =>
             {
                 let (text, path) = (generator.inlined(&self.shown(path)).map_err(failed)?, self.shown(path));
-                let code = format!("export default {}", quoted(&text));
+                let code = match query {
+                    "sheet" => {
+                        format!("let it = new CSSStyleSheet; it.replaceSync({}); export default it", quoted(&text))
+                    }
+                    _ => format!("export default {}", quoted(&text)),
+                };
                 return Ok((Mapped::standing_for(Source::new(path, text), code), Language::JavaScript));
             }
             _ if query.ends_with("worker") => {

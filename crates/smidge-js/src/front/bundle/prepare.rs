@@ -6,7 +6,9 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, CallExpression, Expression, ImportExpression, NewExpression};
+use oxc::ast::ast::{
+    Argument, BindingPattern, CallExpression, Expression, ImportDeclaration, ImportExpression, NewExpression,
+};
 use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, Span};
 
@@ -55,6 +57,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
             kind if loads_module(kind) && branches::around(&dead, kind.span()).is_some() => {
                 edits.push((range(kind.span()), "Object()".into()));
             }
+            AstKind::ImportDeclaration(import) if let Some(edit) = typed_import(import) => edits.push(edit),
             // A shader has nothing to export but its text, whatever a project's own plugin calls that.
             AstKind::ImportDeclaration(import) if is_text(Path::new(import.source.value.as_str())) => {
                 if let Some([oxc::ast::ast::ImportDeclarationSpecifier::ImportSpecifier(only)]) =
@@ -64,7 +67,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                 }
             }
             AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
-                edits.extend(asset_reference(new, &code, path, loader)?);
+                edits.extend(asset_reference(new, &semantic, &code, path, loader)?);
             }
             AstKind::ImportExpression(import) => edits.extend(computed_import(import, &code, path)?),
             AstKind::CallExpression(call) if loader.platform == Platform::Browser => {
@@ -76,6 +79,20 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     // What is put ahead of a name stays when the name is replaced.
     edits.sort_by_key(|(range, _)| !range.is_empty());
     Ok(code.edited(edits))
+}
+
+/// `with { type: "css" }` and `"text"` become the queries that give the same.
+fn typed_import(import: &ImportDeclaration<'_>) -> Option<Edit> {
+    let clause = import.with_clause.as_ref()?;
+    let query = match clause.with_entries.iter().find(|it| it.key.as_arena_str() == "type")?.value.value.as_str() {
+        "css" => "sheet",
+        "text" => "raw",
+        _ => return None,
+    };
+    Some((
+        import.source.span.start as usize..clause.span.end as usize,
+        quoted(&format!("{}?{query}", import.source.value)),
+    ))
 }
 
 fn loads_module(kind: AstKind<'_>) -> bool {
@@ -122,18 +139,41 @@ fn computed_import(import: &ImportExpression<'_>, code: &Mapped, path: &Path) ->
 /// `new URL("./a.png", import.meta.url)` becomes `new URL("src/a.png", document.baseURI)`.
 fn asset_reference(
     new: &NewExpression<'_>,
+    semantic: &Semantic<'_>,
     code: &Mapped,
     path: &Path,
     loader: &Loader,
 ) -> Result<Option<Edit>, Error> {
-    let [first, Argument::StaticMemberExpression(base)] = new.arguments.as_slice() else { return Ok(None) };
-    if !new.callee.is_specific_id("URL")
-        || !matches!(base.object, Expression::ImportMeta(_))
-        || base.property.name != "url"
-    {
-        return Ok(None);
+    match new.arguments.as_slice() {
+        [first, base]
+            if new.callee.is_specific_id("URL")
+                && base.as_expression().is_some_and(|it| is_own_url(it, semantic, true)) =>
+        {
+            url_arguments(first, base.span(), code, path, loader)
+        }
+        _ => Ok(None),
     }
-    url_arguments(first, base.span, code, path, loader)
+}
+
+/// Whether it is `import.meta.url`, or with `follows` a variable that is only ever that.
+fn is_own_url(expression: &Expression<'_>, semantic: &Semantic<'_>, follows: bool) -> bool {
+    let (expression, scoping) = (expression.get_inner_expression(), semantic.scoping());
+    if let Some(member) = expression.as_member_expression() {
+        return matches!(member.object(), Expression::ImportMeta(_)) && member.static_property_name() == Some("url");
+    }
+    let symbol = expression.get_identifier_reference().and_then(|name| syntax::symbol_of(name, scoping));
+    let Some(symbol) = symbol.filter(|&it| follows && !scoping.symbol_is_mutated(it)) else { return false };
+    let AstKind::VariableDeclarator(declarator) = semantic.symbol_declaration(symbol).kind() else { return false };
+    match (&declarator.id, &declarator.init) {
+        (BindingPattern::BindingIdentifier(_), Some(value)) => is_own_url(value, semantic, false),
+        (BindingPattern::ObjectPattern(pattern), Some(Expression::ImportMeta(_))) => {
+            pattern.properties.iter().any(|it| {
+                it.key.is_specific_static_name("url")
+                    && it.value.get_binding_identifier().is_some_and(|it| it.symbol_id() == symbol)
+            })
+        }
+        _ => false,
+    }
 }
 
 /// `import.meta.resolve("./a.png")` becomes `new URL("src/a.png", document.baseURI).href`.

@@ -1,0 +1,38 @@
+//! Whether a page can tell in which encoding it was read, although all of its own text is ASCII.
+
+use smidge_js::{Part, Sink};
+
+use super::Site;
+use crate::page::{Kind, is_among};
+
+/// A URL's query and a form's fields are sent in the page's encoding.
+pub(super) fn is_shown(site: &Site) -> bool {
+    let analysis = &site.analysis;
+    let in_markup = site.nodes.iter().any(|node| match &node.kind {
+        Kind::Start(tag) => {
+            let mut urls = tag.attributes.iter().filter(|it| is_among(&it.name, "href src"));
+            tag.name == "form" || urls.any(|url| has_wide_query(&[Part::Known(url.value.clone())]))
+        }
+        _ => false,
+    });
+    let in_code = |sink| {
+        let texts = analysis.texts(sink);
+        let rows = texts.rows.iter().filter(|row| row.is_certain);
+        let starts_query = |part: &Part| matches!(part, Part::Known(text) if text.contains('?') && text.contains('='));
+        rows.clone().any(|row| has_wide_query(&row.parts))
+            || rows.count() > 0 && texts.fillers.iter().flatten().any(starts_query)
+    };
+    in_markup
+        || [Sink::Url, Sink::Link, Sink::Markup].into_iter().any(in_code)
+        || ["characterSet", "charset", "inputEncoding"].iter().any(|member| analysis.reads_by_name(member).is_some())
+        || analysis.reads_by_name("location").and(analysis.writes("search")).is_some()
+}
+
+/// Whether more than ASCII may follow a `?`.
+fn has_wide_query(parts: &[Part]) -> bool {
+    let mut query = parts.iter().skip_while(|part| !matches!(part, Part::Known(text) if text.contains('?')));
+    query.any(|part| match part {
+        Part::Known(text) => !text.is_ascii(),
+        other => *other == Part::Unknown,
+    })
+}

@@ -1,0 +1,3 @@
+import sheet from "./hud.css" with { type: "css" };
+document.adoptedStyleSheets = [sheet];
+console.log(hud.offsetWidth);

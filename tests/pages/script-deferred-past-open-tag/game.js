@@ -1,0 +1,3 @@
+function collect() { score.textContent = +score.textContent + 10; }
+collect();
+console.log(score.textContent);

@@ -1,0 +1,2 @@
+var pending = [], state = "loading";
+Promise.allSettled(pending).then(() => (state = "ready"));
