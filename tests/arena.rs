@@ -63,6 +63,7 @@ fn the_release_fits_passes_the_check_and_plays_online() {
     folder.unzip("release.zip");
     drive(&folder, "server.mjs", &["release.zip.files"]);
     drive(&folder, "release.mjs", &["release.zip.files"]);
+    drive(&folder, "relay.mjs", &["release.zip.files"]);
 }
 
 #[test]

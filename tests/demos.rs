@@ -1,7 +1,8 @@
-//! The 1k demos of `examples/`: each fits its budget, passes `check`, and is played against an oracle.
+//! The 1k demos of `examples/`: each fits its budget, passes `check`, and is played against an oracle. And the starter.
 
 mod support;
 
+use support::Folder;
 use support::demo::{built, drive};
 
 #[test]
@@ -43,4 +44,12 @@ fn epicycles_trace_the_drawn_points() {
 #[test]
 fn a_hundred_generated_shaders_compile() {
     drive(&built("shaders", 1024), "shaders.mjs", "dist/index.html");
+}
+
+#[test]
+fn the_starter_keeps_its_best_score_whatever_storage_does() {
+    let folder = Folder::of(&[]);
+    folder.smidge("new game", 0);
+    folder.smidge("build game --effort fast -o game.zip", 0);
+    drive(&folder, "starter.mjs", &folder.unzip("game.zip"));
 }

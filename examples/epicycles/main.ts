@@ -3,6 +3,8 @@
 const TURN = 6.2832;
 /** The pixels between two samples of a shape. */
 const SPACING = 4;
+/** A press that moves no further is a click, and leaves the shape as it is. */
+const LONGEST_CLICK = 18;
 const FRAMES_PER_LAP = 600;
 const KEY_UP = 38;
 const KEY_DOWN = 40;
@@ -53,7 +55,7 @@ function sampleUpTo(x: number, y: number): void {
 /** Closes the shape, and takes its discrete Fourier transform. */
 function makeGears(): void {
   chain(samples.slice(0, 1), 0);
-  if (samples[0]) sampleUpTo(tipX, tipY);
+  sampleUpTo(tipX, tipY);
   gears = samples.map((_, speed) => {
     speed -= samples.length >> 1;
     chain(samples, -speed / samples.length);
@@ -88,13 +90,18 @@ function draw(): void {
 }
 
 a.onpointerdown = (event) => {
-  samples = [];
-  gears = [];
   penX = event.offsetX;
   penY = event.offsetY;
 };
-a.onpointermove = (event) => event.buttons && sampleUpTo(event.offsetX, event.offsetY);
-onpointerup = makeGears;
+a.onpointermove = (event) => {
+  if (!event.buttons) return;
+  if (gears[0] && Math.hypot(event.offsetY - penY, event.offsetX - penX) > LONGEST_CLICK) {
+    samples = [];
+    gears = [];
+  }
+  if (!gears[0]) sampleUpTo(event.offsetX, event.offsetY);
+};
+onpointerup = () => gears[0] || makeGears();
 onkeydown = (event) => {
   if (event.which == KEY_UP) gearCount++;
   if (event.which == KEY_DOWN && gearCount > 1) gearCount--;

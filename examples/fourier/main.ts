@@ -8,8 +8,8 @@ const HALF = CHANNELS / 2;
 const MIDDLE = HALF + SIDE * 2;
 /** Eight passes transform the columns, and eight more the rows. */
 const PASSES_PER_AXIS = 8;
-/** Of the brush, between two places of the pointer. */
-const STAMPS = 99;
+/** Of the brush, between two places of the pointer: enough for the thinnest to cross the image. */
+const STAMPS = SIDE;
 
 document.write(
   "Draw on the left. Its spectrum is on the right." +
@@ -18,6 +18,9 @@ document.write(
 );
 const form = document.forms[0];
 const [brushSize, brushShape, brushColour] = form as unknown as HTMLInputElement[];
+/** Where the pointer was last. An event's `movementX` would not do: for a finger it is 0, or in the screen's pixels. */
+let lastX: number;
+let lastY: number;
 
 function showSpectrum(): void {
   const image = c.getImageData(0, 0, SIDE, SIDE);
@@ -76,8 +79,17 @@ function reset(): void {
   showSpectrum();
 }
 
-a.onpointerdown = a.onpointermove = (event) =>
-  event.buttons && paint(event.offsetX | 0, event.offsetY | 0, event.movementX, event.movementY);
+function follow(event: PointerEvent): void {
+  lastX = event.offsetX;
+  lastY = event.offsetY;
+}
+
+// A finger comes over the canvas as it lands, so no stroke joins the one before.
+a.onpointerover = follow;
+a.onpointerdown = a.onpointermove = (event) => {
+  if (event.buttons) paint(event.offsetX | 0, event.offsetY | 0, event.offsetX - lastX, event.offsetY - lastY);
+  follow(event);
+};
 form.onreset = reset;
 b.style = "display:grid;place-items:center;gap:2em;padding:4em 0;font:1em arial;color:#fff;background:#234";
 a.style = "touch-action:none";

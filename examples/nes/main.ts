@@ -15,9 +15,11 @@ file.oninput = async () => {
   // There is no file if the dialog was cancelled.
   for (const chosen of file.files!) {
     const rom = await chosen.bytes();
-    if (rom.slice(0, 4).join() != SIGNATURE) return alert("Not a NES ROM");
     const contents = rom.slice(rom[Header.Flags] & HAS_TRAINER ? 16 + 512 : 16);
     const programBytes = rom[Header.ProgramBanks] * BANK_BYTES;
+    // A bank of tiles is half as long. If the header itself is cut short, this is NaN.
+    const isWhole = contents.length >= programBytes + (rom[Header.TileBanks] * BANK_BYTES) / 2;
+    if (rom.slice(0, 4).join() != SIGNATURE || !isWhole) return alert("Not a whole NES ROM");
     text.textContent = disassemble(contents, programBytes);
     // A cartridge without tile banks keeps its tiles somewhere in the program.
     drawTiles(contents.slice(rom[Header.TileBanks] && programBytes));

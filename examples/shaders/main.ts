@@ -8,7 +8,8 @@ const BRANCHES = 6;
 const DEPTH = 5;
 const EDITOR_PIXELS = 120;
 
-document.write("<textarea rows=7 style=width:99%></textarea>");
+// Its height is in pixels, since that of a row depends on the font.
+document.write(`<textarea style=width:100%;height:${EDITOR_PIXELS}px;float:left;box-sizing:border-box></textarea>`);
 const editor = b.lastChild as HTMLTextAreaElement;
 let program: WebGLProgram;
 let seconds = 0;
@@ -28,13 +29,15 @@ function attach(kind: number, source: string): void {
 function run(): void {
   program = g.createProgram();
   attach(g.VERTEX_SHADER, "attribute vec4 p;void main(){gl_Position=p;}");
-  // What Shadertoy puts around a shader.
+  // What Shadertoy puts around a shader. A directive must start its line, and a `//` comment runs to the end of one.
   attach(
     g.FRAGMENT_SHADER,
-    `precision highp float;uniform float iTime;vec3 iResolution=vec3(${[a.width, a.height]},1);${editor.value}void main(){mainImage(gl_FragColor,gl_FragCoord.xy);}`,
+    `precision highp float;uniform float iTime;vec3 iResolution=vec3(${[a.width, a.height]},1);\n${editor.value}\nvoid main(){mainImage(gl_FragColor,gl_FragCoord.xy);}`,
   );
   g.linkProgram(program);
   g.useProgram(program);
+  // WebGL refuses a program that did not compile. The picture then stands still, and the text says why.
+  editor.style.color = g.getError() ? "red" : "";
 }
 
 function generate(): void {

@@ -13,9 +13,10 @@ export function findProgram(variable, names) {
 }
 
 /** Starts the server.js in `folder`, which ends with this process. Gives the address that it prints. */
-export async function startServer(folder, settings = { PORT: "0" }) {
+export async function startServer(folder, settings = { PORT: "0" }, signal = undefined) {
   const server = spawn(process.execPath, [join(folder, "server.js")], { env: settings, stdio: ["ignore", "pipe", "inherit"] });
   process.on("exit", () => server.kill());
+  signal?.addEventListener("abort", () => server.kill());
   const [line] = await once(server.stdout, "data");
   server.stdout.unref();
   server.unref();
@@ -59,15 +60,21 @@ function instrument() {
     channel.send = (text) => (probe.sent++, send(text));
     channel.addEventListener("message", () => probe.received++);
     probe.channels.push(channel);
+    probe.connection = this;
     probe.servers.push(...this.getConfiguration().iceServers);
     return channel;
   };
 }
 
+export const textOf = (page, selector) => page.evaluate((selector) => document.querySelector(selector).innerText, selector);
+export const isShown = (page, selector) => page.evaluate((selector) => document.querySelector(selector).checkVisibility(), selector);
+export const playersOf = async (page) => (await textOf(page, "#scores")).split("\n").filter((line) => !line.includes(" bot "));
+export const titlesOf = async (page) => (await playersOf(page)).map((line) => line.match(/\w+/)[0]).toSorted();
+
 export async function waitForPeers(page, count) {
   // The links to the rooms go when the server has answered.
   const isConnected = (count) =>
-    !document.querySelector("a[href]") && probe.channels.filter((channel) => channel.readyState === "open").length === count;
+    document.querySelector("#rooms").hidden && probe.channels.filter((channel) => channel.readyState === "open").length === count;
   for (let tries = 0; !(await page.evaluate(isConnected, count)); tries++) {
     assert.ok(tries < 6000, "the pages did not connect");
     await sleep(50);
@@ -102,6 +109,7 @@ export class Party {
     page.on("pageerror", (error) => this.errors.push(error.stack));
     page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
     page.on("request", (request) => this.requests.push(request.url()));
+    await this.prepare?.(page);
     await page.addInitScript(instrument);
     await page.goto(url);
     this.pages.push(page);
@@ -113,7 +121,7 @@ export class Party {
     const others = this.pages.length;
     const page = await this.open(url);
     await waitForPeers(page, others);
-    await page.evaluate((index) => document.querySelectorAll("#faces a")[index].click(), others);
+    await page.evaluate((index) => document.querySelectorAll("#faces button")[index].click(), others);
     await page.keyboard.press("m");
     return page;
   }

@@ -105,9 +105,14 @@ async function play(page) {
   assert.equal((await gearsNow()).length, 2);
   assert.ok(farthest(await page.evaluate(() => window.step().lineTo), outline) > 30, "the trace follows the gears at once");
 
-  // A click draws no shape.
+  // A click leaves the shape, even from an unsteady hand.
+  const sizes = async () => (await gearsNow()).map(([, , radius]) => radius);
+  const before = await sizes();
   await page.mouse.click(300, 300);
-  assert.deepEqual(await gearsNow(), []);
+  await page.mouse.down();
+  await page.mouse.move(306, 305);
+  await page.mouse.up();
+  assert.deepEqual(await sizes(), before);
 }
 
 await withDemo(play, { prepare: (page) => page.addInitScript(takeOver) });

@@ -93,4 +93,19 @@ await withDemo(async (page) => {
   const picture = await green(0);
   for (let step = 0; step <= 50; step++) assert.equal(picture[40 + 3 * step + (200 - step) * SIDE], 255, "a gap");
   await assertInStep();
+  await page.mouse.up();
+
+  // Two strokes of a finger, whose events tell no movement. Each is whole, and nothing joins them.
+  await reset();
+  await page.evaluate(() => ["movementX", "movementY"].map((name) => Object.defineProperty(MouseEvent.prototype, name, { value: 0 })));
+  const devtools = await page.context().newCDPSession(page);
+  const touch = (type, ...places) => devtools.send("Input.dispatchTouchEvent", { type, touchPoints: places.map(([x, y]) => ({ x: box.x + x, y: box.y + y })) });
+  for (const y of [50, 150]) {
+    await touch("touchStart", [20, y]);
+    await touch("touchMove", [220, y]);
+    await touch("touchEnd");
+  }
+  const strokes = await green(0);
+  const row = (y) => new Set(strokes.slice(y * SIDE + 20, y * SIDE + 220));
+  assert.deepEqual([50, 100, 150].map(row), [new Set([255]), new Set([0]), new Set([255])]);
 });

@@ -120,8 +120,12 @@ await withDemo(async (page) => {
 
   const listing = await page.textContent("#text");
   await page.setInputFiles("input", []);
-  const refusal = page.waitForEvent("dialog").then(async (dialog) => (await dialog.dismiss(), dialog.message()));
-  await page.setInputFiles("input", "small.s");
-  assert.match(await refusal, /not a NES ROM/i);
+  const whole = readFileSync("small.nes");
+  // No ROM at all; then one that ends in its header, its program, and its tiles.
+  for (const buffer of [readFileSync("small.s"), ...[4, 1000, whole.length - 1].map((length) => whole.subarray(0, length))]) {
+    const refusal = page.waitForEvent("dialog").then(async (dialog) => (await dialog.dismiss(), dialog.message()));
+    await page.setInputFiles("input", { name: `${buffer.length}.nes`, mimeType: "", buffer });
+    assert.match(await refusal, /not a .*NES ROM/i);
+  }
   assert.equal(await page.textContent("#text"), listing);
 });

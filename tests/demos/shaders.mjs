@@ -67,8 +67,12 @@ function nextShader(isDrawn) {
 }
 
 async function play(page) {
-  const box = await page.locator("textarea").boundingBox();
-  assert.ok(box.y + box.height <= page.viewportSize().height, "the source is in view");
+  // A line's height stands for the machine's fonts.
+  for (const height of [1, 3]) {
+    await page.addStyleTag({ content: `body, textarea { line-height: ${height} }` });
+    const overflow = await page.evaluate(({ documentElement: root } = document) => [root.scrollWidth - innerWidth, root.scrollHeight - innerHeight]);
+    assert.deepEqual(overflow, [0, 0], "the source is in view");
+  }
 
   const sources = new Set();
   for (let index = 0; index < SHADERS; index++) {
@@ -80,17 +84,21 @@ async function play(page) {
   }
   assert.equal(sources.size, SHADERS);
 
+  const edit = async (source) => {
+    await page.locator("textarea").fill(source);
+    return page.evaluate(() => {
+      const [gl, bytes] = [document.querySelector("canvas").getContext("webgl"), new Uint8Array(4)];
+      window.step();
+      gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
+      return { corner: [...bytes], isRed: document.querySelector("textarea").style.color === "red" };
+    });
+  };
   // An edit runs at once, even after one that does not compile.
-  for (const colour of ["vec4(", "vec4(0,1,0,1)"]) {
-    await page.locator("textarea").fill(`void mainImage(out vec4 colour, in vec2 place) { colour = ${colour}; }`);
-  }
-  const corner = await page.evaluate(() => {
-    const [gl, bytes] = [document.querySelector("canvas").getContext("webgl"), new Uint8Array(4)];
-    window.step();
-    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
-    return [...bytes];
-  });
-  assert.deepEqual(corner, [0, 255, 0, 255]);
+  const shader = (colour) => `void mainImage(out vec4 colour, in vec2 place) { colour = ${colour}; }`;
+  assert.ok((await edit(shader("vec4("))).isRed);
+  assert.deepEqual(await edit(shader("vec4(0,1,0,1)")), { corner: [0, 255, 0, 255], isRed: false });
+  assert.deepEqual(await edit(`${shader("vec4(0,0,1,1)")} // blue`), { corner: [0, 0, 255, 255], isRed: false });
+  assert.deepEqual(await edit(`#define WHITE vec4(1)\n${shader("WHITE")}`), { corner: [255, 255, 255, 255], isRed: false });
 }
 
 await withDemo(play, { prepare: (page) => page.addInitScript(takeOver) });

@@ -66,6 +66,7 @@ async function play(page) {
     const { text, ...board } = await screen();
     assert.deepEqual(board, { ...level, snake: [0] }, `level ${number}`);
     assert.match(text, new RegExp(`^${number}/55`));
+    assert.match(text, wraps ? /wrap/ : /Cover the gold.*Arrows/);
     if ([1, 4, 25, 26, 36, 55].includes(number)) await wander(level, wraps);
 
     const keys = solve(level, wraps);

@@ -1,10 +1,9 @@
 // Keyboard and mouse, two virtual sticks, or a gamepad, turned into one command a tick.
 
 import { toggleMute } from "./audio/synthesiser";
-import { CHARACTERS } from "./game/characters";
 import { Button, createCommand } from "./game/commands";
 import { ORIGIN, type Point, angleTo, distance } from "./game/maths";
-import { chooseCharacter } from "./menu";
+import { play, toggleMenu } from "./menu";
 import { player } from "./player";
 import { camera } from "./view/camera";
 
@@ -25,13 +24,24 @@ const held = new Set<string>();
 const tapped = new Set<string>();
 let mouse: Point | undefined;
 let aim = 0;
+let wasBackDown: boolean | undefined;
 
 const placeOf = (event: PointerEvent): Point => ({ x: event.clientX, y: event.clientY });
 
+/** Browsers offer gamepads only to secure pages. */
+const readGamepad = () => navigator.getGamepads?.()[0];
+
+function tap(key: string) {
+  tapped.add(key);
+  if (key === "KeyM") toggleMute();
+  if (key === "Escape") toggleMenu();
+}
+
 onkeydown = (event) => {
   held.add(event.code);
-  tapped.add(event.code);
-  if (event.code === "KeyM") toggleMute();
+  if (!event.repeat) tap(event.code);
+  // On a face or a link, Enter chooses that.
+  if (event.code === "Enter" && event.target === document.body) play();
 };
 onkeyup = (event) => held.delete(event.code);
 onblur = () => held.clear();
@@ -43,8 +53,8 @@ onpointerdown = (event) => {
   const at = placeOf(event);
   isTouching = event.pointerType === "touch";
   if (id !== "stage") {
-    // A button on the belt has the id of its key.
-    tapped.add(id);
+    // A button on the screen has the id of its key.
+    tap(id);
   } else if (isTouching) {
     mouse = undefined;
     sticks[at.x > innerWidth / 2 ? 1 : 0] = { pointer: event.pointerId, centre: at, finger: at };
@@ -76,14 +86,19 @@ function stickAngle(side: number, gamepad?: Gamepad | null): number | undefined 
   if (tilt && distance(ORIGIN, tilt) > 300) return angleTo(ORIGIN, tilt);
 }
 
+/** Call this every frame: a gamepad sends no events, and a paused game reads no commands. */
+export function readMenuButtons() {
+  const buttons = readGamepad()?.buttons;
+  const isBackDown = buttons?.[8]?.pressed;
+  if (isBackDown && !wasBackDown) toggleMenu();
+  wasBackDown = isBackDown;
+  if (buttons?.[9]?.pressed) play();
+}
+
 export function readCommand(): number {
-  // Browsers offer gamepads only to secure pages.
-  const gamepad = navigator.getGamepads?.()[0];
+  const gamepad = readGamepad();
   const isDown = (key: string, gamepadButton: number) => held.has(key) || tapped.has(key) || gamepad?.buttons[gamepadButton]?.pressed;
   const axis = (key: string, arrow: string, gamepadButton: number) => (isDown(key, gamepadButton) || held.has(arrow) ? 1000 : 0);
-
-  if (isDown("Escape", 8)) player.character = 0;
-  if (isDown("Enter", 9) && !player.character) chooseCharacter(Math.floor(Math.random() * CHARACTERS.length));
 
   const keys = {
     x: axis("KeyD", "ArrowRight", 15) - axis("KeyA", "ArrowLeft", 14),

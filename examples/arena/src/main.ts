@@ -4,14 +4,16 @@ import { playMusic } from "./audio/music";
 import { step } from "./game/step";
 import { type World, createWorld } from "./game/world";
 import { recordTick, startDebugging } from "./debug";
-import { readCommand } from "./input";
+import { readCommand, readMenuButtons } from "./input";
 import { type Session, createSession } from "./net/lockstep";
-import { goOnline } from "./net/webrtc";
+import { joinByRelay } from "./net/relay";
+import { joinDirectly } from "./net/webrtc";
 import { player } from "./player";
 import { showEvents } from "./view/effects";
 import { drawHud } from "./view/hud";
 import { drawScene } from "./view/scene";
 
+const room = new URLSearchParams(location.search).get("room");
 let session: Session<World>;
 
 /** Alone or online, the game is the same: alone, there is just nobody to send to. */
@@ -36,8 +38,14 @@ function startSession(id: number, patience: number, send: (id: number, text: str
   return session;
 }
 
+/** The menu pauses a game that nobody else can join. */
+function update() {
+  if (room || !player.isInMenu || !player.character) session.update(performance.now());
+}
+
 function frame() {
-  session.update(performance.now());
+  readMenuButtons();
+  update();
   const [world, fraction] = session.predict();
   drawScene(world, fraction);
   drawHud(world);
@@ -47,8 +55,9 @@ function frame() {
 
 if (!(DEBUG && startDebugging())) {
   startSession(1, 0, () => {});
-  if (location.search.startsWith("?room=")) goOnline(startSession);
+  // The game's own server gives the page this name. Anywhere else, there is only the contest's relay.
+  if (room) (location.pathname.endsWith("/direct") ? joinDirectly : joinByRelay)(room, startSession);
   requestAnimationFrame(frame);
   // A hidden tab gets no frames, but the other players need its commands.
-  setInterval(() => session.update(performance.now()), 16);
+  setInterval(update, 16);
 }

@@ -39,7 +39,7 @@ interface Speck extends Mover {
 export let scene = Scene.Title;
 export let stepsInScene = 0;
 export let score = 0;
-export let bestScore = Number(localStorage.getItem(BEST_SCORE_KEY));
+export let bestScore = 0;
 export let lives = 0;
 export let safeSteps = 0;
 export let bee: Mover;
@@ -91,9 +91,19 @@ function start() {
   playStart();
 }
 
-function finish() {
+function recordScore() {
   bestScore = Math.max(bestScore, score);
-  localStorage.setItem(BEST_SCORE_KEY, String(bestScore));
+  try {
+    // Read only now, since another tab may have done better in the meantime.
+    bestScore = Math.max(bestScore, Number(localStorage.getItem(BEST_SCORE_KEY)) || 0);
+    localStorage.setItem(BEST_SCORE_KEY, String(bestScore));
+  } catch {
+    // Storage is blocked or full, so the best score lasts as long as the page.
+  }
+}
+
+function finish() {
+  recordScore();
   enter(Scene.GameOver);
   playGameOver();
 }

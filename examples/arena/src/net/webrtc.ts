@@ -1,39 +1,34 @@
 // Connects to every other player in the room. The server only introduces them.
 
-import { announce } from "../audio/commentator";
 import { impair, isDebugMessage } from "../debug";
-import { rooms } from "../page";
-import type { Session } from "./lockstep";
+import { MOST_QUEUED_BYTES, PATIENCE_MILLISECONDS, type StartSession, showOnline, showTrouble } from "./room";
 
-/** How long a newcomer waits for a running game, for each player who came before it. */
-const PATIENCE_MILLISECONDS = 15000;
-/** A packet that would only queue up is better lost: the next one repeats it. */
-const MOST_QUEUED_BYTES = 50000;
-
-type StartSession = (id: number, patience: number, send: (id: number, text: string) => void) => Session<unknown>;
 type Welcome = [id: number, secret: string, others: number[], stunUrl: string | null];
 type Signal = [sender: number, description: string];
 
-export function goOnline(startSession: StartSession) {
+export function joinDirectly(room: string, startSession: StartSession) {
   const connections = new Map<number, RTCPeerConnection>();
   const channels = new Map<number, RTCDataChannel>();
-  const server = new EventSource("signal" + location.search);
+  const server = new EventSource("signal?room=" + encodeURIComponent(room));
 
   function send(id: number, text: string) {
     const channel = channels.get(id);
     if (channel?.readyState === "open" && channel.bufferedAmount < MOST_QUEUED_BYTES) channel.send(text);
   }
 
-  // A game that has begun goes on without the server.
-  server.onerror = () => {
+  function leaveServer(reason: string) {
     server.close();
-    announce("No server, or the room is full");
-  };
+    showTrouble(reason);
+  }
+
+  server.onerror = () => leaveServer("No server, or the room is full");
 
   server.onmessage = (welcome) => {
     const [ownId, secret, others, stunUrl]: Welcome = JSON.parse(welcome.data);
     const session = startSession(ownId, others.length * PATIENCE_MILLISECONDS, DEBUG ? impair(send) : send);
-    rooms.textContent = "You are online. Share this address to invite friends";
+    showOnline();
+    // A game that has begun goes on without the server.
+    server.onerror = onoffline = () => leaveServer("No connection to the server. Nobody else can join");
 
     function connect(id: number): RTCPeerConnection {
       const connection = new RTCPeerConnection({ iceServers: stunUrl ? [{ urls: stunUrl }] : [] });
@@ -45,6 +40,9 @@ export function goOnline(startSession: StartSession) {
       // Once the last candidate is in, the description holds them all, and one message each way is enough.
       connection.onicecandidate = ({ candidate }) => {
         if (!candidate) fetch(`signal?secret=${secret}&to=${id}`, { method: "POST", body: connection.localDescription!.sdp });
+      };
+      connection.onconnectionstatechange = () => {
+        if (connection.connectionState === "failed") showTrouble("No connection to another player");
       };
       channel.onclose = () => {
         session.shun(id);

@@ -1,6 +1,7 @@
 // Serves the game, and carries offers and answers between the players of a room. No game traffic passes through it.
 //
-//   GET  /                       the game
+//   GET  /                       leads to /direct
+//   GET  /direct                 the game, which knows by this path that it has a server
 //   GET  /signal?room=NAME       events: [id, secret, ids of the others, STUN URL], then [sender's id, text] for each message
 //   POST /signal?secret=S&to=ID  sends the body to a client in the same room
 
@@ -69,7 +70,8 @@ function relay(request: IncomingMessage, response: ServerResponse, query: URLSea
 const server = createServer((request, response) => {
   const [path, search] = request.url.split("?");
   const query = new URLSearchParams(search);
-  if (path === "/" || path === "/index.html") response.writeHead(200, { "content-type": "text/html" }).end(page);
+  if (path === "/" || path === "/index.html") response.writeHead(302, { location: "direct?" + query }).end();
+  else if (path === "/direct") response.writeHead(200, { "content-type": "text/html" }).end(page);
   else if (path === "/signal" && request.method === "GET") admit(response, query);
   else if (path === "/signal" && request.method === "POST") relay(request, response, query);
   // Browsers ask for an icon by themselves, and log an error if that fails.

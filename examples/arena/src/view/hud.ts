@@ -1,10 +1,11 @@
 // The scores and the belt are plain HTML over the canvas. A world may come from a stranger, so they take only text.
 
+import { isMuted } from "../audio/synthesiser";
 import { CHARACTERS } from "../game/characters";
 import { levelOf } from "../game/fighters";
 import { WEAPONS } from "../game/weapons";
 import { type Fighter, type World, findFighter, isAlive, ranking } from "../game/world";
-import { belt, dashButton, menu, reloadButton, scores, swapButton } from "../page";
+import { belt, dashButton, menu, menuButton, muteButton, reloadButton, scores, swapButton } from "../page";
 import { player } from "../player";
 
 function scoreLine(fighter: Fighter): HTMLElement {
@@ -26,8 +27,11 @@ function drawBelt(fighter: Fighter) {
 
 export function drawHud(world: World) {
   const own = findFighter(world, player.id);
-  menu.hidden = player.character > 0;
+  menu.hidden = !player.isInMenu;
+  menuButton.hidden = !player.character;
+  menuButton.textContent = player.isInMenu ? "Resume" : "Menu";
+  muteButton.textContent = isMuted ? "Unmute" : "Mute";
   scores.replaceChildren(...(world.age ? ranking(world).map(scoreLine) : ["Joining..."]));
-  belt.hidden = !own || !isAlive(own);
+  belt.hidden = player.isInMenu || !own || !isAlive(own);
   if (!belt.hidden) drawBelt(own!);
 }
