@@ -2,6 +2,7 @@
 
 #[path = "webgl/generator.rs"]
 mod generator;
+mod support;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -67,4 +68,81 @@ fn minified_shaders_draw_the_same_pixels() {
     }
     // The comparison does see one changed number.
     assert_ne!(play("", &plain.replacen(".125", ".25", 1)).comparison, Some(Comparison::Same));
+}
+
+#[test]
+fn a_syntax_error_in_a_shader_fails_the_build_at_its_line() {
+    let setup = "const gl = new OffscreenCanvas(1, 1).getContext('webgl'), use = (text) => gl.shaderSource(gl.createShader(1), text);";
+    let file = "#ifdef GL_ES\nprecision highp float;\n#endif\n#define HALF(x) (x / 2.)\nvoid main() {\n  gl_FragColor = vec4(HALF(1.) 1.);\n}";
+    let folder = support::Folder::of(&[("sky.frag", file)]);
+    for (code, place) in [
+        ("import sky from './sky.frag'; use(sky)", Some("sky.frag:6:32")),
+        ("use(`\nvoid main() {\n  float a = ${Math.random()} * ;\n}`)", Some("main.js:4:")),
+        (
+            "const run = (text) => use('#version 300 es\\n' + text);\nrun('void main() {' +\n'int a = 1 +;' +\n'}')",
+            Some("main.js:4:12"),
+        ),
+        // Each of these is right by the time that the browser sees it, or may be.
+        ("let text = 'void main() {'; text += '}'; use(text)", None),
+        ("let text = 'void main() { BODY }'; text = text.replace('BODY', ''); use(text)", None),
+        ("use(`void main() { ${location.hash} 1.; }`)", None),
+        ("use((name ? '#define END ;}\\n' : '') + 'void main() { return END')", None),
+        ("use(`void main() { float a = 1. ${-Math.random()}; }`)", None),
+    ] {
+        folder.write("main.js", format!("{setup}\n{code}"));
+        let said = folder.smidge("build --effort fast", if place.is_some() { 2 } else { 0 }).stderr;
+        assert!(place.is_none_or(|place| said.contains(place) && said.contains("in a shader: expected")), "{said}");
+    }
+    folder.write("main.js", format!("{setup}\nuse('void main() {{ a b c }}')"));
+    folder.write("smidge.toml", "disable = ['shaders']");
+    folder.smidge("build --effort fast", 0);
+}
+
+#[test]
+fn no_shader_that_chromium_compiles_is_refused() {
+    let odd = [
+        "void main() { while (bool more = false) {} for (; bool more = false;) {} }",
+        "const int a[1] = int[1](2); void main() { int[a[0]] b; }",
+        "int, a; void main() { int, b; }",
+        "#define BEGIN {\n#define TWICE(a) a a\nvoid main() BEGIN TWICE(int(1);) }",
+        "void main() {\n#if 0\nit's @ prose\n#endif\n}",
+        "#if 1\nvoid main() {\n#else\nvoid other() {\n#endif\n}",
+        "void ma\\\nin() {}",
+    ];
+    let mut shaders = odd.map(|text| format!("#version 300 es\n{text}")).to_vec();
+    shaders.push("void main() { int case, flat1, smooth; case = 1; smooth = case; }".to_owned());
+    let valid = shaders.len();
+    // Slips of the hand: a word or a sign is lost, or doubled.
+    let mut numbers = support::numbers(1).map(|number| number as usize);
+    for (_, text) in SHADERS.iter().cycle().take(400) {
+        let mut parts: Vec<&str> = text.split_inclusive(|it: char| !it.is_alphanumeric()).collect();
+        let (at, kind) = (numbers.next().unwrap() % parts.len(), numbers.next().unwrap() % 3);
+        let part = parts[at];
+        parts.splice(
+            at..=at,
+            [vec![], vec![part, part], vec![&part[..part.floor_char_boundary(part.len() - 1)]]][kind].clone(),
+        );
+        shaders.push(parts.concat());
+    }
+    let is_refused = |text: &String| {
+        let code =
+            format!("new OffscreenCanvas(1, 1).getContext('webgl2').shaderSource(0, {})", serde_json::json!(text));
+        let program = smidge_js::classic(&Script::whole(Source::new("game.js", code)), &Defines::new()).unwrap();
+        smidge_js::check_shaders(&smidge_js::Analysis::of(&[program], &Default::default()).unwrap()).is_err()
+    };
+    let refused: Vec<&String> = shaders.iter().filter(|text| is_refused(text)).collect();
+    assert!(refused.len() > 80 && !shaders[..valid].iter().any(is_refused), "{} are refused", refused.len());
+    let page = format!(
+        "<script>const gl = new OffscreenCanvas(1, 1).getContext('webgl2');
+        const compiles = (text) => {{
+          const shader = gl.createShader(gl.FRAGMENT_SHADER);
+          gl.shaderSource(shader, text);
+          gl.compileShader(shader);
+          return gl.getShaderParameter(shader, gl.COMPILE_STATUS);
+        }};
+        console.log(JSON.stringify([{}.filter((text) => !compiles(text)), {}.filter(compiles)]))</script>",
+        serde_json::json!(shaders[..valid]),
+        serde_json::json!(refused)
+    );
+    assert_eq!(support::Folder::of(&[("index.html", &page)]).visit(&["index.html".to_owned()]), [["[[],[]]"]]);
 }

@@ -187,6 +187,9 @@ impl Site {
         let access = site.restrained(access);
         let mut site = if access == Access::default() { site } else { Self::load_with(project, schemas, access)? };
         site.left_alone.extend(costs);
+        if site.restraint.allows(Transformation::Script(smidge_js::Rewriting::Shaders)) {
+            smidge_js::check_shaders(&site.analysis)?;
+        }
         Ok(site)
     }
 

@@ -8,6 +8,7 @@
 
 mod builtins;
 mod effects;
+mod faults;
 mod folding;
 mod inline;
 mod lex;
@@ -24,6 +25,7 @@ mod write;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+pub use faults::certain_error;
 use lex::{Gap, Kind, Token};
 pub use rename::short_names;
 use tree::{Role, Tree};

@@ -217,6 +217,7 @@ impl<'t> Parser<'t> {
         } else if self.eat("for") {
             self.for_loop()?
         } else if self.eat("while") {
+            self.refuse_declaration(1)?;
             Statement::While(self.condition()?, self.body()?)
         } else if self.eat("do") {
             let body = self.body()?;
@@ -239,10 +240,17 @@ impl<'t> Parser<'t> {
         self.expect("(")?;
         self.scopes.push(Scope::new());
         let start = self.statement()?.into_iter().collect();
+        self.refuse_declaration(0)?;
         let (test, step) = (self.expression_until(";")?, self.expression_until(")")?);
         let body = self.body()?;
         self.scopes.pop();
         Ok(Statement::For { start, test, step, body })
+    }
+
+    /// The test of a loop may declare a variable, which the tree has no place for.
+    fn refuse_declaration(&self, ahead: usize) -> Parsed<()> {
+        let is_declaration = self.word_at(ahead).and(self.word_at(ahead + 1)).is_some();
+        if is_declaration { Err(Error { is_limit: true, ..self.expected("a test") }) } else { Ok(()) }
     }
 
     fn is_at_declaration(&self) -> bool {
@@ -252,7 +260,12 @@ impl<'t> Parser<'t> {
         }
         let mut after_type = 1;
         if self.peek(1).is_some_and(|token| token.is("[")) {
-            after_type += self.tokens[self.at..].iter().position(|token| token.is("]")).unwrap_or(0);
+            let mut depth = 0;
+            let is_end = |token: &Token| {
+                depth += i32::from(token.is("[")) - i32::from(token.is("]"));
+                depth == 0 && token.is("]")
+            };
+            after_type += self.tokens[self.at..].iter().position(is_end).unwrap_or(0);
         }
         first == "struct" || self.word_at(after_type).is_some()
     }
@@ -341,8 +354,8 @@ impl<'t> Parser<'t> {
     fn declaration_or_function(&mut self) -> Parsed<Statement> {
         let kind = self.kind()?;
         if self.word_at(0).is_none() || !self.peek(1).is_some_and(|token| token.is("(")) {
-            // `invariant a, b;` names variables that are already declared.
-            if kind.qualifiers == ["invariant"] && self.sees(",") {
+            // `invariant a, b;` names variables that are already declared, and `float, a;` is allowed too.
+            if self.sees(",") {
                 return Err(Error { is_limit: true, ..self.expected("`;`") });
             }
             return Ok(Statement::Declaration(self.variables(kind, Self::declare_variable)?));

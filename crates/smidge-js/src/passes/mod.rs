@@ -43,6 +43,7 @@ use properties::Renamed;
 pub use spell::fits_inline;
 pub use tuned::{Minified, Prepared, Variable};
 use webgl::Aliases;
+pub use webgl::check_shaders;
 
 /// The passes that rewrite the tree, in order.
 const PASSES: &[(Rewriting, Pass)] = &[

@@ -58,6 +58,11 @@ pub(in crate::passes) fn shaders_left_alone(analysis: &Analysis) -> Vec<(At, At)
     texts.filter_map(|(value, (text, _))| Some((text.at, other_use(value, Sink::Shader, analysis)?))).collect()
 }
 
+/// The texts that shaders are made of.
+pub(super) fn written_texts(analysis: &Analysis) -> Vec<(Value, &Made)> {
+    Sources::of(analysis).texts.into_iter().map(|(value, (text, _))| (value, text)).collect()
+}
+
 /// The first literal of each piece gets all of its text. The compressor then removes the empty ones.
 fn respelt(text: &Made, pieces: Vec<String>, script: usize) -> Vec<Edit> {
     let mut edits = Vec::new();
@@ -75,7 +80,7 @@ fn respelt(text: &Made, pieces: Vec<String>, script: usize) -> Vec<Edit> {
 }
 
 /// Where the text is used other than for `sink` or in an error's message.
-fn other_use(text: Value, sink: Sink, analysis: &Analysis) -> Option<At> {
+pub(super) fn other_use(text: Value, sink: Sink, analysis: &Analysis) -> Option<At> {
     let fixed = analysis.solver.graph.made(text).filter(|made| made.is_fixed).map(|made| made.at);
     let mut fates = analysis.strings.fates(text).iter();
     fates.find(|fate| fate.sink != sink && fate.sink != Sink::Message).map(|fate| fate.at).or(fixed)
