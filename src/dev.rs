@@ -5,6 +5,7 @@
 //!                       +--> sizer (fast, then default) --> badge
 //! ```
 
+mod before;
 mod hosted;
 mod relay;
 mod server;
@@ -13,6 +14,7 @@ mod watch;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use crate::cli::{self, Verdict};
 use crate::config::Target;
@@ -22,10 +24,14 @@ use crate::project::Project;
 use crate::shim::Policy;
 use crate::site::Site;
 use crate::{config, lock};
+use before::Before;
 use server::Board;
 pub use server::content_type;
 use sizer::Sizer;
 use watch::{Snapshot, Watcher};
+
+/// A failed build is tried again after this many times as long as it took.
+const RETRY_PAUSE: u32 = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,15 +60,18 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         board: board.clone(),
         target: arguments.target,
         inputs: BTreeSet::new(),
-        written_by_before: BTreeSet::new(),
+        before: Before::default(),
+        retry: None,
         served: None,
     };
-    let mut seen = session.refresh(&path);
+    let mut seen = session.refresh(&path, None);
     let (address, _runtime) = server::serve(listener, board, root)?;
     cli::print(format!("serving http://{address}/"));
     loop {
-        session.watcher.wait_for_change(&session.inputs, &seen)?;
-        seen = session.refresh(&path);
+        if !session.before.is_due() {
+            session.watcher.wait_for_change(&session.inputs, &seen, session.retry)?;
+        }
+        seen = session.refresh(&path, Some(&seen));
     }
 }
 
@@ -71,23 +80,31 @@ struct Session {
     target: Option<Target>,
     sizer: Sizer,
     watcher: Watcher,
-    /// What the last good build read.
+    /// What the last good build read, and what a failed `before` has named since.
     inputs: BTreeSet<PathBuf>,
-    written_by_before: BTreeSet<PathBuf>,
+    before: Before,
+    /// A build that failed does not tell which files it read or missed, and they may be anywhere. So it is tried again.
+    retry: Option<Duration>,
     /// The state of the inputs that the page on show was made from.
     served: Option<Snapshot>,
 }
 
 impl Session {
     /// Builds the page again. Gives the state of the files that this build has taken into account.
-    fn refresh(&mut self, path: &Path) -> Snapshot {
+    fn refresh(&mut self, path: &Path, last: Option<&Snapshot>) -> Snapshot {
         let mut seen = self.watcher.snapshot(&self.inputs);
+        let is_saved = self.before.is_due() || last != Some(&seen);
         if Some(self.of_inputs(&seen)) != self.served {
             // At once, as the search for the last size would compete with the reload.
             self.sizer.cancel();
             self.served = None;
         }
-        if let Err(error) = self.load(path, &mut seen) {
+        self.retry = None;
+        let loaded = self.open(path, &mut seen, is_saved).and_then(|project| {
+            let start = Instant::now();
+            self.load(project, &mut seen).inspect_err(|_| self.retry = Some(start.elapsed() * RETRY_PAUSE))
+        });
+        if let Err(error) = loaded {
             self.sizer.cancel();
             self.served = None;
             self.board.show_error(&error);
@@ -97,16 +114,44 @@ impl Session {
 
     fn of_inputs(&self, snapshot: &Snapshot) -> Snapshot {
         let mut inputs = snapshot.clone();
-        inputs.retain(|file, _| self.inputs.contains(file) && !self.written_by_before.contains(file));
+        inputs.retain(|file, _| self.inputs.contains(file) && !self.before.writes(file));
         inputs
     }
 
-    fn load(&mut self, path: &Path, seen: &mut Snapshot) -> Result<()> {
-        let project = Project::open(path)?.for_target(self.target);
-        project.budget()?;
-        if project.config.before.is_some() {
-            self.run_before(&project, seen)?;
+    /// Opens the project, and after a save runs its `before`.
+    fn open(&mut self, path: &Path, seen: &mut Snapshot, is_saved: bool) -> Result<Project> {
+        let project = Project::open(path).map(|project| project.for_target(self.target));
+        let project = project.and_then(|project| project.budget().map(|_| project));
+        match &project {
+            Ok(project) if project.config.before.is_some() && is_saved => self.run_before(project, seen)?,
+            Ok(project) if project.config.before.is_some() => {}
+            _ => self.before = Before::default(),
         }
+        project
+    }
+
+    fn run_before(&mut self, project: &Project, seen: &mut Snapshot) -> Result<()> {
+        let outcome = before::run(project);
+        let after = self.watcher.snapshot(&self.inputs);
+        self.before.compare(seen, &after, outcome.is_ok());
+        *seen = after;
+        if let Err(error) = &outcome {
+            self.inputs.extend(before::files_named(error, project));
+            self.see_new_inputs(seen);
+        }
+        outcome
+    }
+
+    /// Those outside the project are only known once they have been read.
+    fn see_new_inputs(&mut self, seen: &mut Snapshot) {
+        for (input, stamp) in self.watcher.snapshot(&self.inputs) {
+            if self.inputs.contains(&input) {
+                seen.entry(input).or_insert(stamp);
+            }
+        }
+    }
+
+    fn load(&mut self, project: Project, seen: &mut Snapshot) -> Result<()> {
         let site = Site::load(&project)?;
         let libraries = Copies::of(&project)?;
         let mut files = site.unoptimised(Policy::Open)?.files;
@@ -117,12 +162,7 @@ impl Session {
         }
         self.inputs = site.inputs.clone();
         self.inputs.extend([config::FILE_NAME, lock::FILE_NAME].map(|name| project.root.join(name)));
-        // Inputs outside the project are only known now.
-        for (input, stamp) in self.watcher.snapshot(&self.inputs) {
-            if self.inputs.contains(&input) {
-                seen.entry(input).or_insert(stamp);
-            }
-        }
+        self.see_new_inputs(seen);
 
         let used = Some(self.of_inputs(seen));
         if used != self.served || !self.board.is_showing(&files) {
@@ -131,23 +171,6 @@ impl Session {
             self.sizer.cancel();
             self.board.show_page(files, libraries);
             self.sizer.measure(project, site);
-        }
-        Ok(())
-    }
-
-    /// What `before` writes must not count as a save, or it would run for ever. A file that changes during one run
-    /// and did not during the last may be a save after all, so it earns one more run.
-    fn run_before(&mut self, project: &Project, seen: &mut Snapshot) -> Result<()> {
-        for _ in 0..2 {
-            let outcome = project.run_before();
-            let after = self.watcher.snapshot(&self.inputs);
-            let is_changed = |file: &&PathBuf| seen.get(*file) != after.get(*file);
-            let changed: BTreeSet<PathBuf> = after.keys().filter(is_changed).cloned().collect();
-            let may_hold_a_save = !self.inputs.is_empty() && !changed.is_subset(&self.written_by_before);
-            (*seen, self.written_by_before) = (after, changed);
-            if !may_hold_a_save || outcome.is_err() {
-                return outcome;
-            }
         }
         Ok(())
     }

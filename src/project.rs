@@ -4,7 +4,7 @@ mod defines;
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::cli;
 use crate::config::{self, Config, Named, Target};
@@ -129,9 +129,13 @@ impl Project {
 
     /// Runs the `before` command, if there is one. Its output goes to standard error, to keep `--json` clean.
     pub fn run_before(&self) -> Result<()> {
+        self.run_before_into(std::io::stderr().into(), Stdio::inherit())
+    }
+
+    pub fn run_before_into(&self, stdout: Stdio, stderr: Stdio) -> Result<()> {
         let Some(line) = &self.config.before else { return Ok(()) };
         cli::tell(format!("before: {line}"));
-        match shell(line).current_dir(&self.root).stdout(std::io::stderr()).status() {
+        match shell(line).current_dir(&self.root).stdout(stdout).stderr(stderr).status() {
             Ok(status) if status.success() => Ok(()),
             Ok(status) => Err(Error::new(format!("the `before` command failed ({status}): {line}"))),
             Err(error) => Err(Error::new(format!("cannot start the `before` command: {error}"))),

@@ -167,7 +167,70 @@ fn before_runs_on_saves_but_not_on_its_own_output() {
     dev.save("level.txt", "alert('two')");
     dev.wait_for_script("two");
     std::thread::sleep(Duration::from_millis(1500));
-    assert!(fs::read_to_string(dev.folder.path().join("game/runs.txt")).unwrap().len() <= 3);
+    assert!(fs::read_to_string(dev.folder.path().join("game/runs.txt")).unwrap().len() <= 4);
+}
+
+#[test]
+fn saves_during_before_are_not_lost() {
+    // Each run reads the level, and then holds until the test has saved the next one.
+    let before = "const fs = require('fs'), level = fs.readFileSync('level.txt', 'utf8');
+        fs.writeFileSync('../read', level);
+        while (level.includes('hold') && fs.readFileSync('level.txt', 'utf8') == level) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+        if (level.includes('fail')) process.exit(1);
+        fs.writeFileSync('main.ts', `alert('${level}')`)";
+    let settings = "before = 'node before.cjs'";
+    let dev =
+        Dev::start(&[("index.html", PAGE), ("smidge.toml", settings), ("before.cjs", before), ("level.txt", "one")]);
+    dev.wait_for_script("one");
+    for level in ["hold", "hold again", "hold and fail"] {
+        dev.save("level.txt", level);
+        let start = Instant::now();
+        while fs::read_to_string(dev.folder.path().join("read")).unwrap() != level {
+            assert!(start.elapsed() < PATIENCE, "no run has read {level}");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+    dev.save("level.txt", "last");
+    dev.wait_for_script("last");
+}
+
+#[test]
+fn a_failed_before_shows_its_output_and_is_mended_outside_the_project() {
+    let dev = Dev::start(&[
+        ("index.html", PAGE),
+        ("smidge.toml", "before = 'node ../tool.cjs'"),
+        ("../tool.cjs", "console.log('level 1 is fine'); console.error('level 2 has no exit'); process.exit(1)"),
+    ]);
+    let error = dev.status_when(|status| status["error"].is_string())["error"].to_string();
+    assert!(error.contains("level 1 is fine\\nlevel 2 has no exit"), "{error}");
+    dev.save("../tool.cjs", "require('fs').writeFileSync('main.ts', 'alert(`mended`)')");
+    dev.wait_for_script("mended");
+}
+
+#[test]
+fn an_error_outside_the_project_clears_when_it_is_mended() {
+    let dev = Dev::start(&[("index.html", PAGE), ("main.ts", "import { wing } from '../lib/moth.js'; alert(wing)")]);
+    for (error, mended) in [
+        ("no such file", "export const wing = ;"),
+        ("moth.js:1:", "export const leg = 1"),
+        ("main.ts:1:", "export const wing = 'mended'"),
+    ] {
+        dev.status_when(|status| status["error"].as_str().is_some_and(|it| it.contains(error)));
+        dev.save("../lib/moth.js", mended);
+    }
+    dev.wait_for_script("mended");
+}
+
+#[test]
+fn a_shaders_error_covers_full_screen_and_dialogs_and_a_pushed_address_reloads() {
+    let code = "const gl = document.querySelector('canvas').getContext('webgl');
+        gl.shaderSource(gl.createShader(gl.VERTEX_SHADER), `
+          void main() {
+            gl_Position = vec4(1.0);
+          }`);";
+    let page = "<!doctype html><canvas></canvas><dialog>Paused</dialog><script src=main.js></script>";
+    let folder = support::Folder::of(&[("index.html", page), ("main.js", code)]);
+    support::demo::drive(&folder, "../dev/page.mjs", env!("CARGO_BIN_EXE_smidge"));
 }
 
 #[test]

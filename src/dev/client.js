@@ -14,12 +14,13 @@
     #record { right: 8px; bottom: 36px; padding: 2px 9px; border-radius: 5px; background: #3f3f46e6; text-decoration: none }
     #badge.over { background: #991b1be6 }
     #badge.stale { background: #3f3f46e6; color: #d4d4d8 }
+    dialog { padding: 0; border: 0 }
     #error { inset: 0; overflow: auto; padding: 32px; background: #18181bf2; font-size: 15px }
     h1 { margin: 0 0 16px; color: #fca5a5; font: inherit; font-weight: bold }
     pre { margin: 0; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere }
   `;
   // The game may declare globals of these names.
-  const { fetch, setTimeout, Promise, Math, Reflect, URL } = window;
+  const { fetch, setTimeout, setInterval, clearInterval, Promise, Math, Reflect, URL } = window;
   const page = Number(document.currentScript?.dataset["page"]);
   const relayPort = document.currentScript?.dataset["relay"];
   document.currentScript?.remove();
@@ -38,7 +39,9 @@
   /** @param {ParentNode} parent @param {string} tag @param {object} [properties] */
   const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
   add(shadow, "style", { textContent: STYLES });
-  const overlay = add(shadow, "div", { id: "error", role: "alert" });
+  // Only a modal dialog lies above an element in full screen, and above the game's own dialogs.
+  const dialog = /** @type {HTMLDialogElement} */ (add(shadow, "dialog"));
+  const overlay = add(dialog, "div", { id: "error", role: "alert", hidden: true });
   add(overlay, "h1", { textContent: "The build failed. Save a fix and this page reloads." });
   const message = add(overlay, "pre");
   const badge = add(shadow, "div", { id: "badge", role: "status" });
@@ -60,6 +63,17 @@
     return parts.filter(Boolean).join(" · ");
   };
 
+  /** What was raised last lies on top, and the game runs on beneath the error. */
+  const raiseError = () => {
+    // `document.write` may have replaced the whole document.
+    if (!host.isConnected) document.documentElement.append(host);
+    if (dialog.open && document.elementFromPoint(0, 0) === host) return;
+    dialog.close();
+    dialog.showModal();
+  };
+  dialog.addEventListener("cancel", (event) => event.preventDefault());
+  let raising = 0;
+
   /** @param {Status} status */
   const show = ({ error, size, stale, recorded }) => {
     overlay.hidden = error === null;
@@ -70,6 +84,10 @@
     badge.className = !size || stale ? "stale" : size.bytes > size.budget ? "over" : "";
     // `document.write` may have replaced the whole document.
     if (!host.isConnected) document.documentElement.append(host);
+    clearInterval(raising);
+    if (error === null) return dialog.close();
+    raiseError();
+    raising = setInterval(raiseError, 250);
   };
 
   const follow = async () => {

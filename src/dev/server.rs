@@ -185,6 +185,13 @@ fn is_for_loopback(request: &Request) -> bool {
     name == "localhost" || name.ends_with(".localhost") || name.parse::<Ipv4Addr>().is_ok()
 }
 
+/// Whether a tab asks for an address that `history.pushState` may have given it, and not for a page that is missing.
+fn is_pushed_address(request: &Request) -> bool {
+    let is_reload = request.headers().contains_key(header::CACHE_CONTROL);
+    request.headers().get("sec-fetch-dest").is_some_and(|it| it == "document")
+        && (is_reload || project::extension(request.uri().path()).is_empty())
+}
+
 async fn answer(State(context): State<Context>, request: Request) -> Response {
     if !is_for_loopback(&request) {
         return (StatusCode::FORBIDDEN, "smidge dev answers only to localhost and 127.0.0.1").into_response();
@@ -229,6 +236,12 @@ async fn answer(State(context): State<Context>, request: Request) -> Response {
                     }
                 }
             }
+            None if is_pushed_address(&request) => {
+                let page = status.files.get(PAGE_NAME).map(|page| String::from_utf8_lossy(page)).unwrap_or_default();
+                // Its URLs start from the root, as they did when the game moved here.
+                let base = if page.contains("<base ") { "" } else { "<base href=\"/\">" };
+                (content_type(PAGE_NAME), with_client(&ahead_of_all(&page, base), status.page, ports).into_bytes())
+            }
             None => {
                 let hint = "The build does not include this file. If the game loads it, add it to `include`.";
                 return (StatusCode::NOT_FOUND, hint).into_response();
@@ -239,8 +252,13 @@ async fn answer(State(context): State<Context>, request: Request) -> Response {
     ([(header::CONTENT_TYPE, content_type.as_str()), (header::CACHE_CONTROL, "no-store")], policy, body).into_response()
 }
 
-/// Puts the client ahead of the game's scripts, but after the doctype, which must come first. No line moves.
 fn with_client(page: &str, revision: u64, Ports { home, relay, .. }: Ports) -> String {
+    let tag = format!("<script src=/{CLIENT_PATH} data-page={revision} data-home={home} data-relay={relay}></script>");
+    ahead_of_all(page, &tag)
+}
+
+/// Puts `markup` ahead of the game's own, but after the doctype, which must come first. No line moves.
+fn ahead_of_all(page: &str, markup: &str) -> String {
     let mut rest = page.trim_start_matches('\u{feff}').trim_start();
     while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
         rest = after.trim_start();
@@ -249,7 +267,5 @@ fn with_client(page: &str, revision: u64, Ports { home, relay, .. }: Ports) -> S
         rest = rest.split_once('>').map_or("", |(_, after)| after);
     }
     let start = &page[..page.len() - rest.len()];
-    format!(
-        "{start}<script src=/{CLIENT_PATH} data-page={revision} data-home={home} data-relay={relay}></script>{rest}"
-    )
+    format!("{start}{markup}{rest}")
 }

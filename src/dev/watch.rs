@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use notify::{RecursiveMode, Watcher as _};
 
@@ -41,7 +41,14 @@ impl Watcher {
         Ok(Self { root: root.to_owned(), system, watched: BTreeSet::new(), wakes })
     }
 
-    pub fn wait_for_change(&mut self, inputs: &BTreeSet<PathBuf>, seen: &Snapshot) -> Result<()> {
+    /// Also ends at the first look after `limit`.
+    pub fn wait_for_change(
+        &mut self,
+        inputs: &BTreeSet<PathBuf>,
+        seen: &Snapshot,
+        limit: Option<Duration>,
+    ) -> Result<()> {
+        let start = Instant::now();
         loop {
             if self.wakes.recv_timeout(POLL) == Err(std::sync::mpsc::RecvTimeoutError::Disconnected) {
                 return Err(Error::file("watch", &self.root, "the system stopped reporting changes"));
@@ -52,7 +59,7 @@ impl Watcher {
                     break;
                 }
             }
-            if self.snapshot(inputs) != *seen {
+            if self.snapshot(inputs) != *seen || limit.is_some_and(|limit| start.elapsed() > limit) {
                 return Ok(());
             }
         }
