@@ -50,7 +50,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
     let ledger = Ledger::new(&project, &site, &build, settings.effort);
     let history = History::read(&project);
-    let report = Report::new(&project, &ledger, history.before(&ledger), &build, budget)?.with_savings(&build.savings);
+    let report =
+        Report::new(&project, &site, &ledger, history.before(&ledger), &build, budget)?.with_savings(&build.savings);
     output::write_output(&output, report.page(&ledger).as_bytes(), arguments.output.is_some())?;
     if project.dist().is_dir() {
         history.record(ledger)?;

@@ -13,7 +13,7 @@ mod extras;
 mod globals;
 mod golf;
 mod golf_tuner;
-mod image;
+pub mod image;
 mod properties;
 mod remake;
 mod script_tuner;

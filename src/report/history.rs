@@ -1,4 +1,4 @@
-//! The last two different builds, kept in `dist/` for the report to compare with.
+//! The last two different builds at each effort, kept in `dist/` for the report to compare with.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use crate::project::Project;
 
 pub struct History {
     path: PathBuf,
-    /// The latest first.
+    /// Of those that compare, the latest first.
     ledgers: Vec<Ledger>,
 }
 
@@ -24,13 +24,15 @@ impl History {
 
     /// The latest build that differs from `current`, so that a report straight after a build shows what that changed.
     pub fn before(&self, current: &Ledger) -> Option<&Ledger> {
-        self.ledgers.iter().find(|ledger| !ledger.is_same_build(current)).or(self.ledgers.first())
+        let comparable = || self.ledgers.iter().filter(|ledger| ledger.is_comparable(current));
+        comparable().find(|ledger| !ledger.is_same_build(current)).or(comparable().next())
     }
 
     pub fn record(mut self, ledger: Ledger) -> Result<()> {
-        self.ledgers.retain(|old| !old.is_same_build(&ledger));
-        self.ledgers.insert(0, ledger);
-        self.ledgers.truncate(2);
+        let comparable: Vec<Ledger> = self.ledgers.extract_if(.., |old| old.is_comparable(&ledger)).collect();
+        let last = comparable.into_iter().find(|old| !old.is_same_build(&ledger));
+        self.ledgers.push(ledger);
+        self.ledgers.extend(last);
         let bytes = serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &self.ledgers));
         output::write(&self.path, &bytes.map_err(|error| Error::file("write", &self.path, error))?)
     }

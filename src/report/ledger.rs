@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use smidge_js::{Script, Source};
 use smidge_pack::{Effort, Plan};
 
+use super::spread;
 use crate::pipeline::Build;
 use crate::project::{Project, relative};
 use crate::site::Site;
@@ -54,6 +55,9 @@ pub struct Stream {
 pub struct Ledger {
     pub zip_bytes: usize,
     pub effort: String,
+    /// It counts the bytes of a script, not of a zip.
+    #[serde(default)]
+    is_script: bool,
     pub owners: Vec<Owner>,
     pub streams: Vec<Stream>,
     /// What has a size of its own in the zip: that size, and its owner's index.
@@ -68,6 +72,7 @@ impl Ledger {
         let ledger = Self {
             zip_bytes: build.artefact.counted().1,
             effort: format!("{effort:?}").to_lowercase(),
+            is_script: build.artefact.script_bytes.is_some(),
             ..Self::default()
         };
         let mut writer = Writer {
@@ -101,6 +106,11 @@ impl Ledger {
         let zip = writer.part(PartKind::Zip, "(zip headers)".to_owned());
         writer.ledger.whole.push((headers, zip));
         writer.ledger
+    }
+
+    /// Whether a difference between the two can only come from the sources.
+    pub fn is_comparable(&self, other: &Self) -> bool {
+        (&self.effort, self.is_script) == (&other.effort, other.is_script)
     }
 
     pub fn is_same_build(&self, other: &Self) -> bool {
@@ -153,7 +163,7 @@ impl Writer<'_> {
         for &(traced, unplaced) in texts {
             stream.text.push_str(traced.text());
             let mut urls = self.inlined_in(traced.text()).into_iter().peekable();
-            for (mut range, place) in traced.pieces() {
+            for (mut range, place) in spread::pieces(traced) {
                 let owner = self.owner_of(place.as_ref(), unplaced);
                 while !range.is_empty() {
                     while urls.next_if(|(url, _)| url.end <= range.start).is_some() {}

@@ -3,6 +3,8 @@
 //! A [`Ledger`] says who owns each byte of a build, and is cheap enough to keep for every build. Pricing it with the
 //! packer's model gives a [`Report`].
 
+mod advice;
+mod align;
 mod coverage;
 mod history;
 mod ledger;
@@ -10,6 +12,7 @@ mod left_alone;
 mod price;
 mod properties;
 mod render;
+mod spread;
 
 use serde::Serialize;
 
@@ -22,6 +25,7 @@ pub use render::page;
 use crate::error::Result;
 use crate::pipeline::Build;
 use crate::project::Project;
+use crate::site::Site;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -32,6 +36,8 @@ pub struct Report {
     stages: Vec<Stage>,
     /// What each family of transformations saves, the largest first.
     savings: Vec<Saving>,
+    /// What the author could save, the most first.
+    advice: Vec<advice::Advice>,
     previous: Option<Previous>,
     /// The largest first. Their bytes add up to `bytes`.
     parts: Vec<Part>,
@@ -98,6 +104,7 @@ impl Report {
 
     pub fn new(
         project: &Project,
+        site: &Site,
         ledger: &Ledger,
         previous: Option<&Ledger>,
         build: &Build,
@@ -118,6 +125,7 @@ impl Report {
             effort: ledger.effort.clone(),
             stages: stages.map(|(name, bytes)| Stage { name, bytes }).collect(),
             savings: Vec::new(),
+            advice: advice::list(project, site, build, ledger),
             previous,
             check: Coverage::read(project).map(|coverage| mark(&mut parts, &coverage, ledger)),
             parts,
@@ -146,21 +154,25 @@ fn mark(parts: &mut [Part], coverage: &Coverage, ledger: &Ledger) -> Checked {
 
 /// Fills in every change. What is gone stays in the list with no bytes, so that the changes add up too.
 fn compare(parts: &mut Vec<Part>, mut old_parts: Vec<Part>) {
+    let gone = |old: Function| Function { bytes: 0, change: Some(-(old.bytes as i64)), ..old };
     for part in parts.iter_mut() {
         let old = old_parts.extract_if(.., |old| old.name == part.name && old.kind == part.kind).next();
         let (old_bytes, mut old_functions) = old.map_or((0, Vec::new()), |old| (old.bytes, old.functions));
         part.change = Some(part.bytes as i64 - old_bytes as i64);
-        for function in &mut part.functions {
+        // Functions of one name are told apart by their order in the file.
+        old_functions.sort_by_key(|function| function.line);
+        let mut functions: Vec<&mut Function> = part.functions.iter_mut().collect();
+        functions.sort_by_key(|function| function.line);
+        for function in functions {
             let old = old_functions.extract_if(.., |old| old.name == function.name).next();
             function.change = Some(function.bytes as i64 - old.map_or(0, |old| old.bytes as i64));
         }
-        let gone = |old: Function| Function { bytes: 0, change: Some(-(old.bytes as i64)), ..old };
         part.functions.extend(old_functions.into_iter().map(gone));
     }
     parts.extend(old_parts.into_iter().map(|old| Part {
         bytes: 0,
         change: Some(-(old.bytes as i64)),
-        functions: Vec::new(),
+        functions: old.functions.into_iter().map(gone).collect(),
         lines: Vec::new(),
         ..old
     }));

@@ -63,18 +63,18 @@ fn run_costs(stream: &Stream) -> Result<Vec<f64>> {
 }
 
 fn functions(owned: &[(&Owner, f64)], bytes: usize) -> Vec<Function> {
-    let mut by_name: BTreeMap<&str, (usize, f64)> = BTreeMap::new();
+    let mut by_function: BTreeMap<&(String, usize), f64> = BTreeMap::new();
     for (owner, cost) in owned {
-        if let Some((name, line)) = &owner.function {
-            by_name.entry(name).or_insert((*line, 0.0)).1 += cost;
+        if let Some(function) = &owner.function {
+            *by_function.entry(function).or_default() += cost;
         }
     }
-    let costs: Vec<f64> = by_name.values().map(|&(_, cost)| cost).collect();
-    let named = by_name.into_iter().zip(round_to(bytes, &costs));
+    let costs: Vec<f64> = by_function.values().copied().collect();
+    let named = by_function.into_iter().zip(round_to(bytes, &costs));
     let mut functions: Vec<_> = named
-        .map(|((name, (line, _)), bytes)| Function {
+        .map(|(((name, line), _), bytes)| Function {
             name: name.to_owned(),
-            line,
+            line: *line,
             bytes,
             change: None,
             never_ran: false,

@@ -26,8 +26,8 @@ pub struct Property {
     pub line: Option<usize>,
 }
 
-/// The dearest first.
-pub fn kept(build: &Build, root: &Path) -> Vec<Property> {
+/// Each that ships, with where it stands in the build's text.
+pub fn in_text(build: &Build) -> Vec<(&KeptProperty, Vec<Range<usize>>)> {
     let text = build.draft.text.text();
     let mut starts: HashMap<(&Path, usize), Vec<usize>> = HashMap::new();
     let pieces = build.draft.text.pieces();
@@ -36,7 +36,7 @@ pub fn kept(build: &Build, root: &Path) -> Vec<Property> {
             starts.entry((place.source.path(), place.offset)).or_default().push(range.start);
         }
     }
-    let in_text = |property: &KeptProperty| {
+    let uses = |property: &KeptProperty| {
         let found = property.origins.iter().filter_map(|(source, offset)| starts.get(&(source.path(), *offset)));
         // A piece may start with the dot or the quote ahead of the name.
         let mut starts: Vec<usize> = (found.flatten())
@@ -48,8 +48,12 @@ pub fn kept(build: &Build, root: &Path) -> Vec<Property> {
         starts.dedup();
         starts.into_iter().map(|start| start..start + property.name.len()).collect::<Vec<_>>()
     };
-    let found: Vec<_> = build.kept.iter().map(|it| (it, in_text(it))).filter(|(_, uses)| !uses.is_empty()).collect();
+    build.kept.iter().map(|it| (it, uses(it))).filter(|(_, uses)| !uses.is_empty()).collect()
+}
 
+/// The dearest first.
+pub fn kept(build: &Build, root: &Path) -> Vec<Property> {
+    let (text, found) = (build.draft.text.text(), in_text(build));
     let whole = smidge_pack::estimate(text);
     let priced = &found[..found.len().min(PRICED_BYTES / text.len().max(1))];
     let saving =

@@ -40,7 +40,7 @@ impl Report {
         }
 
         let functions = self.parts.iter().flat_map(|part| part.functions.iter().map(move |function| (part, function)));
-        let mut functions: Vec<_> = functions.filter(|(_, function)| function.name != TOP_LEVEL).collect();
+        let mut functions: Vec<_> = functions.filter(|(_, it)| it.name != TOP_LEVEL && it.bytes > 0).collect();
         functions.sort_by_key(|(_, function)| Reverse(function.bytes));
         if !functions.is_empty() {
             lines.extend([String::new(), self.row("bytes", "change", "", "function")]);
@@ -52,6 +52,7 @@ impl Report {
                 &format!("{}  {}:{}", function.name, part.name, function.line),
             ));
         }
+        lines.extend(self.removed_rows());
         lines.extend(self.check_rows());
         lines.extend(self.property_rows());
         lines.extend(self.left_alone_rows());
@@ -59,8 +60,38 @@ impl Report {
             lines.extend([String::new(), self.row("saved", "", "", "transformation")]);
         }
         lines.extend(self.savings.iter().map(|saving| self.row(&saving.bytes.to_string(), "", "", saving.name)));
+        lines.extend(self.advice_rows());
         lines.extend([String::new(), self.total()]);
         lines.join("\n")
+    }
+
+    /// Files, and the functions of the files that remain.
+    fn removed_rows(&self) -> Vec<String> {
+        let mut removed = Vec::new();
+        for part in &self.parts {
+            let functions = part.functions.iter().filter(|it| it.bytes == 0 && part.bytes > 0);
+            removed.extend(functions.map(|it| (it.change, format!("{}  {}", it.name, part.name))));
+            removed.extend((part.bytes == 0).then(|| (part.change, part.name.clone())));
+        }
+        let mut removed: Vec<_> =
+            removed.into_iter().filter_map(|it| Some((it.0.filter(|&it| it < 0)?, it.1))).collect();
+        removed.sort();
+        let (listed, rest) = removed.split_at(removed.len().min(LISTED_FUNCTIONS));
+        let row = |change: &str, name: &str| self.row("", change, "", name);
+        let mut rows = vec![String::new(), row("change", "removed")];
+        rows.extend(listed.iter().map(|(change, name)| row(&signed(*change), name)));
+        let rest_change = signed(rest.iter().map(|(change, _)| change).sum());
+        rows.extend((!rest.is_empty()).then(|| row(&rest_change, &format!("({} more)", rest.len()))));
+        if listed.is_empty() { Vec::new() } else { rows }
+    }
+
+    fn advice_rows(&self) -> Vec<String> {
+        let row = |bytes: &str, text: &str| format!("{bytes:>7}  {text}");
+        let mut rows = vec![String::new(), row("bytes", "you could save")];
+        rows.extend(
+            self.advice.iter().map(|it| row(&grouped(it.bytes), &format!("{}:{}  {}", it.file, it.line, it.what))),
+        );
+        if self.advice.is_empty() { Vec::new() } else { rows }
     }
 
     fn check_rows(&self) -> Vec<String> {
@@ -117,10 +148,7 @@ impl Report {
     fn total(&self) -> String {
         let mut line = format!("{} bytes", grouped(self.bytes));
         if let Some(previous) = &self.previous {
-            let effort =
-                if previous.effort == self.effort { String::new() } else { format!(", at {} effort", previous.effort) };
-            line +=
-                &format!(" ({} since the previous build{effort})", signed(self.bytes as i64 - previous.bytes as i64));
+            line += &format!(" ({} since the previous build)", signed(self.bytes as i64 - previous.bytes as i64));
         }
         let standing = if self.bytes > self.budget { "over the budget of" } else { "left of" };
         format!("{line}, {} {standing} {}", grouped(self.bytes.abs_diff(self.budget)), grouped(self.budget))

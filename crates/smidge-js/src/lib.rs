@@ -27,6 +27,7 @@ pub use error::{Error, ErrorKind, Location};
 pub use front::build_script::named_constants;
 pub use front::bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Library, Platform, bundle};
 pub use front::classic::{Defines, classic, unbundled};
+pub use front::debugging::debugging_code;
 pub use front::functions::{Function, functions};
 pub use front::literals::{Literal, Role};
 pub use front::markers::{Markers, comment_words};
@@ -36,7 +37,8 @@ pub use passes::exemptions::{Exemptions, Named, Rewriting};
 pub use passes::join::{Joined, join};
 pub use passes::properties::{KeptProperty, Properties, PropertyChoices, PropertyMode, PropertyRules, Renamed};
 pub use passes::{
-    Choices, Golf, Minified, Prepared, Surroundings, Variable, as_script, fits_inline, left_alone, minify, prepare,
+    Choices, Golf, Minified, Prepared, Surroundings, Variable, as_script, check_shaders, fits_inline, left_alone,
+    minify, prepare,
 };
 pub use platform::{Context, Sink};
 pub use program::{Origin, Program};

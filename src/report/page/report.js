@@ -13,6 +13,17 @@
  */
 /** @typedef {{ name: string, bytes: number, explanation: string, file: string | null, line: number | null }} KeptProperty */
 /** @typedef {{ what: string, why: string, file: string | null, line: number | null }} LeftAlone */
+/** @typedef {{ kind: keyof typeof TOPICS, what: string, bytes: number, file: string, line: number }} Advice */
+/**
+ * One row of a list.
+ * @typedef {object} Entry
+ * @property {string} label
+ * @property {string} [note] Backticks mark code.
+ * @property {number} [bytes]
+ * @property {number | null} [change]
+ * @property {Part} [part] What it opens.
+ * @property {number | null} [line]
+ */
 /**
  * @typedef {object} Costs
  * @property {string} name
@@ -24,6 +35,7 @@
  * @property {{ bytes: number, effort: string } | null} previous
  * @property {Part[]} parts
  * @property {{ name: string, bytes: number }[]} savings
+ * @property {Advice[]} [advice]
  * @property {KeptProperty[]} properties
  * @property {LeftAlone[]} left_alone
  * @property {{ percent_ran: number, changed: string[] } | null} [check]
@@ -33,7 +45,10 @@
 /** The least bytes a line for each colour. */
 const HEAT_STEPS = [0, 2, 4, 8, 16, 32, 64];
 const RUNS = { ran: "ran", partly: "ran in part", never: "never ran" };
+const TOPICS = { names: "Long names", duplicate: "A near-duplicate", debug: "Debug code", asset: "An asset's form" };
+const TOP_LEVEL = "(top level)";
 const TILE_TITLE_HEIGHT = 21;
+const ROWS_IN_A_PAGE = 10;
 const EXPLANATIONS = {
   source: "This file is no longer in the zip.",
   asset: "An asset, as it lies in the zip or as its data: URL packs.",
@@ -127,7 +142,7 @@ function squarify(items, { x, y, width, height }) {
 function tileFor(part, inner, { x, y, width, height }) {
   const { name, bytes } = inner ?? part;
   const label = inner ? (name.split(".").at(-1) ?? name) : `${name.split("/").at(-1)} ${grouped(bytes)}`;
-  const tile = element("button", inner ? "tile function" : "tile part");
+  const tile = element("div", inner ? "tile function" : "tile part");
   if (width > 38 && height > 18) tile.append(element("span", "", label));
   tile.title = `${name}: ${grouped(bytes)} ${unit}, ${((100 * bytes) / report.bytes).toFixed(1)}%`;
   tile.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px;--colour:${colourOf(part)}`;
@@ -137,9 +152,15 @@ function tileFor(part, inner, { x, y, width, height }) {
     tile.style.setProperty("--never", `${(100 * unreached) / part.bytes}%`);
     tile.classList.toggle("never", inner?.never_ran ?? false);
   }
-  // The list below offers the same to a keyboard.
-  tile.tabIndex = -1;
-  tile.addEventListener("click", () => show(part, inner?.line));
+  // The list of files offers the same to a keyboard.
+  tile.addEventListener("click", () => {
+    showList("Files");
+    partRows.get(part)?.click();
+    const row = inner && functionRows.get(inner);
+    row?.click();
+    (row ?? partRows.get(part))?.focus();
+    showPanes();
+  });
   return tile;
 }
 
@@ -154,22 +175,6 @@ function drawTreemap() {
   }
 }
 
-/**
- * @param {Part} part
- * @param {FunctionCost} [inner]
- */
-function rowFor(part, inner) {
-  const { name, bytes, change } = inner ?? part;
-  const cells = [element("span", "label", name), changeLabel(change), element("span", "bytes", grouped(bytes))];
-  const row = inner ? element("button", "row function", ...cells) : element("button", "row", element("i", ""), ...cells);
-  row.title = name;
-  row.style.setProperty("--colour", colourOf(part));
-  row.addEventListener("click", () => show(part, inner?.line));
-  return row;
-}
-
-const partRows = new Map(report.parts.map((part) => [part, rowFor(part)]));
-const functionRows = element("div", "");
 /** @type {Part | undefined} */
 let shown;
 
@@ -195,49 +200,190 @@ function drawSource(part) {
 /**
  * Opens a part at a line; by default at the start of its dearest function.
  * @param {Part} part
- * @param {number} [line]
+ * @param {number | null} [line]
  */
 function show(part, line) {
   if (part !== shown) {
     shown = part;
-    for (const [other, row] of partRows) row.ariaCurrent = other === part ? "true" : null;
-    functionRows.replaceChildren(...(part.functions.length > 1 ? part.functions : []).map((inner) => rowFor(part, inner)));
-    partRows.get(part)?.after(functionRows);
-    partRows.get(part)?.scrollIntoView({ block: "nearest" });
     byId("file").textContent = `${part.name} · ${grouped(part.bytes)} ${unit}`;
     drawSource(part);
   }
   const view = byId("source");
   view.querySelector(".target")?.classList.remove("target");
-  const dearest = part.functions.find((inner) => inner.line > 1)?.line ?? 1;
+  const dearest = part.functions.find((inner) => inner.line > 1 && inner.bytes > 0)?.line ?? 1;
   const target = /** @type {HTMLElement | undefined} */ (view.children[(line ?? dearest) - 1]);
   if (line) target?.classList.add("target");
   view.scrollTo(0, (target?.offsetTop ?? 0) - 38);
 }
 
-/**
- * Lists what was left as it is. A click opens the line that is the cause.
- * @param {string} title
- * @param {(LeftAlone & { bytes?: number })[]} entries
- */
-function drawCauses(title, entries) {
-  if (entries.length === 0) return;
-  const rows = entries.map(({ what, bytes, why, file, line }) => {
-    const cost = bytes === undefined ? "" : element("span", "bytes", grouped(bytes));
-    const row = element("button", "row cause", element("span", "label", what), cost, element("small", "", file ? `${file}:${line} · ${why}` : why));
-    row.title = what;
-    const part = report.parts.find((it) => it.kind === "source" && it.name === file);
-    if (part && line) row.addEventListener("click", () => show(part, line));
-    return row;
+/** In a narrow window the list and the source lie below the treemap. */
+function showPanes() {
+  byId("panes").scrollIntoView({ block: "nearest" });
+}
+
+const visibleRows = () => [...byId("list").querySelectorAll("button")];
+const currentRow = () => visibleRows().find((row) => row.tabIndex === 0);
+
+/** @param {Entry} entry */
+function rowFor({ label, note, bytes, change, part, line }) {
+  const row = element("button", "row", element("span", "label", label), changeLabel(change ?? null));
+  if (bytes !== undefined) row.append(element("span", "bytes", grouped(bytes)));
+  if (note) row.append(element("small", "", ...note.split("`").map((text, index) => (index % 2 ? element("code", "", text) : text))));
+  row.title = label;
+  row.tabIndex = -1;
+  row.addEventListener("click", () => {
+    // A list is one stop for Tab: at the row that was chosen last.
+    for (const other of visibleRows()) Object.assign(other, { tabIndex: other === row ? 0 : -1, ariaCurrent: other === row ? "true" : null });
+    if (part) show(part, line);
   });
-  byId("parts").append(element("h3", "", title), ...rows);
+  return row;
 }
 
 /**
- * Offers to colour the page by what `check` ran, and lists the functions that it never did.
+ * @param {Part} part
+ * @param {FunctionCost} inner
+ * @returns {Entry}
+ */
+function functionEntry(part, { name, line, bytes, change }) {
+  const isRemoved = bytes === 0 && Number(change) < 0;
+  return { label: name, note: isRemoved ? part.name : `${part.name}:${line}`, bytes, change, part, line: isRemoved ? null : line };
+}
+
+/**
+ * A row that opens the line which is the cause of something.
+ * @param {LeftAlone & { bytes?: number }} cause
+ */
+function causeRow({ what, bytes, why, file, line }) {
+  const part = report.parts.find((it) => it.kind === "source" && it.name === file);
+  return rowFor({ label: what.replaceAll("`", ""), note: file ? `${file}:${line} · ${why}` : why, bytes, part, line });
+}
+
+/**
+ * @param {string} title
+ * @param {HTMLElement[]} rows
+ */
+const under = (title, rows) => (rows.length > 0 ? [element("h3", "", title), ...rows] : []);
+
+/** Of the file that is unfolded. @type {Map<FunctionCost, HTMLElement>} */
+const functionRows = new Map();
+
+/** @param {Part} part */
+function partRow(part) {
+  const row = rowFor({ label: part.name, bytes: part.bytes, change: part.change, part });
+  row.prepend(element("i", ""));
+  row.style.setProperty("--colour", colourOf(part));
+  row.addEventListener("click", () => {
+    // Folding a file above would move this row from under the pointer.
+    const top = row.getBoundingClientRect().top;
+    for (const old of functionRows.values()) old.remove();
+    functionRows.clear();
+    const shipped = part.functions.filter((inner) => inner.bytes > 0);
+    for (const inner of shipped.length > 1 ? shipped : []) {
+      const hasNamesake = shipped.some((other) => other !== inner && other.name === inner.name);
+      const own = rowFor({ ...functionEntry(part, inner), label: hasNamesake ? `${inner.name}, line ${inner.line}` : inner.name, note: "" });
+      own.classList.add("function");
+      functionRows.set(inner, own);
+    }
+    row.after(...functionRows.values());
+    byId("list").scrollBy(0, row.getBoundingClientRect().top - top);
+  });
+  return row;
+}
+
+const partRows = new Map(report.parts.filter((part) => part.bytes > 0).map((part) => [part, partRow(part)]));
+const allFunctions = report.parts.flatMap((part) => part.functions.map((inner) => ({ inner, entry: functionEntry(part, inner) })));
+
+/** @param {(inner: FunctionCost) => unknown} isWanted */
+function rankedFunctions(isWanted) {
+  const wanted = allFunctions.filter(({ inner }) => inner.name !== TOP_LEVEL && inner.bytes > 0 && isWanted(inner));
+  return wanted.toSorted((one, other) => other.inner.bytes - one.inner.bytes).map(({ entry }) => rowFor(entry));
+}
+
+function changeRows() {
+  const wholes = report.parts.filter((part) => part.bytes === 0 || part.functions.length === 0);
+  const entries = [
+    ...wholes.map((part) => ({ label: part.name, bytes: part.bytes, change: part.change, part })),
+    ...allFunctions.map(({ entry }) => entry).filter(({ part }) => part?.bytes),
+  ];
+  const changed = entries.filter(({ change }) => change).toSorted((one, other) => Math.abs(Number(other.change)) - Math.abs(Number(one.change)));
+  return [
+    ...under("Removed", changed.filter(({ bytes }) => bytes === 0).map(rowFor)),
+    ...under("New", changed.filter(({ bytes, change }) => bytes === change).map(rowFor)),
+    ...under("Changed", changed.filter(({ bytes, change }) => bytes !== 0 && bytes !== change).map(rowFor)),
+  ];
+}
+
+/** Each list that has anything in it, by its title. */
+const lists = new Map(
+  Object.entries({
+    Files: [...partRows.values()],
+    Functions: rankedFunctions(() => true),
+    Savings: (report.advice ?? []).map((it) => causeRow({ ...it, what: TOPICS[it.kind], why: it.what })),
+    Changes: changeRows(),
+    Kept: [
+      ...under("Properties with long names", report.properties.map((it) => causeRow({ ...it, what: it.name, why: it.explanation }))),
+      ...under("Left alone", report.left_alone.map(causeRow)),
+    ],
+    "Never ran": rankedFunctions((inner) => inner.never_ran),
+  })
+    .filter(([, rows]) => rows.length > 0)
+    .map(([title, rows]) => [title, { tab: element("button", "", title), panel: element("div", "", ...rows) }]),
+);
+
+/** @param {string} title */
+function showList(title) {
+  for (const [other, { tab, panel }] of lists) {
+    Object.assign(tab, { role: "tab", ariaSelected: `${other === title}`, tabIndex: other === title ? 0 : -1 });
+    if (other === title && !panel.isConnected) byId("list").replaceChildren(panel);
+  }
+  byId("list").ariaLabel = title;
+  const row = currentRow() ?? visibleRows()[0];
+  byId("list").scrollTo(0, 0);
+  row?.click();
+  byId("list").scrollBy(0, Math.max(0, (row?.getBoundingClientRect().bottom ?? 0) - byId("list").getBoundingClientRect().bottom));
+}
+
+/** @param {KeyboardEvent} event */
+function steerLists(event) {
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const [titles, rows] = [[...lists.keys()], visibleRows()];
+  const at = rows.findIndex((row) => row === event.target);
+  const sideways = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const down = { ArrowUp: -1, ArrowDown: 1, PageUp: -ROWS_IN_A_PAGE, PageDown: ROWS_IN_A_PAGE, Home: -Infinity, End: Infinity }[event.key];
+  if (sideways) {
+    const title = titles.at((titles.indexOf(byId("list").ariaLabel ?? "") + sideways) % titles.length) ?? "";
+    showList(title);
+    (at < 0 ? lists.get(title)?.tab : currentRow())?.focus();
+  } else if (down) {
+    const row = at < 0 ? currentRow() : rows[Math.min(Math.max(at + down, 0), rows.length - 1)];
+    row?.click();
+    row?.focus();
+  } else if (event.key === "Enter" && at >= 0) {
+    byId("source").focus();
+  } else {
+    return;
+  }
+  event.preventDefault();
+  showPanes();
+}
+
+function drawLists() {
+  for (const [title, { tab }] of lists) {
+    tab.addEventListener("click", () => showList(title));
+    byId("tabs").append(tab);
+  }
+  for (const id of ["tabs", "list"]) byId(id).addEventListener("keydown", steerLists);
+  // The page's own clicks, which only choose a row, leave the window where it is.
+  byId("list").addEventListener("click", (event) => event.isTrusted && showPanes());
+  byId("source").addEventListener("keydown", (event) => event.key === "Escape" && currentRow()?.focus());
+  showList("Files");
+}
+
+/**
+ * Offers to colour the page by what `check` ran.
  * @param {number} percent
  */
-function drawCheck(percent) {
+function drawLayers(percent) {
   const buttons = [`Cost in ${unit}`, `check ran ${percent}%`].map((label) => element("button", "", label));
   /** @param {HTMLElement} chosen */
   const choose = (chosen) => {
@@ -247,10 +393,6 @@ function drawCheck(percent) {
   for (const button of buttons) button.addEventListener("click", () => choose(button));
   byId("layers").append(...buttons);
   choose(buttons[0]);
-
-  const idle = report.parts.flatMap((part) => part.functions.filter((it) => it.never_ran).map((it) => ({ ...it, file: part.name })));
-  const entries = idle.map(({ name, bytes, file, line }) => ({ what: name, bytes, why: RUNS.never, file, line }));
-  drawCauses("Functions that check never ran", entries.toSorted((a, b) => b.bytes - a.bytes));
 }
 
 function drawHeader() {
@@ -258,11 +400,10 @@ function drawHeader() {
   document.title = `${report.name}: ${grouped(bytes)} ${unit}`;
   byId("name").textContent = report.name;
   const standing = `${grouped(Math.abs(budget - bytes))} ${bytes > budget ? "over the budget of" : "left of"} ${grouped(budget)}`;
-  const effort = previous && previous.effort !== report.effort ? `, at ${previous.effort} effort` : "";
   byId("total").append(
     element("strong", "", `${grouped(bytes)} ${unit}`),
     element("span", bytes > budget ? "bad" : "good", standing),
-    changeLabel(previous && bytes - previous.bytes, ` since the previous build${effort}`),
+    changeLabel(previous && bytes - previous.bytes, " since the previous build"),
   );
   byId("stages").textContent = report.stages.map((stage) => `${stage.name} ${grouped(stage.bytes)}`).join(" → ");
   const savings = report.savings.map((saving) => `${saving.name} ${grouped(saving.bytes)}`);
@@ -279,9 +420,7 @@ function drawHeader() {
 }
 
 drawHeader();
-byId("parts").append(...partRows.values());
-if (report.check) drawCheck(report.check.percent_ran);
-drawCauses("Properties that keep long names", report.properties.map((it) => ({ ...it, what: it.name, why: it.explanation })));
-drawCauses("Left alone", report.left_alone);
+if (report.check) drawLayers(report.check.percent_ran);
+drawLists();
 new ResizeObserver(drawTreemap).observe(byId("treemap"));
-show(report.parts.find((part) => part.kind === "source") ?? report.parts[0]);
+[...partRows].find(([part]) => part.kind === "source")?.[1].click();

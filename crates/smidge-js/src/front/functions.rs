@@ -21,6 +21,11 @@ pub struct Function {
 
 /// Lists them by their start, outer ones first. A text that is not JavaScript or TypeScript has none.
 pub fn functions(script: &Script) -> Vec<Function> {
+    list(script, name)
+}
+
+/// The same for whatever `name` gives a name and an extent.
+pub(super) fn list(script: &Script, name: fn(&AstNode<'_>, &Semantic<'_>) -> Option<(String, Span)>) -> Vec<Function> {
     let list = || {
         let allocator = Allocator::default();
         let parse = |goal| syntax::parse_script(&allocator, script, script.source_type(goal));
@@ -38,7 +43,7 @@ pub fn functions(script: &Script) -> Vec<Function> {
 }
 
 /// The name of a function or class, and its extent together with whatever names it.
-fn name(node: &AstNode<'_>, semantic: &Semantic<'_>) -> Option<(String, Span)> {
+pub(super) fn name(node: &AstNode<'_>, semantic: &Semantic<'_>) -> Option<(String, Span)> {
     let own = match node.kind() {
         AstKind::Function(function) if function.body.is_some() => function.id.as_ref(),
         AstKind::Class(class) => class.id.as_ref(),

@@ -5,6 +5,7 @@ pub(crate) mod build_script;
 pub(crate) mod bundle;
 pub(crate) mod classic;
 pub(crate) mod constant;
+pub(crate) mod debugging;
 pub(crate) mod functions;
 pub(crate) mod literals;
 pub(crate) mod markers;

@@ -8,6 +8,7 @@
 
 mod checked;
 mod hide;
+mod origins;
 mod reveal;
 
 use oxc::ast::ast::{ArrowFunctionExpression, Function, IdentifierReference, PropertyKey, Statement};
@@ -22,6 +23,7 @@ use super::pins::Pins;
 use crate::platform::Traits;
 use crate::syntax;
 use hide::Hider;
+use origins::Origins;
 use reveal::Revealer;
 
 const MAX_ROUNDS: u8 = 12;
@@ -46,6 +48,7 @@ pub(super) fn compress(unit: &mut Unit<'_>) {
         return;
     }
     let scoping = unit.scoping();
+    let mut origins = Origins::of(&unit.tree, &scoping);
     let effects = &unit.pins.effects;
     let replaces = |name: &str| {
         effects.replaced_members.has(name)
@@ -77,6 +80,7 @@ pub(super) fn compress(unit: &mut Unit<'_>) {
     unit.tree.source_type = script.with_commonjs(true);
     Compressor::new(unit.allocator).build_with_scoping(&mut unit.tree, scoping, options);
     Revealer::new(unit.allocator).visit_program(&mut unit.tree);
+    origins.visit_program(&mut unit.tree);
     unit.tree.source_type = script;
     unit.tree
         .body

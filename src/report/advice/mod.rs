@@ -1,0 +1,140 @@
+//! What the author could change to save bytes. Each change is made to the text that ships, which is then packed again.
+
+mod assets;
+mod debugging;
+mod duplicates;
+mod names;
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use smidge_js::Source;
+use smidge_pack::{Effort, Globals, Job, Launch, Measure};
+
+use super::Ledger;
+use crate::pipeline::Build;
+use crate::project::{Project, relative};
+use crate::site::Site;
+use crate::traced::Place;
+
+const LISTED: usize = 8;
+/// Each trial packs the whole text, so only the likeliest of each kind are made.
+const TRIALS_OF_A_KIND: usize = 5;
+/// A smaller gain is lost among the changes that any edit brings.
+const LEAST_GAIN: f64 = 5.0;
+const LARGEST_WELL_DEFLATED: usize = 64 << 10;
+
+#[derive(Serialize)]
+pub struct Advice {
+    kind: Topic,
+    pub what: String,
+    pub bytes: usize,
+    pub file: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Topic {
+    Names,
+    Duplicate,
+    Debug,
+    Asset,
+}
+
+type Edit = (Range<usize>, String);
+
+/// A change that may gain.
+struct Trial {
+    kind: Topic,
+    what: String,
+    /// The file and line to change.
+    at: (String, usize),
+    /// Of the text that ships.
+    edits: Vec<Edit>,
+    /// What it gains besides.
+    other_gain: f64,
+}
+
+struct Subject<'a> {
+    project: &'a Project,
+    site: &'a Site,
+    build: &'a Build,
+    ledger: &'a Ledger,
+    /// Of the text that ships.
+    pieces: Vec<(Range<usize>, Place)>,
+}
+
+/// The largest gain first.
+pub fn list(project: &Project, site: &Site, build: &Build, ledger: &Ledger) -> Vec<Advice> {
+    let pieces = build.draft.text.pieces().into_iter().filter_map(|(range, place)| Some((range, place?))).collect();
+    let subject = Subject { project, site, build, ledger, pieces };
+    let Some(whole) = subject.weigh(subject.text()) else { return Vec::new() };
+    let kinds = [names::trials, duplicates::trials, debugging::trials, assets::trials];
+    let trials: Vec<Trial> =
+        kinds.iter().flat_map(|trials| trials(&subject).into_iter().take(TRIALS_OF_A_KIND)).collect();
+    let judge = |Trial { kind, what, at: (file, line), edits, other_gain }| {
+        let after = if edits.is_empty() { whole } else { subject.weigh(&edited(subject.text(), edits))? };
+        let gain = whole - after + other_gain;
+        (gain >= LEAST_GAIN).then(|| Advice { kind, what, bytes: gain.round() as usize, file, line })
+    };
+    let mut advice: Vec<Advice> = trials.into_par_iter().filter_map(judge).collect();
+    advice.sort_by_key(|it| Reverse(it.bytes));
+    advice.truncate(LISTED);
+    advice
+}
+
+impl Subject<'_> {
+    fn text(&self) -> &str {
+        self.build.draft.text.text()
+    }
+
+    /// The bytes that `text` would take in place of the build's own, give or take a constant.
+    fn weigh(&self, text: &str) -> Option<f64> {
+        let (launch, globals, measure) = (Launch::Eval, Globals::Clean, Measure::Raw);
+        let bare = Job { text, launch, globals, measure, before: "", after: "" };
+        let bytes = match (&self.build.packed, &self.build.crushed) {
+            (Some(packed), _) => {
+                let job = Job { text, ..self.build.draft.job()? };
+                return Some(smidge_pack::cost(&job, &packed.plan).ok()?.total_bits() / 8.0);
+            }
+            (_, Some(crushed)) => smidge_pack::crush_from(&bare, &crushed.rules, None, &()).ok()??.script.len(),
+            _ if self.build.artefact.script_bytes.is_some() => text.len(),
+            _ if self.text().len() > LARGEST_WELL_DEFLATED => smidge_pack::deflate_roughly(text.as_bytes()).len(),
+            _ => smidge_pack::deflate(text.as_bytes(), Effort::Fast).len(),
+        };
+        Some(bytes as f64)
+    }
+
+    /// What ships for a stretch of a source.
+    fn shipped(&self, source: &Source, stretch: &Range<usize>) -> Vec<Range<usize>> {
+        let is_inside = |place: &Place| stretch.contains(&place.offset) && place.source.path() == source.path();
+        self.pieces.iter().filter(|(_, place)| is_inside(place)).map(|(range, _)| range.clone()).collect()
+    }
+
+    fn line_of(&self, source: &Source, offset: usize) -> (String, usize) {
+        (relative(&self.project.root, source.path()), source.location(offset).line)
+    }
+}
+
+/// An edit inside an earlier one is dropped.
+fn edited(text: &str, mut edits: Vec<Edit>) -> String {
+    edits.sort_by_key(|(range, _)| range.start);
+    let (mut result, mut done) = (String::new(), 0);
+    for (range, replacement) in edits {
+        if range.start >= done {
+            result.extend([&text[done..range.start], &replacement]);
+            done = range.end;
+        }
+    }
+    result + &text[done..]
+}
+
+/// "`a`, `b`, `c` and 2 more"
+fn some_of(names: &[&str]) -> String {
+    let (named, rest) = names.split_at(names.len().min(3));
+    let named = named.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
+}
