@@ -159,7 +159,8 @@ fn texts_are_charged_to_their_own_files_and_lines() {
         };
         assert_eq!(dear_lines("main.js", 90.0), [3, 5], "{report}");
         assert_eq!(dear_lines("story.txt", 90.0), [2], "{report}");
-        assert_eq!(dear_lines("waves.frag", 35.0), [6, 8], "{report}");
+        // The first line also pays for the `#version`.
+        assert_eq!(dear_lines("waves.frag", 20.0), [1, 6, 8], "{report}");
         assert_eq!(dear_lines("waves.frag", 0.0)[..3], [1, 3, 5], "{report}");
     }
 }
@@ -249,6 +250,7 @@ fn the_page_serves_a_keyboard_and_a_narrow_window() {
     let members: String = (0..30).map(|seed| format!("{}() {{ return {seed} }},\n", noise(seed, 9))).collect();
     let saving = format!("const hero = {{\n{members}}};\nonblur = () => name = JSON.stringify(hero) + hero[name]();");
     let folder = project(&format!("{saving}\nonkeyup = function farewell() {{ alert('Good night') }}"));
+    folder.write("big.png", noisy_png(6, 1).0);
     folder.smidge("build --effort fast", 0);
     folder.write("main.js", folder.text("main.js").rsplit_once('\n').unwrap().0);
     folder.smidge("report --effort fast", 0);

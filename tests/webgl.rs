@@ -80,7 +80,7 @@ fn a_syntax_error_in_a_shader_fails_the_build_at_its_line() {
         ("use(`\nvoid main() {\n  float a = ${Math.random()} * ;\n}`)", Some("main.js:4:")),
         (
             "const run = (text) => use('#version 300 es\\n' + text);\nrun('void main() {' +\n'int a = 1 +;' +\n'}')",
-            Some("main.js:4:12"),
+            Some("main.js:4:13"),
         ),
         // Each of these is right by the time that the browser sees it, or may be.
         ("let text = 'void main() {'; text += '}'; use(text)", None),

@@ -37,7 +37,7 @@ function run(): void {
   g.linkProgram(program);
   g.useProgram(program);
   // WebGL refuses a program that did not compile. The picture then stands still, and the text says why.
-  editor.style.color = g.getError() ? "red" : "";
+  editor.style.color = g.getProgramParameter(program, g.LINK_STATUS) ? "" : "red";
 }
 
 function generate(): void {

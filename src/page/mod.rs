@@ -12,7 +12,7 @@ mod vacancies;
 
 use std::ops::Range;
 
-pub use observers::{Cause, DomEffects, Observers, displays_scripts};
+pub use observers::{Cause, DomEffects, Observers, is_displayed_in_body};
 pub use outline::missing_ends;
 pub use parse::{Token, TokenKind, parse, refresh_target};
 pub use print::{Printer, start_tag};

@@ -73,8 +73,8 @@ impl Observers {
     }
 }
 
-/// Whether a rule such as `body>*{display:flex}` would show the text of a script that moves into the body.
-pub fn displays_scripts(styles: &StyleEffects, script: &Tag) -> bool {
+/// Whether a rule such as `body>*{display:flex}` would show the text of a script or a stylesheet in the body.
+pub fn is_displayed_in_body(styles: &StyleEffects, element: &Tag) -> bool {
     let ancestors = [&Tag::named("html"), &Tag::named("body")];
-    styles.below(script, &ancestors, Effect::Displays, Mutable { ids: true, classes: true })
+    styles.below(element, &ancestors, Effect::Displays, Mutable { ids: true, classes: true })
 }

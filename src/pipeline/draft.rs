@@ -150,6 +150,9 @@ impl Drafter<'_> {
             return None;
         }
         let (doctype, rest) = self.split_doctype();
+        if rest.iter().skip_while(|node| !holds_up_scripts(node)).any(|node| matches!(node.kind, Kind::Script(_))) {
+            return None;
+        }
         Some(Draft {
             avoid: self.scope().letters_in_use(None, true),
             counted_from: self.largest_script().map(|(_, index)| self.scripts[index].program.clone()),

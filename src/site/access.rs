@@ -3,9 +3,9 @@
 use smidge_js::LeftAlone;
 
 use super::Site;
-use super::observers::{finds_sheet, reads, writes};
+use super::observers::{finds_sheet, reads, style_effects, writes};
 use crate::page::css::{Effect, Fidelity};
-use crate::page::{self, Kind, Observers};
+use crate::page::{self, Cause, Kind, Node, Observers};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Access {
@@ -35,10 +35,12 @@ impl Access {
             (Fidelity::CustomProperties, reads_variables.filter(|_| styles.has_custom_properties)),
         ];
         let (fidelity, reads_sheets) = levels.into_iter().find(|(_, cause)| cause.is_some()).unwrap_or_default();
-        let reads_text = finds("style").and(code.reads_text.clone()).filter(|_| has_sheets);
+        let shown = shown_sheet(&site.nodes);
+        let reads_text = finds("style").and(code.reads_text.clone()).filter(|_| has_sheets).or(shown.clone());
         let uses_href = reads("href").or(writes(analysis, "href"));
-        let finds_link =
-            styles.selects("link").or(styles.tests_attribute("rel")).cloned().or(finds("link").and(uses_href));
+        // A link that is taken in becomes a `<style>`.
+        let selects = styles.selects("link").or(styles.selects("style")).or(styles.tests_attribute("rel"));
+        let finds_link = selects.cloned().or(finds("link").and(uses_href)).or(shown);
         let finds_link = finds_link.filter(|_| !site.originals.sheets.is_empty());
         let has_own_page = !site.page_is_generated && site.shim.is_none();
         let stray = page::stray_script(&site.nodes, &site.observers).filter(|_| has_own_page).cloned();
@@ -61,4 +63,12 @@ impl Access {
         ];
         (access, costs.into_iter().filter_map(|(cause, what)| Some(cause?.costs(what))).collect())
     }
+}
+
+/// A `<style>` in the body whose text a rule puts on show.
+fn shown_sheet(nodes: &[Node]) -> Option<Cause> {
+    let styles = style_effects(nodes);
+    let mut body = nodes.iter().skip_while(|node| !matches!(&node.kind, Kind::Start(tag) if tag.name == "body"));
+    let shown = body.find(|node| matches!(&node.kind, Kind::Start(tag) if tag.name == "style" && page::is_displayed_in_body(&styles, tag)))?;
+    Some(Cause { text: "a rule that displays a stylesheet".to_owned(), place: shown.place.clone() })
 }

@@ -20,24 +20,36 @@ const MEDIA: &str = "png jpg jpeg gif webp avif bmp svg mp3 ogg opus wav m4a mp4
 const NAMED_IN_WARNING: usize = 3;
 
 /// The strings that a gap may be made of.
-struct Words(BTreeSet<String>);
+struct Words {
+    all: BTreeSet<String>,
+    /// They are in lower case, and stand for any.
+    ignores_case: bool,
+}
 
 impl Words {
     fn of<'t>(texts: impl Iterator<Item = &'t String>) -> Self {
         let words = texts.flat_map(|text| text.split([' ', ',', '|', ';', '\n', '\r', '\t']).chain([text.as_str()]));
-        Self(
-            words
-                .filter(|word| word.len() <= MAX_NAME_BYTES)
-                .map(|word| split_url(word).0.trim_start_matches("./").to_owned())
-                .collect(),
-        )
+        let short = words.filter(|word| word.len() <= MAX_NAME_BYTES);
+        Self {
+            all: short.map(|word| split_url(word).0.trim_start_matches("./").to_owned()).collect(),
+            ignores_case: false,
+        }
+    }
+
+    /// What code can make of them by `replace`, `split` or a change of case.
+    fn edited(&self) -> Self {
+        let pieces =
+            self.all.iter().flat_map(|word| word.split(|it: char| !it.is_alphanumeric()).chain([word.as_str()]));
+        Self { all: pieces.map(str::to_lowercase).collect(), ignores_case: true }
     }
 
     /// Any text is a row of letters, so a letter counts only as a whole name.
     fn has(&self, name: &str, start: usize, end: usize) -> bool {
         let (word, is_letter) = (&name[start..end], char::is_alphabetic);
         let stands_alone = !name[..start].ends_with(is_letter) && !name[end..].starts_with(is_letter);
-        !word.contains(is_letter) || (self.0.contains(word) && (word.len() > 1 || stands_alone))
+        let is_known =
+            || if self.ignores_case { self.all.contains(&word.to_lowercase()) } else { self.all.contains(word) };
+        !word.contains(is_letter) || (is_known() && (word.len() > 1 || stands_alone))
     }
 }
 
@@ -160,14 +172,12 @@ impl Loader<'_> {
             let (assets, listed) =
                 (self.site.assets.len(), self.listed_names.iter().filter(|_| requests.meets_unknown));
             let sure = Words::of(requests.fillers.iter().chain(listed));
-            let possible = Words::of(sure.0.iter().chain(requests.stored.iter().filter(|text| !is_sentence(text))));
-            let possible = Words(
-                possible
-                    .0
-                    .into_iter()
-                    .chain(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned())
-                    .collect(),
-            );
+            let mut possible =
+                Words::of(sure.all.iter().chain(requests.stored.iter().filter(|text| !is_sentence(text))));
+            let mut edited = possible.edited();
+            for words in [&mut possible, &mut edited] {
+                words.all.extend(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned());
+            }
             let mut doubts = Vec::new();
             for (pattern, request) in patterns.values() {
                 let listing =
@@ -177,7 +187,9 @@ impl Loader<'_> {
                     .iter()
                     .filter(|name| pattern.known().all(|text| name.contains(text.trim_start_matches('/'))))
                 {
-                    let (is_possible, fits) = (pattern.fits(name, Some(&possible)), pattern.fits(name, None));
+                    let is_possible = pattern.fits(name, Some(&possible))
+                        || request.is_certain && requests.meets_unknown && pattern.fits(name, Some(&edited));
+                    let fits = pattern.fits(name, None);
                     let url = format!("{}{name}", pattern.folder);
                     let Some(found) = (is_possible || fits).then(|| self.files.find(&url, base)).flatten() else {
                         continue;

@@ -5,7 +5,7 @@ use smidge_js::{Part, Sink};
 use super::Site;
 use crate::page::{Kind, is_among};
 
-/// A URL's query and a form's fields are sent in the page's encoding.
+/// A URL's query and a form's fields are sent in the page's encoding, and a framed blob is read in it.
 pub(super) fn is_shown(site: &Site) -> bool {
     let analysis = &site.analysis;
     let in_markup = site.nodes.iter().any(|node| match &node.kind {
@@ -23,6 +23,7 @@ pub(super) fn is_shown(site: &Site) -> bool {
             || rows.count() > 0 && texts.fillers.iter().flatten().any(starts_query)
     };
     in_markup
+        || site.has_frames() && !analysis.texts(Sink::Blob).rows.is_empty()
         || [Sink::Url, Sink::Link, Sink::Markup].into_iter().any(in_code)
         || ["characterSet", "charset", "inputEncoding"].iter().any(|member| analysis.reads_by_name(member).is_some())
         || analysis.reads_by_name("location").and(analysis.writes("search")).is_some()

@@ -19,6 +19,22 @@ pub struct Placed {
     pub index: usize,
 }
 
+/// Whether code may look up the page's script elements as such.
+pub fn finds_scripts(analysis: &Analysis) -> bool {
+    // One that asks for a type is after a data block.
+    let asks_for_scripts = |text: &str| {
+        let mut compounds = text.split([' ', '>', ',', '+', '~']).map(str::to_ascii_lowercase);
+        compounds.any(|it| {
+            it.strip_prefix("script")
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(':') || rest.starts_with("[src"))
+        })
+    };
+    let selectors = analysis.texts(Sink::Selector);
+    let mut parts = selectors.rows.iter().filter(|row| row.is_certain).flat_map(|row| &row.parts);
+    analysis.reads_by_name("scripts").is_some()
+        || parts.any(|part| matches!(part, Part::Known(text) if asks_for_scripts(text)))
+}
+
 /// Whether code may get hold of this script's element and read its text.
 pub fn is_read_as_text(element: &ScriptElement, index: usize, analysis: &Analysis) -> bool {
     if TEXT_READERS.split(' ').all(|member| analysis.reads_by_name(member).is_none()) {
@@ -31,16 +47,18 @@ pub fn is_read_as_text(element: &ScriptElement, index: usize, analysis: &Analysi
     let has_name =
         |text: &str| text.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)).any(|it| names.contains(&it));
     let is_named = |part: &Part| matches!(part, Part::Known(text) if has_name(text));
-    rows.clone().any(|parts| matches!(&parts[..], [Part::Known(tag)] if tag.trim().eq_ignore_ascii_case("script")))
+    finds_scripts(analysis)
         || rows.chain(&selectors.fillers).chain(&selectors.stored).flatten().any(is_named)
-        || element.tag.get("id").into_iter().chain(["scripts"]).any(|name| analysis.reads_by_name(name).is_some())
+        || element.tag.get("id").is_some_and(|name| analysis.reads_by_name(name).is_some())
         || analysis.reads_by_name("currentScript").and(analysis.reads_while_loading(index, "currentScript")).is_some()
 }
 
 pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, stays: bool) -> PageScript {
     // At the end of the page a script still sees the parser at work, which these would notice.
-    let sees_parser =
-        || analysis.needs_parser(index).or_else(|| analysis.reads_while_loading(index, "readyState")).is_some();
+    let sees_parser = || {
+        analysis.needs_parser(index).or_else(|| analysis.reads_while_loading(index, "readyState")).is_some()
+            || analysis.hears_document_state()
+    };
     // The element of a file has no text.
     let external = element.url.is_some()
         && (element.tag.get("onload").is_some()

@@ -66,7 +66,12 @@ impl Loader<'_> {
             let mut nodes = Vec::new();
             match kind {
                 TokenKind::Plain(Kind::Start(tag)) => self.read_tag(tag, &span, &mut nodes)?,
-                TokenKind::Plain(kind) => nodes.push(Node { kind, place: None }),
+                TokenKind::Plain(kind) => {
+                    if let Kind::Text { text, .. } = &kind {
+                        self.site.outside.texts.extend((!page::is_blank(text)).then(|| text.trim().to_owned()));
+                    }
+                    nodes.push(Node { kind, place: None })
+                }
                 TokenKind::Raw { element, inert } => self.read_raw(element, inert, &span, &mut markup, &mut nodes)?,
             }
             for node in nodes {

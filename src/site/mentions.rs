@@ -1,16 +1,17 @@
 //! Ships the files that code loads. A string that only mentions a file ships nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use smidge_js::{Analysis, ImportedAsset, Outline, Page, Part, Platform, Program, Role, Script, Source};
+use smidge_js::{Analysis, ImportedAsset, Outline, Page, Part, Platform, Program, Role, Script, Sink, Source};
 
 use super::assets::lasting_suffix;
 use super::files::{self, Base, Found, is_local, split_url};
 use super::references::References;
-use super::requests::{Request, Requests};
+use super::requests::{Request, Requests, known_pieces};
 use super::{Freedom, Loader};
 use crate::artefact::PAGE_NAME;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::output;
 use crate::page::{Kind, is_among};
 use crate::project::extension;
@@ -31,7 +32,7 @@ fn file_name(url: &str) -> String {
 }
 
 impl Loader<'_> {
-    pub(super) fn find_assets(&mut self, imported: &[ImportedAsset]) -> Result<()> {
+    pub(super) fn find_assets(&mut self, imported: &[ImportedAsset], is_first: bool) -> Result<()> {
         let analysis = &*self.site.analysis.clone();
         let mut roles: BTreeMap<String, Vec<Role>> = BTreeMap::new();
         for program in analysis.programs() {
@@ -54,6 +55,8 @@ impl Loader<'_> {
         }
         let has_library = self.site.outside.libraries || self.site.outside.unknown;
         let mut requests = Requests::of(analysis, has_library)?;
+        // The scripts that have turned up since were searched on their own, each from its own folder.
+        requests.all.retain(|request| is_first || request.cause.place.is_some());
         self.warn_of_unloaded(imported, &requests);
         // What the page offers to save is never loaded.
         for node in &self.site.nodes {
@@ -96,6 +99,26 @@ impl Loader<'_> {
         self.add_listed_files()?;
 
         self.add_loaded_by_outputs()
+    }
+
+    /// A module that is bundled and that the browser also imports would run twice, each time with variables of its own.
+    pub(super) fn refuse_second_copies(&self) -> Result<()> {
+        let analysis = &self.site.analysis;
+        let requests = analysis.texts(Sink::Script).rows;
+        let Some(request) = requests.iter().find(|row| row.is_certain && analysis.imports_at_run_time()) else {
+            return Ok(());
+        };
+        let is_bundled = |path: &Path| self.bundled.contains(path) && is_among(&extension(path), SCRIPT_EXTENSIONS);
+        let Some(asset) = self.site.assets.iter().find(|asset| is_bundled(&asset.path)) else { return Ok(()) };
+        let message = format!(
+            "this `import()` is left to the browser, which would load a second copy of {}; \
+             write the start of the path in the call, as in import(`./${{name}}.js`)",
+            asset.name
+        );
+        Err(match &request.cause.place {
+            Some((source, offset)) => Error::at(source, *offset, message),
+            None => Error::new(message),
+        })
     }
 
     /// Some bundlers give the text of a file, where smidge gives its URL.
@@ -250,15 +273,23 @@ impl Loader<'_> {
             return Ok(None);
         }
         let suffix = lasting_suffix(literal);
-        let index = self.add_asset(found, if suffix.is_empty() { Freedom::Inline } else { Freedom::Rename })?;
-        self.site.assets[index].literals.insert(literal.to_owned(), suffix);
-        self.site.assets[index].uses += uses;
+        let freedom = match suffix.is_empty() {
+            _ if self.site.has_frames() => Freedom::Fixed,
+            true => Freedom::Inline,
+            false => Freedom::Rename,
+        };
+        let index = self.add_asset(found, freedom)?;
+        if self.site.assets[index].literals.insert(literal.to_owned(), suffix).is_none() {
+            self.site.assets[index].uses += uses;
+        }
         Ok(Some(index))
     }
 
     /// Ships, under their own names, the files that programs outside the page's scripts load.
     pub(super) fn add_loaded_by(&mut self, programs: &[Program], handlers: Vec<String>, base: &Base) -> Result<()> {
-        let requests = Requests::of(&Analysis::of(programs, &Page { handlers, ..Page::default() })?, false)?;
+        // The page may tell them what to load.
+        let texts = known_pieces(&self.site.analysis.stored_texts()).collect();
+        let requests = Requests::of(&Analysis::of(programs, &Page { handlers, texts, ..Page::default() })?, false)?;
         for (url, found, group) in self.resolve(&requests, base) {
             self.add_requested(url, base, &found, &Request { is_script: false, ..group[0].clone() })?;
         }
@@ -302,9 +333,11 @@ impl Loader<'_> {
 
     /// Notes the strings of data that code may read. One may name a file from the page, or from the data's own folder.
     pub(super) fn add_listed_names(&mut self, text: &str, base: &Base) {
-        let names: Vec<&str> =
-            if text.contains('"') { text.split('"').skip(1).step_by(2).collect() } else { text.lines().collect() };
-        for name in names.into_iter().filter(|name| name.len() <= MAX_NAME_BYTES) {
+        // In JSON and XML, all that is not in quotes is syntax or a comment.
+        let is_plain = !text.contains('"')
+            || !text.trim_start_matches(|it: char| !it.is_ascii_graphic()).starts_with(['{', '[', '<']);
+        let lines = text.lines().filter(|_| is_plain);
+        for name in text.split('"').skip(1).step_by(2).chain(lines).filter(|name| name.len() <= MAX_NAME_BYTES) {
             self.listed_names.extend([name.to_owned(), base.name_of(name)]);
         }
     }

@@ -43,7 +43,7 @@ pub use unoptimised::Unoptimised;
 
 use crate::config::{Canvas, Target};
 use crate::error::{Error, Result};
-use crate::page::{Node, Observers, Tag};
+use crate::page::{Kind, Node, Observers, Tag, is_among};
 use crate::project::Project;
 use crate::schemas::Schemas;
 use crate::transformation::{Restraint, Transformation};
@@ -127,7 +127,7 @@ pub struct Outside {
     pub handlers: Vec<String>,
     /// Scripts that ship as they are, and may run at any time.
     pub scripts: Vec<Program>,
-    /// What code can read out of the markup: the values of attributes, and data blocks.
+    /// What code can read out of the markup: its text, the values of attributes, and data blocks.
     pub texts: Vec<String>,
     /// Elements that are globals by their `id` or `name`.
     pub ids: BTreeSet<String>,
@@ -164,6 +164,8 @@ struct Loader<'a> {
     listed_paths: BTreeSet<PathBuf>,
     /// Those that the page's scripts are given back as their `src`.
     own_urls: BTreeSet<String>,
+    /// The files of the page's modules.
+    bundled: BTreeSet<PathBuf>,
     access: Access,
     site: Site,
 }
@@ -191,6 +193,13 @@ impl Site {
             smidge_js::check_shaders(&site.analysis)?;
         }
         Ok(site)
+    }
+
+    /// Whether the page may show a file as a document of its own, which needs its type and its origin.
+    fn has_frames(&self) -> bool {
+        let is_frame =
+            |node: &Node| matches!(&node.kind, Kind::Start(tag) if is_among(&tag.name, "iframe embed object"));
+        self.analysis.makes_frames() || self.nodes.iter().any(is_frame)
     }
 
     /// Analyses the scripts again, after a change to them or to what is outside them.
@@ -277,6 +286,7 @@ impl Site {
             listed_names: BTreeSet::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             own_urls: BTreeSet::new(),
+            bundled: BTreeSet::new(),
             access,
             site,
         };
@@ -285,15 +295,23 @@ impl Site {
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
         let known = |outside: &Outside| (outside.scripts.len(), outside.unknown, outside.texts.len());
-        let analysed = known(&loader.site.outside);
-        loader.find_assets(&imported)?;
-        loader.site.add_loaded_markup();
-        // An asset may be a script, a page or a piece of markup.
-        if known(&loader.site.outside) != analysed {
-            loader.site.analyse()?;
+        let has_unread_script = loader.site.outside.unknown;
+        for round in 0.. {
+            let analysed = known(&loader.site.outside);
+            loader.find_assets(&imported, round == 0)?;
+            loader.site.add_loaded_markup();
+            // An asset may be a script, a page or a piece of markup.
+            if known(&loader.site.outside) != analysed {
+                loader.site.analyse()?;
+            }
+            // A script may call a function that nothing else does, and that may load more.
+            if loader.site.outside.scripts.len() == analysed.0 {
+                break;
+            }
         }
+        loader.refuse_second_copies()?;
         // A script that was not read may define anything. A further page cannot.
-        if !analysed.1 {
+        if !has_unread_script {
             loader.warn_of_lacks()?;
         }
         loader.modules.files().iter().try_for_each(|file| loader.files.count(file))?;

@@ -127,6 +127,9 @@ impl References {
             "href" | "xlink:href" | "action" | "formaction" if tag.name != "link" => self.linked.push(value.to_owned()),
             "srcset" => self.loaded.extend(in_srcset(value)),
             "content" if tag.lists("http-equiv", "refresh") => self.linked.push(page::refresh_target(value).to_owned()),
+            "from" | "to" | "values" if is_among(&tag.name, "set animate") => {
+                self.linked.extend(value.split(';').map(|url| url.trim().to_owned()))
+            }
             "srcdoc" => self.add_markup(value),
             _ if name.starts_with("on") => self.handlers.push(value.to_owned()),
             // The elements of A-Frame and PlayCanvas.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use smidge_js::{Analysis, Cause, Part, Row, Sink};
 
+use super::files::is_local;
 use super::references::{self, References};
 use crate::error::Result;
 
@@ -55,7 +56,7 @@ fn parts_of(text: &str) -> Vec<Part> {
     pieces.flatten().collect()
 }
 
-fn known_pieces(rows: &[Vec<Part>]) -> impl Iterator<Item = String> {
+pub fn known_pieces(rows: &[Vec<Part>]) -> impl Iterator<Item = String> {
     rows.iter().flatten().filter_map(|part| if let Part::Known(text) = part { Some(text.clone()) } else { None })
 }
 
@@ -111,11 +112,15 @@ impl Requests {
             for (url, _) in texts.fillers.iter().chain(&texts.stored).flat_map(|row| embedded(sink, &written(row))) {
                 add(parts_of(&url), false, true, false, &Cause::default());
             }
-            let mut gaps = requests.all[before..].iter().filter(|it| it.parts.contains(&Part::Unknown)).peekable();
+            let may_be_file = |it: &&Request| it.parts.contains(&Part::Unknown) && is_local(&written(&it.parts));
+            let mut gaps = requests.all[before..].iter().filter(may_be_file).peekable();
             requests.fillers.extend(known_pieces(&texts.fillers).filter(|_| gaps.peek().is_some()));
             // A link to a URL of which nothing is known, such as a blob's, gives no reason to ship any file.
             if gaps.any(|request| sink != Sink::Link || request.parts.len() > 1) {
-                requests.stored.extend(known_pieces(&texts.stored));
+                let in_markup = texts.stored.iter().map(|row| written(row)).filter(|text| text.contains('<'));
+                let attributes: Vec<_> =
+                    in_markup.flat_map(|text| References::in_markup(&text).data).map(|it| parts_of(&it)).collect();
+                requests.stored.extend(known_pieces(&texts.stored).chain(known_pieces(&attributes)));
                 requests.meets_unknown |= texts.meets_unknown;
             }
         }

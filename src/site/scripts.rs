@@ -6,12 +6,12 @@ use std::sync::Arc;
 use smidge_js::{Analysis, Bundle, BundleOptions, Cause, ImportedAsset, LeftAlone, Platform, Program, Script};
 
 use super::files::{Found, site_path, split_url};
-use super::joining::{Placed, is_read_as_text, page_script};
+use super::joining::{Placed, finds_scripts, is_read_as_text, page_script};
 use super::markup::{Markup, push_element};
 use super::observers::style_effects;
 use super::{Loader, PageScript};
 use crate::error::Result;
-use crate::page::{Kind, Node, Tag, displays_scripts, missing_ends, start_tag};
+use crate::page::{Kind, Node, Tag, is_displayed_in_body, missing_ends, start_tag};
 use crate::project::relative;
 use crate::quote;
 
@@ -68,6 +68,7 @@ impl Loader<'_> {
         for (places, bundle) in self.bundle_modules(&elements)? {
             bundle.files.iter().try_for_each(|file| self.files.count(file))?;
             self.site.warnings.extend(bundle.warnings);
+            self.bundled.extend(bundle.files);
             styles.extend(bundle.styles);
             assets.extend(bundle.assets);
             libraries.extend(bundle.libraries);
@@ -92,7 +93,8 @@ impl Loader<'_> {
         self.add_imported_styles(&styles, &mut markup)?;
         let first = elements.first().map_or(0, |element| element.span.start);
         self.add_library_loaders(import_map, libraries, first, &mut markup.nodes);
-        if displays_scripts(&style_effects(&markup.nodes), &Tag::named("script")) {
+        let shows_scripts = is_displayed_in_body(&style_effects(&markup.nodes), &Tag::named("script"));
+        if shows_scripts {
             let head =
                 markup.nodes.iter().take_while(|node| !matches!(&node.kind, Kind::Start(it) if it.name == "body"));
             for node in head {
@@ -110,6 +112,13 @@ impl Loader<'_> {
         }
         markup.nodes.extend(deferred);
         self.join_runs(markup.nodes, compiled, analysis)?;
+        // The element of a file has a box there, but no text to show in it.
+        let has_files = elements.iter().any(|element| element.url.is_some());
+        for script in
+            self.site.scripts.iter_mut().filter(|it| shows_scripts && has_files && it.tag.get("style").is_none())
+        {
+            script.tag = script.tag.clone().with("style", "font:0/0 a");
+        }
         Ok(assets)
     }
 
@@ -205,7 +214,8 @@ impl Loader<'_> {
                 (*program, is_changed) = (program.importing_from(&format!("./{folder}/").replace(".//", "./"))?, true);
             }
             let looks = |_| analysis.reads_while_loading(index, "currentScript");
-            if may_read_url && analysis.reads_by_name("currentScript").and_then(looks).is_some() {
+            let is_found = finds_scripts(analysis) || analysis.reads_by_name("currentScript").and_then(looks).is_some();
+            if may_read_url && is_found {
                 (*program, is_changed) = (program.with_source_attribute(url)?, true);
                 self.own_urls.insert(url.clone());
             }

@@ -18,10 +18,13 @@ pub fn fill(source: &Arc<Source>, defines: &Defines, markers: &Markers) -> Resul
         .blocks(text, &comments.collect::<Vec<_>>())
         .map_err(|(offset, cause)| Error::at(source, offset, cause))?;
     let mut edits: Vec<_> = blocks.into_iter().map(|block| (block, String::new())).collect();
+    // A page that fills placeholders of this form itself may have a `%MODE%` of its own.
+    let is_own = |name: &str| name.len() > 2 && name != "MODE" && name.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_for_vite = !text.split('%').any(is_own);
     for Token { kind, span } in &tokens {
         for (range, name) in placeholders(&text[span.clone()]) {
             let range = span.start + range.start..span.start + range.end;
-            let Some(value) = value_of(name, defines) else { continue };
+            let Some(value) = value_of(name, defines, is_for_vite || name != "MODE") else { continue };
             match kind {
                 TokenKind::Raw { element, .. } if element.contents.contains(&range.start) => {
                     // `{{ name }}` is also valid code.
@@ -38,8 +41,9 @@ pub fn fill(source: &Arc<Source>, defines: &Defines, markers: &Markers) -> Resul
     Ok(edited(source, edits))
 }
 
-fn value_of(name: &str, defines: &Defines) -> Option<String> {
-    let standard = [("MODE", "production"), ("BASE_URL", "./")].into_iter().find(|(known, _)| *known == name);
+fn value_of(name: &str, defines: &Defines, is_for_vite: bool) -> Option<String> {
+    let standard =
+        [("MODE", "production"), ("BASE_URL", "./")].into_iter().find(|(known, _)| is_for_vite && *known == name);
     let Some(code) = defines.get(name).or_else(|| defines.get(&format!("import.meta.env.{name}"))) else {
         return standard.map(|(_, value)| value.to_owned());
     };

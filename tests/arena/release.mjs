@@ -81,7 +81,7 @@ await Party.with(async (party) => {
   await party.run(0.1);
   for (const key of ["Tab", "Tab", "Enter"]) await typist.keyboard.press(key);
   await party.run(0.2);
-  assert.deepEqual(await titlesOf(typist), ["Wolf"]);
+  assert.deepEqual(await titlesOf(typist), ["Bear"]);
   await party.pages.pop().close();
 
   const stop = new AbortController();

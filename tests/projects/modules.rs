@@ -120,3 +120,17 @@ fn a_live_import_ships_only_the_helpers_that_it_needs() {
     }
     folder.assert_same(&pairs);
 }
+
+#[test]
+fn a_module_that_would_run_twice_is_refused() {
+    let folder = Folder::of(&[
+        ("state.js", "export const state = { gold: 0 }"),
+        ("cave.js", "import { state } from './state.js'; state.gold += 10"),
+    ]);
+    for (path, code) in [("scenes[name]", 2), ("Object.values(scenes)[0]", 2), ("`./${name}.js`", 0)] {
+        let start = "import { state } from './state.js'; const scenes = { cave: './cave.js' };";
+        folder.write("main.js", format!("{start} import({path}).then(() => alert(state.gold))"));
+        let said = folder.smidge("build --effort fast", code).stderr;
+        assert_eq!(said.contains("a second copy of state.js"), code == 2, "{said}");
+    }
+}

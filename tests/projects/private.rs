@@ -130,6 +130,9 @@ fn what_may_not_load_or_run_is_a_warning() {
     ];
     let (files, said) = shipped(&unread);
     assert!(files == ["a.png"] && said.contains("which may be secrets.json"), "{files:?} {said}");
+    let worker = [("main.js", "new Worker('w.js').postMessage('secrets.json')"), ("w.js", "onmessage = (it) => fetch(it.data)")];
+    let said = shipped(&worker).1;
+    assert!(said.lines().count() == 1 && said.contains("w.js:1: the code loads a path") && said.contains("secrets.json"), "{said}");
     let server = [
         ("smidge.toml", "outputs.'server.js' = 's.js'"),
         ("s.js", "import 'node:http'"),

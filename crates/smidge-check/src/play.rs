@@ -159,7 +159,8 @@ impl Play {
         if version != VERSION {
             return Err(Error::Play(format!("it is a play of version {version}, and this smidge reads {VERSION}")));
         }
-        let mut play: Self = serde_json::from_str(json).map_err(unreadable)?;
+        // The bundler turns on `arbitrary_precision`, under which a flattened field takes a fraction only from a `Value`.
+        let mut play: Self = serde_json::from_str(json).and_then(serde_json::from_value).map_err(unreadable)?;
         if !(1..=MAX_FRAMES).contains(&play.frames) {
             return Err(Error::Play(format!("it has {} frames, and a play has 1 to {MAX_FRAMES}", play.frames)));
         }

@@ -176,7 +176,7 @@ mod tests {
             let keys = hints(script).keys;
             assert!(keys.iter().any(|(key, how)| key.code == "KeyQ" && *how == Likelihood::Likely), "{script}");
         }
-        for script in ["x = 81 * y", "// e.code == 'KeyQ'", "point.q", "'", "/*", "`\\", "'é\\"] {
+        for script in ["x = 81 * y", "// e.code == 'KeyQ'", "point.q", "'", "/*", "`a b\\", "'é\\"] {
             assert!(hints(script).keys.is_empty(), "{script}");
         }
     }

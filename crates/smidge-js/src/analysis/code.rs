@@ -19,6 +19,8 @@ use crate::{Defines, Program, Script, Source, classic};
 /// What stands for a gap in a row that is searched as one string.
 const NUMBER_GAP: char = '\u{1}';
 const GAP: char = '\u{2}';
+/// What fills a number's gap in a handler. A whole number would pick one item of a list.
+const ANY_NUMBER: &str = "0.5";
 const MARKUP_READERS: &str = "innerHTML outerHTML getHTML serializeToString";
 const MOST_HANDLERS: usize = 300;
 /// How many words may be put together into one name.
@@ -48,6 +50,10 @@ pub(super) fn as_listener(code: &str) -> Option<Program> {
 pub(super) fn starts_handler(text: &str) -> bool {
     let last = text.rsplit(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default();
     text.trim_start().eq_ignore_ascii_case("on") || is_handler(&last.to_ascii_lowercase())
+}
+
+fn whole(row: &[Part]) -> Option<&str> {
+    if let [Part::Known(text)] = row { Some(text) } else { None }
 }
 
 fn flatten(row: &[Part]) -> String {
@@ -96,7 +102,11 @@ impl CodeInStrings {
         let (markup, tags) = (spell(&[Sink::Markup, Sink::Link, Sink::Unknown]), spell(&[Sink::Tag]));
         search.markup(&markup);
         let is_frame = |word: &str| word.eq_ignore_ascii_case("iframe");
-        search.found.makes_frames |= markup.pieces().chain(tags.pieces()).flat_map(words).any(is_frame);
+        let is_embedding = |tag: &str| is_among(&tag.to_ascii_lowercase(), "embed object");
+        let tags_in_markup =
+            markup.pieces().flat_map(|piece| piece.split('<').skip(1).filter_map(|it| words(it).next()));
+        search.found.makes_frames |= markup.pieces().chain(tags.pieces()).flat_map(words).any(is_frame)
+            || tags_in_markup.chain(tags.rows.iter().filter_map(|it| whole(&it.0))).any(is_embedding);
 
         let is_script = |text: &str| text.trim().eq_ignore_ascii_case("script");
         let may_be_cut = |text: &str| words(text).any(is_script);
@@ -175,13 +185,17 @@ impl Search<'_> {
             return;
         }
         let joins_name = code.split(NUMBER_GAP).rev().skip(1).any(|before| before.ends_with(is_identifier_part));
-        // A whole number would pick one item of a list.
-        let whole = code.replace(NUMBER_GAP, "0.5");
+        let whole = code.replace(NUMBER_GAP, ANY_NUMBER);
         if self.found.handlers.contains_key(&whole) && !joins_name {
             return;
         }
         let is_known = !code.contains(GAP) && !joins_name && self.found.handlers.len() < MOST_HANDLERS;
-        if let Some(program) = is_known.then(|| as_listener(&whole)).flatten() {
+        // In a string, the stand-in would be taken for the text itself.
+        let is_unquoted = |program: &Program| {
+            !code.contains(NUMBER_GAP)
+                || program.literals().is_ok_and(|all| all.iter().all(|it| !it.value.contains(ANY_NUMBER)))
+        };
+        if let Some(program) = is_known.then(|| as_listener(&whole)).flatten().filter(is_unquoted) {
             self.found.handlers.insert(whole, (program, at));
             return;
         }
@@ -287,7 +301,7 @@ impl Search<'_> {
             for word in [word.to_owned(), word.to_lowercase()] {
                 self.found.words.entry(word).or_insert(at);
             }
-            if (is_among(word, WINDOW_NAMES) || word == "this") && after.starts_with('[') {
+            if (is_among(word, WINDOW_NAMES) || word == "this") && after.trim_start_matches("?.").starts_with('[') {
                 self.found.searches_window.get_or_insert(at);
             } else if matches!(word, "eval" | "Function") && after.starts_with(['(', '`']) {
                 self.found.unknown.get_or_insert(at);

@@ -44,6 +44,13 @@ impl Loading<'_> {
         by_name.or_else(|| self.first_among(&solver.contacts.on_window, word))
     }
 
+    /// Where it may tell a `var` that is not declared yet from one that is undefined.
+    pub fn tests_window_for(&self, word: &str) -> Option<At> {
+        let Analysis { solver, shared, .. } = self.analysis;
+        let has_method = ["hasOwnProperty", "hasOwn", "Reflect"].iter().any(|it| solver.graph.known_name(it).is_some());
+        self.first_among(&solver.contacts.on_window, word).filter(|_| shared.tests_keys || has_method)
+    }
+
     fn first_among(&self, places: &FxHashMap<Name, Vec<At>>, word: &str) -> Option<At> {
         let matching = places.iter().filter(|(name, _)| self.analysis.solver.graph.may_be(**name, word));
         matching.flat_map(|(_, places)| places).copied().filter(|at| self.is_reached[at.region]).min()
@@ -85,6 +92,14 @@ impl Analysis {
         self.parser_use(script).map(|at| self.cause(at))
     }
 
+    /// Whether code may listen for `readystatechange`, and has no request that could be meant.
+    pub fn hears_document_state(&self) -> bool {
+        let is_set = |name| self.solver.contacts.writes.contains_key(&name);
+        let listens = self.solver.graph.known_name("onreadystatechange").is_some_and(is_set)
+            || self.is_quoted("readystatechange");
+        listens && self.reads_by_name("XMLHttpRequest").is_none()
+    }
+
     /// Whether a promise's callback may run as soon as the script has ended.
     pub fn queues_microtask(&self, script: usize) -> bool {
         self.loading_of(script).queues_microtask.is_some()
@@ -113,8 +128,14 @@ impl Analysis {
             signs.extend(region.shows_mode.or(region.writes_member.filter(|_| is_caught[id])));
         }
         for function in graph.functions.iter().filter(|function| function.is_live) {
-            let is_boxed =
-                graph.values(function.frame.this).iter().any(|&it| it == FOREIGN || self.solver.owner(it) <= STRING);
+            // What the browser gives may be a number, whose methods are the program's only on an extended prototype.
+            let may_be_primitive = |it: Value| {
+                it == FOREIGN
+                    || it == DATA
+                    || it == BROWSER && !graph.extended.is_empty()
+                    || self.solver.owner(it) <= STRING
+            };
+            let is_boxed = graph.values(function.frame.this).iter().copied().any(may_be_primitive);
             if function.may_lack_this || is_boxed {
                 signs.extend(function.shows_this.or(function.uses_this.filter(|_| is_caught[function.region])));
             }

@@ -160,6 +160,11 @@ impl Analysis {
         self.shared.has_dynamic_import
     }
 
+    /// Whether code may make an element that holds a document of its own.
+    pub fn makes_frames(&self) -> bool {
+        self.code.makes_frames
+    }
+
     pub(crate) fn cause(&self, at: At) -> Cause {
         let origin = self.programs.get(at.script).and_then(|program| program.origin(at.offset));
         Cause { place: origin.map(|origin| (origin.source.clone(), origin.offset)) }
@@ -225,8 +230,10 @@ impl Analysis {
     /// Whether code may look into the URL that this member, such as `src`, gives. To load it again does not count.
     pub fn inspects_address(&self, member: &str) -> Option<Cause> {
         let mut fates = self.fates_of_address(member);
-        let looked_at =
-            fates.find(|fate| !matches!(fate.sink, Sink::Url | Sink::Markup | Sink::Style | Sink::Message | Sink::Key));
+        let looked_at = fates.find(|fate| match fate.sink {
+            Sink::Url => fate.is_joined,
+            sink => !matches!(sink, Sink::Markup | Sink::Style | Sink::Message | Sink::Key),
+        });
         looked_at.map(|fate| fate.at).or_else(|| self.unseen(member)).map(|at| self.cause(at))
     }
 
@@ -243,6 +250,10 @@ impl Analysis {
 
     pub fn texts(&self, sink: Sink) -> Texts {
         let others: &[Sink] = match sink {
+            // A sheet's `replace` has the name of `location`'s.
+            Sink::Style if self.reads_by_name("CSSStyleSheet").is_some() => {
+                &[Sink::Option, Sink::Content, Sink::Link, Sink::Unknown]
+            }
             Sink::Style => &[Sink::Option, Sink::Content, Sink::Unknown],
             Sink::Unknown => &[],
             _ => &[Sink::Unknown],
@@ -257,6 +268,13 @@ impl Analysis {
             stored: parts(spelt.stored),
             unknown: self.reach.unknown_code.map(|at| self.cause(at)),
         }
+    }
+
+    /// The strings that go where they are not followed, such as to a worker.
+    pub fn stored_texts(&self) -> Vec<Vec<Part>> {
+        let mut speller = rows::Speller::new(&self.solver);
+        speller.add_fillers(self.strings.stored());
+        speller.fillers().into_iter().map(|(parts, _)| parts).collect()
     }
 
     pub fn usage(&self, literal: &str) -> Usage {

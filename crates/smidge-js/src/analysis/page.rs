@@ -24,7 +24,7 @@ pub struct Page {
     pub handlers: Vec<String>,
     /// Scripts that ship as they are, and may run at any time.
     pub scripts: Vec<Program>,
-    /// What code can read out of the markup: the values of attributes, and data blocks.
+    /// What code can read out of the markup: its text, the values of attributes, and data blocks.
     pub texts: Vec<String>,
     /// The `id`s and `name`s of elements.
     pub ids: BTreeSet<String>,

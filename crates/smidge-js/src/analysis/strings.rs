@@ -104,7 +104,10 @@ impl Strings {
             }));
             let sinks = sinks_of_attribute(&names);
             strings.sets_handlers |= sinks.contains(&Sink::Handler);
-            sinks.iter().for_each(|&sink| strings.add(solver, Ending { var, sink, at, is_certain: sinks.len() == 1 }));
+            for &sink in &sinks {
+                // A link promises no load, so it needs no certainty.
+                strings.add(solver, Ending { var, sink, at, is_certain: sinks.len() == 1 || sink == Sink::Link });
+            }
         }
         strings
     }

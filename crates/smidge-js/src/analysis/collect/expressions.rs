@@ -386,6 +386,7 @@ impl<'a> Collector<'_, 'a> {
             BinaryOperator::In => {
                 let (key, object) = (self.computed_key(&binary.left), self.value(&binary.right));
                 self.graph.read(object, key);
+                self.shared.tests_keys = true;
             }
             BinaryOperator::Instanceof => {
                 let [object, class] = sides.map(|side| self.value(side));

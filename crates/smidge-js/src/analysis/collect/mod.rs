@@ -42,6 +42,8 @@ pub(crate) struct Shared {
     pub drops_console: bool,
     pub has_big_integers: bool,
     pub has_dynamic_import: bool,
+    /// It uses `in`, which tells a property that is undefined from one that is absent.
+    pub tests_keys: bool,
     /// The region of each script's top level.
     pub top_levels: Vec<RegionId>,
 }

@@ -6,12 +6,36 @@ use rustc_hash::FxHashSet;
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
+use crate::analysis::rows::{Part, Speller};
+use crate::platform::Traits;
 use crate::platform::members::NAMED_ITEMS;
 
 impl Solver {
     /// Says whether there is more to solve.
     pub(super) fn fill_gaps(&mut self) -> bool {
-        self.distrust_unexplained() || self.answer_the_unanswered() || self.export_the_unread() || self.seek_the_lost()
+        self.distrust_unexplained() || self.answer_the_unanswered() || self.export_the_unread() || self.seek_the_lost() || self.spell_pieced_keys()
+    }
+
+    /// A key with gaps reaches none of the platform's members, unless its pieces are seen to spell one.
+    fn spell_pieced_keys(&mut self) -> bool {
+        let mut speller = Speller::new(self);
+        let mut found = Vec::new();
+        for &(key, objects, access, at) in &self.pieced_keys {
+            for row in speller.of_value(key, 0).iter() {
+                if let [Part::Known(word)] = &row[..]
+                    && Traits::of(word).is_some()
+                {
+                    found.push((word.clone(), objects, access, at));
+                }
+            }
+        }
+        for (word, subject, access, at) in found {
+            let action = Action::Keyed(self.graph.name(&word), access);
+            if !self.watching.contains(&(subject, action)) {
+                self.graph.rules.push(Rule { subject, action, at });
+            }
+        }
+        !self.graph.rules.is_empty()
     }
 
     /// The leaders of the groups that an object of the program's own has a property of.

@@ -99,6 +99,8 @@ pub(crate) struct Solver {
     unanswered: Vec<Rule>,
     /// The same for any use of a member.
     unmet: Vec<Rule>,
+    /// The keys that are put together, each with the objects that it is used on.
+    pieced_keys: Vec<(Value, Var, Access, At)>,
     owners: FxHashMap<Name, Var>,
     /// What options hold. The list of the browser's callbacks may have holes.
     pub options: Vec<Var>,
@@ -197,6 +199,9 @@ impl Solver {
             Action::Keyed(name, access) => self.access_pinned(value, name, access, Reason::ComputedKey),
             Action::KeyOf(objects, access) => {
                 let name = self.use_as_key(value);
+                if self.graph.made(value).is_some_and(|made| made.literal().is_none()) {
+                    self.pieced_keys.push((value, objects, access, self.graph.at));
+                }
                 self.graph.rule(objects, Action::Keyed(name, access));
             }
             Action::CopyKey(id) => {

@@ -19,8 +19,8 @@ use crate::{Defines, Error, ErrorKind, Markers, Script, Source};
 const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const TEXT_EXTENSIONS: [&str; 11] =
     ["glsl", "vert", "frag", "vs", "fs", "vsh", "fsh", "vertex", "fragment", "wgsl", "html"];
-/// Vite's ways to import a file, and one for `with { type: "css" }`. Of two, such as `?worker&inline`, the earlier counts.
-const QUERIES: [&str; 7] = ["raw", "url", "no-inline", "worker", "sharedworker", "inline", "sheet"];
+/// Vite's ways to import a file, and two that `prepare` adds. Of two, such as `?worker&inline`, the earlier counts.
+const QUERIES: [&str; 8] = ["raw", "url", "no-inline", "worker", "sharedworker", "inline", "sheet", "module"];
 const NEEDS_COMPILER: [&str; 5] = ["less", "styl", "vue", "svelte", "coffee"];
 
 /// A stylesheet's module is a call to this name and a number. The order of the calls is the order of the sheets.
@@ -225,6 +225,7 @@ impl Loader {
                 };
                 return Ok((Mapped::standing_for(Source::new(path, text), code), Language::JavaScript));
             }
+            _ if query == "module" => return self.read_script(id, path),
             _ if query.ends_with("worker") => {
                 let (class, url) =
                     (if query == "worker" { "Worker" } else { "SharedWorker" }, quoted(&self.asset_url(path)));
@@ -284,8 +285,8 @@ impl Loader {
             self.state().files.extend(tsconfig_of(path).map(|path| self.shown(&path)));
         }
         let mut code = prepare(&script, path, self)?;
-        if self.entries.iter().any(|entry| entry == id) {
-            // Without this, a test for `module.exports` would get an entry wrapped as CommonJS.
+        if id.ends_with("?module") || self.entries.iter().any(|entry| entry == id) {
+            // Without this, a test for `module.exports` would get it wrapped as CommonJS.
             code.push_generated("\nexport {}");
         }
         let language = match extension(path).as_str() {

@@ -19,7 +19,7 @@ use crate::mapped::{Edit, Mapped};
 use crate::platform::Traits;
 use crate::source::extension;
 use crate::syntax::{self, quoted, range, string_value};
-use crate::{Error, ErrorKind, Goal, Script};
+use crate::{Defines, Error, ErrorKind, Goal, Script, Source, classic};
 
 pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<Mapped, Error> {
     let allocator = Allocator::default();
@@ -58,6 +58,9 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                 edits.push((range(kind.span()), "Object()".into()));
             }
             AstKind::ImportDeclaration(import) if let Some(edit) = typed_import(import) => edits.push(edit),
+            AstKind::ImportDeclaration(import) if makes_global(import, path) => {
+                edits.push((range(import.source.span), quoted(&format!("{}?module", import.source.value))));
+            }
             // A shader has nothing to export but its text, whatever a project's own plugin calls that.
             AstKind::ImportDeclaration(import) if is_text(Path::new(import.source.value.as_str())) => {
                 if let Some([oxc::ast::ast::ImportDeclarationSpecifier::ImportSpecifier(only)]) =
@@ -93,6 +96,24 @@ fn typed_import(import: &ImportDeclaration<'_>) -> Option<Edit> {
         import.source.span.start as usize..clause.span.end as usize,
         quoted(&format!("{}?{query}", import.source.value)),
     ))
+}
+
+/// Whether it runs, for its effects alone, a library that makes a global unless it finds CommonJS. In a browser it finds none.
+fn makes_global(import: &ImportDeclaration<'_>, path: &Path) -> bool {
+    let looks_for_exports = |semantic: &Semantic<'_>| {
+        let is_test = |kind| {
+            matches!(kind, AstKind::UnaryExpression(it) if it.operator.is_typeof()
+                && ["module", "exports"].iter().any(|name| it.argument.is_specific_id(name)))
+        };
+        semantic.nodes().iter().any(|node| is_test(node.kind()))
+            && !semantic.scoping().root_unresolved_references().keys().any(|name| *name == "require")
+    };
+    let file = path.with_file_name(import.source.value.as_str());
+    let library = || classic(&Script::whole(Source::read(&file)?), &Defines::new())?.study(looks_for_exports);
+    import.specifiers.is_none()
+        && import.source.value.starts_with('.')
+        && extension(&file) == "js"
+        && library().unwrap_or(false)
 }
 
 fn loads_module(kind: AstKind<'_>) -> bool {

@@ -1,0 +1,1 @@
+onmessage = ({ data }) => postMessage(Function("return " + data.job)()(data.input));

@@ -1,0 +1,3 @@
+import "./dice.js";
+
+console.log(Dice.highest(3));

@@ -1,0 +1,2 @@
+let loops = 0;
+document.onreadystatechange = () => console.log("loops started", ++loops);

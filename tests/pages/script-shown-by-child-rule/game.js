@@ -1,0 +1,1 @@
+onload = () => console.log(document.body.offsetHeight == title.offsetHeight);
