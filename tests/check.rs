@@ -260,3 +260,37 @@ mod processes {
         }
     }
 }
+
+#[test]
+fn the_source_gets_the_sheets_that_only_a_bundler_would_find() {
+    let page = "<!doctype html><link rel=stylesheet href=main.css><p>Menu</p><b>Play</b><script>alert(1)</script>";
+    let files = [("index.html", page), ("main.css", "@import 'menu'; @import url(./bold);")];
+    let folder =
+        folder_of(&[&files[..], &[("menu.css", "p { display: none }"), ("bold.css", "b { color: red }")]].concat());
+    expect(&mut check(folder.path(), BRIEFLY), 0);
+}
+
+#[test]
+fn a_transition_does_not_run_out_during_a_slow_start() {
+    // The source's module runs in a task of its own, and the first paint waits for the busy observer.
+    let page =
+        "<p id=a style='opacity:0;transition:opacity .3s 1.2s'>Moth</p>Night<script type=module src=main.js></script>";
+    let code = "a.offsetWidth; a.style.opacity = 1; const end = new File([], '').lastModified + 2000;\n\
+        new ResizeObserver(() => { while (new File([], '').lastModified < end); }).observe(a);\n\
+        setTimeout(() => getComputedStyle(a).opacity == 0 || tooEarly(), 500)";
+    expect(&mut check(folder_of(&[("index.html", page), ("main.js", code)]).path(), BRIEFLY), 0);
+}
+
+#[test]
+fn a_source_that_throws_where_its_build_does_not_is_named() {
+    let folder = folder_of(&[
+        ("main.js", "import './rules.js'; import { hero } from './hero.js'; alert(hero.hurt())"),
+        ("rules.js", "import './hero.js'; export const lives = 3"),
+        (
+            "hero.js",
+            "import { lives } from './rules.js'; export const hero = {};\n(function (it) { let left = lives; it.hurt = () => left-- })(hero)",
+        ),
+    ]);
+    let (stdout, _) = expect(&mut check(folder.path(), BRIEFLY), 1);
+    assert!(stdout.contains("Only the source has an uncaught exception") && stdout.contains("hero.js:2:"), "{stdout}");
+}

@@ -183,9 +183,11 @@ fn functions_of_one_name_stay_apart() {
 /// Each line of the game has a fault, and comes with the line and the settings that mend it.
 #[test]
 fn each_saving_is_about_what_following_it_gains() {
+    // The packer makes a short copy almost free.
+    let steps: String = numbers(7).take(50).map(|it| format!("it.scrollBy({it}, box.top % {});", it % 97)).collect();
     let hunter = |name: &str, prey: &str, speed: &str| {
         format!(
-            "function {name} {{ for (const it of document.querySelectorAll({prey})) {{ const box = it.getBoundingClientRect(); \
+            "function {name} {{ for (const it of document.querySelectorAll({prey})) {{ const box = it.getBoundingClientRect(); {steps} \
             if (box.left < innerWidth / 2 && box.top > 40) it.style.left = box.left + Math.sin(box.top) * {speed} + 'px'; \
             else if (it.dataset.state) it.remove(); else it.append(box.width * box.height % 77) }} }}"
         )

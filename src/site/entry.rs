@@ -1,5 +1,6 @@
 //! Gives every shape of project one page, which has a tag for each script and stylesheet.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use super::template;
 use crate::artefact::PAGE_NAME;
 use crate::config::{self, Target};
 use crate::error::{Error, Result};
-use crate::page::{self, Tag, is_among, start_tag};
+use crate::page::{self, Kind, Tag, Token, TokenKind, is_among, start_tag};
 use crate::project::{Project, extension, relative};
 use crate::quote;
 use crate::survey::{self, Hole, PAGE_EXTENSIONS, Page, SCRIPT_EXTENSIONS, Survey};
@@ -22,6 +23,8 @@ const LISTED_CANDIDATES: usize = 12;
 pub struct Entry {
     pub page: Arc<Source>,
     pub is_generated: bool,
+    /// The page lacked tags, so the project's build script may add more than smidge has.
+    pub is_template: bool,
     /// What was chosen for the user.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
@@ -56,9 +59,11 @@ pub fn page(project: &Project, files: &mut Files, defines: &Defines) -> Result<E
         [_, second, ..] => return Err(Error::file("build", second, "`entry` can hold only one page")),
     };
     let source = template::fill(&source, defines, &project.config.markers)?;
+    let source = assembler.with_drawings(&source)?;
     let page = assembler.with_tags(&source, listed, pages.is_empty())?;
     assembler.warnings.extend(template::unfilled(&page)?);
     Ok(Entry {
+        is_template: !pages.is_empty() && page.text() != source.text(),
         page,
         is_generated: pages.is_empty() && project.config.body.is_empty(),
         notes: assembler.notes,
@@ -130,13 +135,36 @@ impl Assembler<'_, '_> {
         Error::new(message)
     }
 
+    /// Puts the markup of each `<img inline src=a.svg>` in its place, as inline-source and webpack's plugins do.
+    fn with_drawings(&mut self, source: &Arc<Source>) -> Result<Arc<Source>> {
+        let (base, mut edits) = (Base::of(source.path(), ""), Vec::new());
+        for Token { kind, span } in page::parse(source)? {
+            let TokenKind::Plain(Kind::Start(tag)) = kind else { continue };
+            let url = tag.get("src").filter(|_| tag.name == "img" && tag.get("inline").is_some());
+            let Some(found) = url.and_then(|url| self.files.find(url, &base)).filter(|it| extension(&it.path) == "svg")
+            else {
+                continue;
+            };
+            let drawing = self.files.text(&found.path)?;
+            let start = drawing.text().find("<svg").unwrap_or_default();
+            // The page's lines keep their numbers.
+            edits.push((span, drawing.text()[start..].trim_end().replace(['\r', '\n'], " ")));
+        }
+        Ok(template::edited(source, edits))
+    }
+
     /// Puts the `listed` files, or else the usual ones, in the place of the page's placeholders or at its end.
     fn with_tags(&mut self, source: &Arc<Source>, listed: Vec<PathBuf>, is_generated: bool) -> Result<Arc<Source>> {
         let (project, base) = (self.project, Base::of(source.path(), ""));
+        let survey = LazyCell::new(|| Survey::of(&project.root));
         let find = |url: &str| {
             let is_provided = project.config.outputs.contains_key(&base.name_of(url))
                 || project.config.hosted.iter().any(|it| base.name_of(&it.path) == base.name_of(url));
-            self.files.find(url, &base).map(|found| found.path).or(is_provided.then(PathBuf::new))
+            // The page means what the build script writes, which may have that script's own name.
+            let is_tool =
+                |path: &Path| !path.starts_with(&base.folder) && survey.tools.iter().any(|tool| tool.path() == path);
+            let found = self.files.find(url, &base).map(|found| found.path);
+            found.filter(|path| !is_tool(path)).or(is_provided.then(PathBuf::new))
         };
         let page = Page::of(source, &page::parse(source)?, &find);
         let (mut sheets, mut scripts): (Vec<_>, Vec<_>) =

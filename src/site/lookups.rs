@@ -48,7 +48,7 @@ impl Names {
 }
 
 /// The selectors and ids that find nothing, if those are most of what the code looks for. One among many is more
-/// likely to be an element that the game can do without.
+/// likely to be an element that the game can do without, unless a build script used to edit the page.
 pub(super) fn in_vain(site: &Site, analysis: &Analysis) -> Vec<(String, Cause)> {
     let mut calls = BTreeMap::<_, Vec<_>>::new();
     for row in analysis.texts(Sink::Selector).rows.into_iter().filter(|row| row.is_certain) {
@@ -74,5 +74,5 @@ pub(super) fn in_vain(site: &Site, analysis: &Analysis) -> Vec<(String, Cause)> 
             None => found += rows.len(),
         }
     }
-    if absent.len() > found { absent } else { Vec::new() }
+    if absent.len() > found || site.page_is_template { absent } else { Vec::new() }
 }

@@ -55,6 +55,8 @@ pub struct Site {
     pub page: Arc<Source>,
     /// The project has scripts alone, so the page was made for them.
     pub page_is_generated: bool,
+    /// smidge has added tags to it that a build script used to add.
+    pub page_is_template: bool,
     /// The page, with each script where it runs: deferred ones come last.
     pub nodes: Vec<Node>,
     pub scripts: Vec<PageScript>,
@@ -241,6 +243,7 @@ impl Site {
         let site = Self {
             page: entry.page,
             page_is_generated: entry.is_generated,
+            page_is_template: entry.is_template,
             nodes: Vec::new(),
             scripts: Vec::new(),
             extras: Vec::new(),

@@ -207,6 +207,7 @@ impl Loader<'_> {
     ) -> Result<bool> {
         let mut is_changed = false;
         let may_read_url = analysis.reads("src").or_else(|| analysis.reads("getAttribute")).is_some();
+        let are_found = may_read_url && finds_scripts(analysis);
         for (index, &place) in order.iter().enumerate() {
             let (element, Some(program)) = (&elements[place], &mut programs[place]) else { continue };
             let Some(url) = element.url.as_ref().filter(|_| element.timing != Timing::Module) else { continue };
@@ -214,8 +215,7 @@ impl Loader<'_> {
                 (*program, is_changed) = (program.importing_from(&format!("./{folder}/").replace(".//", "./"))?, true);
             }
             let looks = |_| analysis.reads_while_loading(index, "currentScript");
-            let is_found = finds_scripts(analysis) || analysis.reads_by_name("currentScript").and_then(looks).is_some();
-            if may_read_url && is_found {
+            if are_found || may_read_url && analysis.reads_by_name("currentScript").and_then(looks).is_some() {
                 (*program, is_changed) = (program.with_source_attribute(url)?, true);
                 self.own_urls.insert(url.clone());
             }

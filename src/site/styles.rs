@@ -11,6 +11,7 @@ use super::{Freedom, Loader};
 use crate::error::{Error, Result};
 use crate::page::css::{self, Fidelity, TooDeep};
 use crate::page::{Kind, Node, Part};
+use crate::quote;
 use crate::traced::Place;
 
 /// A sheet is repeated wherever it is imported, so a few files could otherwise multiply without end.
@@ -78,6 +79,9 @@ impl Loader<'_> {
                 Some(import) if is_local(&import.url) && fidelity < Fidelity::Cssom => {
                     let missing = || Error::at(source, offset, format!("cannot find the stylesheet {}", import.url));
                     let found = self.files.find_source(&import.url, base).ok_or_else(missing)?;
+                    if base.name_of(&import.url) != found.name {
+                        self.complete_original_import(source, offset, &import.url, &found);
+                    }
                     sheet.imported += 1;
                     if sheet.imported > MAX_IMPORTS {
                         return Err(Error::at(source, offset, "a stylesheet is past the limit of 1,000 imports"));
@@ -93,6 +97,19 @@ impl Loader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A bundler finds `@import "reset"` without its extension. The browser that plays the source needs it.
+    fn complete_original_import(&mut self, source: &Source, offset: usize, url: &str, found: &Found) {
+        let rest = &source.text()[offset..];
+        let Some(written) = rest.find(url).and_then(|start| rest.get(..=start + url.len())) else { return };
+        let folder = url.rfind('/').map_or("", |slash| &url[..=slash]);
+        let name = quote::url_path(found.name.rsplit('/').next().unwrap_or_default());
+        let (start, end) = written.rsplit_once(url).unwrap_or_default();
+        for sheet in self.site.originals.sheets.values_mut().filter(|sheet| sheet.path() == source.path()) {
+            *sheet =
+                Source::new(sheet.path(), sheet.text().replacen(written, &format!("{start}{folder}{name}{end}"), 1));
+        }
     }
 
     pub(super) fn read_style_attribute(&mut self, text: &str, offset: usize) -> Result<Vec<Part>> {

@@ -42,13 +42,13 @@ impl Site {
         let properties = Properties::of(self.analysis.clone(), &BTreeSet::new());
         let (renamed, choices) = (properties.apply(&PropertyChoices::default().without_renaming()), Choices::default());
         let mut programs = self.analysis.programs().to_vec();
+        let mut facts = programs.iter().map(Program::facts).collect::<std::result::Result<Vec<_>, _>>()?;
         for index in 0..programs.len() {
             let mut surroundings = Surroundings { reserved: self.outside.ids.clone(), ..Surroundings::default() };
-            for other in programs[..index].iter().chain(&programs[index + 1..]) {
-                surroundings.add(&other.facts()?);
-            }
+            facts[..index].iter().chain(&facts[index + 1..]).for_each(|other| surroundings.add(other));
             programs[index] =
                 renamed.prepare(index, &BTreeMap::new(), &surroundings, &choices)?.finish(&choices)?.program;
+            facts[index] = programs[index].facts()?;
         }
         Ok(programs)
     }

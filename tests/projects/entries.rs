@@ -162,3 +162,32 @@ fn an_excluded_icon_takes_its_link_with_it() {
         "",
     )]);
 }
+
+#[test]
+fn an_image_that_is_marked_inline_becomes_its_markup() {
+    let folder = Folder::of(&[
+        ("art/map.svg", "<?xml version='1.0'?>\r\n<svg id=map>\r\n<rect id=wall width='7'/></svg>\r\n"),
+        ("main.js", "alert(document.getElementById('wall').getAttribute('width'))"),
+    ]);
+    for (tag, is_inlined) in [
+        ("<img inline src=art/map.svg>", true),
+        ("<IMG SRC='./art/map.svg' INLINE />", true),
+        ("<img src=art/map.svg>", false),
+    ] {
+        folder.write("index.html", format!("{tag}<script src=main.js></script>"));
+        let ran = folder.smidge("build -o out/game.html --effort fast", 0);
+        assert_eq!(ran.stderr.contains("the code looks for `wall`"), !is_inlined, "{}", ran.stderr);
+        assert_eq!(folder.text("out/game.html").contains("<img"), !is_inlined, "{tag}");
+    }
+}
+
+#[test]
+fn a_build_script_is_not_taken_for_its_output() {
+    let folder = Folder::of(&[
+        ("build.js", "import { rollup } from 'rollup'; rollup({ input: 'src/main.js' })"),
+        ("src/index.html", "<p></p><script src=build.js></script>"),
+        ("src/main.js", "alert('the game')"),
+    ]);
+    let said = folder.smidge("build -o out/game.html --effort fast", 0).stderr;
+    assert!(said.contains("so src/main.js goes there") && folder.text("out/game.html").contains("the game"), "{said}");
+}

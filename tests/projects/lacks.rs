@@ -50,6 +50,11 @@ fn what_would_throw_is_named() {
             "const find = (name) => document.querySelector('.' + name); find('a').remove(); find('b').remove()",
             "`.a` and 1 more",
         ),
+        (
+            "<p id=a></p><p id=b></p><script id=own>{{{ JS }}}</script>",
+            "document.getElementById('a').append(document.getElementById('b'), document.getElementById('own').text)",
+            "the code looks for `own`",
+        ),
         ("<body onload=start()>", "", "index.html:1: a handler uses start"),
         ("<p onclick='VERBOSE && alert(1)'><script src=main.js></script>", "alert(1)", "a handler uses VERBOSE"),
         (CLASSIC, "new Worker('worker.js')", "worker.js:1: nothing defines VERSION"),

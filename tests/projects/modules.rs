@@ -134,3 +134,11 @@ fn a_module_that_would_run_twice_is_refused() {
         assert_eq!(said.contains("a second copy of state.js"), code == 2, "{said}");
     }
 }
+
+#[test]
+fn parcels_schemes_build() {
+    let code = "import css from 'bundle-text:./a.css'; import text from 'bundle-text:./a.txt'; import dot from 'data-url:./dot.svg';
+        import url from 'url:./a.txt'; window.finished = fetch(url).then((it) => it.text()).then((it) => console.log(css.replace(/[ ;]/g, ''), text, dot, it))";
+    let files = [("main.js", code), ("a.css", "a { top: 0 }"), ("a.txt", "moth"), ("dot.svg", "<svg/>")];
+    Folder::of(&[]).assert_built(&[(&files, &["a{top:0} moth data:image/svg+xml;base64,PHN2Zy8+ moth"], "")]);
+}

@@ -26,7 +26,7 @@ fn shipped(files: &[(&str, &str)]) -> (Vec<String>, String) {
     let assets: Vec<_> = json["files"].as_array().unwrap().iter().filter(|file| file["as"] != "source").collect();
     let members = assets.iter().filter(|file| file["as"] == "file").count();
     assert_eq!(
-        folder.entries("game/dist/game.zip").keys().filter(|it| *it != "server.js").count(),
+        folder.entries("game/dist/game.zip").keys().filter(|it| !["server.js", "w.js"].contains(&it.as_str())).count(),
         members + 1,
         "{json}"
     );
@@ -130,9 +130,13 @@ fn what_may_not_load_or_run_is_a_warning() {
     ];
     let (files, said) = shipped(&unread);
     assert!(files == ["a.png"] && said.contains("which may be secrets.json"), "{files:?} {said}");
-    let worker = [("main.js", "new Worker('w.js').postMessage('secrets.json')"), ("w.js", "onmessage = (it) => fetch(it.data)")];
+    let worker =
+        [("main.js", "new Worker('w.js').postMessage('secrets.json')"), ("w.js", "onmessage = (it) => fetch(it.data)")];
     let said = shipped(&worker).1;
-    assert!(said.lines().count() == 1 && said.contains("w.js:1: the code loads a path") && said.contains("secrets.json"), "{said}");
+    assert!(
+        said.lines().count() == 1 && said.contains("w.js:1: the code loads a path") && said.contains("secrets.json"),
+        "{said}"
+    );
     let server = [
         ("smidge.toml", "outputs.'server.js' = 's.js'"),
         ("s.js", "import 'node:http'"),

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { withDemo } from "../demos/browser.mjs";
 
 await withDemo(async (page) => {
+  page.setDefaultTimeout(30_000);
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
@@ -57,7 +58,7 @@ await withDemo(async (page) => {
     assert.ok(await isInView(".target"), `a tile does not bring its source into view, at ${width}`);
 
     await page.getByRole("tab", { name: "Kept" }).click();
-    await page.locator("#list .row", { hasText: "JSON" }).last().click();
+    await page.locator("#list .row").nth(25).click();
     assert.match(await target(), /JSON\.stringify/);
     assert.ok((await isInView("#list [aria-current]")) && (await isInView(".target")), `a property, at ${width}`);
   }

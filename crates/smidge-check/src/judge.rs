@@ -69,8 +69,16 @@ impl Browser {
             let mut findings = rules::judge(&played, artefact.as_ref(), source.map(AsRef::as_ref), options);
             if let Some(source) = source {
                 let original = run::play(self, source, Plan { progress: &in_source, ..plan })?;
-                rules::point_to_source(&mut findings, &rules::judge(&original, source.as_ref(), None, options));
-                let (comparison, finding) = compare(self, (source, &original), (artefact, &played), plan)?;
+                let in_source = rules::judge(&original, source.as_ref(), None, options);
+                rules::point_to_source(&mut findings, &in_source);
+                let (comparison, mut finding) = compare(self, (source, &original), (artefact, &played), plan)?;
+                let is_thrown = |it: &&Finding| it.rule == Rule::Exception;
+                if let (Some(finding), Some(thrown)) = (&mut finding, in_source.iter().find(is_thrown))
+                    && findings.iter().find(is_thrown).is_none()
+                {
+                    finding.message += &format!(". Only the source has an {}", thrown.message);
+                    finding.location = thrown.location.clone().or(finding.location.take());
+                }
                 findings.extend(finding);
                 verdict.comparison = Some(comparison);
                 let frame = first_difference(&original, &played).filter(|_| comparison == Comparison::Different);

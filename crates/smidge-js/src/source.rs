@@ -56,7 +56,9 @@ impl Source {
         let before = &self.text[self.lines().offset(line, 0)..offset];
         let shown = before.char_indices().nth_back(EXCERPT_REACH).map_or(before, |(start, _)| &before[start..]);
         let after = self.text[offset..].chars().take_while(|c| !matches!(c, '\n' | '\r')).take(EXCERPT_REACH);
-        let excerpt: String = shown.chars().chain(after).collect();
+        // It is shown in terminals, which would obey a control character.
+        let printable = |it: char| if it.is_control() && it != '\t' { ' ' } else { it };
+        let excerpt: String = shown.chars().chain(after).map(printable).collect();
         let (line, column) = (line as usize + 1, column as usize + 1);
         Location { path: self.path.clone(), line, column, excerpt: excerpt.trim_end().to_owned() }
     }

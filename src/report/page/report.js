@@ -170,7 +170,7 @@ function drawTreemap() {
   for (const [part, box] of squarify(report.parts, { x: 0, y: 0, width: map.clientWidth, height: map.clientHeight })) {
     map.append(tileFor(part, undefined, box));
     const inside = { x: box.x + 4, y: box.y + TILE_TITLE_HEIGHT, width: box.width - 8, height: box.height - TILE_TITLE_HEIGHT - 4 };
-    if (part.functions.length < 2 || inside.width < 30 || inside.height < 18) continue;
+    if (part.functions.every(({ name }) => name === TOP_LEVEL) || inside.width < 30 || inside.height < 18) continue;
     for (const [inner, innerBox] of squarify(part.functions, inside)) map.append(tileFor(part, inner, innerBox));
   }
 }
@@ -278,7 +278,7 @@ function partRow(part) {
     for (const old of functionRows.values()) old.remove();
     functionRows.clear();
     const shipped = part.functions.filter((inner) => inner.bytes > 0);
-    for (const inner of shipped.length > 1 ? shipped : []) {
+    for (const inner of shipped.some(({ name }) => name !== TOP_LEVEL) ? shipped : []) {
       const hasNamesake = shipped.some((other) => other !== inner && other.name === inner.name);
       const own = rowFor({ ...functionEntry(part, inner), label: hasNamesake ? `${inner.name}, line ${inner.line}` : inner.name, note: "" });
       own.classList.add("function");

@@ -148,6 +148,8 @@ export function installClock() {
   });
   replaceMethods(prototypeOf("Performance"), "now", readClock);
   replaceGetter(prototypeOf("Performance"), "timeOrigin", () => EPOCH);
+  // Frame counters show it.
+  replaceGetter(prototypeOf("Performance"), "memory", () => ({ usedJSHeapSize: 1e7, totalJSHeapSize: 2e7, jsHeapSizeLimit: 2e9 }));
   replaceGetter(prototypeOf("Event"), "timeStamp", pageTime);
   replaceGetter(prototypeOf("AnimationTimeline"), "currentTime", pageTime);
 

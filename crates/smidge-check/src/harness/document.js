@@ -18,6 +18,8 @@ const COMPARED_STYLES = `color background-color background-image border-top-colo
  * @type {Map<Animation, { rate: number, time: number }>}
  */
 const animations = new Map();
+/** @type {WeakSet<Animation>} */
+const finishedTransitions = new WeakSet();
 let shownText = "";
 /** Whether the game listens to the events of CSS animations, which only a real frame sends. */
 let hearsAnimations = false;
@@ -30,6 +32,10 @@ export function holdAnimations() {
   for (const animation of document.getAnimations()) {
     if (animations.has(animation) || animation.playState !== "running") continue;
     if (animation.timeline !== document.timeline) continue;
+    if (finishedTransitions.has(animation)) {
+      animation.finish();
+      continue;
+    }
     notice("active");
     const rate = animation.playbackRate;
     animations.set(animation, { rate, time: rate > 0 ? 0 : Number(animation.currentTime) });
@@ -80,6 +86,9 @@ export function advanceAnimations() {
       animation.finish();
       animations.delete(animation);
       hasFinished ||= isAwaited(animation);
+      // Chromium's compositor may yet report that it has begun, which would start it again.
+      if (animation instanceof CSSTransition && !isAwaited(animation)) animation.cancel();
+      else if (animation instanceof CSSTransition) finishedTransitions.add(animation);
     } else {
       animation.playbackRate = 0;
       animation.currentTime = time;

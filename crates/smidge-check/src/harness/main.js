@@ -36,6 +36,13 @@ export async function pageLoaded() {
   return loaded;
 }
 
+/** A first paint may take longer than a whole transition, so this gets ahead of each. */
+function holdAnimationsWhileLoading() {
+  if (startupMilliseconds !== null) return;
+  holdAnimations();
+  real.requestAnimationFrame(holdAnimationsWhileLoading);
+}
+
 /** @param {import("./input.js").Input[]} inputs */
 export async function playFrame(inputs) {
   // A game with nothing scheduled may be waiting for what the harness cannot hold, such as a frame's page.
@@ -93,4 +100,5 @@ if (window !== window.top || location.protocol === "http:") {
   if (settings.drawing === "none") installSights();
   watchForActivity();
   watchAnimationListeners();
+  if (window === window.top) real.requestAnimationFrame(holdAnimationsWhileLoading);
 }

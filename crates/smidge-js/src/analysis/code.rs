@@ -96,7 +96,10 @@ impl CodeInStrings {
 
     pub fn search(&mut self, solver: &Solver, strings: &Strings, page: &Page, shared: &Shared, scripts: &[Program]) {
         let spell = |sinks: &[Sink]| strings.spell(solver, sinks, &page.texts);
-        let (mut search, imports) = (Search { found: self, solver, scripts, page, shared }, shared.has_dynamic_import);
+        let (mut search, imports) = (
+            Search { found: self, solver, scripts, page, shared, read_functions: BTreeSet::new() },
+            shared.has_dynamic_import,
+        );
         search.evaluated(&spell(&[Sink::Code]), strings);
         search.handlers(&spell(&[Sink::Handler]), strings.sets_handlers);
         let (markup, tags) = (spell(&[Sink::Markup, Sink::Link, Sink::Unknown]), spell(&[Sink::Tag]));
@@ -141,6 +144,8 @@ struct Search<'s> {
     scripts: &'s [Program],
     page: &'s Page,
     shared: &'s Shared,
+    /// Those whose words have been taken.
+    read_functions: BTreeSet<FunctionId>,
 }
 
 impl Search<'_> {
@@ -312,7 +317,8 @@ impl Search<'_> {
     /// Their text runs in the page, where it finds the globals.
     fn run_functions(&mut self, functions: &BTreeSet<FunctionId>, at: At) {
         self.print(functions, at);
-        for function in functions.iter().map(|&id| &self.solver.graph.functions[id]) {
+        let unread: Vec<FunctionId> = functions.iter().copied().filter(|&id| self.read_functions.insert(id)).collect();
+        for function in unread.into_iter().map(|id| &self.solver.graph.functions[id]) {
             let text = self.scripts.get(function.script).map_or("", |script| &script.text()[function.range.clone()]);
             self.words(text, at);
         }

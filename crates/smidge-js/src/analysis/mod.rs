@@ -272,9 +272,7 @@ impl Analysis {
 
     /// The strings that go where they are not followed, such as to a worker.
     pub fn stored_texts(&self) -> Vec<Vec<Part>> {
-        let mut speller = rows::Speller::new(&self.solver);
-        speller.add_fillers(self.strings.stored());
-        speller.fillers().into_iter().map(|(parts, _)| parts).collect()
+        self.strings.stored_spelt(&self.solver).rows.iter().map(|(_, parts, _)| parts.clone()).collect()
     }
 
     pub fn usage(&self, literal: &str) -> Usage {

@@ -31,6 +31,8 @@ pub(super) struct Speller<'s> {
     /// What the gaps are made of, in the order in which it was found.
     fillers: Vec<Value>,
     is_filler: FxHashSet<Value>,
+    /// The variables whose values are among the fillers.
+    gaps: FxHashSet<Var>,
     /// The functions whose text is in a gap.
     pub functions: BTreeSet<FunctionId>,
     /// A gap may hold a string that is not followed.
@@ -39,18 +41,22 @@ pub(super) struct Speller<'s> {
 
 impl<'s> Speller<'s> {
     pub fn new(solver: &'s Solver) -> Self {
-        let (spelt, fillers, is_filler, functions) = Default::default();
-        Self { solver, spelt, fillers, is_filler, functions, meets_unknown: false }
+        let (spelt, fillers, is_filler, gaps, functions) = Default::default();
+        Self { solver, spelt, fillers, is_filler, gaps, functions, meets_unknown: false }
     }
 
     /// The spellings of all that may be in the gaps so far, and that no earlier call gave.
-    pub fn fillers(&mut self) -> Vec<(Spelling, At)> {
+    pub fn fillers(&mut self) -> Vec<(Value, Spelling, At)> {
         let mut all = Vec::new();
         while let Some(value) = self.fillers.pop() {
             let at = self.solver.graph.made(value).map_or(At::NOWHERE, |made| made.at);
-            all.extend(self.of_value(value, 0).iter().map(|spelling| (spelling.clone(), at)));
+            all.extend(self.of_value(value, 0).iter().map(|spelling| (value, spelling.clone(), at)));
         }
         all
+    }
+
+    pub fn is_filler(&self, value: Value) -> bool {
+        self.is_filler.contains(&value)
     }
 
     pub fn add_fillers(&mut self, values: &[Value]) {
@@ -62,7 +68,24 @@ impl<'s> Speller<'s> {
         if values.is_empty() {
             return [vec![Part::Number]].into();
         }
-        values.iter().flat_map(|&value| self.of_value(value, depth).to_vec()).collect()
+        if values.len() > MOST_SPELLINGS {
+            return self.gap(var);
+        }
+        let mut all = BTreeSet::new();
+        for &value in values {
+            all.extend(self.of_value(value, depth).iter().cloned());
+            if all.len() > MOST_SPELLINGS {
+                return self.gap(var);
+            }
+        }
+        all
+    }
+
+    fn gap(&mut self, var: Var) -> BTreeSet<Spelling> {
+        if self.gaps.insert(var) {
+            self.add_fillers(self.solver.graph.values(var));
+        }
+        [vec![Part::Unknown]].into()
     }
 
     pub fn of_value(&mut self, value: Value, depth: usize) -> Rc<Vec<Spelling>> {
@@ -113,8 +136,7 @@ impl<'s> Speller<'s> {
             let longest =
                 rows.iter().map(Vec::len).max().unwrap_or(0) + fillings.iter().map(Vec::len).max().unwrap_or(0);
             if rows.len() * fillings.len() > MOST_SPELLINGS || longest > MOST_PARTS || bytes > MOST_BYTES {
-                self.add_fillers(self.solver.graph.values(hole));
-                fillings = [vec![Part::Unknown]].into();
+                fillings = self.gap(hole);
             }
             let after = [Part::Known(piece.clone())];
             rows = rows.iter().flat_map(|row| fillings.iter().map(|it| joined(&joined(row, it), &after))).collect();

@@ -1,6 +1,7 @@
 //! Where each string ends, and which strings end in each kind of place.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,10 +36,17 @@ pub(crate) struct Strings {
     fates: FxHashMap<Value, Vec<Fate>>,
     /// What a string that is not followed may be made of.
     stored: Vec<Value>,
+    /// Their spellings, which many questions need.
+    stored_spelt: OnceLock<StoredSpelt>,
     /// The program gives an element a handler as the text of an attribute.
     pub sets_handlers: bool,
     /// The attributes that it sets, in lower case. `None` may be any.
     pub set_attributes: Vec<(Option<String>, At)>,
+}
+
+pub(super) struct StoredSpelt {
+    pub rows: Vec<(Value, Vec<Part>, At)>,
+    functions: BTreeSet<FunctionId>,
 }
 
 /// The strings that may reach some sinks.
@@ -156,6 +164,7 @@ impl Strings {
         }
         if fate.sink.may_give_back() && !fates.iter().any(|known| known.sink.may_give_back()) {
             self.stored.push(value);
+            self.stored_spelt.take();
         }
         fates.push(fate);
         true
@@ -181,6 +190,14 @@ impl Strings {
         self.spell_vars(solver, &vars, page)
     }
 
+    pub(super) fn stored_spelt(&self, solver: &Solver) -> &StoredSpelt {
+        self.stored_spelt.get_or_init(|| {
+            let mut speller = Speller::new(solver);
+            speller.add_fillers(&self.stored);
+            StoredSpelt { rows: speller.fillers(), functions: speller.functions }
+        })
+    }
+
     fn spell_vars(&self, solver: &Solver, vars: &[(Var, At, bool)], page: &[String]) -> Spelt {
         let (mut speller, mut spelt, mut seen) = (Speller::new(solver), Spelt::default(), FxHashSet::default());
         for &(var, at, is_certain) in vars {
@@ -190,11 +207,14 @@ impl Strings {
                 spelt.rows.extend(speller.of_value(value, 0).iter().map(|row| (row.clone(), at, is_certain)));
             }
         }
-        (spelt.fillers, spelt.functions) = (speller.fillers(), speller.functions.clone());
+        spelt.fillers = speller.fillers().into_iter().map(|(_, row, at)| (row, at)).collect();
+        spelt.functions = speller.functions.clone();
         spelt.meets_unknown = speller.meets_unknown;
         if spelt.meets_unknown {
-            speller.add_fillers(&self.stored);
-            spelt.stored = speller.fillers();
+            let stored = self.stored_spelt(solver);
+            let others = stored.rows.iter().filter(|(value, ..)| !speller.is_filler(*value));
+            spelt.stored = others.map(|(_, row, at)| (row.clone(), *at)).collect();
+            speller.functions.extend(&stored.functions);
             spelt.stored.extend(page.iter().map(|text| (vec![Part::Known(text.clone())], At::NOWHERE)));
         }
         Spelt { stored_functions: speller.functions, ..spelt }

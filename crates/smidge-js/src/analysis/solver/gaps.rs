@@ -13,7 +13,11 @@ use crate::platform::members::NAMED_ITEMS;
 impl Solver {
     /// Says whether there is more to solve.
     pub(super) fn fill_gaps(&mut self) -> bool {
-        self.distrust_unexplained() || self.answer_the_unanswered() || self.export_the_unread() || self.seek_the_lost() || self.spell_pieced_keys()
+        self.distrust_unexplained()
+            || self.answer_the_unanswered()
+            || self.export_the_unread()
+            || self.seek_the_lost()
+            || self.spell_pieced_keys()
     }
 
     /// A key with gaps reaches none of the platform's members, unless its pieces are seen to spell one.

@@ -104,6 +104,16 @@ pub(super) fn suffix_for(query: &str) -> String {
     QUERIES.into_iter().find(asks).map_or_else(String::new, |wish| format!("?{wish}"))
 }
 
+/// Parcel's schemes, as the queries that give the same.
+pub(super) fn without_scheme(specifier: String) -> String {
+    match specifier.split_once(':') {
+        Some(("bundle-text", path)) if !is_stylesheet(Path::new(path)) => format!("{path}?raw"),
+        Some(("bundle-text" | "data-url", path)) => format!("{path}?inline"),
+        Some(("url", path)) => format!("{path}?url"),
+        _ => specifier,
+    }
+}
+
 impl Loader {
     pub fn new(entries: &[Script], options: &BundleOptions, defines: &Defines, room: Depth) -> Result<Self, Error> {
         let root = real_path(&options.root)?;
