@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use smidge_js::{Analysis, Cause, Part, Sink};
+use smidge_js::{Analysis, Cause, Part, Row, Sink};
 
 use super::Site;
 use crate::page::{Kind, is_among};
@@ -47,32 +47,50 @@ impl Names {
     }
 }
 
-/// The selectors and ids that find nothing, if those are most of what the code looks for. One among many is more
-/// likely to be an element that the game can do without, unless a build script used to edit the page.
-pub(super) fn in_vain(site: &Site, analysis: &Analysis) -> Vec<(String, Cause)> {
+/// For each place where code looks up elements, the selectors that find nothing and how many others it has.
+pub(super) struct Lookups(Vec<(Vec<(String, Cause)>, usize)>);
+
+impl Lookups {
+    pub fn has_absent(&self) -> bool {
+        self.0.iter().any(|(absent, _)| !absent.is_empty())
+    }
+
+    /// Those that find nothing, if they are most of what the code looks for. One among many is more likely to be an
+    /// element that the game can do without, unless it is an id in a page that a build script used to edit.
+    pub fn in_vain(self, is_template: bool) -> Vec<(String, Cause)> {
+        let (hopeless, mixed): (Vec<_>, Vec<_>) =
+            self.0.into_iter().partition(|(absent, others)| absent.len() > *others);
+        let found: usize = mixed.iter().map(|(absent, others)| absent.len() + others).sum();
+        let mut absent: Vec<_> = hopeless.into_iter().flat_map(|(absent, _)| absent).collect();
+        if is_template {
+            absent.extend(mixed.into_iter().flat_map(|(absent, _)| absent).filter(|(name, _)| !name.starts_with('.')));
+        }
+        if absent.len() > found || is_template { absent } else { Vec::new() }
+    }
+}
+
+pub(super) fn lookups(site: &Site, analysis: &Analysis) -> Lookups {
     let mut calls = BTreeMap::<_, Vec<_>>::new();
     for row in analysis.texts(Sink::Selector).rows.into_iter().filter(|row| row.is_certain) {
         let place = row.cause.place.as_ref().map(|(source, offset)| (source.path().to_owned(), *offset));
         calls.entry(place).or_default().push(row);
     }
     if calls.is_empty() || site.outside.libraries || site.shim.is_some() {
-        return Vec::new();
+        return Lookups(Vec::new());
     }
     let (names, takes_ids) = (Names::of(site, analysis), analysis.reads_by_name("getElementById").is_some());
     let is_absent = |selector: &str| {
         let name = selector.strip_prefix(['#', '.']).or(takes_ids.then_some(selector));
         name.is_some_and(|name| words(name).next() == Some(name) && !names.has(name))
     };
-    let (mut absent, mut found) = (Vec::new(), 0);
-    for rows in calls.into_values() {
-        let missing = rows.iter().map(|row| match &row.parts[..] {
+    let at_call = |rows: Vec<Row>| {
+        let absent = rows.iter().filter_map(|row| match &row.parts[..] {
             [Part::Known(selector)] if is_absent(selector) => Some((selector.clone(), row.cause.clone())),
             _ => None,
         });
-        match missing.collect::<Option<Vec<_>>>() {
-            Some(missing) => absent.extend(missing),
-            None => found += rows.len(),
-        }
-    }
-    if absent.len() > found || site.page_is_template { absent } else { Vec::new() }
+        let absent: Vec<_> = absent.collect();
+        let others = rows.len() - absent.len();
+        (absent, others)
+    };
+    Lookups(calls.into_values().map(at_call).collect())
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use smidge_js::{Analysis, Cause, Choices, Program, Properties, PropertyChoices, Surroundings};
 
-use super::{Loader, Site, lookups};
+use super::lookups::lookups;
+use super::{Loader, Site};
 use crate::error::Result;
 use crate::page::is_among;
 use crate::survey::is_for_debugging;
@@ -19,7 +20,6 @@ const NAMED_ONE_BY_ONE: usize = 8;
 enum Lack {
     Global,
     Declaration,
-    Element,
 }
 
 impl Site {
@@ -32,7 +32,6 @@ impl Site {
         let all = [
             (Lack::Global, undefined_in(analysis, |name| !is_provided(name))),
             (Lack::Declaration, analysis.undeclared_in_strict_code()?),
-            (Lack::Element, lookups::in_vain(self, analysis)),
         ];
         Ok(all.into_iter().flat_map(|(lack, all)| all.into_iter().map(move |(name, at)| (lack, name, at))).collect())
     }
@@ -65,7 +64,8 @@ impl Loader<'_> {
         }
         self.warn_of_undefined_in_workers()?;
         let suspects = self.site.lacks()?;
-        if suspects.is_empty() {
+        let may_miss_elements = lookups(&self.site, &self.site.analysis).has_absent();
+        if suspects.is_empty() && !may_miss_elements {
             return Ok(());
         }
         // `init` may yet cut the code that makes one of them dead.
@@ -76,10 +76,6 @@ impl Loader<'_> {
             let cause = match lack {
                 Lack::Global => first_use(&programs, &name)?,
                 Lack::Declaration => first_use(&programs, &name).and(Some(cause))?,
-                Lack::Element => {
-                    let word = name.trim_start_matches(['.', '#']);
-                    programs.iter().any(|program| program.text().contains(word)).then_some(cause)?
-                }
             };
             Some((lack, name, cause))
         };
@@ -94,7 +90,11 @@ impl Loader<'_> {
                 format!("nothing declares {name}, so this assignment throws in a module or other strict code");
             self.warn_at(&cause, &format!("{message}; add `let {name};`, or write `globalThis.{name}`"));
         }
-        let elements = of_kind(Lack::Element);
+        let mut elements = BTreeMap::new();
+        if may_miss_elements {
+            let live = lookups(&self.site, &*self.analysis_of(&programs)?);
+            elements.extend(live.in_vain(self.site.page_is_template).into_iter().rev());
+        }
         if let Some((first, cause)) = elements.first_key_value() {
             let more = if elements.len() > 1 { format!(" and {} more", elements.len() - 1) } else { String::new() };
             let advice = match self.site.page_is_generated {

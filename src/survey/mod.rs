@@ -24,6 +24,8 @@ const OUTPUT_FOLDERS: &str = "dist build out output release bin zip docs";
 const OTHER_FOLDERS: &str = "tools tool test tests spec doc examples coverage plugins server editor";
 /// Folders at any depth for code that is no longer used.
 const RETIRED_FOLDERS: &str = "old unused ignore ignored backup archive";
+/// A tool that names more missing scripts than this was written for other sources.
+const MOST_GENERATED: usize = 4;
 const TOOL_NAMES: &str = "gulpfile gruntfile makefile webpack rollup esbuild vite server serve";
 const NODE_MODULES: &str =
     "fs path child_process http https os url zlib express esbuild rollup webpack vite terser roadroller";
@@ -153,18 +155,17 @@ impl Survey {
 
     /// The scripts that a build script names among the sources, and that do not exist: a generator's results.
     pub fn awaited(&self) -> BTreeSet<PathBuf> {
-        let paths = self
-            .tools
-            .iter()
-            .flat_map(|tool| order::script_names(tool.text()))
-            .filter(|name| !name.contains(['*', '!', '$']));
+        let paths_in = |tool: &Arc<Source>| -> Vec<PathBuf> {
+            let names = order::script_names(tool.text()).filter(|name| !name.contains(['*', '!', '$']));
+            names.map(|name| normalise(&self.root.join(name))).collect()
+        };
         let is_beside_source = |path: &PathBuf| {
             path.parent() != Some(&self.root) && self.scripts.keys().any(|script| script.parent() == path.parent())
         };
-        paths
-            .map(|name| normalise(&self.root.join(name)))
-            .filter(|path| !path.exists() && is_beside_source(path))
-            .collect()
+        let missing = self.tools.iter().map(paths_in).map(|paths| -> BTreeSet<PathBuf> {
+            paths.into_iter().filter(|path| !path.exists() && is_beside_source(path)).collect()
+        });
+        missing.filter(|paths| paths.len() <= MOST_GENERATED).flatten().collect()
     }
 
     /// Whether a file lies where tools put their results.

@@ -15,6 +15,7 @@ type Scripts<'s> = Vec<(&'s PathBuf, &'s Outline)>;
 pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<PathBuf> {
     let top = |path: &PathBuf| relative(&survey.root, path).split_once('/').map(|(top, _)| top.to_owned());
     let mut scripts: Scripts = survey.scripts.iter().filter(|(_, it)| !it.is_module && it.imports.is_empty()).collect();
+    let everywhere = scripts.clone();
     let mut counts = BTreeMap::<_, usize>::new();
     scripts.iter().for_each(|(path, _)| *counts.entry(top(path)).or_default() += 1);
     let folder = start.map_or_else(|| counts.into_iter().max_by_key(|&(_, count)| count).and_then(|(top, _)| top), top);
@@ -30,10 +31,11 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
     if !start.map_or_else(|| scripts.iter().any(|(path, _)| is_tied(path)), is_tied) {
         return Vec::from_iter(start.cloned());
     }
-    if let Some(listed) = as_a_tool_lists(survey, &scripts) {
-        return sorted(listed, false);
-    }
+    let listed = as_a_tool_lists(survey, &everywhere, &scripts);
+    let is_listed = listed.is_some();
+    scripts = listed.unwrap_or(scripts);
     let twins: Vec<_> = scripts.iter().filter_map(|&(path, _)| Some((path, survey.release_twin(path)?))).collect();
+    let twins: Vec<_> = twins.into_iter().filter(|(_, twin)| scripts.iter().any(|(path, _)| path == twin)).collect();
     // Of a script for debugging and its stand-ins, one can run.
     scripts.retain(|&(path, outline)| {
         let is_rival = |twin: &PathBuf| {
@@ -41,18 +43,19 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
         };
         twins.iter().all(|&(debug, twin)| path == twin || (path != debug && !is_rival(twin)))
     });
-    scripts.sort_by_key(|&(path, _)| Some(path) == start);
-    sorted(scripts, true)
+    scripts.sort_by_key(|&(path, _)| !is_listed && Some(path) == start);
+    sorted(scripts, !is_listed)
 }
 
 /// The words of a build script that are paths of scripts.
 pub(super) fn script_names(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it));
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#') && !line.trim_start().starts_with("//"));
+    let words = lines.flat_map(|line| line.split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it)));
     words.filter(|word| is_among(&extension(word), SCRIPT_EXTENSIONS))
 }
 
-/// The scripts that a build script names, in its order, if it names most.
-fn as_a_tool_lists<'s>(survey: &Survey, scripts: &Scripts<'s>) -> Option<Scripts<'s>> {
+/// The scripts that a build script names, in its order, if it names most of the `likely` ones.
+fn as_a_tool_lists<'s>(survey: &Survey, scripts: &Scripts<'s>, likely: &Scripts) -> Option<Scripts<'s>> {
     let data = survey.others.iter().filter(|path| extension(path) == "json").filter_map(|path| Source::read(path).ok());
     let lists = survey.tools.iter().cloned().chain(data).map(|tool| {
         let words: Vec<&str> = script_names(tool.text()).collect();
@@ -61,7 +64,8 @@ fn as_a_tool_lists<'s>(survey: &Survey, scripts: &Scripts<'s>) -> Option<Scripts
             scripts.iter().filter_map(|&script| Some(((place(script.0)?, script.0), script))).collect();
         placed.into_values().collect::<Scripts>()
     });
-    lists.max_by_key(Vec::len).filter(|list| list.len() > 1 && list.len() * 3 >= scripts.len() * 2)
+    let count = |list: &Scripts| list.iter().filter(|(path, _)| likely.iter().any(|(other, _)| other == path)).count();
+    lists.max_by_key(count).filter(|list| count(list) > 1 && count(list) * 3 >= likely.len() * 2)
 }
 
 /// Keeps the given order where nothing speaks against it. With `follows_calls`, what a called function uses counts too.

@@ -154,3 +154,20 @@ fn the_settings_do_what_build_scripts_do() {
         Folder::of(&[("main.js", "\n// <dev>\nalert(1)"), ("smidge.toml", "dev_blocks = ['<dev>', '</dev>']")]);
     assert!(unclosed.smidge("build", 2).stderr.contains("main.js:2:1: no `</dev>` ends this block"));
 }
+
+#[test]
+fn a_shell_script_gives_the_list_without_its_comments() {
+    let list =
+        "cat lib/dice.js\ncat src/dev.js src/prod.js\n#cat src/gone.js\ncat src/rules.js src/main.js > dist/all.js";
+    let folder = Folder::of(&[
+        ("build.sh", list),
+        ("lib/dice.js", "const roll = () => 4"),
+        ("src/dev.js", "const DEBUG = true"),
+        ("src/prod.js", "const DEBUG = false"),
+        ("src/rules.js", "const lives = DEBUG ? 99 : roll()"),
+        ("src/main.js", "alert('lives: ' + lives)"),
+    ]);
+    folder.smidge("init", 0);
+    assert_eq!(folder.smidge("build -o out/game.js --effort fast", 0).stderr, "", "{}", folder.text("smidge.toml"));
+    assert!(folder.text("out/game.js").contains('4') && !folder.text("out/game.js").contains("99"));
+}

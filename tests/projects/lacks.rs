@@ -55,6 +55,11 @@ fn what_would_throw_is_named() {
             "document.getElementById('a').append(document.getElementById('b'), document.getElementById('own').text)",
             "the code looks for `own`",
         ),
+        (
+            MODULE,
+            "const names = { view: 'q' }; if (import.meta.env.DEV) names.view = 'view'; document.querySelector('.' + names.view).remove()",
+            "the code looks for `.q`",
+        ),
         ("<body onload=start()>", "", "index.html:1: a handler uses start"),
         ("<p onclick='VERBOSE && alert(1)'><script src=main.js></script>", "alert(1)", "a handler uses VERBOSE"),
         (CLASSIC, "new Worker('worker.js')", "worker.js:1: nothing defines VERSION"),

@@ -142,3 +142,19 @@ fn parcels_schemes_build() {
     let files = [("main.js", code), ("a.css", "a { top: 0 }"), ("a.txt", "moth"), ("dot.svg", "<svg/>")];
     Folder::of(&[]).assert_built(&[(&files, &["a{top:0} moth data:image/svg+xml;base64,PHN2Zy8+ moth"], "")]);
 }
+
+#[test]
+fn an_unused_import_need_not_exist() {
+    let parts = ("parts.js", "console.log('parts'); export const one = 1");
+    Folder::of(&[]).assert_built(&[
+        (
+            &[("main.js", "import { gone, one, lost as other } from './parts.js'; console.log(one)"), parts],
+            &["parts", "1"],
+            "",
+        ),
+        (&[("main.js", "import { gone } from './parts.js'"), parts], &["parts"], ""),
+        (&[("main.js", "import { one } from './parts.js'; console.log(eval('one'))"), parts], &["parts", "1"], ""),
+    ]);
+    let folder = Folder::of(&[("main.js", "import { gone } from './parts.js'; alert(gone)"), parts]);
+    assert!(folder.smidge("build --effort fast", 2).stderr.contains("gone"));
+}

@@ -7,7 +7,8 @@ use std::path::Path;
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
 use oxc::ast::ast::{
-    Argument, BindingPattern, CallExpression, Expression, ImportDeclaration, ImportExpression, NewExpression,
+    Argument, BindingPattern, CallExpression, Expression, ImportDeclaration, ImportExpression, ImportSpecifier,
+    NewExpression,
 };
 use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, Span};
@@ -69,6 +70,15 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                     edits.push((range(only.span), format!("default as {}", only.local.name)));
                 }
             }
+            // Other bundlers let it pass if the module has no such export.
+            AstKind::ImportSpecifier(import) if is_unused(import, &semantic, path) => {
+                let rest = &code.text[import.span.end as usize..];
+                if let Some(after) =
+                    rest.trim_start().strip_prefix(',').or(rest.trim_start().starts_with('}').then_some(rest))
+                {
+                    edits.push((import.span.start as usize..code.text.len() - after.len(), String::new()));
+                }
+            }
             AstKind::NewExpression(new) if loader.platform == Platform::Browser => {
                 edits.extend(asset_reference(new, &semantic, &code, path, loader)?);
             }
@@ -114,6 +124,15 @@ fn makes_global(import: &ImportDeclaration<'_>, path: &Path) -> bool {
         && import.source.value.starts_with('.')
         && extension(&file) == "js"
         && library().unwrap_or(false)
+}
+
+fn is_unused(import: &ImportSpecifier<'_>, semantic: &Semantic<'_>, path: &Path) -> bool {
+    let scoping = semantic.scoping();
+    let is_of_text = matches!(semantic.nodes().parent_kind(import.node_id()), AstKind::ImportDeclaration(it) if is_text(Path::new(it.source.value.as_str())));
+    matches!(extension(path).as_str(), "js" | "mjs")
+        && !is_of_text
+        && !scoping.root_scope_flags().contains_direct_eval()
+        && scoping.get_resolved_reference_ids(import.local.symbol_id()).is_empty()
 }
 
 fn loads_module(kind: AstKind<'_>) -> bool {
