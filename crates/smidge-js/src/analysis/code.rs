@@ -134,6 +134,7 @@ impl CodeInStrings {
             search.print(&sources.stored_functions, at);
             imports.then(|| search.data_urls(&sources));
         }
+        search.told_apart(strings);
         self.unknown = self.unknown.or(solver.contacts.evaluator_exposed);
     }
 }
@@ -268,6 +269,18 @@ impl Search<'_> {
                 self.words(&format!("{handler} {}", humps.collect::<String>()), at);
             }
             self.function_names(at);
+        }
+    }
+
+    /// A function's text may serve as its key in a cache. It then needs its name, to differ from its like.
+    fn told_apart(&mut self, strings: &Strings) {
+        let graph = &self.solver.graph;
+        let function = |&value: &Value| if let Kind::Function(id) = graph.kind(value) { Some(id) } else { None };
+        for (value, made) in (0..graph.objects.len()).filter_map(|value| Some((value, graph.made(value)?))) {
+            if strings.fates(value).iter().any(|fate| matches!(fate.sink, Sink::Key | Sink::Inspected | Sink::Stored)) {
+                let all = made.holes.iter().filter_map(|&hole| graph.values(hole).iter().map(function).collect());
+                all.for_each(|functions: BTreeSet<FunctionId>| self.print(&functions, made.at));
+            }
         }
     }
 
