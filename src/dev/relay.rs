@@ -52,7 +52,6 @@ impl Clients {
     fn serve(&self, stream: TcpStream, id: &str, page_ports: [u16; 2]) -> Option<()> {
         stream.set_nodelay(true).ok()?;
         let mut room = String::new();
-        #[expect(clippy::result_large_err, reason = "tungstenite sets the type")]
         let admit = |request: &Request, response: Response| {
             room = request.uri().path().to_owned();
             let origin = request.headers().get(header::ORIGIN).and_then(|origin| origin.to_str().ok());

@@ -35,7 +35,9 @@ export function installPainting() {
   if (settings.drawing === "full" || settings.drawing === "live") return;
   const isSearch = settings.drawing === "none";
   /** @type {any} */
-  let lastContext, lastEasel;
+  let lastContext;
+  /** @type {any} */
+  let lastEasel;
   /** @param {any} context */
   function currentEasel(context) {
     if (context !== lastContext || lastEasel.frame !== state.frame) {
