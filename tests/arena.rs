@@ -1,12 +1,10 @@
 //! The arena example: its zip, its server, its protocol, and games between real browsers.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use support::Folder;
+use crate::support::Folder;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 

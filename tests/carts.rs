@@ -1,13 +1,11 @@
 //! `build` and `report` on PICO-8 carts, and the example cart under a test host.
 
-mod support;
-
 use std::path::Path;
 use std::process::Command;
 
+use crate::support::{Folder, numbers};
 use serde_json::{Value, json};
 use smidge_pico8::Cart;
-use support::{Folder, numbers};
 
 fn cart(code: &str) -> String {
     format!(

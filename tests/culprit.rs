@@ -1,9 +1,7 @@
 //! `smidge check` names what makes a build differ, its advice works, and the report shows what it ran.
 
-mod support;
-
+use crate::support::{Folder, ballast, noisy_png};
 use serde_json::{Value, json};
-use support::{Folder, ballast, noisy_png};
 
 const PAGE: &str = "<canvas id=c></canvas><script src=main.js></script>";
 const CHECK: &str = "check --effort fast --browser chromium --seconds 1 --steps 0";

@@ -1,9 +1,7 @@
 //! The 1k demos of `examples/`: each fits its budget, passes `check`, and is played against an oracle. And the starter.
 
-mod support;
-
-use support::Folder;
-use support::demo::{built, drive};
+use crate::support::Folder;
+use crate::support::demo::{built, drive};
 
 #[test]
 fn cube_is_a_cube_that_turns() {

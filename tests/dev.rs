@@ -1,8 +1,5 @@
 //! `smidge dev`, through its server and through a browser.
 
-mod contest;
-mod support;
-
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -229,8 +226,8 @@ fn a_shaders_error_covers_full_screen_and_dialogs_and_a_pushed_address_reloads()
             gl_Position = vec4(1.0);
           }`);";
     let page = "<!doctype html><canvas></canvas><dialog>Paused</dialog><script src=main.js></script>";
-    let folder = support::Folder::of(&[("index.html", page), ("main.js", code)]);
-    support::demo::drive(&folder, "../dev/page.mjs", env!("CARGO_BIN_EXE_smidge"));
+    let folder = crate::support::Folder::of(&[("index.html", page), ("main.js", code)]);
+    crate::support::demo::drive(&folder, "../dev/page.mjs", env!("CARGO_BIN_EXE_smidge"));
 }
 
 #[test]

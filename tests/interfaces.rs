@@ -1,13 +1,11 @@
 //! The ways in: `smidge new`, the help, and the npm package, whose cases are in `npm/tests`.
 
-mod support;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use support::Folder;
+use crate::support::Folder;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_smidge");
 

@@ -1,8 +1,6 @@
 //! `build`, `check` and `report` for the js1k target, and golfing for a tiny zip.
 
-mod support;
-
-use support::Folder;
+use crate::support::Folder;
 
 const JS1K: (&str, &str) = ("smidge.toml", "target = \"js1k\"");
 const SKETCH: &str = r##"

@@ -1,10 +1,8 @@
 //! `smidge minify`, the optimiser's settings, and what the report says that it saved.
 
-mod support;
-
 use std::process::Command;
 
-use support::{Folder, ballast};
+use crate::support::{Folder, ballast};
 
 fn node(folder: &Folder, script: &str) -> String {
     let output = Command::new("node").arg(folder.path(script)).output().unwrap();

@@ -1,8 +1,6 @@
 //! A built page behaves in Chromium as its source does, both when it is short and when it is packed.
 
-mod support;
-
-use support::{Folder, ballast, is_packed, run_script};
+use crate::support::{Folder, ballast, is_packed, run_script};
 
 const SMIDGE: &str = env!("CARGO_BIN_EXE_smidge");
 

@@ -1,21 +1,18 @@
 //! `smidge build`: shapes of project, settings, assets, the lock file and bad input.
 
-mod projects {
-    mod entries;
-    mod init;
-    mod lacks;
-    mod modules;
-    mod outputs;
-    mod private;
-    mod saved;
-    mod webxr;
-}
-mod support;
+mod entries;
+mod init;
+mod lacks;
+mod modules;
+mod outputs;
+mod private;
+mod saved;
+mod webxr;
 
 use std::io::Cursor;
 use std::process::Command;
 
-use support::{Folder, ballast, noisy_png};
+use crate::support::{Folder, ballast, noisy_png};
 
 #[test]
 fn every_shape_of_project_builds_and_runs() {
@@ -183,7 +180,7 @@ fn translucent_pixels_are_drawn_as_before() {
     let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("art.png")).unwrap(), 64, 64);
     encoder.set_color(png::ColorType::Rgba);
     let samples: Vec<u8> =
-        support::numbers(5).take(64 * 64).flat_map(|it| [43, 190, 139, 88 + (it >> 14) as u8]).collect();
+        crate::support::numbers(5).take(64 * 64).flat_map(|it| [43, 190, 139, 88 + (it >> 14) as u8]).collect();
     encoder.write_header().unwrap().write_image_data(&samples).unwrap();
     folder.smidge("build --effort fast", 0);
     folder.assert_same(&[("index.html".to_owned(), folder.unzip("dist/game.zip"))]);
@@ -255,7 +252,7 @@ fn a_search_gives_the_same_bytes_on_any_cores_and_lanes() {
         assert!(output.unwrap().status.success());
         folder.read("dist/game.zip")
     });
-    assert!(zips[0] == zips[1] && support::is_packed(&folder.entries("dist/game.zip")["index.html"]));
+    assert!(zips[0] == zips[1] && crate::support::is_packed(&folder.entries("dist/game.zip")["index.html"]));
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! `[props]`, and the properties in the report.
 
-mod support;
-
-use support::Folder;
+use crate::support::Folder;
 
 const GAME: &str = "const hero = { hitPoints: 3, bestScoreEver: 0, _mana: 1 }, foes = [{ walkingSpeed: 2 }];
 onclick = () => { hero.bestScoreEver += hero.hitPoints + hero._mana + foes.push({ walkingSpeed: foes[0].walkingSpeed++ });

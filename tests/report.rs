@@ -1,9 +1,7 @@
 //! `smidge report`.
 
-mod support;
-
+use crate::support::{Folder, ballast, noisy_png, numbers};
 use serde_json::Value;
-use support::{Folder, ballast, noisy_png, numbers};
 
 const HOSTILE: &str = "// </script><img src=x onerror=\"console.log('ran')\"><!-- \"report.json\"";
 
@@ -256,5 +254,5 @@ fn the_page_serves_a_keyboard_and_a_narrow_window() {
     folder.smidge("build --effort fast", 0);
     folder.write("main.js", folder.text("main.js").rsplit_once('\n').unwrap().0);
     folder.smidge("report --effort fast", 0);
-    support::demo::drive(&folder, "../report/page.mjs", "dist/report.html");
+    crate::support::demo::drive(&folder, "../report/page.mjs", "dist/report.html");
 }

@@ -1,8 +1,6 @@
 //! What a page only does once it runs: names that it reads or puts together, and files and rules that it asks for.
 
-mod support;
-
-use support::{Folder, ballast, is_packed, noisy_png};
+use crate::support::{Folder, ballast, is_packed, noisy_png};
 
 const SHOW: &str = "async function show(url) {
   const image = new Image(); image.src = url;

@@ -1,10 +1,8 @@
 //! Schemas in JavaScript projects, and the `bits` command.
 
-mod support;
-
 use std::process::Command;
 
-use support::{Folder, numbers};
+use crate::support::{Folder, numbers};
 
 const SCHEMA: &str = "enum tile { floor '.', wall '#' }\n\
     data levels: list of grid 6x6 of tile from 'levels.txt'\n\

@@ -1,11 +1,9 @@
 //! Every trap behaves in Chromium, packed or built, as the plain script does.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 
-use support::Folder;
+use crate::support::Folder;
 
 /// These are about the very things that `--dirty` waives.
 const NEED_A_CLEAN_DECODER: [&str; 3] = ["globals-decoder-leak", "globals-letters-taken", "globals-lexical-shared"];
@@ -95,12 +93,12 @@ fn built_traps_behave_as_the_plain_scripts() {
         // A trap alone is too short to be packed.
         folder.write(
             &format!("{name}/long.js"),
-            format!("{}\n;{}", folder.text(&format!("{name}/trap.js")), support::ballast()),
+            format!("{}\n;{}", folder.text(&format!("{name}/trap.js")), crate::support::ballast()),
         );
         folder.write(&format!("{name}/long.html"), trap.page(b"<script src=long.js></script>"));
         folder.smidge(&format!("build {name}/long.html -o {name}/long.zip --effort fast"), 0);
         let page = folder.unzip(&format!("{name}/long.zip"));
-        assert!(support::is_packed(&folder.read(&page)), "{name} was not packed");
+        assert!(crate::support::is_packed(&folder.read(&page)), "{name} was not packed");
         pairs.push((trap.plain(), page));
     }
     folder.assert_same(&pairs);

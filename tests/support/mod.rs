@@ -1,5 +1,4 @@
 //! Runs the real binary in a folder of its own, with the `zip` crate and Chromium as oracles.
-#![allow(dead_code)]
 
 pub mod demo;
 
