@@ -294,3 +294,10 @@ fn a_source_that_throws_where_its_build_does_not_is_named() {
     let (stdout, _) = expect(&mut check(folder.path(), BRIEFLY), 1);
     assert!(stdout.contains("Only the source has an uncaught exception") && stdout.contains("hero.js:2:"), "{stdout}");
 }
+
+#[test]
+fn a_transition_on_every_element_leaves_the_screenshot_whole() {
+    let page = "<style>* { transition: opacity 9s }</style><h1>Moth</h1><script>onclick = () => name++</script>";
+    let (stdout, _) = expect(&mut check(folder_of(&[("index.html", page)]).path(), BRIEFLY), 0);
+    assert!(!stdout.contains("blank"), "{stdout}");
+}

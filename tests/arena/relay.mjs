@@ -64,7 +64,8 @@ await Party.with(async (party) => {
   assert.doesNotMatch(await textOf(ann, "#menu"), /You are online/);
   assert.ok(await isShown(ann, "#rooms"), "there is no way to try again");
 
-  await eve.context().setOffline(true);
+  // With loopback alone the browser is offline from the start, so it has no such change to report.
+  await eve.evaluate(() => dispatchEvent(new Event("offline")));
   await says(eve, /No connection/);
 
   isDown = true;

@@ -60,6 +60,7 @@ fn what_would_throw_is_named() {
             "const names = { view: 'q' }; if (import.meta.env.DEV) names.view = 'view'; document.querySelector('.' + names.view).remove()",
             "the code looks for `.q`",
         ),
+        (CLASSIC, "onclick = () => { try { alert(1) } catch {} if (EDITOR) alert(2) }", "nothing defines EDITOR"),
         ("<body onload=start()>", "", "index.html:1: a handler uses start"),
         ("<p onclick='VERBOSE && alert(1)'><script src=main.js></script>", "alert(1)", "a handler uses VERBOSE"),
         (CLASSIC, "new Worker('worker.js')", "worker.js:1: nothing defines VERSION"),

@@ -1,6 +1,6 @@
 // The browser would paint the page sixty times in a real second, for nobody. A page that is wholly transparent is laid
 // out, animated and clicked as any other, and is not painted.
-import { CSSStyleSheet } from "./natives.js";
+import { CSSStyleSheet, real } from "./natives.js";
 
 const veil = new CSSStyleSheet();
 
@@ -8,8 +8,9 @@ const veil = new CSSStyleSheet();
 export function setVeil(isVeiled) {
   if (window !== window.top) return;
   const others = document.adoptedStyleSheets.filter((sheet) => sheet !== veil);
-  if (isVeiled && !veil.cssRules.length) veil.replaceSync(":root { opacity: 0 !important; transition: none !important }");
-  if (isVeiled === (others.length === document.adoptedStyleSheets.length)) {
-    document.adoptedStyleSheets = isVeiled ? [...others, veil] : others;
-  }
+  if (isVeiled !== (others.length === document.adoptedStyleSheets.length)) return;
+  veil.replaceSync(`:root { transition: none !important; ${isVeiled ? "opacity: 0 !important" : ""} }`);
+  // Styles are brought up to date first, or a rule for `*` would fade the page in.
+  if (!isVeiled && document.documentElement) void real.computedStyle(document.documentElement).opacity;
+  document.adoptedStyleSheets = isVeiled ? [...others, veil] : others;
 }

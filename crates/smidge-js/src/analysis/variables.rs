@@ -139,11 +139,13 @@ impl Analysis {
         let is_blind = is_blind || self.reach.unknown_code.is_some();
         let is_spelt = |word: &str| Traits::of(word).is_some() || self.words_in_strings().any(|it| it == word);
         let (mut first, mut tested) = (BTreeMap::new(), BTreeSet::new());
-        for (id, region) in
+        for (_, region) in
             graph.regions.iter().enumerate().filter(|&(id, it)| graph.is_live(id) && it.script < self.programs.len())
         {
             for global in &region.globals {
-                match global.manner == Manner::Read && !graph.regions[id].is_tried {
+                // A `try` may be a test for a browser's feature, and none of those is named in capitals.
+                let may_test = region.is_tried && graph.word(global.name).contains(char::is_lowercase);
+                match global.manner == Manner::Read && !may_test {
                     true => _ = first.entry(global.name).or_insert(global.at),
                     false => _ = tested.insert(global.name),
                 }
