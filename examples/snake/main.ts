@@ -84,7 +84,7 @@ function press(key?: number): void {
   }
   drawBlock(trail[0] - 5, 3, "#fff");
   drawBlock(trail[0] + 5, 3, "#fff");
-  const hint = level > PLAIN_LEVELS ? "/55 Edges wrap" : "/55 Cover the gold. Arrows, R: retry";
+  const hint = level > PLAIN_LEVELS ? "/55 Edges wrap" : "/55 Cover the gold. Arrows, R";
   c.fillText(level > LEVELS ? "You win!" : uncoveredMarks ? level + hint : "Solved!", 2, -9);
 }
 

@@ -83,9 +83,11 @@ const smidge = ({ output, ...options } = {}) => {
     },
     buildStart: { order: "pre", handler: () => void (earlier = changeTimes(resolve(config.root, config.build.outDir))) },
     // Vite wraps each `import()` in a kilobyte of code that fetches the module's needs ahead.
-    transform(_code, id) {
+    transform(code, id) {
       const preloadsNothing = config.build.modulePreload === false && !config.build.cssCodeSplit;
-      if (id === PRELOAD_HELPER && preloadsNothing) return { code: "export const __vitePreload = (load) => load();", map: { mappings: "" } };
+      if (id !== PRELOAD_HELPER || !preloadsNothing) return;
+      // The module's other exports build on this one, and stay.
+      return { code: code.replace("export const __vitePreload =", "$& (load) => load(), unusedPreload ="), map: { mappings: "" } };
     },
     writeBundle({ dir }, bundle) {
       const pages = Object.keys(bundle).filter((name) => name.endsWith(".html")).sort();

@@ -97,6 +97,16 @@ test("a base is no obstacle, and what earlier builds left in the folder stays ou
   assert.deepEqual(JSON.parse(execFileSync(process.execPath, [join(root, "tests/support/visit.mjs"), cwd, "unzipped/index.html"])), [["new true"]]);
 });
 
+test("import() builds in any spelling, without the code that preloads", (t) => {
+  const code = `window.finished = Promise.all([import("./a.js").then((it) => it.a), import("./a.js").then(({ a }) => a)]).then((all) => console.log(all.join()))`;
+  const cwd = project(t, { ...TINY, "main.js": code, "a.js": "export const a = 7" });
+  const { status, stderr } = viteBuild(cwd);
+  assert.deepEqual([status, stderr], [0, ""]);
+  assert.ok(statSync(join(cwd, "out/moth.zip")).size < 700);
+  execFileSync("python3", ["-m", "zipfile", "-e", "out/moth.zip", "unzipped"], { cwd });
+  assert.deepEqual(JSON.parse(execFileSync(process.execPath, [join(root, "tests/support/visit.mjs"), cwd, "unzipped/index.html"])), [["7,7"]]);
+});
+
 test("a build that fails makes no zip", (t) => {
   const cwd = project(t, { ...TINY, "main.js": "alert(" });
   assert.equal(viteBuild(cwd).status, 1);

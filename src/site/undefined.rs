@@ -158,12 +158,14 @@ fn first_use(programs: &[Program], path: &str) -> Option<Cause> {
     let is_name_part = |it: char| it.is_alphanumeric() || "_$".contains(it);
     let mut users = programs.iter().filter(|program| program.facts().is_ok_and(|it| it.free.contains(global)));
     users.find_map(|program| {
-        let text = program.text();
+        // `process.env?.A` is the same.
+        let (text, path) =
+            (program.text(), if program.text().contains(path) || global != "process" { path } else { "process.env?." });
         let (offset, _) = text.match_indices(path).find(|&(offset, _)| {
             let (before, after) = (text[..offset].trim_end_matches("..."), &text[offset + path.len()..]);
             let is_spread = before.len() < offset;
             (is_spread || !before.ends_with(|it| is_name_part(it) || ".\"'`".contains(it)))
-                && !after.starts_with(is_name_part)
+                && (path.ends_with('.') || !after.starts_with(is_name_part))
         })?;
         Some(Cause { place: program.origin(offset).map(|origin| (origin.source.clone(), origin.offset)) })
     })
@@ -181,11 +183,13 @@ fn undefined_in(analysis: &Analysis, counts: impl Fn(&str) -> bool) -> Vec<(Stri
 
 /// Each `process.env.NAME`, since that is what a define replaces.
 fn environment(program: &Program) -> Vec<(String, Cause)> {
-    const START: &str = "process.env.";
+    const START: &str = "process.env";
     let member = |(offset, _): (usize, &str)| {
-        let name = program.text()[offset + START.len()..].split(|it: char| !it.is_alphanumeric() && it != '_').next();
+        let rest = program.text()[offset + START.len()..].trim_start_matches('?');
+        let rest = rest.strip_prefix(".[").or(rest.strip_prefix(['.', '[']))?.trim_start_matches(['"', '\'', '`']);
+        let name = rest.split(|it: char| !it.is_alphanumeric() && it != '_').next()?;
         let place = program.origin(offset).map(|origin| (origin.source.clone(), origin.offset));
-        (format!("{START}{}", name.unwrap_or_default()), Cause { place })
+        Some((format!("{START}.{name}"), Cause { place }))
     };
-    program.text().match_indices(START).map(member).collect()
+    program.text().match_indices(START).filter_map(member).collect()
 }

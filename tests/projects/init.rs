@@ -171,3 +171,15 @@ fn a_shell_script_gives_the_list_without_its_comments() {
     assert_eq!(folder.smidge("build -o out/game.js --effort fast", 0).stderr, "", "{}", folder.text("smidge.toml"));
     assert!(folder.text("out/game.js").contains('4') && !folder.text("out/game.js").contains("99"));
 }
+
+#[test]
+fn a_single_constant_is_found_in_a_json_file() {
+    let files = [
+        ("main.js", "alert(SPEED)"),
+        ("constants.json", r#"{"SPEED":4}"#),
+        ("build.js", "require('./constants.json')"),
+    ];
+    let folder = Folder::of(&files);
+    folder.smidge("init", 0);
+    assert!(folder.text("smidge.toml").contains("\nSPEED = 4"), "{}", folder.text("smidge.toml"));
+}

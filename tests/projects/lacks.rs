@@ -61,6 +61,11 @@ fn what_would_throw_is_named() {
             "the code looks for `.q`",
         ),
         (CLASSIC, "onclick = () => { try { alert(1) } catch {} if (EDITOR) alert(2) }", "nothing defines EDITOR"),
+        (CLASSIC, "window.SPEED && alert(1); if (SPEED) alert(2)", "nothing defines SPEED"),
+        (MODULE, "if (typeof SPEED != 'undefined') alert(1); onclick = () => alert(SPEED)", "nothing defines SPEED"),
+        (CLASSIC, "alert(global.best)", "nothing defines global"),
+        (MODULE, "alert(process.env['API'])", "add `\"process.env.API\" = VALUE`"),
+        (MODULE, "alert(process.env?.API)", "add `\"process.env.API\" = VALUE`"),
         ("<body onload=start()>", "", "index.html:1: a handler uses start"),
         ("<p onclick='VERBOSE && alert(1)'><script src=main.js></script>", "alert(1)", "a handler uses VERBOSE"),
         (CLASSIC, "new Worker('worker.js')", "worker.js:1: nothing defines VERSION"),
@@ -71,6 +76,9 @@ fn what_would_throw_is_named() {
     }
     for (page, code) in [
         (CLASSIC, "score = 0; alert(score)"),
+        (CLASSIC, "window.SPEED && alert(SPEED); alert(typeof SPEED == 'number' ? SPEED : 1)"),
+        (MODULE, "onclick = () => { if (typeof SPEED == 'undefined') return; alert(SPEED) }"),
+        (MODULE, "window.SPEED = 2; onclick = () => alert(SPEED)"),
         (MODULE, "globalThis.score = 0; score = 1; onclick = () => name = score; try { gone = 1 } catch {}"),
         ("<script>var score</script><script type=module src=main.js></script>", "score = 1; alert(score)"),
         (

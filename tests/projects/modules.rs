@@ -158,3 +158,12 @@ fn an_unused_import_need_not_exist() {
     let folder = Folder::of(&[("main.js", "import { gone } from './parts.js'; alert(gone)"), parts]);
     assert!(folder.smidge("build --effort fast", 2).stderr.contains("gone"));
 }
+
+#[test]
+fn what_cannot_be_resolved_is_named_plainly() {
+    let folder = Folder::of(&[("main.js", "export {}; alert(require('fs'))"), ("a.js", "alert(1)")]);
+    assert!(folder.smidge("build --effort fast", 2).stderr.contains("cannot import \"fs\""));
+    folder.write("main.js", "import './a.js'");
+    folder.write("package.json", b"\xff\xfe{\0}\0");
+    assert!(folder.smidge("build --effort fast", 2).stderr.contains("package.json is no JSON in UTF-8"));
+}

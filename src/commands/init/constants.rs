@@ -113,7 +113,10 @@ impl Constants {
     pub fn value_for(&self, name: &str) -> (Option<Value>, String) {
         let last = name.rsplit('.').next().unwrap_or(name);
         let is_flag = |value: &Value| value.is_boolean() || value.as_str().is_some_and(|it| is_among(it, "true false"));
-        match self.value(name).or_else(|| self.value(last)) {
+        let in_file = self.files.iter().find_map(|(file, members)| Some((members.get(name)?.clone(), file.clone())));
+        let in_file =
+            in_file.filter(|(value, _)| !value.is_object() && !value.is_null() && !name.contains(char::is_lowercase));
+        match self.value(name).or_else(|| self.value(last)).or(in_file.as_ref()) {
             Some((value, _)) if is_for_debugging(last) && is_flag(value) => {
                 (Some(false.into()), "off for a release".into())
             }

@@ -151,8 +151,12 @@ impl Analysis {
                 }
             }
         }
-        first.retain(|name, _| {
-            !tested.contains(name) && !contacts.on_window.contains_key(name) && !graph.used_in_with.contains(name)
+        // One test for a build's constant does not cover a read elsewhere.
+        let unguarded = self.unguarded_constants();
+        first.retain(|&name, _| {
+            let is_tested = tested.contains(&name) || contacts.on_window.contains_key(&name);
+            let is_bare = unguarded.contains(graph.word(name)) && !contacts.assigned_globals.contains(&name);
+            (!is_tested || is_bare) && !graph.used_in_with.contains(&name)
         });
         let undefined = first
             .into_iter()
@@ -170,7 +174,7 @@ impl Analysis {
             sets_ids && text == name || text.split("id=").skip(1).any(|rest| words(rest).next() == Some(name))
         };
         self.shared.globals.get(name).is_some_and(|global| global.is_assigned)
-            || Traits::is_global(name)
+            || Traits::is_global(name) && !is_among(name, NODE_GLOBALS)
             || is_unstandardised && name.contains(char::is_lowercase) && !is_among(name, NODE_GLOBALS)
             || self.page.ids.contains(name)
             || self.page.shim.is_some_and(|context| is_among(name, "a b") || name == context.variable())

@@ -1,7 +1,11 @@
 //! Uses of globals that throw and that are no plain reads: a handler's, and assignments in strict code.
 
+use std::collections::BTreeSet;
+
 use oxc::ast::AstKind;
-use oxc::semantic::Semantic;
+use oxc::ast::ast::Statement;
+use oxc::semantic::{AstNode, Semantic};
+use oxc::span::{GetSpan, Span};
 
 use crate::platform::{Traits, is_among};
 use crate::{Analysis, Cause, Defines, Error, Script, Source, classic};
@@ -39,6 +43,11 @@ impl Analysis {
         handlers.facts().unwrap_or_default().free.into_iter().filter(|name| !may_exist(name)).collect()
     }
 
+    /// The globals in capitals that are read somewhere with no test of them around it, or ahead of it in a block.
+    pub(crate) fn unguarded_constants(&self) -> BTreeSet<String> {
+        self.programs.iter().flat_map(|program| program.study(unguarded_reads).unwrap_or_default()).collect()
+    }
+
     /// Each global that strict code assigns and nothing creates, with its first assignment.
     pub fn undeclared_in_strict_code(&self) -> Result<Vec<(String, Cause)>, Error> {
         let (mut throwing, mut created) = (Vec::<(String, Cause)>::new(), Vec::new());
@@ -68,7 +77,7 @@ impl Analysis {
 /// Those to names that the program does not declare, in the order of the text.
 fn assignments(semantic: &Semantic<'_>) -> Vec<Assignment> {
     let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
-    let assignment = |node: &oxc::semantic::AstNode<'_>| {
+    let assignment = |node: &AstNode<'_>| {
         let AstKind::IdentifierReference(name) = node.kind() else { return None };
         let reference = scoping.get_reference(name.reference_id());
         let is_tried = || nodes.ancestor_kinds(node.id()).any(|it| matches!(it, AstKind::TryStatement(_)));
@@ -79,4 +88,37 @@ fn assignments(semantic: &Semantic<'_>) -> Vec<Assignment> {
         })
     };
     nodes.iter().filter_map(assignment).collect()
+}
+
+fn unguarded_reads(semantic: &Semantic<'_>) -> Vec<String> {
+    let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
+    let unguarded = |node: &AstNode<'_>| {
+        let AstKind::IdentifierReference(read) = node.kind() else { return None };
+        let name = read.name.as_str();
+        if name.contains(char::is_lowercase) || scoping.get_reference(read.reference_id()).symbol_id().is_some() {
+            return None;
+        }
+        let tests = |span: Span| span.end <= read.span.start && span.source_text(semantic.source_text()).contains(name);
+        let may_leave = |statements: &[Statement<'_>]| {
+            let leaves = |it: &Statement<'_>| {
+                ["return", "throw"].iter().any(|word| it.span().source_text(semantic.source_text()).contains(word))
+            };
+            let earlier = statements.iter().take_while(|it| it.span().end <= read.span.start);
+            earlier
+                .into_iter()
+                .any(|it| matches!(it, Statement::IfStatement(guard) if tests(guard.test.span()) && leaves(it)))
+        };
+        let guards = |kind| match kind {
+            AstKind::UnaryExpression(it) => it.operator.is_typeof(),
+            AstKind::TryStatement(_) => true,
+            AstKind::IfStatement(it) => tests(it.test.span()),
+            AstKind::ConditionalExpression(it) => tests(it.test.span()),
+            AstKind::LogicalExpression(it) => tests(it.left.span()),
+            AstKind::FunctionBody(it) => may_leave(&it.statements),
+            AstKind::BlockStatement(it) => may_leave(&it.body),
+            _ => false,
+        };
+        (!nodes.ancestor_kinds(node.id()).any(guards)).then(|| name.to_owned())
+    };
+    nodes.iter().filter_map(unguarded).collect()
 }
