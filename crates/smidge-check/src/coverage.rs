@@ -1,6 +1,7 @@
 //! Which of a game's code ran, from V8's block coverage.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,6 +12,9 @@ use crate::server::FOLDER;
 
 /// The URL of the scripts that are smidge's own.
 pub const OWN_URL: &str = "harness";
+/// V8 leaves out an optimised function whose blocks all ran equally often, and when it optimises is a matter of timing.
+/// So that a search repeats itself, such a function counts only while it is rare.
+const SURELY_INTERPRETED_CALLS: u64 = 50;
 
 /// `Profiler.ScriptCoverage` of the DevTools protocol, with the script's text.
 #[derive(Deserialize)]
@@ -88,7 +92,7 @@ pub struct Activity {
     pub gain: usize,
     /// How often blocks ran, those of libraries too. Unlike time, that is the same on every machine.
     pub work: u64,
-    /// The functions that ran, and how often.
+    /// The functions that ran and branched, and how often.
     pub calls: Vec<(Place, u64)>,
     pub blocks: Vec<Place>,
     /// The scripts that are new.
@@ -100,6 +104,8 @@ struct Covered {
     text: Arc<Text>,
     /// 1 for each UTF-16 unit that ran.
     ran: Vec<u8>,
+    /// How often each function has run, by its start.
+    calls: HashMap<usize, u64>,
     /// Those that were seen not to run, at some time.
     idle_functions: Vec<Range<usize>>,
 }
@@ -141,14 +147,22 @@ impl Coverage {
                     units.fill(1);
                 }
             }
-            for whole in script.functions.iter().filter_map(|function| function.ranges.first()) {
-                if whole.count > 0 {
-                    activity.calls.push(((index, whole.start_offset), whole.count));
-                } else {
+            for function in &script.functions {
+                let [whole, inner @ ..] = &function.ranges[..] else { continue };
+                if whole.count == 0 {
                     covered.note_idle(whole.start_offset..whole.end_offset);
+                    continue;
                 }
+                let calls = covered.calls.entry(whole.start_offset).or_default();
+                if !inner.is_empty() {
+                    activity.calls.push(((index, whole.start_offset), whole.count));
+                }
+                if !inner.is_empty() || *calls < SURELY_INTERPRETED_CALLS {
+                    let ran = function.ranges.iter().filter(|block| block.count > 0);
+                    activity.blocks.extend(ran.map(|block| (index, block.start_offset)));
+                }
+                *calls += whole.count;
             }
-            activity.blocks.extend(blocks().filter(|block| block.count > 0).map(|block| (index, block.start_offset)));
         }
         activity
     }
@@ -165,7 +179,7 @@ impl Coverage {
     fn index_of(&mut self, text: &Arc<Text>) -> usize {
         self.0.iter().position(|known| known.text.code == text.code).unwrap_or_else(|| {
             let ran = vec![0; text.code.encode_utf16().count()];
-            self.0.push(Covered { text: text.clone(), ran, idle_functions: Vec::new() });
+            self.0.push(Covered { text: text.clone(), ran, calls: HashMap::new(), idle_functions: Vec::new() });
             self.0.len() - 1
         })
     }
