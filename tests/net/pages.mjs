@@ -5,7 +5,8 @@
 //
 // NAME picks the projects whose names hold it, such as `css-` or `traps/`. Each page is tried as it is and with ballast.
 // Each project is also tried in N respellings, 20 by default, and a third of those have ballast; --sample takes only so
-// many of all the respellings. E, `fast` by default, is for those without ballast. The files of failed cases are kept.
+// many of all the respellings, and of the pages with ballast.
+// E, `fast` by default, is for those without ballast. The files of failed cases are kept.
 import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -72,18 +73,17 @@ function withBallast(files, place) {
 function listCases(projects) {
   const placeFor = (name) => seeded(options.seed + name).pick(["script", "script", "markup"]);
   // tests/traps.rs tries the traps as they are.
-  const plain = projects.filter((project) => !project.isTrap).flatMap((project) => [
-    { project, name: `${project.name}/plain` },
-    { project, name: `${project.name}/packed`, ballast: placeFor(project.name) },
-  ]);
+  const whole = projects.filter((project) => !project.isTrap);
+  const plain = whole.map((project) => ({ project, name: `${project.name}/plain` }));
+  const packed = whole.map((project) => ({ project, name: `${project.name}/packed`, ballast: placeFor(project.name) }));
   const respelled = projects.flatMap((project) =>
     Array.from({ length: Number(options.respellings) }, (_, index) => {
       const name = `${project.name}/${index}`;
       return { project, name, isRespelled: true, ballast: index % 3 === 2 && placeFor(name) };
     }),
   );
-  const sample = new Set(seeded(options.seed).shuffled(respelled).slice(0, Number(options.sample)));
-  return [...plain, ...respelled.filter((it) => sample.has(it))];
+  const sampleOf = (cases) => seeded(options.seed).shuffled(cases).slice(0, Number(options.sample));
+  return [...plain, ...sampleOf(packed), ...sampleOf(respelled)];
 }
 
 const folder = mkdtempSync(join(tmpdir(), "smidge-pages-"));
