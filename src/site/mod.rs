@@ -94,7 +94,7 @@ pub struct Site {
     pub protected: BTreeSet<PathBuf>,
     /// The globals that live code reads and nothing defines, each as the name or dotted path to define.
     pub undefined: Vec<String>,
-    /// The selectors that find nothing, if those are most of what the code looks for.
+    /// The selectors that find nothing, and that a warning names.
     pub absent_elements: Vec<String>,
     /// The extensions of the texts that are imported as URLs, which nothing loads.
     pub unloaded_kinds: BTreeSet<String>,

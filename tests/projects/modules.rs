@@ -163,6 +163,14 @@ fn an_unused_import_need_not_exist() {
 fn what_cannot_be_resolved_is_named_plainly() {
     let folder = Folder::of(&[("main.js", "export {}; alert(require('fs'))"), ("a.js", "alert(1)")]);
     assert!(folder.smidge("build --effort fast", 2).stderr.contains("cannot import \"fs\""));
+    for (code, status) in [
+        ("const entry = require('fs'); alert(typeof entry)", 2),
+        ("try { alert(require('fs')) } catch { alert(1) }", 0),
+        ("alert(typeof require == 'function' && require('fs'))", 0),
+    ] {
+        folder.write("main.js", format!("export {{}}; {code}"));
+        folder.smidge("build --effort fast", status);
+    }
     folder.write("main.js", "import './a.js'");
     folder.write("package.json", b"\xff\xfe{\0}\0");
     assert!(folder.smidge("build --effort fast", 2).stderr.contains("package.json is no JSON in UTF-8"));

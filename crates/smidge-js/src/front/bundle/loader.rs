@@ -61,6 +61,8 @@ pub(super) struct Loader {
 
 #[derive(Debug, Default)]
 struct State {
+    /// The modules that test for CommonJS, or call `require` inside a `try`.
+    guarding: BTreeSet<PathBuf>,
     modules: BTreeMap<String, Arc<Mapped>>,
     files: BTreeSet<PathBuf>,
     assets: BTreeSet<PathBuf>,
@@ -187,6 +189,18 @@ impl Loader {
     pub fn places(&self, specifier: &str) -> Vec<PathBuf> {
         let mapped = self.tsconfig.is_partial.then(|| self.tsconfig.places(specifier));
         [self.site_paths(specifier), mapped.unwrap_or_default()].concat()
+    }
+
+    pub fn note_guarded_require(&self, path: &Path) {
+        self.state().guarding.insert(path.to_owned());
+    }
+
+    /// Whether a module may do without a package that it requires.
+    pub fn may_lack_packages(&self, id: &str) -> bool {
+        let path = Path::new(id);
+        self.platform == Platform::Node
+            || path.components().any(|part| part.as_os_str() == "node_modules")
+            || self.state().guarding.contains(path)
     }
 
     pub fn add_library(&self, library: Library) {

@@ -44,6 +44,10 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
         edits.extend(super::external::edits(node, &semantic, &code, loader)?);
         edits.extend(super::glob::edits(node, &semantic, &code, path, loader)?);
         edits.extend(receivers::mark(node, &semantic).into_iter().flatten());
+        let is_tried = || semantic.nodes().ancestor_kinds(node.id()).any(|it| matches!(it, AstKind::TryStatement(_)));
+        if tests_for_commonjs(node.kind()) || loads_module(node.kind()) && is_tried() {
+            loader.note_guarded_require(path);
+        }
         match node.kind() {
             AstKind::Hashbang(line) => edits.push((range(line.span), String::new())),
             // Without `declare`, it has values that the bundler can inline, also into other modules.
@@ -111,11 +115,7 @@ fn typed_import(import: &ImportDeclaration<'_>) -> Option<Edit> {
 /// Whether it runs, for its effects alone, a library that makes a global unless it finds CommonJS. In a browser it finds none.
 fn makes_global(import: &ImportDeclaration<'_>, path: &Path) -> bool {
     let looks_for_exports = |semantic: &Semantic<'_>| {
-        let is_test = |kind| {
-            matches!(kind, AstKind::UnaryExpression(it) if it.operator.is_typeof()
-                && ["module", "exports"].iter().any(|name| it.argument.is_specific_id(name)))
-        };
-        semantic.nodes().iter().any(|node| is_test(node.kind()))
+        semantic.nodes().iter().any(|node| tests_for_commonjs(node.kind()))
             && !semantic.scoping().root_unresolved_references().keys().any(|name| *name == "require")
     };
     let file = path.with_file_name(import.source.value.as_str());
@@ -133,6 +133,11 @@ fn is_unused(import: &ImportSpecifier<'_>, semantic: &Semantic<'_>, path: &Path)
         && !is_of_text
         && !scoping.root_scope_flags().contains_direct_eval()
         && scoping.get_resolved_reference_ids(import.local.symbol_id()).is_empty()
+}
+
+fn tests_for_commonjs(kind: AstKind<'_>) -> bool {
+    matches!(kind, AstKind::UnaryExpression(it) if it.operator.is_typeof()
+        && ["module", "exports", "require"].iter().any(|name| it.argument.is_specific_id(name)))
 }
 
 fn loads_module(kind: AstKind<'_>) -> bool {

@@ -208,15 +208,14 @@ impl Plugin for Files {
                 Err(other) => cause = cause.or(Some(other.to_string())),
             }
         }
-        let may_lack = |importer: &str| {
-            let text = loader.module(importer).unwrap_or_default();
-            importer.contains("node_modules")
-                || loader.platform == Platform::Node
-                || ["typeof", "try"].iter().any(|it| text.text.contains(it))
-        };
         match cause {
             // Libraries try `require` for what they can do without.
-            None if args.kind == ImportKind::Require && !name.starts_with('.') && may_lack(importer) => Ok(None),
+            None if args.kind == ImportKind::Require
+                && !name.starts_with('.')
+                && loader.may_lack_packages(importer) =>
+            {
+                Ok(None)
+            }
             None if name.starts_with(['.', '/']) => fail("there is no such file"),
             None => fail(
                 "there is no such package in node_modules, and no such path in tsconfig.json; install it, or list it under [imports] or [globals] in smidge.toml",
