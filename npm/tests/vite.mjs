@@ -82,20 +82,25 @@ test("a zip over the budget of smidge.toml is written, and fails the build", (t)
   assert.ok(existsSync(join(cwd, "out/moth.zip")));
 });
 
-test("a base is no obstacle, and what earlier builds left in the folder stays out of the zip", (t) => {
-  const config = `import smidge from "smidge/vite";
-    export default { base: "/x/", build: { emptyOutDir: false }, plugins: [smidge({ effort: "fast" })] }`;
-  const code = (text) => `import url from "./a.png"; window.finished = fetch(url).then((it) => console.log("${text}", it.ok))`;
-  const cwd = project(t, { ...TINY, "vite.config.mjs": config, "main.js": code("old"), "a.png": picture, "public/kept.txt": "", "dist/old/notes.txt": "" });
-  assert.equal(viteBuild(cwd).status, 0);
-  writeFileSync(join(cwd, "main.js"), code("new"));
-  const { status, stderr } = viteBuild(cwd);
-  assert.deepEqual([status, stderr], [0, ""]);
-  const unzip = "import zipfile; zip = zipfile.ZipFile('dist/game.zip'); zip.extractall('unzipped'); print(zip.namelist())";
-  const names = execFileSync("python3", ["-c", unzip], { cwd, encoding: "utf8" });
-  assert.ok(names.includes("kept.txt") && !/\.js|notes/.test(names), names);
-  assert.deepEqual(JSON.parse(execFileSync(process.execPath, [join(root, "tests/support/visit.mjs"), cwd, "unzipped/index.html"])), [["new true"]]);
-});
+for (const [base, outDir, settings] of [
+  ["/x/", "dist", "emptyOutDir: false"],
+  ["/games/moth/", "web/out", "outDir: 'web/out', assetsDir: '', emptyOutDir: false"],
+]) {
+  test(`a base of ${base} is no obstacle, and what earlier builds left in ${outDir} stays out of the zip`, (t) => {
+    const config = `import smidge from "smidge/vite";
+      export default { base: "${base}", build: { ${settings} }, plugins: [smidge({ effort: "fast", output: "dist/game.zip" })] }`;
+    const code = (text) => `import url from "./a.png"; window.finished = fetch(url).then((it) => console.log("${text}", it.ok))`;
+    const cwd = project(t, { ...TINY, "vite.config.mjs": config, "main.js": code("old"), "a.png": picture, "public/kept.txt": "", [`${outDir}/old/notes.txt`]: "" });
+    assert.equal(viteBuild(cwd).status, 0);
+    writeFileSync(join(cwd, "main.js"), code("new"));
+    const { status, stderr } = viteBuild(cwd);
+    assert.deepEqual([status, stderr], [0, ""]);
+    const unzip = "import zipfile; zip = zipfile.ZipFile('dist/game.zip'); zip.extractall('unzipped'); print(zip.namelist())";
+    const names = execFileSync("python3", ["-c", unzip], { cwd, encoding: "utf8" });
+    assert.ok(names.includes("kept.txt") && !/\.js|notes/.test(names), names);
+    assert.deepEqual(JSON.parse(execFileSync(process.execPath, [join(root, "tests/support/visit.mjs"), cwd, "unzipped/index.html"])), [["new true"]]);
+  });
+}
 
 test("import() builds in any spelling, without the code that preloads", (t) => {
   const code = `window.finished = Promise.all([import("./a.js").then((it) => it.a), import("./a.js").then(({ a }) => a)]).then((all) => console.log(all.join()))`;
