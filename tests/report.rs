@@ -89,6 +89,21 @@ fn a_report_compares_with_the_previous_build() {
 }
 
 #[test]
+fn a_build_writes_the_same_page_and_the_same_zip() {
+    let (folder, plain) = (project(""), project(""));
+    plain.smidge("build --effort fast", 0);
+    folder.smidge("build --effort fast --report built.html", 0);
+    folder.smidge("report --effort fast -o reported.html", 0);
+    assert!(folder.read("dist/game.zip") == plain.read("dist/game.zip"));
+    assert!(folder.read("built.html") == folder.read("reported.html"));
+    for (flags, cause) in
+        [("index.html", "an input"), ("a.txt", "end in .html"), ("a.html -o a.html", "the output too")]
+    {
+        assert!(folder.smidge(&format!("build --report {flags}"), 2).stderr.contains(cause), "{flags}");
+    }
+}
+
+#[test]
 fn source_text_in_the_page_stays_text() {
     let folder = project("");
     folder.smidge("report --effort fast -o alone/report.html", 0);

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use log::info;
-use smidge_source::{Error, Result};
+use smidge_source::{Error, Result, real};
 
 use super::progress::Progress;
 use super::summary::{Summary, files_of, size_of_file};
 use super::{EffortArg, Verdict};
 use crate::build::{self, Build, Format, Settings};
-use crate::output::{build_and_write, usual_output};
+use crate::output::{build_and_write, report, usual_output};
 use crate::project::Project;
 use crate::project::config::Target;
 use crate::site::Site;
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Print the sizes as one JSON object
     #[arg(long)]
     json: bool,
+    /// Also write the page that `smidge report` would, from the same search
+    #[arg(long, value_name = "PAGE")]
+    report: Option<PathBuf>,
     /// For the Vite plugin: the folder that Vite wrote, the page in it, and a JSON list of the stale files there
     #[arg(long, hide = true, num_args = 3)]
     bundled: Vec<PathBuf>,
@@ -48,6 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             &project,
             &path,
             arguments.output.as_deref(),
+            arguments.report.as_deref(),
             arguments.effort.into(),
             arguments.json,
         );
@@ -55,17 +59,28 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let budget = project.budget()?;
     let named = arguments.output.as_deref();
     let output = named.map_or_else(|| usual_output(&project), Path::to_owned);
-    let settings = Settings::new(Format::of(&output)?, arguments.effort.into());
+    let page = arguments.report.as_deref();
+    let settings = Settings { format: Format::of(&output)?, effort: arguments.effort.into(), explains: page.is_some() };
     if project.config.target == Target::Js1k && settings.format == Format::Zip {
         return Err(Error::file("write", &output, "a JS1k entry is a script, so its name must end in .js or .html"));
     }
     let site = load_or_guess(&project)?;
+    if let Some(page) = page {
+        if real(page) == real(&output) {
+            return Err(Error::file("write", page, "it is the output too; give the report another name"));
+        }
+        report::probe(page, &site.protected)?;
+    }
     let previous_bytes = size_of_file(&output);
     let build = build_and_write(&site, settings, named, watched)?;
     let files = &files_of(&site, &build);
     let summary =
         Summary { output: &output, artefact: &build.artefact, stages: &build.stages, budget, previous_bytes, files };
-    Ok(summary.print(arguments.json))
+    let verdict = summary.print(arguments.json);
+    if let Some(page) = page {
+        report::write(&site, &build, settings.effort, page, true)?;
+    }
+    Ok(verdict)
 }
 
 /// Builds with a progress bar, and prints the warnings.

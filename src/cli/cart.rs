@@ -10,14 +10,24 @@ use smidge_source::{Result, shown};
 use super::Verdict;
 use super::terminal::print;
 use crate::build::cart::Built;
+#[cfg(not(target_family = "wasm"))]
 use crate::check::cart::Options;
 use crate::output::cart::CartJob;
+use crate::output::report;
 use crate::project::{Project, writing};
 use crate::report::CartReport;
 use crate::site::CartSite;
 
-pub fn build(project: &Project, path: &Path, output: Option<&Path>, effort: Effort, as_json: bool) -> Result<Verdict> {
+pub fn build(
+    project: &Project,
+    path: &Path,
+    output: Option<&Path>,
+    page: Option<&Path>,
+    effort: Effort,
+    as_json: bool,
+) -> Result<Verdict> {
     let job = CartJob::new(project, path, output)?;
+    page.map(|page| report::probe(page, &job.site.inputs)).transpose()?;
     let built = job.build(effort)?;
     let files = job.write(&built, effort)?;
 
@@ -33,9 +43,13 @@ pub fn build(project: &Project, path: &Path, output: Option<&Path>, effort: Effo
         print(built.standing());
         files.iter().for_each(|path| print(format!("wrote {}", shown(path))));
     }
+    if let Some(page) = page {
+        writing::write(page, CartReport::new(project, path, &built, page)?.page.as_bytes())?;
+    }
     Ok(if is_over { Verdict::Fail } else { Verdict::Pass })
 }
 
+#[cfg(not(target_family = "wasm"))]
 pub fn check(project: &Project, path: &Path, options: &Options, as_json: bool) -> Result<Verdict> {
     let summary = crate::check::cart::check(project, path, options)?;
     print(if as_json { json!(summary).to_string() } else { summary.in_words().join("\n") });
@@ -44,7 +58,7 @@ pub fn check(project: &Project, path: &Path, options: &Options, as_json: bool) -
 
 pub fn report(project: &Project, path: &Path, output: &Path, effort: Effort, as_json: bool) -> Result<Verdict> {
     let site = CartSite::load(project, path)?;
-    writing::probe(output, &site.inputs)?;
+    report::probe(output, &site.inputs)?;
     let built = Built::new(&site, effort)?;
     built.warning.iter().for_each(|warning| log::warn!("{warning}"));
     let report = CartReport::new(project, path, &built, output)?;

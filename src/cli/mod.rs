@@ -3,7 +3,9 @@
 mod bits;
 mod build;
 mod cart;
+#[cfg(not(target_family = "wasm"))]
 mod check;
+#[cfg(not(target_family = "wasm"))]
 mod dev;
 mod init;
 mod minify;
@@ -80,9 +82,11 @@ enum Command {
         ("check game.zip --browser firefox", "a zip from any tool"),
         ("check game.p8 --seed 7", "a PICO-8 cart, with other input"),
     ]))]
+    #[cfg(not(target_family = "wasm"))]
     Check(check::Arguments),
     /// Serve a project, reload it on save, and show the size of its zip or cart
     #[command(after_help = examples(&[("dev", "this folder"), ("dev moth --port 8000", "another folder and port")]))]
+    #[cfg(not(target_family = "wasm"))]
     Dev(dev::Arguments),
     /// Show where the bytes of a zip or the tokens of a cart go
     #[command(after_help = examples(&[
@@ -182,7 +186,9 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Build(arguments) => build::run(&arguments),
         Command::Pack(arguments) => pack::run(&arguments),
         Command::Minify(arguments) => minify::run(&arguments),
+        #[cfg(not(target_family = "wasm"))]
         Command::Check(arguments) => check::run(&arguments),
+        #[cfg(not(target_family = "wasm"))]
         Command::Dev(arguments) => dev::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Bits(arguments) => bits::run(&arguments),

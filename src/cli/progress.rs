@@ -15,6 +15,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 const ECHO: Duration = Duration::from_millis(300);
 
 /// Calls `stop` at the first Ctrl-C, and quits at the second.
+#[cfg(not(target_family = "wasm"))]
 fn on_ctrl_c(stop: impl Fn() + Send + 'static) {
     let mut first = None;
     // This fails only when a handler is in place already.
@@ -33,8 +34,11 @@ pub struct Progress {
 
 impl Progress {
     pub fn start() -> Self {
-        on_ctrl_c(|| INTERRUPTED.store(true, Ordering::Relaxed));
-        wrapper::on_stop(|| INTERRUPTED.store(true, Ordering::Relaxed));
+        #[cfg(not(target_family = "wasm"))]
+        {
+            on_ctrl_c(|| INTERRUPTED.store(true, Ordering::Relaxed));
+            wrapper::on_stop(|| INTERRUPTED.store(true, Ordering::Relaxed));
+        }
         Self { bar: styled_bar("searching", "  Ctrl-C keeps the best so far") }
     }
 

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use smidge_source::{Error, Result, extension, is_among, shown};
+use smidge_source::{Result, shown};
 
 use super::build::watched;
 use super::terminal::print;
 use super::{EffortArg, Verdict};
 use crate::build::{Format, Settings};
+use crate::output::report;
+use crate::project::Project;
 use crate::project::config::Target;
-use crate::project::record::write_output;
-use crate::project::{Project, writing};
-use crate::report::{History, Ledger, Report};
 use crate::site::guess::load_or_guess;
 
 #[derive(clap::Args)]
@@ -36,25 +35,15 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let project = Project::open(&arguments.path)?.for_target(arguments.target);
     let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("report.html"));
-    if !is_among(&extension(&output), "html htm") {
-        return Err(Error::file("write", &output, "the report is a page, so its name must end in .html"));
-    }
     project.run_before()?;
     if let Some(path) = crate::project::cart::find(&project, arguments.target)? {
         return super::cart::report(&project, &path, &output, arguments.effort.into(), arguments.json);
     }
     let site = load_or_guess(&project)?;
-    writing::probe(&output, &site.protected)?;
+    report::probe(&output, &site.protected)?;
     let settings = Settings { explains: true, ..Settings::new(Format::Zip, arguments.effort.into()) };
     let build = watched(&site, settings)?;
-
-    let ledger = Ledger::new(&site, &build, settings.effort);
-    let history = History::read(&project);
-    let report = Report::new(&site, &ledger, history.before(&ledger), &build)?;
-    write_output(&output, report.page(&ledger).as_bytes(), arguments.output.is_some())?;
-    if project.dist().is_dir() {
-        history.record(ledger)?;
-    }
+    let report = report::write(&site, &build, settings.effort, &output, arguments.output.is_some())?;
     if arguments.json {
         print(report.json(&output));
     } else {

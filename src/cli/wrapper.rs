@@ -1,4 +1,4 @@
-//! The private line to the npm package's `process.cjs`, which ships with this very version.
+//! The private line to the npm package's `process.cjs` and to the playground, which ship with this very version.
 //!
 //! With `--wrapper` as the first argument, messages and progress go to standard error as records: the character RS,
 //! a JSON object and a line feed. What a `before` command prints lies between them. Closing standard input ends a

@@ -1,6 +1,7 @@
 //! Puts a build on the disk, with all that goes with it.
 
 pub mod cart;
+pub mod report;
 mod stamp;
 
 use std::collections::BTreeSet;

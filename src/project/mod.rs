@@ -6,6 +6,7 @@ mod defines;
 pub mod libraries;
 pub mod lock;
 pub mod record;
+#[cfg(not(target_family = "wasm"))]
 pub mod recordings;
 pub mod survey;
 pub mod transformation;

@@ -34,7 +34,10 @@ pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<()> {
 fn stage(path: &Path, data: &[u8]) -> Result<NamedTempFile> {
     match path.metadata() {
         Ok(old) if !old.is_file() => return Err(Error::file("write", path, "it is a folder or a device, not a file")),
-        Ok(old) if old.permissions().readonly() => return Err(Error::file("write", path, "it is read-only")),
+        // WASI has no permissions, and so shows every file as read-only.
+        Ok(old) if old.permissions().readonly() && !cfg!(target_os = "wasi") => {
+            return Err(Error::file("write", path, "it is read-only"));
+        }
         _ => {}
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -58,6 +58,10 @@ impl Depth {
 
     /// Runs `work` with enough stack.
     pub fn run<T: Send>(self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+        // WebAssembly has one thread, whose stack is sized when it is linked.
+        if cfg!(target_family = "wasm") {
+            return work();
+        }
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(self.stack_size()).spawn_scoped(scope, work);
             let thread = thread.map_err(|cause| Error::internal(format!("cannot start a thread: {cause}")))?;

@@ -36,16 +36,10 @@ use crate::syntax::quoted;
 const START: &str = "\0smidge";
 
 pub(super) fn run(loader: &Arc<Loader>) -> Result<Mapped, Error> {
-    // rolldown parses on tokio's threads and links on rayon's. Both need stacks as deep as the code.
-    let stack = loader.room.stack_size();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(stack).build().map_err(Error::internal)?;
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    let runtime = runtime.worker_threads(2).thread_stack_size(stack).build().map_err(Error::internal)?;
-
     let hooks = Arc::new(Hooks { loader: loader.clone(), optional: Mutex::default(), imports: Mutex::default() });
-    let output = pool.install(|| {
-        runtime.block_on(async { Bundler::with_plugins(options(loader), vec![hooks.clone()])?.generate().await })
-    });
+    let output = block_on(loader.room.stack_size(), async {
+        Bundler::with_plugins(options(loader), vec![hooks.clone()])?.generate().await
+    })?;
     let output = output.map_err(|problems| first_error(&problems.into_vec(), loader))?;
     let chunk = output.assets.iter().find_map(|asset| match asset {
         Output::Chunk(chunk) => Some(chunk),
@@ -58,6 +52,17 @@ pub(super) fn run(loader: &Arc<Loader>) -> Result<Mapped, Error> {
         places.iter().filter(|(id, _)| hooks.optional.lock().contains(id)).map(|it| it.1.clone()).collect();
     let code = code.edited_with(shake(&code, &optional)?, &mut places);
     schedule(code, &mut places, &hooks.imports.lock(), &loader.entries, loader.options.parts_entries)
+}
+
+/// rolldown parses on tokio's threads and links on rayon's. Both need stacks as deep as the code.
+fn block_on<T: Send>(stack: usize, work: impl Future<Output = T> + Send) -> Result<T, Error> {
+    if cfg!(target_family = "wasm") {
+        return Ok(tokio::runtime::Builder::new_current_thread().build().map_err(Error::internal)?.block_on(work));
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(stack).build().map_err(Error::internal)?;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.worker_threads(2).thread_stack_size(stack).build().map_err(Error::internal)?;
+    Ok(pool.install(|| runtime.block_on(work)))
 }
 
 fn options(loader: &Loader) -> BundlerOptions {
