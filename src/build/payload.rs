@@ -24,12 +24,8 @@ impl Price<Choices> for PayloadBits<'_> {
 
     fn exact(&self, choices: &Choices, _: Option<&()>) -> Result<Option<(f64, ())>> {
         let draft = self.steps.draft(choices)?;
-        let cost = draft.as_ref().and_then(|draft| draft.job()).map(|job| smidge_pack::cost(&job, self.plan));
-        Ok(cost.transpose()?.map(|cost| (cost.total_bits(), ())))
-    }
-
-    fn estimate(&self, choices: &Choices) -> Result<Option<f64>> {
-        Ok(self.steps.draft(choices)?.map(|draft| smidge_pack::estimate(&draft.text.text)))
+        let job = draft.as_ref().and_then(|draft| draft.job());
+        Ok(job.map(|job| smidge_pack::estimate_payload(&job, self.plan)).transpose()?.map(|bits| (bits, ())))
     }
 
     fn are_alike(&self, one: &Choices, other: &Choices) -> Result<bool> {
@@ -40,13 +36,13 @@ impl Price<Choices> for PayloadBits<'_> {
 
 pub fn tune(steps: &Steps, plan: Option<&Plan>, start: &Choices, monitor: &dyn Monitor) -> Result<Choices> {
     let is_long = steps.settings.effort == Effort::Max;
-    let (passes, tolerance) = if is_long { (3, 0.005) } else { (1, 0.002) };
+    let passes = if is_long { 3 } else { 1 };
     let plan = plan.cloned().unwrap_or_default();
     let tuner = Tuner::new(PayloadBits { steps, plan: &plan }, monitor);
     let climb = |base: Priced<Choices, ()>, mut changes: Vec<Choices>| {
         let length = steps.draft(&base.choices)?.map_or(0, |draft| draft.text.text.len());
         changes.truncate(changes.len() * FULLY_TUNED_BYTES / length.max(FULLY_TUNED_BYTES));
-        tuner.climb(base, changes, Some(tolerance), |_| -LEAST_GAIN_BITS)
+        tuner.climb(base, changes, None, |_| -LEAST_GAIN_BITS)
     };
     let Some(mut best) = tuner.priced(start.clone())? else { return Ok(start.clone()) };
     for pass in 0..passes {

@@ -115,11 +115,12 @@ impl Price<Choices> for ZipBytes<'_> {
     fn exact(&self, choices: &Choices, _: Option<&()>) -> Result<Option<(f64, ())>> {
         let draft = self.steps.draft(choices)?;
         let Some(job) = draft.as_ref().and_then(|draft| draft.job()) else { return Ok(None) };
-        let mut page = smidge_pack::pack_unsearched(&job, self.plan)?.deflated.len();
+        let mut page = smidge_pack::estimate_packed(&job, self.plan)?;
         if job.text.len() <= SHORT_TEXT_BYTES {
-            page = page.min(Member::deflated(&self.steps.plain(choices)?.file(), Effort::Fast).entry.body_bytes());
+            page =
+                page.min(Member::deflated(&self.steps.plain(choices)?.file(), Effort::Fast).entry.body_bytes() as f64);
         }
-        Ok(Some(((page + zip_size(&self.steps.further_files(choices))) as f64, ())))
+        Ok(Some((page + zip_size(&self.steps.further_files(choices)) as f64, ())))
     }
 
     /// It leaves out the further files.

@@ -3,8 +3,10 @@
 /// Within 1e-4, and the same on every machine.
 #[inline(always)]
 pub fn exp2(power: f32) -> f32 {
-    let power = power.clamp(-20.0, 20.0) + 127.0;
-    let whole = power as i32;
+    let power = if power > -20.0 { power } else { -20.0 };
+    let power = if power < 20.0 { power } else { 20.0 } + 127.0;
+    // SAFETY: it is from 107 to 147, even for NaN. A checked cast would keep callers' loops from being vectorised.
+    let whole = unsafe { power.to_int_unchecked::<i32>() };
     let part = power - whole as f32;
     f32::from_bits((whole as u32) << 23) * ((1.0 + part * 0.695_837) + part * part * (0.225_157 + part * 0.079_006))
 }

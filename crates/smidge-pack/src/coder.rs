@@ -32,20 +32,12 @@ impl Coding {
 pub struct Encoded {
     /// Characters 28 to 91: one run, which deflate describes cheaply, with no backslash, backtick or brace.
     pub payload: String,
-    /// For each bit of the text, the bit less its probability.
-    pub errors: Vec<f32>,
     /// For each unit of the text, the bits spent up to its end.
     pub running_bits: Vec<f64>,
     /// No probability lay so near a rounding boundary that another engine might round it the other way.
     pub portable: bool,
     /// The payload has been decoded, and gave the text.
     pub verified: bool,
-}
-
-impl Encoded {
-    pub fn bits(&self) -> f64 {
-        self.running_bits.last().copied().unwrap_or(0.0)
-    }
 }
 
 /// The decoder would need too much memory.
@@ -115,7 +107,7 @@ fn encode_to(text: &Text, plan: &Plan, coding: Coding, mut tell: impl FnMut(&str
     let mut model = Model::new(plan, text, coding.storage);
     let mut splitter = Splitter::new(plan, coding);
     let (mut low, mut range) = (Vec::new(), 1);
-    let (mut errors, mut running_bits) = (Vec::new(), Vec::with_capacity(text.units.len()));
+    let mut running_bits = Vec::with_capacity(text.units.len());
     for &unit in &text.units {
         for bit in text::bits(model.alphabet.leaf(unit)) {
             let log_odds = model.predict();
@@ -132,7 +124,6 @@ fn encode_to(text: &Text, plan: &Plan, coding: Coding, mut tell: impl FnMut(&str
                 range -= split;
             }
             model.learn(bit, error);
-            errors.push(error as f32);
         }
         running_bits.push(6.0 * low.len() as f64 - libm::log2(range.into()));
         if model.decoder_memory() > DECODER_MEMORY {
@@ -151,7 +142,7 @@ fn encode_to(text: &Text, plan: &Plan, coding: Coding, mut tell: impl FnMut(&str
     add(&mut low, 64u32.pow(spare_digits) - 1);
     low.truncate(low.len() - spare_digits as usize);
     settle(&low[settled..]);
-    Ok(Encoded { payload, errors, running_bits, portable: splitter.portable, verified: false })
+    Ok(Encoded { payload, running_bits, portable: splitter.portable, verified: false })
 }
 
 /// Whether the digits decode to `text`. The model takes from `text` only what the JavaScript decoder is told.

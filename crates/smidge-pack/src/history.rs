@@ -8,9 +8,9 @@ const HASH_FACTOR: i64 = 99991;
 type Place = u32;
 
 #[derive(Clone, Copy, Default)]
-struct Record {
-    values: [i32; Value::ALL.len()],
-    links: [Place; Link::ALL.len()],
+pub struct Record {
+    pub values: [i32; Value::ALL.len()],
+    pub links: [Place; Link::ALL.len()],
 }
 
 struct OpenBracket {
@@ -32,7 +32,7 @@ impl History {
         Self { records: vec![Record::default()], last: Record::default(), stack: Vec::new(), quote: quote.into() }
     }
 
-    pub fn newest(&self) -> usize {
+    fn newest(&self) -> usize {
         self.records.len() - 1
     }
 
@@ -43,12 +43,18 @@ impl History {
     }
 
     pub fn push(&mut self, char: i32) {
+        let record = self.advance(char, self.newest() as Place);
+        self.records.push(record);
+    }
+
+    /// The record of the next character, which is not kept. That of the last one stands at `previous`.
+    #[inline]
+    pub fn advance(&mut self, char: i32, previous: Place) -> Record {
         let value = |value: Value| self.last.values[value as usize];
         let link = |link: Link| self.last.links[link as usize];
         let letter = u8::try_from(char as u16).unwrap_or(0);
         let in_word = letter.is_ascii_alphanumeric() || letter == b'_';
         let after_word = value(Value::Word) != 0;
-        let previous = self.newest() as Place;
 
         let (token_link, mut group_link) =
             if in_word && after_word { (link(Link::Token), link(Link::Group)) } else { (previous, previous) };
@@ -72,43 +78,34 @@ impl History {
             open if open == char => 0,
             open => open,
         };
-        let values = Value::ALL.map(|(which, ..)| match which {
-            Value::Nothing => 0,
-            Value::Char => char,
-            Value::Block => char >> 5,
-            Value::Token if word != 0 => word,
-            Value::Token => char,
-            Value::Word => word,
-            Value::Shape => shape,
-            Value::Kind => kind,
-            Value::Keyword => long_word_or(shape),
-            Value::KeywordKind => long_word_or(kind),
-            Value::WordLength => i32::from(in_word) * (value(which) + 1),
-            Value::Punctuation if in_word => value(which),
-            Value::Punctuation => char,
-            Value::Quote => value(which) ^ i32::from(char == self.quote),
-            Value::String => string,
-            Value::Opener => opener,
-            Value::Commas => commas - i32::from(char == 44),
-        });
+        let mut values = [0; Value::ALL.len()];
+        let mut set = |which: Value, value: i32| values[which as usize] = value;
+        set(Value::Char, char);
+        set(Value::Block, char >> 5);
+        set(Value::Token, if word != 0 { word } else { char });
+        set(Value::Word, word);
+        set(Value::Shape, shape);
+        set(Value::Kind, kind);
+        set(Value::Keyword, long_word_or(shape));
+        set(Value::KeywordKind, long_word_or(kind));
+        set(Value::WordLength, i32::from(in_word) * (value(Value::WordLength) + 1));
+        set(Value::Punctuation, if in_word { value(Value::Punctuation) } else { char });
+        set(Value::Quote, value(Value::Quote) ^ i32::from(char == self.quote));
+        set(Value::String, string);
+        set(Value::Opener, opener);
+        set(Value::Commas, commas - i32::from(char == 44));
         let bracket_link = self.stack.last().map_or(0, |open| open.before);
         self.last = Record { values, links: [previous, token_link, group_link, word_link, bracket_link] };
-        self.records.push(self.last);
+        self.last
     }
 
-    /// The hash of a context as seen from the record at `start`, as step 1 of `decoder.js` makes it.
+    /// The hash of a context as step 1 of `decoder.js` makes it.
     ///
     /// `recall` is given the hash so far, and returns the hash to go on with.
     #[inline]
-    pub fn hash(
-        &self,
-        start: usize,
-        context: &Context,
-        seed: u32,
-        shift: u32,
-        mut recall: impl FnMut(u32) -> u32,
-    ) -> u32 {
+    pub fn hash(&self, context: &Context, seed: u32, shift: u32, mut recall: impl FnMut(u32) -> u32) -> u32 {
         let scramble = |sum: i64| (sum * HASH_FACTOR) as u32 >> shift;
+        let start = self.newest();
         let (mut place, mut hash) = (start, scramble(seed.into()));
         for &step in &context.0 {
             let sum = match step {

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::context::Step;
 use crate::history::History;
 use crate::plan::{MAX_CONTEXTS, MAX_SELECTORS, Plan, hundredths, tenths};
+use crate::prefetch::prefetch;
 use crate::text::{Alphabet, Text};
 
 const FIRST_NODE_NUMBER: u32 = 4_000_000;
@@ -55,20 +56,6 @@ struct Node {
     energy: f32,
     /// Zero until it selects a set.
     weight_set: u32,
-}
-
-/// Starts to load a node that will soon be needed.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch(nodes: &[Node], index: u32) {
-    #[cfg(target_arch = "x86_64")]
-    for end in [0, size_of::<Node>() - 1] {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: a prefetch is a hint, and reads nothing.
-        unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(nodes.as_ptr().wrapping_add(index as usize).cast::<i8>().wrapping_add(end))
-        };
-    }
 }
 
 pub struct Model<'a> {
@@ -158,8 +145,7 @@ impl<'a> Model<'a> {
                 self.recalled.insert(lane as u32, key);
                 path_at_recall ^ self.recalled.get(&key).copied().unwrap_or(0)
             };
-            self.hashes[lane] =
-                self.history.hash(self.history.newest(), context, path, self.storage.hash_shift(), recall);
+            self.hashes[lane] = self.history.hash(context, path, self.storage.hash_shift(), recall);
         }
     }
 

@@ -6,21 +6,25 @@ use rayon::prelude::*;
 
 use crate::coder::{self, Coding, Encoded, OutOfMemory};
 use crate::decoder::{Decoder, Layout};
+use crate::estimate::payload_bits;
 use crate::model::Storage;
-use crate::search::{Budget, Search, names};
+use crate::search::{Search, names};
 use crate::text::Text;
 use crate::{Cost, Effort, Error, Job, MAX_TEXT_BYTES, Measure, Monitor, Packed, Plan, deflate, presets};
 
 /// A search looks at no more of a text than this, so that its time and memory are bounded.
 const SEARCHED_UNITS: usize = 72_000;
+/// A text this short packs in moments, and its payload may share a deflate block with the decoder.
+const QUICKLY_PACKED_UNITS: usize = 4000;
 /// A longer text's records alone would pass the decoder's memory.
 const MOST_UNITS_IN_TREES: usize = 350_000;
 
-fn budget(effort: Effort) -> Budget {
+/// How many batches of changes a search tries.
+fn batches(effort: Effort) -> usize {
     match effort {
-        Effort::Fast => Budget { rounds: 0, batches: 0, exact_tries: 0, always_kept: 1.0 },
-        Effort::Default => Budget { rounds: 1, batches: 20, exact_tries: 1, always_kept: 0.25 },
-        Effort::Max => Budget { rounds: 14, batches: 40, exact_tries: 3, always_kept: 0.15 },
+        Effort::Fast => 0,
+        Effort::Default => 20,
+        Effort::Max => 800,
     }
 }
 
@@ -36,9 +40,9 @@ fn decoder(job: &Job, plan: &Plan, text: &Text, coding: Coding) -> Decoder {
     decoders.into_iter().min_by_key(bits).expect("there are two")
 }
 
-/// The best plan that `budget` finds for all the texts, from the best of `starts`.
-fn search(job: &Job, texts: &[Text], starts: Vec<Plan>, budget: Budget, monitor: &dyn Monitor) -> Plan {
-    if starts.len() == 1 && budget.rounds == 0 {
+/// The best plan that `effort` finds for all the texts, from the best of `starts`.
+fn search(job: &Job, texts: &[Text], starts: Vec<Plan>, effort: Effort, monitor: &dyn Monitor) -> Plan {
+    if starts.len() == 1 && batches(effort) == 0 {
         return starts[0].clone();
     }
     let excerpts: Vec<_> = texts.iter().map(|text| text.excerpt(SEARCHED_UNITS)).collect();
@@ -54,9 +58,7 @@ fn search(job: &Job, texts: &[Text], starts: Vec<Plan>, budget: Budget, monitor:
         },
         monitor,
     };
-    // Text with no pattern fills the trees whatever the plan, and has nothing for a search to find.
-    let last = starts[starts.len() - 1].clone();
-    search.best_of(starts).map_or(last, |start| search.improve(start, budget).plan)
+    search.improve(starts, batches(effort))
 }
 
 type Encoder = fn(&Text, &Plan, Coding) -> Result<Encoded, OutOfMemory>;
@@ -119,7 +121,7 @@ fn finish(job: &Job, text: &Text, mut plan: Plan, effort: Effort, monitor: &dyn 
 pub fn pack(job: &Job, hint: Option<&Plan>, effort: Effort, monitor: &dyn Monitor) -> Result<Packed, Error> {
     let text = text_of(job)?;
     let starts = hint.filter(|hint| hint.is_valid()).cloned().into_iter().chain(presets::for_length(text.units.len()));
-    let plan = search(job, std::slice::from_ref(&text), starts.collect(), budget(effort), monitor);
+    let plan = search(job, std::slice::from_ref(&text), starts.collect(), effort, monitor);
     if monitor.abandoned() {
         return Err(Error::Abandoned);
     }
@@ -134,6 +136,28 @@ pub fn pack_unsearched(job: &Job, hint: Option<&Plan>) -> Result<Packed, Error> 
     }
 }
 
+/// About the bits of the job's payload under `plan`, in a fraction of the time of [`cost`].
+pub fn estimate_payload(job: &Job, plan: &Plan) -> Result<f64, Error> {
+    let text = text_of(job)?;
+    Ok(if plan.is_valid() { payload_bits(&text, plan) } else { payload_bits(&text, &Plan::default()) })
+}
+
+/// About the bytes that [`pack_unsearched`] deflates to, without the luck of one payload or the time to make it.
+pub fn estimate_packed(job: &Job, hint: Option<&Plan>) -> Result<f64, Error> {
+    let text = text_of(job)?;
+    if text.units.len() <= QUICKLY_PACKED_UNITS {
+        return Ok(pack_unsearched(job, hint)?.deflated.len() as f64);
+    }
+    let hint = hint.filter(|hint| hint.is_valid());
+    let plans = hint.map_or_else(|| presets::for_length(text.units.len()), |hint| vec![hint.clone()]);
+    let bits = plans.iter().map(|plan| {
+        let decoder = decoder(job, plan, &text, Coding::USUAL);
+        let (file, payload) = decoder.file(job, &decoder.letters(&plan.names), "");
+        deflate::bits_with_payload(file.as_bytes(), payload.start, payload_bits(&text, plan))
+    });
+    Ok(bits.fold(f64::INFINITY, f64::min) / 8.0)
+}
+
 /// The exact cost of the job's text under `plan`, in total and by byte.
 pub fn cost(job: &Job, plan: &Plan) -> Result<Cost, Error> {
     let text = text_of(job)?;
@@ -145,5 +169,5 @@ pub fn cost(job: &Job, plan: &Plan) -> Result<Cost, Error> {
 /// Searches for one plan that suits all the texts, each packed as `job` says. The presets are made this way.
 pub fn fit(job: &Job, texts: &[&str], start: Plan, effort: Effort) -> Plan {
     let texts: Vec<_> = texts.iter().map(|text| Text::of_job(&Job { text, ..*job })).collect();
-    search(job, &texts, vec![start], budget(effort), &())
+    search(job, &texts, vec![start], effort, &())
 }

@@ -47,21 +47,19 @@ pub struct Rates {
 pub struct Knob {
     pub field: fn(&mut Rates) -> &mut u16,
     pub range: RangeInclusive<u16>,
-    /// Turning it changes the nodes' opinions, and not only how they are mixed.
-    pub changes_nodes: bool,
 }
 
 pub const KNOBS: [Knob; 10] = [
-    Knob { field: |rates| &mut rates.offset, range: 64..=128, changes_nodes: true },
-    Knob { field: |rates| &mut rates.curve, range: 11..=30, changes_nodes: true },
-    Knob { field: |rates| &mut rates.first_step, range: 50..=99, changes_nodes: true },
-    Knob { field: |rates| &mut rates.step, range: 1..=50, changes_nodes: true },
-    Knob { field: |rates| &mut rates.surprise, range: 0..=9, changes_nodes: true },
-    Knob { field: |rates| &mut rates.base, range: 11..=30, changes_nodes: false },
-    Knob { field: |rates| &mut rates.bias_divisor, range: 0..=99, changes_nodes: false },
-    Knob { field: |rates| &mut rates.damped, range: 0..=1, changes_nodes: false },
-    Knob { field: |rates| &mut rates.weight_divisor, range: 5..=999, changes_nodes: false },
-    Knob { field: |rates| &mut rates.first_weight, range: 0..=99, changes_nodes: false },
+    Knob { field: |rates| &mut rates.offset, range: 64..=128 },
+    Knob { field: |rates| &mut rates.curve, range: 11..=30 },
+    Knob { field: |rates| &mut rates.first_step, range: 50..=99 },
+    Knob { field: |rates| &mut rates.step, range: 1..=50 },
+    Knob { field: |rates| &mut rates.surprise, range: 0..=9 },
+    Knob { field: |rates| &mut rates.base, range: 11..=30 },
+    Knob { field: |rates| &mut rates.bias_divisor, range: 0..=99 },
+    Knob { field: |rates| &mut rates.damped, range: 0..=1 },
+    Knob { field: |rates| &mut rates.weight_divisor, range: 5..=999 },
+    Knob { field: |rates| &mut rates.first_weight, range: 0..=99 },
 ];
 
 pub fn tenths(value: u16) -> f64 {

@@ -50,6 +50,10 @@ impl Text {
         Self { units, lead: 0, ..*self }
     }
 
+    pub fn pieces(&self, length: usize) -> impl Iterator<Item = Self> {
+        self.units.chunks(length).map(|piece| Self { units: piece.to_vec(), lead: 0, ..*self })
+    }
+
     pub fn alphabet(&self, offset: u16) -> Alphabet {
         let offset = u32::from(offset);
         let leaves = (128 + offset).div_ceil(2);

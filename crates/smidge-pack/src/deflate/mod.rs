@@ -67,6 +67,15 @@ pub fn deflate_roughly(data: &[u8]) -> Vec<u8> {
     if parts.len() < whole.len() { parts } else { whole }
 }
 
+/// About the bits of a file, once a payload that holds `payload_bits` is put in at `place`.
+pub(crate) fn bits_with_payload(file: &[u8], place: usize, payload_bits: f64) -> f64 {
+    /// A payload's block has a header, and its rarest character gives half of its code to the end of the block.
+    const HEADER_BITS: f64 = 160.0;
+    const GROWTH: f64 = 1.0025;
+    let parts = [0..place, place..file.len()].map(|part| Block::parsed(file, part, 4).bits());
+    parts.iter().sum::<usize>() as f64 + HEADER_BITS + GROWTH * payload_bits
+}
+
 /// Deflates a file that holds a payload. Returns the stream, and the bytes of it that the payload takes.
 pub(crate) fn around_payload(file: &[u8], payload: Range<usize>, effort: Effort) -> (Vec<u8>, usize) {
     let parsed = |range: Range<usize>| Block::parsed(file, range.clone(), rounds(effort, range.len()));

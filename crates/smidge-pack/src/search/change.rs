@@ -24,10 +24,9 @@ pub enum Change {
 }
 
 impl Change {
-    /// A change that a sample can judge.
     pub fn random(plan: &Plan, random: &mut Random) -> Self {
         let lane = random.below(plan.contexts.len());
-        match random.below(100) {
+        match random.below(106) {
             0..42 => Self::Replace(lane, mutated(&plan.contexts[lane], plan, random)),
             42..70 => Self::Replace(lane, newcomer(plan, random)),
             70..80 => Self::Add(newcomer(plan, random)),
@@ -40,13 +39,12 @@ impl Change {
                 let steps: Vec<_> = reads.chain([Step::Recall]).collect();
                 Self::Retire(*random.pick(&steps), (!random.one_in(4)).then(|| random_step(plan, random)))
             }
-            _ => Self::random_turn(plan, false, random),
+            _ => Self::random_turn(plan, random),
         }
     }
 
-    pub fn random_turn(plan: &Plan, changes_nodes: bool, random: &mut Random) -> Self {
-        let knobs: Vec<_> = (0..KNOBS.len()).filter(|&knob| KNOBS[knob].changes_nodes == changes_nodes).collect();
-        let knob = *random.pick(&knobs);
+    fn random_turn(plan: &Plan, random: &mut Random) -> Self {
+        let knob = random.below(KNOBS.len());
         let (range, mut rates) = (&KNOBS[knob].range, plan.rates);
         let now = *(KNOBS[knob].field)(&mut rates);
         let room = range.end().saturating_sub(now).min(now - range.start());

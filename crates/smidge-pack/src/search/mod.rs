@@ -1,12 +1,12 @@
-//! The search for a plan: rounds of hill climbing on a sample, each judged at its end by the exact size.
+//! The search for a plan: hill climbing, with each candidate priced by the [mixer].
 //!
 //! Candidates come in batches of a fixed size and are compared only with the plan that the batch began with, so the
 //! result does not depend on how many threads share a batch.
 
 mod change;
+mod columns;
 mod mixer;
 pub mod names;
-mod sample;
 mod simd;
 
 use std::sync::Arc;
@@ -14,27 +14,24 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::Monitor;
-use crate::coder::{self, Coding};
 use crate::context::Context;
 use crate::plan::Plan;
 use crate::random::Random;
 use crate::text::Text;
 use change::Change;
-use mixer::{CHECKPOINTS, Costs, Mixer};
-use sample::{Column, Sample};
+use columns::{Column, Records, Schedule};
+use mixer::{CHECKPOINTS, Costs, Mixer, NO_LIMITS};
 
 const BATCH: usize = 8;
 /// How far behind, in bits, a candidate may be at the start and still catch up.
-const HEAD_START: f32 = 60.0;
+const HEAD_START: f64 = 40.0;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    pub rounds: usize,
-    pub batches: usize,
-    /// In each round, the exact tries of rates that a sample cannot judge.
-    pub exact_tries: usize,
-    /// Bits with at least this error are all sampled. Lower is slower and more faithful.
-    pub always_kept: f32,
+/// What the model spends on a text.
+pub fn bits_under(text: &Text, plan: &Plan) -> f64 {
+    let (records, schedule) = (Records::new(text), &Schedule::new(text, plan.rates.offset));
+    let columns: Vec<_> = plan.contexts.iter().map(|context| records.column(context)).collect();
+    let costs = simd::dispatch(Mixer { plan, columns: &Vec::from_iter(&columns), schedule, limits: &NO_LIMITS });
+    costs.expect("there are no limits")[CHECKPOINTS - 1]
 }
 
 pub struct Search<'a> {
@@ -47,123 +44,77 @@ pub struct Search<'a> {
     pub monitor: &'a dyn Monitor,
 }
 
-/// A plan with its exact size.
-pub struct Judged {
-    pub plan: Plan,
-    pub bits: f64,
-    errors: Vec<Vec<f32>>,
-}
-
-/// A plan with its size on the samples. Lists have one item for each text.
-struct Sampled {
+/// A plan with its size, and its run over each text.
+struct Priced {
     plan: Plan,
-    columns: Vec<Vec<Arc<Column>>>,
-    costs: Vec<Costs>,
+    runs: Vec<Run>,
     decoder_bits: f64,
     bits: f64,
 }
 
-impl Search<'_> {
-    /// The smallest of the plans; the first, of equals. None if each needs too much memory.
-    pub fn best_of(&self, plans: Vec<Plan>) -> Option<Judged> {
-        let judge = |plan: Plan| {
-            let encodings: Result<Vec<_>, _> =
-                self.texts.par_iter().map(|text| coder::encode(text, &plan, Coding::USUAL)).collect();
-            let encodings = encodings.ok()?;
-            let bits =
-                self.scale * encodings.iter().map(coder::Encoded::bits).sum::<f64>() + (self.decoder_bits)(&plan);
-            Some(Judged { plan, bits, errors: encodings.into_iter().map(|encoded| encoded.errors).collect() })
-        };
-        let judged: Vec<_> = plans.into_par_iter().filter_map(judge).collect();
-        judged.into_iter().min_by(|one, other| one.bits.total_cmp(&other.bits))
-    }
+struct Run {
+    columns: Vec<Arc<Column>>,
+    schedule: Arc<Schedule>,
+    costs: Costs,
+}
 
-    pub fn improve(&self, mut best: Judged, budget: Budget) -> Judged {
+impl Search<'_> {
+    /// The best plan that so many batches of changes find, from the smallest of `starts`; the first, of equals.
+    pub fn improve(&self, starts: Vec<Plan>, batches: usize) -> Plan {
+        let records: Vec<_> = self.texts.par_iter().map(Records::new).collect();
+        let starts: Vec<_> = starts.into_par_iter().filter_map(|plan| self.priced(&records, plan, None)).collect();
+        let mut best = starts.into_iter().min_by(|one, other| one.bits.total_cmp(&other.bits)).expect("one is given");
         // Seeded by the start, so that a search which goes on from a lock file does not repeat the last one.
         let mut random = Random::new(best.bits.to_bits());
-        for round in 0..budget.rounds {
-            let climbed = self.climb(&best, budget, round, &mut random);
-            let turns = std::iter::repeat_with(|| Change::random_turn(&climbed, true, &mut random));
-            let tries = if self.monitor.stopped() { 0 } else { budget.exact_tries };
-            let turned: Vec<_> = turns.filter_map(|turn| turn.apply(&climbed)).take(tries).collect();
-            if let Some(next) =
-                self.best_of([climbed].into_iter().chain(turned).collect()).filter(|next| next.bits < best.bits)
-            {
-                best = next;
-            }
-            if self.monitor.stopped() {
-                break;
-            }
-        }
-        best
-    }
-
-    fn climb(&self, start: &Judged, budget: Budget, round: usize, random: &mut Random) -> Plan {
-        let texts = self.texts.iter().zip(&start.errors);
-        let samples: Vec<_> = texts
-            .map(|(text, errors)| Sample::new(text, start.plan.rates, errors, budget.always_kept, random))
-            .collect();
-        let mut best = self.sampled(&samples, start.plan.clone(), None).expect("with no rival there is no limit");
         // Changes that were good but not the best of their batch get a try on top of the best.
         let mut runners_up: Vec<Change> = Vec::new();
-        for batch in 0..budget.batches {
-            if self.monitor.stopped() {
-                break;
-            }
-            let changes = runners_up.drain(..).chain(std::iter::repeat_with(|| Change::random(&best.plan, random)));
+        for batch in (0..batches).take_while(|_| !self.monitor.stopped()) {
+            let fresh = std::iter::repeat_with(|| Change::random(&best.plan, &mut random));
+            let changes = runners_up.drain(..).chain(fresh);
             let candidates: Vec<_> =
                 changes.filter_map(|change| Some((change.apply(&best.plan)?, change))).take(BATCH).collect();
             let better = |(plan, change)| {
-                Some((self.sampled(&samples, plan, Some(&best)).filter(|next| next.bits < best.bits)?, change))
+                Some((self.priced(&records, plan, Some(&best)).filter(|next| next.bits < best.bits)?, change))
             };
             let mut winners: Vec<_> = candidates.into_par_iter().with_max_len(1).filter_map(better).collect();
             winners.sort_by(|one, other| one.0.bits.total_cmp(&other.0.bits));
             let mut winners = winners.into_iter();
             best = winners.next().map_or(best, |winner| winner.0);
             runners_up = winners.map(|winner| winner.1).collect();
-            self.monitor.progress(round * budget.batches + batch + 1, budget.rounds * budget.batches);
+            self.monitor.progress(batch + 1, batches);
         }
         best.plan
     }
 
-    /// Prices a plan on the samples, with the rival's columns where they fit. None once it is far behind the rival.
-    fn sampled(&self, samples: &[Sample], plan: Plan, rival: Option<&Sampled>) -> Option<Sampled> {
+    /// Prices a plan, with the rival's columns where they fit. None once it is far behind the rival.
+    fn priced(&self, records: &[Records], plan: Plan, rival: Option<&Priced>) -> Option<Priced> {
         let decoder_bits = (self.decoder_bits)(&plan);
-        let saved = rival.map_or(0.0, |rival| (rival.decoder_bits - decoder_bits) / self.scale) as f32;
-        let mut lead = 0.0;
-        let (mut all_columns, mut all_costs) = (Vec::new(), Vec::new());
-        for (index, sample) in samples.iter().enumerate() {
+        let saved = rival.map_or(0.0, |rival| (rival.decoder_bits - decoder_bits) / self.scale);
+        let (mut runs, mut lead) = (Vec::new(), 0.0);
+        for (index, (text, records)) in self.texts.iter().zip(records).enumerate() {
+            let rival = rival.map(|rival| (&rival.plan, &rival.runs[index]));
             let column = |context: &Context| {
-                let known = rival.and_then(|rival| {
-                    Some(&rival.columns[index][rival.plan.contexts.iter().position(|other| other == context)?])
-                });
-                known.cloned().unwrap_or_else(|| Arc::new(sample.column(context)))
+                let known =
+                    rival.and_then(|(plan, run)| run.columns.get(plan.contexts.iter().position(|it| it == context)?));
+                known.cloned().unwrap_or_else(|| Arc::new(records.column(context)))
             };
-            let columns: Vec<_> = if rival.is_some() {
-                plan.contexts.iter().map(column).collect()
-            } else {
-                plan.contexts.par_iter().map(column).collect()
-            };
-            let limits = std::array::from_fn(|checkpoint| {
-                let done = (index * CHECKPOINTS + checkpoint + 1) as f32 / (samples.len() * CHECKPOINTS) as f32;
-                let slack = HEAD_START * (samples.len() as f32).sqrt() * (1.0 - done) + saved * done;
-                rival.map_or(f32::INFINITY, |rival| rival.costs[index][checkpoint] + lead + slack)
+            let columns: Vec<_> = plan.contexts.iter().map(column).collect();
+            // Another tree has other bits ahead of each checkpoint.
+            let alike = rival.filter(|(other, _)| other.rates.offset == plan.rates.offset).map(|(_, run)| run);
+            let schedule =
+                alike.map_or_else(|| Arc::new(Schedule::new(text, plan.rates.offset)), |run| run.schedule.clone());
+            let limits = &std::array::from_fn(|checkpoint| {
+                let done = (index * CHECKPOINTS + checkpoint + 1) as f64 / (self.texts.len() * CHECKPOINTS) as f64;
+                let slack = HEAD_START * (self.texts.len() as f64).sqrt() * (1.0 - done) + saved * done;
+                let known = if checkpoint + 1 == CHECKPOINTS { rival.map(|(_, run)| run) } else { alike };
+                known.map_or(f64::INFINITY, |run| run.costs[checkpoint] + lead + slack)
             });
             let borrowed: Vec<_> = columns.iter().map(Arc::as_ref).collect();
-            let mixer = Mixer {
-                points: &sample.points,
-                columns: &borrowed,
-                selectors: plan.selectors,
-                rates: &plan.rates,
-                limits: &limits,
-            };
-            let costs = simd::dispatch(mixer)?;
-            lead += rival.map_or(0.0, |rival| rival.costs[index][CHECKPOINTS - 1] - costs[CHECKPOINTS - 1]);
-            all_columns.push(columns);
-            all_costs.push(costs);
+            let costs = simd::dispatch(Mixer { plan: &plan, columns: &borrowed, schedule: &schedule, limits })?;
+            lead += rival.map_or(0.0, |(_, run)| run.costs[CHECKPOINTS - 1] - costs[CHECKPOINTS - 1]);
+            runs.push(Run { columns, schedule, costs });
         }
-        let bits =
-            self.scale * all_costs.iter().map(|costs| f64::from(costs[CHECKPOINTS - 1])).sum::<f64>() + decoder_bits;
-        Some(Sampled { plan, columns: all_columns, costs: all_costs, decoder_bits, bits })
+        let bits = self.scale * runs.iter().map(|run| run.costs[CHECKPOINTS - 1]).sum::<f64>() + decoder_bits;
+        Some(Priced { plan, runs, decoder_bits, bits })
     }
 }

@@ -2,10 +2,13 @@
 
 pub const WIDTH: usize = 8;
 
+pub type Quad = [f32; 4];
+
 pub trait Lanes: Copy {
     fn load(values: &[f32; WIDTH]) -> Self;
     fn values(self) -> [f32; WIDTH];
     fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
     fn mul(self, other: Self) -> Self;
     fn div(self, other: Self) -> Self;
 
@@ -14,10 +17,32 @@ pub trait Lanes: Copy {
         Self::load(&[value; WIDTH])
     }
 
+    /// The sum of the lanes of each.
     #[inline(always)]
-    fn sum(self) -> f32 {
-        let [a, b, c, d, e, f, g, h] = self.values();
-        ((a + e) + (c + g)) + ((b + f) + (d + h))
+    fn sums(all: [Self; 4]) -> Quad {
+        all.map(Self::values).map(|[a, b, c, d, e, f, g, h]| ((a + b) + (c + d)) + ((e + f) + (g + h)))
+    }
+
+    /// `then` in the lanes that equal `other`'s, and `otherwise` in the rest.
+    #[inline(always)]
+    fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+        let [one, other, then, otherwise] = [self.values(), other.values(), then.values(), otherwise.values()];
+        Self::load(&std::array::from_fn(|lane| if one[lane] == other[lane] { then[lane] } else { otherwise[lane] }))
+    }
+
+    /// The four fields of the quads at these indices.
+    #[inline(always)]
+    fn gather(quads: &[Quad], indices: &[u32; WIDTH]) -> [Self; 4] {
+        let picked = indices.map(|index| quads[index as usize]);
+        std::array::from_fn(|field| Self::load(&std::array::from_fn(|lane| picked[lane][field])))
+    }
+
+    #[inline(always)]
+    fn scatter(fields: [Self; 4], quads: &mut [Quad], indices: &[u32; WIDTH]) {
+        let fields = fields.map(Self::values);
+        for (lane, &index) in indices.iter().enumerate() {
+            quads[index as usize] = std::array::from_fn(|field| fields[field][lane]);
+        }
     }
 }
 
@@ -68,6 +93,7 @@ impl Lanes for Portable {
 
     operations!(|one, other|
         add: std::array::from_fn(|lane| one[lane] + other[lane]),
+        sub: std::array::from_fn(|lane| one[lane] - other[lane]),
         mul: std::array::from_fn(|lane| one[lane] * other[lane]),
         div: std::array::from_fn(|lane| one[lane] / other[lane])
     );
@@ -77,9 +103,9 @@ impl Lanes for Portable {
 // The casts are between plain floats of the same size.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
-    use std::arch::x86_64::{__m256, _mm256_add_ps, _mm256_div_ps, _mm256_mul_ps};
+    use std::arch::x86_64::*;
 
-    use super::{Kernel, Lanes, WIDTH};
+    use super::{Kernel, Lanes, Quad, WIDTH};
 
     #[derive(Clone, Copy)]
     struct Avx2(__m256);
@@ -102,15 +128,64 @@ mod avx2 {
 
         operations!(|one, other|
             add: unsafe { _mm256_add_ps(one, other) },
+            sub: unsafe { _mm256_sub_ps(one, other) },
             mul: unsafe { _mm256_mul_ps(one, other) },
             div: unsafe { _mm256_div_ps(one, other) }
         );
+
+        #[inline(always)]
+        fn sums(all: [Self; 4]) -> Quad {
+            let [a, b, c, d] = transposed(all);
+            let Self(halves) = a.add(b).add(c.add(d));
+            unsafe {
+                std::mem::transmute(_mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps::<1>(halves)))
+            }
+        }
+
+        #[inline(always)]
+        fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+            Self(unsafe { _mm256_blendv_ps(otherwise.0, then.0, _mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)) })
+        }
+
+        #[inline(always)]
+        fn gather(quads: &[Quad], indices: &[u32; WIDTH]) -> [Self; 4] {
+            let mut pairs = [Self::splat(0.0); 4];
+            for (lane, pair) in pairs.iter_mut().enumerate() {
+                let (low, high) = (&quads[indices[lane] as usize], &quads[indices[lane + 4] as usize]);
+                *pair = Self(unsafe { _mm256_loadu2_m128(high.as_ptr(), low.as_ptr()) });
+            }
+            transposed(pairs)
+        }
+
+        #[inline(always)]
+        fn scatter(fields: [Self; 4], quads: &mut [Quad], indices: &[u32; WIDTH]) {
+            for (lane, Self(pair)) in transposed(fields).into_iter().enumerate() {
+                let [low, high] = unsafe { std::mem::transmute::<__m256, [Quad; 2]>(pair) };
+                quads[indices[lane] as usize] = low;
+                quads[indices[lane + 4] as usize] = high;
+            }
+        }
+    }
+
+    /// Transposes the four low halves, and the four high ones.
+    #[inline(always)]
+    fn transposed([Avx2(a), Avx2(b), Avx2(c), Avx2(d)]: [Avx2; 4]) -> [Avx2; 4] {
+        unsafe {
+            let (low_ab, low_cd) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+            let (high_ab, high_cd) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+            [
+                Avx2(_mm256_shuffle_ps::<0x44>(low_ab, low_cd)),
+                Avx2(_mm256_shuffle_ps::<0xee>(low_ab, low_cd)),
+                Avx2(_mm256_shuffle_ps::<0x44>(high_ab, high_cd)),
+                Avx2(_mm256_shuffle_ps::<0xee>(high_ab, high_cd)),
+            ]
+        }
     }
 }
 
 #[cfg(target_arch = "aarch64")]
 mod neon {
-    use std::arch::aarch64::{float32x4_t, vaddq_f32, vdivq_f32, vmulq_f32};
+    use std::arch::aarch64::{float32x4_t, vaddq_f32, vdivq_f32, vmulq_f32, vsubq_f32};
 
     use super::{Kernel, Lanes, WIDTH};
 
@@ -135,6 +210,7 @@ mod neon {
 
         operations!(|one, other|
             add: unsafe { [vaddq_f32(one[0], other[0]), vaddq_f32(one[1], other[1])] },
+            sub: unsafe { [vsubq_f32(one[0], other[0]), vsubq_f32(one[1], other[1])] },
             mul: unsafe { [vmulq_f32(one[0], other[0]), vmulq_f32(one[1], other[1])] },
             div: unsafe { [vdivq_f32(one[0], other[0]), vdivq_f32(one[1], other[1])] }
         );
