@@ -1,10 +1,11 @@
-//! A project's two forms as sites whose places lead back to the author's files.
+//! A game's forms as sites whose places lead back to the author's files.
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use smidge_check::{Files, Resource, Site};
-use smidge_source::{Location, Result, relative};
+use smidge_check::{Archive, Files, Resource, Site};
+use smidge_page::url::site_path;
+use smidge_source::{Error, Location, Result, relative};
 
 use crate::build::Build;
 use crate::project::{PAGE_NAME, Project};
@@ -47,6 +48,31 @@ impl Site for Original {
 
     fn locate(&self, path: &str, line: usize, column: usize) -> Option<Location> {
         self.site.locate(path.trim_start_matches('/'), line, column).map(|place| in_project(&self.project.root, place))
+    }
+}
+
+/// A finished entry as a build reads it: from the folder of its page, and as UTF-8 where it can be.
+pub struct Unzipped {
+    files: Files,
+    page: String,
+}
+
+impl Unzipped {
+    pub fn open(path: &Path) -> Result<Self> {
+        let files = Archive::open(path)?.files;
+        let page = smidge_unpack::find_page(&files.0);
+        Ok(Self { page: page.ok_or_else(|| Error::file("play", path, "it holds no index.html"))?, files })
+    }
+}
+
+impl Site for Unzipped {
+    fn get(&self, path: &str) -> Option<Resource> {
+        let name = if path == PAGE_NAME { self.page.clone() } else { site_path(&format!("{}/../{path}", self.page)) };
+        let mut resource = self.files.get(&name)?;
+        if str::from_utf8(&resource.bytes).is_ok() && smidge_page::declared_charset(&resource.bytes).is_empty() {
+            resource.content_type = content_type(&name);
+        }
+        Some(resource)
     }
 }
 

@@ -10,7 +10,7 @@ use smidge_pack::Effort;
 use smidge_source::{Error, Result};
 
 use super::hosted::Host;
-use super::sites::{Built, Original};
+use super::sites::{Built, Original, Unzipped};
 use crate::build::{self, Build, Format, Settings};
 use crate::output::{Stamp, build_and_write, usual_output};
 use crate::project::config::Target;
@@ -82,14 +82,16 @@ fn in_shim(site: &Site, script: &[u8]) -> Option<Files> {
 }
 
 impl Subject {
-    pub fn of_zip(path: &Path) -> Result<Self> {
+    /// `original` is a zip that takes the place of the source.
+    pub fn of_zip(path: &Path, original: Option<&Path>) -> Result<Self> {
         let archive = Archive::open(path)?;
+        let source = original.map(|zip| Unzipped::open(zip).map(|site| Host::of_zip(zip).around(site))).transpose()?;
         Ok(Self {
             path: path.to_owned(),
             provenance: Provenance::Given,
             budget: Target::Js13k.budget()?,
             artefact: Host::of_zip(path).around(archive.files.clone()),
-            source: None,
+            source,
             making: None,
             archive,
         })

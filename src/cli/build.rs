@@ -17,7 +17,7 @@ use crate::site::guess::load_or_guess;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A project's folder, a page, a script or a cart
+    /// A project's folder, a page, a script, a cart, or a finished .zip from any tool
     #[arg(default_value = ".")]
     path: PathBuf,
     /// The file to write: .zip, .html, .js, .p8 or .p8.png [default: in the project's dist]
@@ -74,8 +74,15 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let previous_bytes = size_of_file(&output);
     let build = build_and_write(&site, settings, named, watched)?;
     let files = &files_of(&site, &build);
-    let summary =
-        Summary { output: &output, artefact: &build.artefact, stages: &build.stages, budget, previous_bytes, files };
+    let summary = Summary {
+        output: &output,
+        artefact: &build.artefact,
+        stages: &build.stages,
+        budget,
+        previous_bytes,
+        original: project.finished.as_ref(),
+        files,
+    };
     let verdict = summary.print(arguments.json);
     if let Some(page) = page {
         report::write(&site, &build, settings.effort, page, true)?;

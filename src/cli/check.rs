@@ -25,6 +25,9 @@ pub struct Arguments {
     /// A project's folder, a page, a script, a cart, or a .zip from any tool
     #[arg(default_value = ".")]
     path: PathBuf,
+    /// For a .zip: another zip that it must behave like, such as the one that it was rebuilt from
+    #[arg(long, value_name = "ZIP")]
+    against: Option<PathBuf>,
     /// The rules to build for [default: js13k, or the project's own]
     #[arg(long, value_enum)]
     target: Option<Target>,
@@ -72,6 +75,9 @@ enum BrowserArg {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let is_zip = extension(&arguments.path) == "zip" && !arguments.path.is_dir();
+    if arguments.against.is_some() && !is_zip {
+        return Err(Error::new("--against is only for a zip; a project is compared with its source"));
+    }
     let project = if is_zip { None } else { Some(Project::open(&arguments.path)?.for_target(arguments.target)) };
     if let Some(project) = &project {
         project.run_before()?;
@@ -87,7 +93,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         project.as_ref().map_or(Ok(Vec::new()), |project| crate::project::recordings::read_all(&project.root))?;
     let subject = match &project {
         Some(project) => Subject::of_project(project, arguments.effort.into())?,
-        None => Subject::of_zip(&arguments.path)?,
+        None => Subject::of_zip(&arguments.path, arguments.against.as_deref())?,
     };
 
     // Until here a signal simply ends the program. From here there are browsers to close first.

@@ -61,6 +61,7 @@ enum Command {
     #[command(after_help = examples(&[
         ("build", "this folder, to dist/game.zip"),
         ("build src/main.ts -o out/moth.zip", "a script with no page"),
+        ("build old.zip", "shrink a finished entry, to old-smidge/game.zip"),
         ("build --effort max", "search for long, and save the findings"),
     ]))]
     Build(build::Arguments),
@@ -80,6 +81,7 @@ enum Command {
     #[command(after_help = examples(&[
         ("check", "play dist/game.zip, built first unless it is current, against its source"),
         ("check game.zip --browser firefox", "a zip from any tool"),
+        ("check new.zip --against old.zip", "a rebuilt entry, against the original"),
         ("check game.p8 --seed 7", "a PICO-8 cart, with other input"),
     ]))]
     #[cfg(not(target_family = "wasm"))]

@@ -92,7 +92,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         &inputs,
         &[],
     )?;
-    Ok(Summary { output, artefact: &artefact, stages: &stages, budget, previous_bytes, files: &[] }
+    Ok(Summary { output, artefact: &artefact, stages: &stages, budget, previous_bytes, original: None, files: &[] }
         .print(arguments.json))
 }
 

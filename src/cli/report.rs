@@ -15,7 +15,7 @@ use crate::site::guess::load_or_guess;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A project's folder, a page, a script or a cart
+    /// A project's folder, a page, a script, a cart, or a finished .zip from any tool
     #[arg(default_value = ".")]
     path: PathBuf,
     /// The page to write [default: dist/report.html in the project]

@@ -10,6 +10,7 @@ use smidge_source::{grouped, relative, shown, signed, standing};
 use super::Verdict;
 use super::terminal::print;
 use crate::build::{Artefact, Build, Format};
+use crate::project::Finished;
 use crate::site::Site;
 
 const LINE_WIDTH: usize = 100;
@@ -22,6 +23,8 @@ pub struct Summary<'a> {
     pub budget: usize,
     /// The size of the file that the output replaced.
     pub previous_bytes: Option<usize>,
+    /// The finished entry that it was made from.
+    pub original: Option<&'a Finished>,
     pub files: &'a [Input],
 }
 
@@ -91,6 +94,7 @@ impl Summary<'_> {
             "zipBytes": self.artefact.zip_bytes,
             "budget": self.budget,
             "change": self.change(),
+            "originalBytes": self.original.map(|zip| zip.bytes),
             "stages": stages,
             "files": self.files.iter().map(file).collect::<Vec<_>>(),
         })
@@ -117,8 +121,18 @@ impl Summary<'_> {
                 }
             }
         }
+        lines.extend(self.original.map(|zip| self.against(zip)));
         lines.push(self.last_line());
         lines.join("\n")
+    }
+
+    fn against(&self, original: &Finished) -> String {
+        let (old, new) = (original.bytes, self.artefact.zip_bytes);
+        let outcome = match old.checked_sub(new) {
+            Some(gain @ 1..) => format!("smidge saves {} ({:.1}%)", grouped(gain), 100.0 * gain as f64 / old as f64),
+            _ => "smidge saves nothing, so keep it".to_owned(),
+        };
+        format!("{} has {} bytes; {outcome}", shown(&original.path), grouped(old))
     }
 
     fn last_line(&self) -> String {

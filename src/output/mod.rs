@@ -44,7 +44,7 @@ pub fn build_and_write(
     build: impl FnOnce(&Site, Settings) -> Result<Build>,
 ) -> Result<Build> {
     let (project, usual) = (&site.project, usual_output(&site.project));
-    let (output, saves_lock) = (named.unwrap_or(&usual), settings.effort == Effort::Max);
+    let (output, saves_lock) = (named.unwrap_or(&usual), settings.effort == Effort::Max && project.finished.is_none());
     write_declarations(site)?;
     writing::probe(output, &site.protected)?;
     if saves_lock {

@@ -3,6 +3,7 @@
 pub mod cart;
 pub mod config;
 mod defines;
+mod finished;
 pub mod libraries;
 pub mod lock;
 pub mod record;
@@ -20,6 +21,7 @@ use log::{info, warn};
 use smidge_source::{Error, Result, Vfs, extension, file_name, normalise};
 
 use config::{Config, Named, Target};
+pub use finished::Finished;
 
 pub const PAGE_NAME: &str = "index.html";
 /// Where an entry is looked for when none is named, in this order and in any letter case.
@@ -34,6 +36,9 @@ pub struct Project {
     pub config: Config,
     /// The file that `config` came from.
     pub settings: Option<PathBuf>,
+    /// The zip that it came out of, if it is no folder on the disk.
+    pub finished: Option<Finished>,
+    pub notes: Vec<String>,
     pub warnings: Vec<String>,
     /// Scripts that are no part of it use its globals, and may define others.
     pub shares_globals: bool,
@@ -46,13 +51,16 @@ pub struct Project {
 }
 
 impl Project {
-    /// Opens a folder, a page, a script or a `smidge.toml`.
+    /// Opens a folder, a page, a script, a `smidge.toml` or a finished zip.
     pub fn open(path: &Path) -> Result<Self> {
         Self::open_in(Vfs::default(), path)
     }
 
     pub fn open_in(vfs: Vfs, path: &Path) -> Result<Self> {
         let path = vfs.real_path(path)?;
+        if extension(&path) == "zip" && !vfs.is_dir(&path) {
+            return Self::of_zip(&vfs, &path);
+        }
         let folder = path.parent().unwrap_or(&path).to_owned();
         let is_settings = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(config::FILE_NAME));
         let (root, settings, named_entry) = if vfs.is_dir(&path) {
@@ -119,7 +127,7 @@ impl Project {
 
     /// Where results go when no output is named.
     pub fn dist(&self) -> PathBuf {
-        self.root.join("dist")
+        self.finished.as_ref().map_or_else(|| self.root.join("dist"), Finished::dist)
     }
 
     /// Runs the `before` command, if there is one. Its output goes to standard error, to keep `--json` clean.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use smidge_page::url::{is_local, is_remote, site_path, split_url};
-use smidge_page::{NodeKind, TokenKind};
 use smidge_source::{Error, MAX_SOURCE_BYTES, Result, Source, extension, file_name, is_among, normalise};
 
 use crate::project::config::Named;
@@ -129,21 +128,7 @@ impl<'a> Files<'a> {
 
     /// Reads the page, in the charset that it declares.
     pub fn page(&mut self, path: &Path) -> Result<Arc<Source>> {
-        let roughly = Source::new(path, String::from_utf8_lossy(&self.bytes(path)?));
-        let declared = smidge_page::parse(&roughly).into_iter().flatten().find_map(|token| match token.kind {
-            TokenKind::Plain(NodeKind::Start(tag)) if tag.name == "meta" => {
-                let content =
-                    tag.get("content").filter(|_| tag.lists("http-equiv", "content-type")).map(str::to_lowercase);
-                let in_content = content.and_then(|it| {
-                    Some(it.split_once("charset")?.1.trim_matches([' ', '=', '"', '\'', ';']).to_owned())
-                });
-                tag.get("charset").map(str::to_owned).or(in_content)
-            }
-            _ => None,
-        });
-        // A byte order mark outranks the tag.
-        let has_mark = roughly.text().starts_with(['\u{feff}', char::REPLACEMENT_CHARACTER]);
-        self.charset = declared.filter(|_| !has_mark).unwrap_or_default();
+        self.charset = smidge_page::declared_charset(&self.bytes(path)?);
         self.script(path, None)
     }
 

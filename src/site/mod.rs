@@ -238,7 +238,7 @@ impl Site {
             absent_elements: Vec::new(),
             unloaded_kinds: BTreeSet::new(),
             source_bytes: 0,
-            notes: entry.notes,
+            notes: [project.notes.clone(), entry.notes].concat(),
             warnings: [project.warnings.clone(), entry.warnings].concat(),
             originals: Originals::default(),
         };
@@ -311,7 +311,8 @@ impl Loader<'_> {
             .project
             .aliases()
             .flat_map(|(from, to)| [from, to])
-            .chain(self.site.hosted.values().flatten().cloned());
+            .chain(self.site.hosted.values().flatten().cloned())
+            .chain(self.project.finished.iter().map(|zip| zip.path.clone()));
         self.site.protected = self.site.inputs.iter().cloned().chain(named).collect();
         self.site
     }

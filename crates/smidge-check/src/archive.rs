@@ -1,15 +1,12 @@
 //! Reads a zip from any tool, in memory, and judges what needs no browser.
 
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::Path;
-
-use zip::result::ZipError;
 
 use crate::{Error, Files, Finding, Rule};
 
 pub const MAX_ZIP_BYTES: u64 = 32 << 20;
-pub const MAX_UNZIPPED_BYTES: u64 = 64 << 20;
 
 pub struct Archive {
     /// The zip itself.
@@ -17,15 +14,6 @@ pub struct Archive {
     /// What those bytes are: "zip", or "script" for a target that has none.
     pub noun: &'static str,
     pub files: Files,
-}
-
-/// Of those that 7-Zip offers for a zip.
-fn method_name(method: u16) -> String {
-    let names = [(9, "Deflate64"), (12, "BZip2"), (14, "LZMA"), (98, "PPMd")];
-    names
-        .iter()
-        .find(|(number, _)| *number == method)
-        .map_or(format!("method {method}"), |(_, name)| (*name).to_owned())
 }
 
 impl Archive {
@@ -41,36 +29,7 @@ impl Archive {
     }
 
     pub fn read(zip: &[u8]) -> Result<Self, Error> {
-        let mut archive = zip::ZipArchive::new(Cursor::new(zip))
-            .map_err(|error| Error::Zip(format!("it is not a zip, or is damaged ({error})")))?;
-        let mut files = Files::default();
-        let mut room = MAX_UNZIPPED_BYTES;
-        for index in 0..archive.len() {
-            let listed = archive.name_for_index(index).unwrap_or_default().to_owned();
-            let unreadable =
-                |cause: &dyn std::fmt::Display| Error::Zip(format!("{listed:?} cannot be unzipped ({cause})"));
-            let entry = archive.by_index(index).map_err(|error| match error {
-                ZipError::CompressionMethodNotSupported(method) => unreadable(&format!(
-                    "it is compressed with {}, which many tools cannot read either; zip it with Deflate",
-                    method_name(method)
-                )),
-                error => unreadable(&error),
-            })?;
-            // Many tools write UTF-8 names without saying so, and some on Windows write backslashes.
-            let name = str::from_utf8(entry.name_raw()).unwrap_or(entry.name()).replace('\\', "/");
-            if name.ends_with('/') {
-                continue;
-            }
-            let too_large = || Error::Zip("its files are past the limit of 64 MiB unzipped".into());
-            if entry.size() > room {
-                return Err(too_large());
-            }
-            let mut bytes = Vec::new();
-            entry.take(room + 1).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
-            room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
-            let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-            files.0.insert(parts.join("/"), bytes);
-        }
+        let files = Files(smidge_unpack::unzip(zip).map_err(Error::Zip)?);
         Ok(Self { bytes: zip.to_vec(), noun: "zip", files })
     }
 

@@ -27,7 +27,7 @@ mod verdict;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use archive::{Archive, MAX_UNZIPPED_BYTES, MAX_ZIP_BYTES};
+pub use archive::{Archive, MAX_ZIP_BYTES};
 pub use browser::{Browser, Engine};
 pub use coverage::Account;
 pub use harness::recorder;

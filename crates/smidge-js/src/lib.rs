@@ -38,4 +38,4 @@ pub use passes::{
 pub use platform::{Context, Sink};
 pub use program::{Platform, Program};
 pub use script::{Goal, SCRIPT_EXTENSIONS, Script};
-pub use syntax::{check_syntax, is_module, without_layout};
+pub use syntax::{check_syntax, is_module, is_shallow, without_layout};

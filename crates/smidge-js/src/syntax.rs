@@ -26,6 +26,11 @@ pub fn check_syntax(script: &Script, goal: Goal) -> Result<(), Error> {
     measure(script)?.run(|| parse_script(&Allocator::default(), script, script.source_type(goal)).map(drop))
 }
 
+/// Whether any parser may be given the text, on a thread with the usual stack.
+pub fn is_shallow(text: &str) -> bool {
+    Depth::within_limits(text).is_ok_and(|depth| !depth.is_tall())
+}
+
 /// A classic script printed again with no white space or comments. No name changes, and no code is rewritten.
 pub fn without_layout(script: &Script) -> Result<String, Error> {
     measure(script)?.run(|| {

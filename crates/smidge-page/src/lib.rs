@@ -21,7 +21,7 @@ pub use css::is_displayed_in_body;
 pub use observer::Observer;
 pub use observers::{DomEffects, Observers};
 pub use outline::missing_ends;
-pub use parse::{Token, TokenKind, parse, refresh_target};
+pub use parse::{Token, TokenKind, declared_charset, parse, refresh_target};
 pub use print::{Printer, start_tag};
 pub use spaces::is_preformatted;
 pub use trim::{starts_body, trim};

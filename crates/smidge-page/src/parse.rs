@@ -87,6 +87,22 @@ pub fn parse(source: &Source) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
+/// The label in a page's `<meta>`. Empty if it has none, or a byte order mark, which outranks the tag.
+pub fn declared_charset(page: &[u8]) -> String {
+    let roughly = Source::new("", String::from_utf8_lossy(page));
+    let declared = parse(&roughly).into_iter().flatten().find_map(|token| match token.kind {
+        TokenKind::Plain(NodeKind::Start(tag)) if tag.name == "meta" => {
+            let content = tag.get("content").filter(|_| tag.lists("http-equiv", "content-type")).map(str::to_lowercase);
+            let in_content = content
+                .and_then(|it| Some(it.split_once("charset")?.1.trim_matches([' ', '=', '"', '\'', ';']).to_owned()));
+            tag.get("charset").map(str::to_owned).or(in_content)
+        }
+        _ => None,
+    });
+    let has_mark = roughly.text().starts_with(['\u{feff}', char::REPLACEMENT_CHARACTER]);
+    declared.filter(|_| !has_mark).unwrap_or_default()
+}
+
 /// The URL in the `content` of a `<meta http-equiv=refresh>`, as in `5; url='next.html'`. Empty for the page itself.
 pub fn refresh_target(content: &str) -> &str {
     let rest =

@@ -2,7 +2,8 @@
 
 use std::io::{Cursor, Write};
 
-use smidge_check::{Archive, MAX_UNZIPPED_BYTES, MAX_ZIP_BYTES, Rule};
+use smidge_check::{Archive, MAX_ZIP_BYTES, Rule};
+use smidge_unpack::MAX_UNZIPPED_BYTES;
 use zip::CompressionMethod::{self, Deflated, Stored};
 use zip::write::SimpleFileOptions;
 
