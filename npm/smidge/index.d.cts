@@ -15,6 +15,8 @@ export interface BuildOptions extends RunOptions {
   output?: string;
   target?: "js13k" | "js1k" | "pico8";
   effort?: Effort;
+  /** A page to write the report to as well. */
+  report?: string;
 }
 
 export interface PackOptions extends RunOptions {

@@ -35,7 +35,7 @@ async function sizes([command, ...args], options) {
 
 /** @type {typeof import("../index.cjs").build} */
 const build = async (path = ".", options = {}) =>
-  sizes(["build", ...flags(options, ["output", "target", "effort"]), "--", path], options);
+  sizes(["build", ...flags(options, ["output", "target", "effort", "report"]), "--", path], options);
 
 /** @type {typeof import("../index.cjs").pack} */
 async function pack(file, options) {
