@@ -48,7 +48,7 @@ pub fn function(name: &str) -> Option<Builtin> {
             machine.text(&units)
         },
         "Array" => |machine, _, arguments| match arguments {
-            [Value::Number(length)] => match index(*length) {
+            [length] if let Some(length) = length.as_number() => match index(length) {
                 Some(length) if machine.fits(length) && machine.spend(length) => {
                     Value::array(vec![Value::Unset; length])
                 }
@@ -83,7 +83,7 @@ fn attach(machine: &mut Machine, _: &Value, arguments: &[Value]) -> Value {
 pub fn typed_array(machine: &mut Machine, (size, zeros): (usize, fn(usize) -> TypedArray), source: &Value) -> Value {
     let mut items = Vec::new();
     let length = match source {
-        Value::Number(length) if *length >= 0.0 => *length as usize,
+        _ if let Some(length @ 0.0..) = source.as_number() => length as usize,
         Value::Heap(_) if source.as_text().is_none() => {
             machine.spread(source, &mut items);
             items.len()
@@ -137,10 +137,10 @@ pub fn array_method(name: &str) -> Option<Builtin> {
         "push" => |machine, this, arguments| {
             with_items(machine, this, |machine, items| {
                 for item in arguments {
-                    let end = Value::Number(items.borrow().len() as f64);
+                    let end = Value::number(items.borrow().len() as f64);
                     machine.set(this, &end, item);
                 }
-                Value::Number(items.borrow().len() as f64)
+                Value::number(items.borrow().len() as f64)
             })
         },
         "map" => |machine, this, arguments| visit(machine, this, arguments, true),
@@ -152,7 +152,7 @@ pub fn array_method(name: &str) -> Option<Builtin> {
 pub fn method(name: &str) -> Option<Builtin> {
     Some(match name {
         "charCodeAt" => {
-            |machine, this, arguments| Value::Number(unit(machine, this, arguments).map_or(f64::NAN, f64::from))
+            |machine, this, arguments| Value::number(unit(machine, this, arguments).map_or(f64::NAN, f64::from))
         }
         "charAt" => |machine, this, arguments| {
             let unit = unit(machine, this, arguments);
@@ -163,7 +163,7 @@ pub fn method(name: &str) -> Option<Builtin> {
         "exec" => |machine, this, arguments| {
             first_match(machine, this, arguments).map_or(Value::Null, |unit| Value::array(vec![machine.letter(unit)]))
         },
-        "test" => |machine, this, arguments| Value::Boolean(first_match(machine, this, arguments).is_some()),
+        "test" => |machine, this, arguments| Value::boolean(first_match(machine, this, arguments).is_some()),
         _ => return array_method(name),
     })
 }
@@ -189,7 +189,7 @@ fn visit(machine: &mut Machine, this: &Value, arguments: &[Value], collects: boo
             let mut passed = [Value::Undefined, Value::Undefined, this.clone()];
             let results = (0..length).map(|index| {
                 passed[0] = items.borrow().get(index).cloned().unwrap_or_default();
-                passed[1] = Value::Number(index as f64);
+                passed[1] = Value::number(index as f64);
                 if matches!(passed[0], Value::Unset) { Value::Unset } else { callback(machine, &passed) }
             });
             if collects {

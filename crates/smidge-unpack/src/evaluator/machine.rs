@@ -190,17 +190,14 @@ impl Machine {
 
     #[inline(always)]
     pub fn number(&mut self, value: &Value) -> f64 {
-        match value {
-            Value::Number(number) => *number,
-            Value::Boolean(truth) => f64::from(*truth),
-            other => self.other_number(other),
-        }
+        value.as_number().unwrap_or_else(|| self.other_number(value))
     }
 
     fn other_number(&mut self, value: &Value) -> f64 {
         match (value, value.as_text()) {
             (_, Some(&[digit @ 0x30..=0x39])) => f64::from(digit - 0x30),
-            (Value::Null, _) | (_, Some([])) => 0.0,
+            (Value::True, _) => 1.0,
+            (Value::Null | Value::False, _) | (_, Some([])) => 0.0,
             (Value::Heap(_), _) => {
                 let text = String::from_utf16_lossy(&self.units(value));
                 let text = text.trim();
@@ -230,13 +227,13 @@ impl Machine {
             }
             (_, Some(Contents::Array(items))) => self.join(units, &items.borrow(), &[b','.into()]),
             (_, Some(_)) => drop(self.refuse("turns an object into a string")),
-            (&Value::Number(number), _) => match number.abs() {
+            _ if let Some(number) = value.as_number() => match number.abs() {
                 0.0 => units.push(b'0'.into()),
                 // Outside this range JavaScript writes an exponent, and Rust does not.
                 size if size.is_nan() || (1e-6..1e21).contains(&size) => units.extend(units_of(&number.to_string())),
                 _ => drop(self.refuse("turns a very large or very small number into a string")),
             },
-            (Value::Boolean(truth), _) => units.extend(units_of(&truth.to_string())),
+            (Value::True | Value::False, _) => units.extend(units_of(&value.is_truthy().to_string())),
             (Value::Null, _) => units.extend(units_of("null")),
             _ => units.extend(units_of("undefined")),
         }
@@ -262,7 +259,7 @@ impl Machine {
         if matches!(left, Value::Heap(_)) || matches!(right, Value::Heap(_)) {
             return self.concatenate(left, right);
         }
-        Value::Number(self.number(left) + self.number(right))
+        Value::number(self.number(left) + self.number(right))
     }
 
     fn concatenate(&mut self, left: &Value, right: &Value) -> Value {
@@ -272,32 +269,20 @@ impl Machine {
     }
 
     pub fn key(&mut self, key: &Value) -> Key {
-        if let Value::Number(number) = key
-            && let Some(index) = index(*number)
-        {
-            return Key::Index(index as u32);
+        if let Some(index) = key.as_number().and_then(index) {
+            return Key::Index(index);
         }
         let name = self.units(key);
         let text = String::from_utf16_lossy(&name);
         if is_among(&text, INHERITED) || name.len() > 32 {
             self.refuse("uses an inherited property, or a very long name for one");
         }
-        text.parse().ok().filter(|index: &u32| index.to_string() == text).map_or(Key::Name(name), Key::Index)
+        text.parse().ok().and_then(index).filter(|index| index.to_string() == text).map_or(Key::Name(name), Key::Index)
     }
 
     #[inline(always)]
     pub fn get(&mut self, object: &Value, key: &Value) -> Value {
-        if let Value::Number(number) = key {
-            let index = index(*number).unwrap_or(usize::MAX);
-            match object.contents() {
-                Some(Contents::Array(items)) => return Value::or_undefined(items.borrow().get(index)),
-                Some(Contents::TypedArray(numbers)) => {
-                    return numbers.borrow().get(index).map_or(Value::Undefined, Value::Number);
-                }
-                _ => {}
-            }
-        }
-        self.get_slowly(object, key)
+        element(object, key).unwrap_or_else(|| self.get_slowly(object, key))
     }
 
     fn get_slowly(&mut self, object: &Value, key: &Value) -> Value {
@@ -308,12 +293,12 @@ impl Machine {
         match (object.contents(), self.key(key)) {
             (Some(Contents::Object(properties)), key) => Value::or_undefined(properties.borrow().get(&key)),
             (Some(Contents::Text(text)), Key::Index(index)) => {
-                self.unit_at(text, index as usize).map_or(Value::Undefined, |unit| self.letter(unit))
+                self.unit_at(text, index).map_or(Value::Undefined, |unit| self.letter(unit))
             }
             (Some(Contents::Array(_) | Contents::TypedArray(_)), Key::Index(index)) => {
-                self.get(object, &Value::Number(index.into()))
+                self.get(object, &Value::number(index as f64))
             }
-            (Some(contents), Key::Name(name)) if name == units_of("length") => Value::Number(match contents {
+            (Some(contents), Key::Name(name)) if name == units_of("length") => Value::number(match contents {
                 Contents::Text(text) => text.len(),
                 Contents::Array(items) => items.borrow().len(),
                 Contents::TypedArray(numbers) => numbers.borrow().length(),
@@ -327,8 +312,8 @@ impl Machine {
 
     #[inline(always)]
     pub fn set(&mut self, object: &Value, key: &Value, value: &Value) {
-        if let (Value::Number(number), Some(contents)) = (key, object.contents()) {
-            let index = index(*number).unwrap_or(usize::MAX);
+        if let (Some(number), Some(contents)) = (key.as_number(), object.contents()) {
+            let index = index(number).unwrap_or(usize::MAX);
             if let Contents::TypedArray(numbers) = contents {
                 let number = self.number(value);
                 return numbers.borrow_mut().set(index, number);
@@ -347,14 +332,14 @@ impl Machine {
         match (&counted.contents, self.key(key)) {
             (Contents::Object(properties), key) => drop(properties.borrow_mut().insert(key, value.clone())),
             (Contents::Array(items), Key::Index(index)) => {
-                let (mut items, index) = (items.borrow_mut(), index as usize);
+                let mut items = items.borrow_mut();
                 if self.fits(index) && self.spend(index.saturating_sub(items.len())) {
                     let length = items.len().max(index + 1);
                     items.resize(length, Value::Unset);
                     items[index] = value.clone();
                 }
             }
-            (Contents::TypedArray(_), Key::Index(index)) => self.set(object, &Value::Number(index.into()), value),
+            (Contents::TypedArray(_), Key::Index(index)) => self.set(object, &Value::number(index as f64), value),
             (Contents::ScriptElement(element), Key::Name(name)) => {
                 let text = self.units(value);
                 match String::from_utf16_lossy(&name).as_str() {
@@ -392,7 +377,10 @@ impl Machine {
             Some(Contents::Array(list)) => items.extend(list.borrow().iter().map(Some).map(Value::or_undefined)),
             Some(Contents::TypedArray(numbers)) if self.fits(numbers.borrow().length()) => {
                 let numbers = numbers.borrow();
-                items.extend((0..).map_while(|index| numbers.get(index)).map(Value::Number));
+                items.extend((0..).map_while(|index| numbers.get(index)).map(Value::number));
+            }
+            Some(Contents::Text(text)) if text.iter().all(|&unit| unit < 128) => {
+                items.extend(text.iter().map(|&unit| self.letters[usize::from(unit)].clone()));
             }
             Some(Contents::Text(text)) if self.has_room(text.len().saturating_mul(128)) => {
                 let is_pair = |high: &u16, low: &u16| (0xd800..0xdc00).contains(high) && (0xdc00..0xe000).contains(low);
@@ -408,9 +396,8 @@ impl Machine {
     /// A variable's value as source text, if that is short.
     pub fn literal(&self, slot: Slot) -> Option<String> {
         match &self.slots[slot] {
-            Value::Number(number) if number.is_finite() => Some(number.to_string()),
-            Value::Number(number) => Some(format!("{}/0", if number.is_nan() { 0.0 } else { number.signum() })),
-            Value::Boolean(truth) => Some(truth.to_string()),
+            value if let Some(number) = value.as_number() => Some(number.to_string().replace("inf", "1/0")),
+            value @ (Value::True | Value::False) => Some(value.is_truthy().to_string()),
             Value::Null => Some("null".to_owned()),
             Value::Undefined => Some("void 0".to_owned()),
             other => {
@@ -424,5 +411,16 @@ impl Machine {
     pub fn outer_variables(&self) -> impl Iterator<Item = (&str, Slot)> {
         let named = self.names.iter().enumerate().map(|(slot, name)| (name.as_str(), slot));
         named.filter(|(name, slot)| self.outer.get(*name) == Some(slot) && !matches!(self.slots[*slot], Value::Unset))
+    }
+}
+
+/// `object[key]`, if the object is an array or a typed array and the key is a number.
+#[inline(always)]
+pub fn element(object: &Value, key: &Value) -> Option<Value> {
+    let index = index(key.as_number()?).unwrap_or(usize::MAX);
+    match object.contents()? {
+        Contents::Array(items) => Some(Value::or_undefined(items.borrow().get(index))),
+        Contents::TypedArray(numbers) => Some(numbers.borrow().get(index).map_or(Value::Undefined, Value::number)),
+        _ => None,
     }
 }

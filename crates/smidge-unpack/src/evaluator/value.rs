@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+/// Each variant holds one word or nothing, so that a value is passed in two registers.
 #[derive(Clone, Default)]
 pub enum Value {
     /// A variable that has no value yet, or a hole in an array. No expression gives it.
@@ -12,8 +13,10 @@ pub enum Value {
     Unset,
     Undefined,
     Null,
-    Boolean(bool),
-    Number(f64),
+    False,
+    True,
+    /// The bits of an `f64`.
+    Number(u64),
     Heap(Rc<Counted>),
 }
 
@@ -37,7 +40,7 @@ pub enum Contents {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
-    Index(u32),
+    Index(usize),
     Name(Vec<u16>),
 }
 
@@ -106,6 +109,21 @@ impl Value {
         Self::Heap(Rc::new(counted))
     }
 
+    #[inline(always)]
+    pub fn number(number: f64) -> Self {
+        Self::Number(number.to_bits())
+    }
+
+    #[inline(always)]
+    pub fn boolean(truth: bool) -> Self {
+        if truth { Self::True } else { Self::False }
+    }
+
+    #[inline(always)]
+    pub fn as_number(&self) -> Option<f64> {
+        if let Self::Number(bits) = self { Some(f64::from_bits(*bits)) } else { None }
+    }
+
     pub fn text(units: Vec<u16>) -> Self {
         Self::new(Contents::Text(units))
     }
@@ -136,10 +154,10 @@ impl Value {
     #[inline(always)]
     pub fn is_truthy(&self) -> bool {
         match self {
-            Self::Boolean(truth) => *truth,
-            Self::Number(number) => is_truthy(*number),
+            Self::True => true,
+            Self::Number(bits) => is_truthy(f64::from_bits(*bits)),
             Self::Heap(_) => self.as_text().is_none_or(|units| !units.is_empty()),
-            Self::Unset | Self::Undefined | Self::Null => false,
+            Self::Unset | Self::Undefined | Self::Null | Self::False => false,
         }
     }
 
@@ -150,12 +168,11 @@ impl Value {
     /// `===`
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Number(a), Self::Number(b)) => a == b,
-            (Self::Boolean(a), Self::Boolean(b)) => a == b,
+            (Self::Number(_), _) => self.as_number() == other.as_number(),
             (Self::Heap(a), Self::Heap(b)) => {
                 Rc::ptr_eq(a, b) || self.as_text().is_some() && self.as_text() == other.as_text()
             }
-            _ => matches!((self, other), (Self::Undefined, Self::Undefined) | (Self::Null, Self::Null)),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
 }
@@ -178,8 +195,8 @@ pub fn int32(number: f64) -> i32 {
 /// If the number can be an array's index.
 #[inline(always)]
 pub fn index(number: f64) -> Option<usize> {
-    let index = number as u32;
-    (f64::from(index) == number).then_some(index as usize)
+    let index = number as i32;
+    (index >= 0 && f64::from(index) == number).then_some(index as usize)
 }
 
 pub fn units_of(text: &str) -> Vec<u16> {

@@ -29,7 +29,7 @@ impl Target {
             Self::Pattern(parts) => {
                 for (key, target, default) in parts {
                     // A string is destructured by whole characters, and not by index.
-                    if matches!(key, Value::Number(_)) && !matches!(value.contents(), Some(Contents::Array(_))) {
+                    if key.as_number().is_some() && !matches!(value.contents(), Some(Contents::Array(_))) {
                         machine.refuse("destructures what is no array");
                     }
                     let part = match (machine.get(value, key), default) {
@@ -73,13 +73,13 @@ impl Arithmetic for (Target, Code) {
                 let old = Code::Variable(slot);
                 Code::numeric(move |machine| {
                     let number = operation(old.number(machine), right.number(machine));
-                    machine.slots[slot] = Value::Number(number);
+                    machine.slots[slot] = Value::number(number);
                     number
                 })
             }
             (target, right) => Code::numeric(move |machine| {
                 let new = target.modify(machine, |machine, old| {
-                    Ok(Value::Number(operation(machine.number(&old), right.number(machine))))
+                    Ok(Value::number(operation(machine.number(&old), right.number(machine))))
                 });
                 machine.number(&new)
             }),
@@ -116,7 +116,7 @@ impl Compiler<'_> {
             (AssignmentOperator::Assign, Target::Variable(slot)) if right.is_number() => {
                 Code::numeric(move |machine| {
                     let number = right.number(machine);
-                    machine.slots[slot] = Value::Number(number);
+                    machine.slots[slot] = Value::number(number);
                     number
                 })
             }
@@ -153,7 +153,7 @@ impl Compiler<'_> {
             let before = std::cell::Cell::new(0.0);
             target.modify(machine, |machine, old| {
                 before.set(machine.number(&old));
-                Ok(Value::Number(before.get() + step))
+                Ok(Value::number(before.get() + step))
             });
             if is_prefix { before.get() + step } else { before.get() }
         }))
@@ -194,7 +194,7 @@ impl Compiler<'_> {
                         BindingPattern::AssignmentPattern(it) => (&it.left, Some(this.expression(&it.right)?)),
                         plain => (plain, None),
                     };
-                    Ok((Value::Number(index as f64), this.binding(target)?, default))
+                    Ok((Value::number(index as f64), this.binding(target)?, default))
                 });
                 parts.collect::<Compiled<_>>().map(Target::Pattern)
             }),

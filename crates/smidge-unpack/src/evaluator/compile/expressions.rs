@@ -8,7 +8,7 @@ use oxc::ast::ast::{
 };
 
 use super::{Code, Compiled, Compiler};
-use crate::evaluator::machine::{Machine, Stop};
+use crate::evaluator::machine::{Machine, Stop, element};
 use crate::evaluator::value::{Contents, Pattern, Value, units_of};
 
 /// The items of an array literal, or a call's arguments, each with whether it is spread.
@@ -34,7 +34,7 @@ impl Compiler<'_> {
     fn bare_expression(&mut self, expression: &Expression<'_>) -> Compiled<Code> {
         Ok(match expression {
             Expression::NumericLiteral(number) => Code::Number(number.value),
-            Expression::BooleanLiteral(truth) => Code::constant(Value::Boolean(truth.value)),
+            Expression::BooleanLiteral(truth) => Code::constant(Value::boolean(truth.value)),
             Expression::NullLiteral(_) => Code::constant(Value::Null),
             Expression::StringLiteral(text) => Code::constant(self.literal(&text.value, text.lone_surrogates)),
             Expression::TemplateLiteral(template) => self.template(template)?,
@@ -76,10 +76,7 @@ impl Compiler<'_> {
             other => {
                 let member = other.as_member_expression().ok_or(Stop::Unknown("has syntax that decoders lack"))?;
                 let (object, key) = self.member(member)?;
-                Code::any(move |machine| {
-                    let (object, key) = (object.value(machine), key.value(machine));
-                    machine.get(&object, &key)
-                })
+                read(object, key)
             }
         })
     }
@@ -182,6 +179,20 @@ impl Compiler<'_> {
             let value = left.value(machine);
             if decides(operator, &value) { value } else { right.value(machine) }
         }))
+    }
+}
+
+/// `object[key]`
+fn read(object: Code, key: Code) -> Code {
+    let general = |machine: &mut Machine, object: &Code, key: &Code| {
+        let (object, key) = (object.value(machine), key.value(machine));
+        machine.get(&object, &key)
+    };
+    match (&object, &key) {
+        (&Code::Variable(array), &Code::Variable(index)) => Code::any(move |machine| {
+            element(&machine.slots[array], &machine.slots[index]).unwrap_or_else(|| general(machine, &object, &key))
+        }),
+        _ => Code::any(move |machine| general(machine, &object, &key)),
     }
 }
 

@@ -78,10 +78,10 @@ impl Code {
     #[inline(always)]
     fn value(&self, machine: &mut Machine) -> Value {
         match self {
-            Self::Number(number) => Value::Number(*number),
+            Self::Number(number) => Value::number(*number),
             Self::Variable(slot) => machine.read(*slot),
-            Self::Numeric(closure) => Value::Number(closure(machine)),
-            Self::Test(closure) => Value::Boolean(closure(machine)),
+            Self::Numeric(closure) => Value::number(closure(machine)),
+            Self::Test(closure) => Value::boolean(closure(machine)),
             Self::Any(closure) => closure(machine),
         }
     }
@@ -91,7 +91,7 @@ impl Code {
         match self {
             Self::Number(number) => *number,
             Self::Numeric(closure) => closure(machine),
-            Self::Variable(slot) if let Value::Number(number) = machine.slots[*slot] => number,
+            Self::Variable(slot) if let Some(number) = machine.slots[*slot].as_number() => number,
             Self::Any(closure) => {
                 let value = closure(machine);
                 machine.number(&value)

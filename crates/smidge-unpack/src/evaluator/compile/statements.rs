@@ -198,6 +198,6 @@ fn indices(machine: &mut Machine, value: &Value, keys: &mut Vec<Value>) {
         _ => return drop(machine.refuse("lists the keys of an object")),
     };
     if machine.has_room(length.saturating_mul(128)) && machine.spend(16 * length) {
-        keys.extend((0..length).map(|index| Value::text(machine.units(&Value::Number(index as f64)))));
+        keys.extend((0..length).map(|index| Value::text(machine.units(&Value::number(index as f64)))));
     }
 }
