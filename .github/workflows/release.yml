@@ -20,15 +20,16 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu, since a binary needs the glibc that it was built against.
-          - { platform: linux-x64, runner: ubuntu-22.04 }
-          - { platform: linux-arm64, runner: ubuntu-22.04-arm }
+          # A binary built on Debian 12 needs glibc 2.34, so it also runs on Ubuntu 22.04. The runner's own is newer.
+          - { platform: linux-x64, runner: ubuntu-24.04, container: "rust:1.95-bookworm" }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm, container: "rust:1.95-bookworm" }
           - { platform: darwin-x64, runner: macos-15-intel }
           - { platform: darwin-arm64, runner: macos-15 }
           - { platform: win32-x64, runner: windows-2025, rustflags: -C target-feature=+crt-static }
           - { platform: win32-arm64, runner: windows-11-arm, rustflags: -C target-feature=+crt-static }
     name: ${{ matrix.platform }}
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     env:
       RUSTFLAGS: ${{ matrix.rustflags }}
     steps:
@@ -55,7 +56,7 @@ jobs:
 
   release:
     needs: build
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
