@@ -32,6 +32,9 @@ const FLAGS: &[&str] = &[
     "--mute-audio",
     "--password-store=basic",
     "--use-mock-keychain",
+    // On Windows, Chrome would start itself again to shed an administrator's rights, and Edge a compatibility mode.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     // Nothing leaves but through the proxy.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -83,11 +83,7 @@ impl Connection {
         match self.socket.read() {
             Ok(Message::Text(json)) => Ok(parse(&json)),
             Ok(_) => Ok(None),
-            Err(tungstenite::Error::Io(error))
-                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) =>
-            {
-                Ok(None)
-            }
+            Err(tungstenite::Error::Io(error)) if is_timeout(&error) => Ok(None),
             Err(_) => Err(self.lost()),
         }
     }
@@ -98,9 +94,27 @@ impl Connection {
     }
 }
 
+/// Windows may report a read that timed out as `ERROR_IO_PENDING`. No other system has an error of that number.
+fn is_timeout(error: &io::Error) -> bool {
+    const ERROR_IO_PENDING: i32 = 997;
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
+        || error.raw_os_error() == Some(ERROR_IO_PENDING)
+}
+
 /// A page's strings may hold lone surrogates, which serde refuses. Such a message gets stand-ins for its surrogates.
 pub fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Option<T> {
     serde_json::from_str(json)
         .or_else(|_| serde_json::from_str(&json.replace("\\ud", "\\u2").replace("\\uD", "\\u2")))
         .ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pending_read_is_no_lost_connection() {
+        assert!(is_timeout(&io::Error::from_raw_os_error(997)));
+        assert!(!is_timeout(&ErrorKind::ConnectionReset.into()));
+    }
 }

@@ -3,6 +3,7 @@
 use std::env;
 use std::fs::{self, File};
 use std::io;
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,11 +16,15 @@ use super::HOUSEKEEPING;
 use crate::Error;
 
 const POLL: Duration = Duration::from_millis(20);
+/// How long a browser that has ended without an error may take to come back as another process.
+const RELAUNCH: Duration = Duration::from_secs(20);
 const LOG: &str = "stderr.log";
 
 pub struct Process {
     child: Child,
     profile: TempDir,
+    /// Where it listens, if `child` only launched it.
+    relaunched_at: Option<String>,
 }
 
 pub fn new_profile(program: &Path) -> io::Result<TempDir> {
@@ -46,7 +51,7 @@ impl Process {
         #[cfg(target_os = "linux")]
         end_with_this_thread(command);
         let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn()?;
-        Ok(Self { child, profile })
+        Ok(Self { child, profile, relaunched_at: None })
     }
 
     /// Waits until `read` finds, in the profile, where the browser listens.
@@ -55,15 +60,16 @@ impl Process {
         interrupted: &AtomicBool,
         read: impl Fn(&Path) -> Option<String>,
     ) -> Result<String, Error> {
-        let deadline = Instant::now() + HOUSEKEEPING;
-        while Instant::now() < deadline {
+        let start = Instant::now();
+        while start.elapsed() < HOUSEKEEPING {
             if interrupted.load(Ordering::Relaxed) {
                 return Err(Error::Interrupted);
             }
             if let Some(endpoint) = read(self.profile.path()) {
+                self.relaunched_at = self.child.try_wait()?.and(endpoint.split('/').next()).map(str::to_owned);
                 return Ok(endpoint);
             }
-            if let Some(status) = self.child.try_wait()? {
+            if let Some(status) = self.child.try_wait()?.filter(|it| !it.success() || start.elapsed() > RELAUNCH) {
                 let log = fs::read_to_string(self.profile.path().join(LOG)).unwrap_or_default();
                 let last_line = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
                 return Err(io::Error::other(format!("it ended with {status}. {last_line}").trim_end()).into());
@@ -75,7 +81,10 @@ impl Process {
 
     pub fn wait_for_exit(&mut self, patience: Duration) {
         let deadline = Instant::now() + patience;
-        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+        let listens = |address: &String| TcpStream::connect(address).is_ok();
+        while (matches!(self.child.try_wait(), Ok(None)) || self.relaunched_at.as_ref().is_some_and(listens))
+            && Instant::now() < deadline
+        {
             sleep(POLL);
         }
     }

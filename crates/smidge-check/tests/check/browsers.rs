@@ -27,6 +27,24 @@ fn firefox() {
     every_case(Engine::Firefox);
 }
 
+/// As Chrome and Edge do on Windows, the program starts the browser and ends.
+#[cfg(unix)]
+#[test]
+fn a_browser_may_come_back_as_another_process() {
+    let folder = tempfile::tempdir().unwrap();
+    let (launcher, ended) = (folder.path().join("launcher"), folder.path().join("ended"));
+    let script = format!("#!/bin/sh\n({:?} \"$@\"; echo > {ended:?}) &", Engine::Chromium.find().unwrap());
+    // A child process writes it: a file that this one had open could not be run while another thread forks.
+    let write = ["-c", r#"printf %s "$0" > "$1" && chmod +x "$1""#, &script];
+    assert!(std::process::Command::new("sh").args(write).arg(&launcher).status().unwrap().success());
+    drop(Browser::launch(Engine::Chromium, &launcher, Arc::default()).unwrap());
+    let has_ended = |_| {
+        std::thread::sleep(Duration::from_millis(100));
+        ended.exists()
+    };
+    assert!((0..600).any(has_ended), "the browser still runs");
+}
+
 fn every_case(engine: Engine) {
     let browser = &mut launch(engine);
     breaches_are_named_at_their_lines(browser);
