@@ -9,6 +9,9 @@ import { notice, settings, state } from "./state.js";
 const AUDIO_NODES = `AudioBufferSourceNode BiquadFilterNode ConstantSourceNode ConvolverNode DelayNode
 DynamicsCompressorNode GainNode OscillatorNode PannerNode StereoPannerNode WaveShaperNode`.replace("\n", " ");
 
+/** Games pass these the options of the node's constructor, which the browser ignores and an optimiser may drop. */
+const TAKES_NOTHING = /^create(Analyser|BiquadFilter|BufferSource|ConstantSource|Convolver|Dynamics|Gain|Osc|Panner|Stereo|WaveSh)/;
+
 /** @type {WeakMap<object, { state: string, elapsed: number, since: number }>} */
 const audioClocks = new WeakMap();
 /** @type {WeakSet<object>} */
@@ -115,6 +118,8 @@ export function installAudio() {
   });
 
   if (!settings.recording) return;
-  recordInterfaces(`BaseAudioContext AudioNode AudioParam AudioScheduledSourceNode ${AUDIO_NODES}`);
+  recordInterfaces(`BaseAudioContext AudioNode AudioParam AudioScheduledSourceNode ${AUDIO_NODES}`, (method, args) =>
+    TAKES_NOTHING.test(method) ? [] : args,
+  );
   recordConstructors(`PeriodicWave ${AUDIO_NODES}`);
 }

@@ -143,6 +143,7 @@ fn other_spellings_are_the_same(browser: &mut Browser) {
             ("level.json", "data:,[1,2]"),
             ("const audio =", aliases),
             ("context.fillRect", "context.fR8"),
+            ("createOscillator()", "createOscillator({ type: 'square' })"),
         ],
     );
     let (markup, script) = build.trim_end().trim_end_matches("</script>").split_once("<script>").unwrap();
