@@ -5,6 +5,9 @@ use crate::{Effort, Error, deflate};
 /// 1980-01-01, the earliest valid date. Some readers reject a date of zero.
 const DOS_DATE: u16 = 0x21;
 const UTF8_NAME_FLAG: u16 = 1 << 11;
+const DOS: u8 = 0;
+const UNIX: u8 = 3;
+const READABLE_FILE: u32 = 0o100_644;
 const STORED: u16 = 0;
 const DEFLATED: u16 = 8;
 
@@ -77,9 +80,13 @@ pub fn write(entries: &[Entry]) -> Result<Vec<u8>, Error> {
     let (mut zip, mut directory) = (Vec::new(), Vec::new());
     for entry in entries {
         let header = entry.header()?;
-        directory.extend(b"PK\x01\x02\x14\0");
+        // Info-ZIP reads a name from DOS in that system's code page, even where the flag says UTF-8.
+        let (host, attributes) = if entry.name.is_ascii() { (DOS, 0) } else { (UNIX, READABLE_FILE << 16) };
+        directory.extend(b"PK\x01\x02\x14");
+        directory.push(host);
         directory.extend(&header);
-        directory.extend([0; 10]); // comment length, disk number and attributes
+        directory.extend([0; 6]); // comment length, disk number and internal attributes
+        directory.extend(attributes.to_le_bytes());
         directory.extend((zip.len() as u32).to_le_bytes());
         directory.extend(entry.name.as_bytes());
         zip.extend(b"PK\x03\x04");

@@ -49,3 +49,14 @@ fn a_zip_opens_in_another_reader_and_is_as_large_as_promised() {
         assert_eq!(read, data);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn info_zip_reads_a_name_that_is_not_ascii() {
+    let folder = tempfile::tempdir().unwrap();
+    let zip = own_zip::write(&[Entry::new("é猫.txt", b"moth", Effort::Fast)]).unwrap();
+    std::fs::write(folder.path().join("a.zip"), zip).unwrap();
+    let mut unzip = std::process::Command::new("unzip");
+    assert!(unzip.args(["-q", "a.zip"]).env("LC_ALL", "C.UTF-8").current_dir(&folder).status().unwrap().success());
+    assert_eq!(std::fs::read(folder.path().join("é猫.txt")).unwrap(), b"moth");
+}
