@@ -76,8 +76,8 @@ export function minify(file: string, options?: MinifyOptions): Promise<{ code: s
 
 export const InputType: { readonly JS: "js"; readonly Text: "text" };
 export type InputType = "js" | "text";
-export const InputAction: { readonly Eval: "eval"; readonly Write: "write" };
-export type InputAction = "eval" | "write";
+export const InputAction: { readonly Eval: "eval"; readonly Write: "write"; readonly Console: "console"; readonly Return: "return" };
+export type InputAction = "eval" | "write" | "console" | "return";
 
 export interface Input {
   data: string;

@@ -45,6 +45,12 @@ test("a script for Roadroller runs with only the name changed, and its result is
   assert.ok(ours < theirs, `${ours} against ${theirs}`);
 });
 
+test("the action return makes an expression of the text", () => {
+  const packed = new Packer([{ data: unused, type: "text", action: "return" }]).makeDecoder();
+  assert.notEqual(packed.secondLine, "");
+  assert.equal(runInNewContext(`"" + ${text(packed)}`), unused);
+});
+
 test("require gives the same as import", () => {
   assert.equal(createRequire(import.meta.url)("../smidge").Packer, Packer);
 });

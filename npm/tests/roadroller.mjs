@@ -48,6 +48,25 @@ for (const line of LINES) {
   });
 }
 
+test("the actions return and console give the text that Roadroller's give, and -qq is silent", (t) => {
+  const cwd = project(t, { "game.js": GAME, "short.txt": "é" });
+  const run = (script) => {
+    const logged = [];
+    return [runInNewContext(script, { TextDecoder, console: { log: (text) => void logged.push(text) } }), ...logged];
+  };
+  for (const [file, text] of [["game.js", GAME], ["short.txt", "é"]]) {
+    for (const flags of ["-a return", "-a return -D", "-a console"]) {
+      const line = `-O0 -M10 -t text ${flags} ${file}`;
+      const { stdout, stderr } = ours(cwd, `-qq ${line}`);
+      assert.equal(stderr, "");
+      assert.equal(stdout.includes("charCodeAt"), file === "game.js");
+      assert.deepEqual(run(stdout), run(theirs(cwd, line).stdout));
+      if (flags.includes("return")) assert.deepEqual(run(`[${stdout}][0]`), [text]);
+      else assert.deepEqual(run(stdout), [undefined, text]);
+    }
+  }
+});
+
 test("the help has every flag of Roadroller's", () => {
   const flags = theirs(root, "-h -v").stderr.match(/^-\w+\|--[\w-]+/gm).flatMap((pair) => pair.split("|"));
   const words = ours(root, "-h -v").stdout.split(/[^\w-]+/);

@@ -49,9 +49,9 @@ pub struct Arguments {
     /// Save bytes: let the decoder use one-letter globals
     #[arg(short = 'D', long)]
     dirty: bool,
-    /// Print nothing but errors
-    #[arg(short = 'q', long, conflicts_with = "verbose")]
-    silent: bool,
+    /// Print nothing but errors; -qq is the same
+    #[arg(short = 'q', long, action = clap::ArgAction::Count, conflicts_with = "verbose")]
+    silent: u8,
     /// Also print what the decoder needs
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
@@ -130,7 +130,7 @@ pub fn respell(arguments: Vec<OsString>) -> Vec<OsString> {
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let Arguments { input: path, output_file, .. } = arguments;
     let note = |message: String| {
-        if !arguments.silent {
+        if arguments.silent == 0 {
             info!("{message}");
         }
     };
@@ -160,7 +160,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         "1" => Effort::Default,
         _ => Effort::Max,
     };
-    let progress = if arguments.silent { Progress::hidden() } else { Progress::start() };
+    let progress = if arguments.silent > 0 { Progress::hidden() } else { Progress::start() };
     let mut best = packer.pack(None, effort, &progress)?;
     let mut plan = best.plan.clone();
     while arguments.optimize == "O" && plan.is_some() && !progress.stopped() {

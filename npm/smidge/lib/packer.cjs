@@ -16,7 +16,7 @@ const { run, runSync } = require("./process.cjs");
  */
 
 const InputType = Object.freeze({ JS: "js", Text: "text" });
-const InputAction = Object.freeze({ Eval: "eval", Write: "write" });
+const InputAction = Object.freeze({ Eval: "eval", Write: "write", Console: "console", Return: "return" });
 const DynamicModelFlags = Object.freeze({ Quotes: 1 });
 
 /** Scripts hand one to `Packer`. It has nothing to hold, since the work is done in another process. */
@@ -33,7 +33,7 @@ function onlyInput(inputs) {
   if (!Array.isArray(inputs) || inputs.length !== 1) throw new Error("Packer: give a list of exactly one input");
   const [{ data, type, action }] = inputs;
   if (!Object.values(InputType).includes(type)) throw new Error(`Packer: the type is "js" or "text", not ${type}`);
-  if (!Object.values(InputAction).includes(action)) throw new Error(`Packer: the action is "eval" or "write", not ${action}`);
+  if (!Object.values(InputAction).includes(action)) throw new Error(`Packer: the action is "eval", "write", "console" or "return", not ${action}`);
   if (typeof data !== "string") throw new Error("Packer: the data must be a string");
   // Half of a surrogate pair has no UTF-8 form. In a script it stands in a literal, where an escape means the same.
   const escaped = data.replace(/\p{Surrogate}/gu, (half) => JSON.stringify(half).slice(1, -1));

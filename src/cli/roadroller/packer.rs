@@ -29,6 +29,22 @@ pub enum Action {
     Eval,
     /// Hand it to document.write
     Write,
+    /// Hand it to console.log
+    Console,
+    /// Make it the script's value
+    Return,
+}
+
+impl Action {
+    /// What stands before the text, which is in brackets.
+    fn call(self) -> &'static str {
+        match self {
+            Self::Eval => "eval",
+            Self::Write => "document.write",
+            Self::Console => "console.log",
+            Self::Return => "return",
+        }
+    }
 }
 
 #[derive(serde::Deserialize)]
@@ -101,7 +117,12 @@ impl Packer {
         // and run patterns for tags and spaces over those pages. So it keeps to the characters that they are used to.
         let payload: String = packed.file[packed.payload.clone()].bytes().map(as_roadroller_spells).collect();
         let (head, tail) = (&packed.file[..packed.payload.start - 1], &packed.file[packed.payload.end + 1..]);
-        let taken = single_letters(&[head, " ", tail].concat());
+        let [mut head, mut tail] = [head, tail].map(|part| part.replace(Action::Write.call(), self.action.call()));
+        // One layout of the decoder is a call already, and the other is statements.
+        if self.action == Action::Return && !head.starts_with('(') {
+            (head, tail) = (format!("(()=>{{{head}"), format!("{tail}}})()"));
+        }
+        let taken = single_letters(&format!("{head} {tail}"));
         // Only a clean decoder can have `$` among its variables, and any other name serves that as well.
         let spare = ('A'..='Z').chain('a'..='z').find(|letter| !taken.contains(letter)).unwrap_or('$').to_string();
         let (first_line, second_line) =
@@ -118,7 +139,7 @@ impl Packer {
     }
 
     fn plain(&self) -> Packed {
-        let call = if self.action == Action::Eval { "eval" } else { "document.write" };
+        let call = if self.action == Action::Return { "" } else { self.action.call() };
         let literal = quote::js_escape(&self.text, '\'', Charset::Ascii, true).replace('$', "\\x24");
         let first_line = format!("{call}('{literal}')");
         let deflated_bytes = smidge_pack::deflate(first_line.as_bytes(), Effort::Fast).len();
