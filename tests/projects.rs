@@ -229,6 +229,14 @@ fn only_max_writes_the_lock_and_every_effort_gains_from_it() {
 }
 
 #[test]
+fn the_lock_is_saved_though_the_output_cannot_be() {
+    let page = "<link rel=manifest href=a.webmanifest>";
+    let folder = Folder::of(&[("index.html", page), ("a.webmanifest", "{}"), ("out/a.webmanifest", "another's")]);
+    assert!(folder.smidge("build --effort max -o out/game.html", 2).stderr.contains("smidge did not write"));
+    assert!(folder.path("smidge.lock").exists());
+}
+
+#[test]
 fn the_lock_also_serves_a_page_too_short_to_pack() {
     let folder = Folder::of(&[]);
     folder.smidge("new moth", 0);

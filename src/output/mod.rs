@@ -51,6 +51,8 @@ pub fn build_and_write(
         writing::probe(&project.root.join(lock::FILE_NAME), &site.inputs)?;
     }
     let build = build(site, settings)?;
+    // The findings of a long search come first, and neither file's failure costs the other.
+    let saved = if saves_lock { build.lock.write(&project.root) } else { Ok(()) };
 
     let is_among_sources = project.is_in_shipped_folder(&real(output));
     let place = Destination { path: output, is_named: named.is_some(), is_among_sources };
@@ -58,9 +60,7 @@ pub fn build_and_write(
     if let Some(shim) = site.shim.filter(|_| settings.format == Format::Js) {
         write_shim(shim, output)?;
     }
-    if saves_lock {
-        build.lock.write(&project.root)?;
-    }
+    saved?;
     if real(output) == real(&usual) {
         Stamp::of(site).write(&build)?;
     }

@@ -71,7 +71,7 @@ pub fn set_aside(path: &Path, new: &[u8]) -> Result<()> {
     let name = file_name(path);
     let places = (1..=u32::MAX).map(|number| path.with_file_name(format!("old{number}-{name}")));
     let free = places.into_iter().find(|place| place.symlink_metadata().is_err()).unwrap_or_default();
-    fs::rename(path, &free).map_err(|error| Error::file("set aside", path, error))?;
+    writing::rename(path, &free).map_err(|error| Error::file("set aside", path, error))?;
     info!("note: smidge has no record of writing {}, so that file is now {}", path.display(), free.display());
     Ok(())
 }
