@@ -9,6 +9,7 @@ pub mod lock;
 pub mod record;
 #[cfg(not(target_family = "wasm"))]
 pub mod recordings;
+mod spelling;
 pub mod survey;
 pub mod transformation;
 pub mod writing;
@@ -48,6 +49,7 @@ pub struct Project {
     bundled: Option<PathBuf>,
     /// What earlier builds have left in that folder.
     stale: BTreeSet<PathBuf>,
+    listings: spelling::Listings,
 }
 
 impl Project {
@@ -188,7 +190,7 @@ impl Project {
 
     /// The path that a setting names, which must exist or have an alias.
     pub fn existing(&self, named: &Named) -> Result<PathBuf> {
-        let path = normalise(&self.root.join(&named.path));
+        let path = self.as_on_disk(&normalise(&self.root.join(&named.path)));
         if self.vfs.exists(&self.aliased(&path)) {
             Ok(path)
         } else {
@@ -217,7 +219,7 @@ impl Project {
 
     /// Each replaced file with its replacement.
     pub fn aliases(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
-        let absolute = |path: &str| normalise(&self.root.join(path));
+        let absolute = |path: &str| self.as_on_disk(&normalise(&self.root.join(path)));
         self.config.alias.iter().map(move |(from, to)| (absolute(from), absolute(&to.path)))
     }
 

@@ -222,8 +222,13 @@ impl Loader<'_> {
     /// Adds `include`, and what is left of `public/`.
     pub(super) fn add_listed_files(&mut self) -> Result<()> {
         let public = self.project.public();
-        let named: Vec<_> =
-            self.project.config.include.iter().map(|item| normalise(&self.project.root.join(&item.path))).collect();
+        let named: Vec<_> = self
+            .project
+            .config
+            .include
+            .iter()
+            .map(|item| self.project.as_on_disk(&normalise(&self.project.root.join(&item.path))))
+            .collect();
         for path in self.listed_paths.clone() {
             // A folder's scripts and styles need not ship a second time.
             let is_compiled = self.files.is_read(&self.project.aliased(&path)) && is_among(&extension(&path), COMPILED);

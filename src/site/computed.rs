@@ -15,6 +15,7 @@ use super::requests::{Request, Requests};
 
 /// What a game shows or plays. No secret is kept in these, so a weaker reason will do.
 const MEDIA: &str = "png jpg jpeg gif webp avif bmp svg mp3 ogg opus wav m4a mp4 webm ttf otf woff woff2 glb";
+const CASE_CHANGES: &str = "toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase";
 const NAMED_IN_WARNING: usize = 3;
 
 /// The strings that a gap may be made of.
@@ -145,6 +146,31 @@ impl Pattern {
         reached.contains(&name.len())
     }
 
+    /// `name` in the letter case in which the code would ask for it, if only that keeps it from fitting.
+    /// `words` holds the spellings of gaps by their lower case.
+    fn respelled(&self, name: &str, words: &BTreeMap<String, &str>) -> Option<String> {
+        let mut reached = BTreeMap::from([(0, String::new())]);
+        for part in &self.rest {
+            let spelling = |start: usize, end: usize| {
+                let piece = name.get(start..end)?;
+                match part {
+                    Part::Known(text) => (piece.to_lowercase() == text.to_lowercase()).then_some(text.as_str()),
+                    Part::Number => piece.parse::<f64>().is_ok().then_some(piece),
+                    Part::Unknown => words.get(&piece.to_lowercase()).copied().or(Some(piece)),
+                }
+            };
+            let mut next = BTreeMap::new();
+            for (&start, before) in &reached {
+                let ends = part.known().map_or(start + 1..=name.len(), |text| start + text.len()..=start + text.len());
+                for (end, piece) in ends.filter_map(|end| Some((end, spelling(start, end)?))) {
+                    next.entry(end).or_insert_with(|| format!("{before}{piece}"));
+                }
+            }
+            reached = next;
+        }
+        reached.remove(&name.len())
+    }
+
     fn shown(&self) -> String {
         self.folder.clone() + &Part::join(&self.rest, "*", "*")
     }
@@ -163,6 +189,7 @@ impl Loader<'_> {
             }
         }
         let mut listings = BTreeMap::new();
+        let changes_case = CASE_CHANGES.split(' ').any(|method| self.site.analysis.reads_by_name(method).is_some());
         // A file that is found may be a list that names more.
         loop {
             let (assets, listed) =
@@ -174,11 +201,26 @@ impl Loader<'_> {
             for words in [&mut possible, &mut edited] {
                 words.all.extend(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned());
             }
+            let spellings = possible.all.iter().filter(|_| !changes_case);
+            let spellings: BTreeMap<_, _> = spellings.map(|word| (word.to_lowercase(), word.as_str())).collect();
             let mut doubts = Vec::new();
             for (pattern, request) in patterns.values() {
                 let listing =
                     listings.entry(pattern.folder.clone()).or_insert_with(|| self.listing(&pattern.folder, base));
                 let (mut unsure, mut unspelt, mut is_found) = (Vec::new(), Vec::new(), false);
+                let as_asked = |name: &String| {
+                    let lower = name.to_lowercase();
+                    let may_fit = pattern.known().all(|text| lower.contains(&text.to_lowercase()));
+                    // Code may cut the name out of a longer string, whatever other words it has.
+                    let stem = name.rsplit('/').next().and_then(|last| last.split('.').next()).unwrap_or_default();
+                    let is_spelt = || {
+                        pattern.fits(name, Some(&possible))
+                            || pattern.fits(name, None) && possible.all.iter().any(|word| word.contains(stem))
+                    };
+                    let respelled = may_fit.then(|| pattern.respelled(name, &spellings)).flatten();
+                    respelled.filter(|it| it != name && !is_spelt()).unwrap_or_else(|| name.clone())
+                };
+                let listing: BTreeSet<String> = listing.iter().map(as_asked).collect();
                 for name in listing
                     .iter()
                     .filter(|name| pattern.known().all(|text| name.contains(text.trim_start_matches('/'))))

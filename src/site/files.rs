@@ -44,7 +44,8 @@ impl Base {
 #[derive(Clone, Debug)]
 pub struct Found {
     pub path: PathBuf,
-    /// Its path in the site: where a browser asks for it, when the page is at the root of its server.
+    /// Its path in the site: where a browser asks for it, when the page is at the root of its server. The letter case
+    /// is the URL's, since a zip tells cases apart and the author's disk may not.
     pub name: String,
     /// `[alias]` put it in place of another.
     pub aliased: bool,
@@ -98,7 +99,7 @@ impl<'a> Files<'a> {
             places.len()
         };
         places.into_iter().take(count).map(move |place| {
-            let place = normalise(&place);
+            let place = self.project.as_on_disk(&normalise(&place));
             let path = self.project.aliased(&place);
             Found { aliased: path != place, path, name: name.clone() }
         })
@@ -151,9 +152,11 @@ impl<'a> Files<'a> {
 pub fn listed(project: &Project, items: &[Named]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for item in items {
-        let path = normalise(&project.root.join(&item.path));
-        let paths = if let Some((start, end)) = file_name(&path).split_once('*') {
-            let matches = |file: &Path| file_name(file).strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
+        let path = project.as_on_disk(&normalise(&project.root.join(&item.path)));
+        let paths = if let Some((start, end)) = file_name(&path).to_lowercase().split_once('*') {
+            let matches = |file: &Path| {
+                file_name(file).to_lowercase().strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+            };
             project
                 .vfs
                 .files(path.parent().unwrap_or(&path), 1, usize::MAX, &|it| matches(it) && is_wanted(project, it))

@@ -124,3 +124,27 @@ fn a_spreadsheet_may_write_decimal_commas() {
         assert!(folder.smidge("bits t.bits", 2).stderr.contains(cause), "{table}");
     }
 }
+
+#[test]
+fn a_file_is_found_in_any_letter_case_and_ships_as_the_game_spells_it() {
+    let code = "const show = path => fetch(path).then(it => it.text()).then(console.log);
+        window.finished = (async () => {
+            await show('Data/title.txt');
+            for (let level = 1; level < 3; level++) await show(`data/level${level}.txt`);
+            for (const name of ['moth', 'LAMP']) await show('art/' + name + '.svg');
+        })()";
+    let files = [
+        ("index.html", "<script src=JS/game.js></script>"),
+        ("js/Game.JS", code),
+        ("data/Title.txt", "title"),
+        ("data/Level1.TXT", "one"),
+        ("data/level2.txt", "two"),
+        ("Art/Moth.svg", "moth"),
+        ("Art/lamp.svg", "lamp"),
+        ("Art/draft.svg", "draft"),
+        ("smidge.toml", "exclude = ['art/Draft.svg']"),
+    ];
+    let folder = Folder::of(&[]);
+    folder.assert_built(&[(&files, &["title", "one", "two", "moth", "lamp"], "")]);
+    assert!(!folder.entries("0.zip").keys().any(|name| name.contains("raft")));
+}
