@@ -7,6 +7,7 @@ mod contest;
 mod culprit;
 mod demos;
 mod dev;
+mod finished;
 mod interfaces;
 mod js1k;
 mod layers;

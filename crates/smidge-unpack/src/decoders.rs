@@ -7,21 +7,23 @@ use std::ops::Range;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, CallExpression, ChainElement, Expression, Statement};
+use oxc::ast::ast::{Argument, CallExpression, Expression, Statement};
 use oxc::parser::Parser;
 use oxc::semantic::{ScopeId, Scoping, Semantic, SemanticBuilder};
 use oxc::span::{GetSpan, SourceType, Span};
 
 use crate::evaluator::{Compiler, Effect, Machine, NestingCheck, Stop, Unit, builtin_name};
 
-/// For all the decoders of a zip: about a minute, and ten times what an entry of 13 kB has been seen to take.
+/// For all the decoders of a zip: about a minute. An entry of 13 kB takes a few seconds.
 const MAX_STEPS: i64 = 20_000_000_000;
-/// Roadroller's longest form has 8 statements, and 20 once a minifier has split them.
+/// The most statements in a decoder. Roadroller's longest has about ten.
 const MAX_UNITS: usize = 64;
 /// Code with no string of this length holds no payload.
 const LEAST_PAYLOAD: usize = 16;
 /// Code with a string of this length is worth a warning if it cannot be run.
 const SUSPECT_PAYLOAD: usize = 500;
+/// How many statements away that string may be.
+const PAYLOAD_REACH: usize = 2;
 
 /// How a text is run as code.
 pub enum Launcher {
@@ -118,13 +120,17 @@ impl Search {
                 Ok(decoder) => return Ok(decoder),
                 Err(stop) => stop,
             };
+            // A timer is mostly given a function.
+            let is_timer = matches!(list.launcher(last), Some((Launcher::Timer(..), _)));
             let writer = if let Stop::Needs(name) = &stop { list.last_to_write(name, first) } else { None };
             match writer.filter(|writer| last - writer < MAX_UNITS) {
                 Some(writer) => first = writer,
                 None => {
-                    let span = list.span(first, last);
-                    let is_suspect = matches!(stop, Stop::Limit(_)) || list.is_mostly_payload(span);
-                    return if is_suspect { Err(Failure { offset: span.start as usize, stop }) } else { Ok(None) };
+                    // The payload may lie before the statement that could not be run.
+                    let near = list.span(first.saturating_sub(PAYLOAD_REACH), last);
+                    let is_suspect = matches!(stop, Stop::Limit(_)) || !is_timer && list.is_mostly_payload(near);
+                    let offset = list.units[first].span().start as usize;
+                    return if is_suspect { Err(Failure { offset, stop }) } else { Ok(None) };
                 }
             }
         }
@@ -137,7 +143,8 @@ impl Search {
         let mut compiler = Compiler::new(&mut machine, scoping, list.scope, span);
         let program = compiler.program(&list.units[first..last + usize::from(text.is_none())], text)?;
         let has_payload = compiler.longest_literal >= LEAST_PAYLOAD;
-        let text = program.run(&mut machine);
+        program.run(&mut machine);
+        let text = machine.evaluated.take();
         self.steps = machine.steps_left();
         match machine.stop.take() {
             Some(Stop::Limit(_)) if !has_payload => return Ok(None),
@@ -158,7 +165,7 @@ impl Search {
             is_strict: scoping.scope_flags(list.scope).is_strict_mode(),
             leftovers: machine.outer_variables().map(|(name, slot)| (name.to_owned(), machine.literal(slot))).collect(),
             effects: machine.effects,
-            launch: launcher.zip(text),
+            launch: text.map(|text| (launcher.unwrap_or(Launcher::IndirectEval), text)),
         }))
     }
 }
@@ -196,14 +203,10 @@ impl<'t, 'a> List<'t, 'a> {
         }
     }
 
-    /// If the unit is a call that runs a text as code: how, and the expression for the text.
+    /// For a call that runs a text as code, and that the evaluator does not know: how, and the text's expression.
     fn launcher(&self, index: usize) -> Option<(Launcher, &'t Expression<'a>)> {
         let Unit::Expression(expression) = self.units[index] else { return None };
-        let call = match expression.without_parentheses() {
-            Expression::CallExpression(call) => call,
-            Expression::ChainExpression(chain) if let ChainElement::CallExpression(call) = &chain.expression => call,
-            _ => return None,
-        };
+        let Expression::CallExpression(call) = expression.without_parentheses() else { return None };
         launcher_of(call, self.semantic.scoping(), self.semantic.source_text())
     }
 
@@ -253,13 +256,8 @@ fn launcher_of<'t, 'a>(
     match call.callee.without_parentheses() {
         Expression::CallExpression(maker) => function(&maker.callee, &maker.arguments),
         Expression::NewExpression(maker) => function(&maker.callee, &maker.arguments),
-        Expression::SequenceExpression(sequence) => {
-            let [zero, callee] = &sequence.expressions[..] else { return None };
-            (zero.is_literal() && is_global(callee, "eval")).then_some((Launcher::IndirectEval, only(&call.arguments)?))
-        }
-        callee if is_global(callee, "eval") => {
-            let is_direct = callee.is_identifier_reference() && !call.optional;
-            Some((if is_direct { Launcher::DirectEval } else { Launcher::IndirectEval }, only(&call.arguments)?))
+        callee @ Expression::Identifier(_) if is_global(callee, "eval") => {
+            Some((Launcher::DirectEval, only(&call.arguments)?))
         }
         callee if is_global(callee, "setInterval") || is_global(callee, "setTimeout") => {
             let text = call.arguments.first()?.as_expression().filter(|it| it.is_identifier_reference())?;

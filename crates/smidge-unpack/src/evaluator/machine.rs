@@ -14,6 +14,8 @@ const MAX_BYTES: usize = 1200 << 20;
 /// Of a string or an array.
 const MAX_LENGTH: usize = 32 << 20;
 const MAX_CALL_DEPTH: usize = 16;
+const MAX_EFFECTS: usize = 8;
+const PIECEMEAL: &str = "launches the game piece by piece";
 /// What every object has, and the evaluator lacks.
 const INHERITED: &str = "constructor toString toLocaleString valueOf hasOwnProperty isPrototypeOf \
     propertyIsEnumerable __proto__ __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__";
@@ -46,6 +48,8 @@ pub struct Machine {
     pub outer: FxHashMap<String, Slot>,
     pub functions: Vec<Function>,
     pub effects: Vec<Effect>,
+    /// The code that it has handed to `eval`. That could change anything, so no launch may follow.
+    pub evaluated: Option<Vec<u16>>,
     /// A run goes on after a stop, with wrong values, but enters no loop and no function.
     pub stop: Option<Stop>,
     pub has_looped: bool,
@@ -68,6 +72,7 @@ impl Machine {
             outer: FxHashMap::default(),
             functions: Vec::new(),
             effects: Vec::new(),
+            evaluated: None,
             stop: None,
             has_looped: false,
             is_shallow,
@@ -364,10 +369,18 @@ impl Machine {
     }
 
     pub fn launch(&mut self, effect: Effect) {
-        if self.effects.len() == 8 {
-            return drop(self.refuse("writes the page in many pieces"));
+        if self.effects.len() == MAX_EFFECTS || self.evaluated.is_some() {
+            return drop(self.refuse(PIECEMEAL));
         }
         self.effects.push(effect);
+    }
+
+    pub fn evaluate(&mut self, code: &Value) {
+        match code.as_text() {
+            None => drop(self.refuse("launches what is no string")),
+            Some(_) if self.evaluated.is_some() => drop(self.refuse(PIECEMEAL)),
+            Some(code) => self.evaluated = Some(code.to_vec()),
+        }
     }
 
     /// What `...` and `for of` go through.

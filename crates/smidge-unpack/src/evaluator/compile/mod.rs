@@ -6,7 +6,7 @@ mod expressions;
 mod operators;
 mod statements;
 
-use oxc::ast::ast::{BindingIdentifier, Expression, IdentifierReference, Statement};
+use oxc::ast::ast::{BindingIdentifier, ChainElement, Expression, IdentifierReference, Statement};
 use oxc::semantic::{ScopeId, Scoping, SymbolFlags, SymbolId};
 use oxc::span::{GetSpan, Span};
 use rustc_hash::FxHashMap;
@@ -158,20 +158,18 @@ pub struct Compiler<'c> {
     pub longest_literal: usize,
 }
 
-/// Compiled statements, and then perhaps an expression.
+/// Compiled statements, and then perhaps an expression for the code that they launch.
 pub struct Program(Vec<Closure<Flow>>, Option<Code>);
 
 impl Program {
-    /// Gives the value of the expression, as a string.
-    pub fn run(&self, machine: &mut Machine) -> Option<Vec<u16>> {
+    pub fn run(&self, machine: &mut Machine) {
         if self.0.iter().any(|step| !matches!(step(machine), Flow::Next)) {
             machine.refuse("jumps out of its statements");
         }
-        let result = self.1.as_ref()?.value(machine);
-        if result.as_text().is_none() {
-            machine.refuse("launches what is no string");
+        if let Some(code) = &self.1 {
+            let code = code.value(machine);
+            machine.evaluate(&code);
         }
-        result.as_text().map(<[u16]>::to_vec)
     }
 }
 
@@ -196,7 +194,7 @@ impl<'c> Compiler<'c> {
     pub fn program(&mut self, units: &[Unit<'_, '_>], result: Option<&Expression<'_>>) -> Compiled<Program> {
         let steps = units.iter().map(|unit| match unit {
             Unit::Statement(statement) => self.statement(statement),
-            Unit::Expression(expression) => self.expression(expression).map(as_statement),
+            Unit::Expression(expression) => self.expression_statement(expression),
         });
         Ok(Program(steps.collect::<Compiled<_>>()?, result.map(|result| self.expression(result)).transpose()?))
     }
@@ -270,4 +268,23 @@ pub fn builtin_name(expression: &Expression<'_>, scoping: &Scoping) -> Option<St
     parts.extend((!is_among(&global.name, "window self globalThis")).then_some(global.name.as_str()));
     parts.reverse();
     scoping.get_reference(global.reference_id()).symbol_id().is_none().then(|| parts.join("."))
+}
+
+/// The argument of a call that runs it in the global scope: `eval?.(text)`, `(0, eval)(text)` or `window.eval(text)`.
+fn indirect_eval<'t, 'a>(expression: &'t Expression<'a>, scoping: &Scoping) -> Option<&'t Expression<'a>> {
+    let call = match expression.without_parentheses() {
+        Expression::CallExpression(call) => call,
+        Expression::ChainExpression(chain) if let ChainElement::CallExpression(call) = &chain.expression => call,
+        _ => return None,
+    };
+    let callee = match call.callee.without_parentheses() {
+        Expression::SequenceExpression(sequence) => match &sequence.expressions[..] {
+            [zero, callee] if zero.is_literal() => callee,
+            _ => return None,
+        },
+        Expression::Identifier(_) if !call.optional => return None,
+        callee => callee,
+    };
+    let [text] = &call.arguments[..] else { return None };
+    text.as_expression().filter(|_| builtin_name(callee, scoping).is_some_and(|name| name == "eval"))
 }

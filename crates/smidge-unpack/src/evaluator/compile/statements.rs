@@ -5,7 +5,7 @@ use oxc::ast::ast::{
     WithStatement,
 };
 
-use super::{Closure, Code, Compiled, Compiler, Flow, Target, as_statement};
+use super::{Closure, Code, Compiled, Compiler, Flow, Target, as_statement, indirect_eval};
 use crate::evaluator::machine::{Machine, Stop};
 use crate::evaluator::value::{Contents, Value};
 
@@ -45,7 +45,7 @@ impl Compiler<'_> {
             Statement::EmptyStatement(_) => Box::new(|_| Flow::Next),
             Statement::BreakStatement(jump) if jump.label.is_none() => Box::new(|_| Flow::Break),
             Statement::ContinueStatement(jump) if jump.label.is_none() => Box::new(|_| Flow::Continue),
-            Statement::ExpressionStatement(it) => as_statement(self.expression(&it.expression)?),
+            Statement::ExpressionStatement(it) => self.expression_statement(&it.expression)?,
             Statement::BlockStatement(block) => self.statements(&block.body)?,
             Statement::VariableDeclaration(declaration) => self.declaration(declaration)?,
             Statement::FunctionDeclaration(function) => {
@@ -82,6 +82,27 @@ impl Compiler<'_> {
             Statement::WithStatement(with) => self.with_statement(with)?,
             _ => return Err(UNKNOWN_STATEMENT),
         })
+    }
+
+    pub(super) fn expression_statement(&mut self, expression: &Expression<'_>) -> Compiled<Closure<Flow>> {
+        if let Expression::SequenceExpression(sequence) = expression {
+            return sequence
+                .expressions
+                .iter()
+                .map(|it| self.expression_statement(it))
+                .collect::<Compiled<_>>()
+                .map(in_turn);
+        }
+        let Some(text) = indirect_eval(expression, self.scoping) else {
+            return self.expression(expression).map(as_statement);
+        };
+        self.may_launch = true;
+        let text = self.expression(text)?;
+        Ok(Box::new(move |machine| {
+            let text = text.value(machine);
+            machine.evaluate(&text);
+            Flow::Next
+        }))
     }
 
     fn optional(&mut self, expression: Option<&Expression<'_>>) -> Compiled<Option<Code>> {
