@@ -52,6 +52,8 @@ export interface Result {
   zipBytes?: number;
   /** `bytes` less the size of the file that was replaced, or `null` if there was none. Not for carts. */
   change?: number | null;
+  /** The size of the finished zip that was the input, or `null` for any other. Not for carts. */
+  originalBytes?: number | null;
   /** Every file that went in, by its path from the project's folder; `name` is that of a file in the output. Not for carts. */
   files?: { path: string; as: "source" | "inlined" | "file"; name?: string }[];
   /** For carts only, as are the next four. */
@@ -63,7 +65,7 @@ export interface Result {
   characterLimit?: number;
 }
 
-/** Builds a folder, a page, a script or a cart; by default the current folder. Rejects on an error. */
+/** Builds a folder, a page, a script, a cart or a finished zip; by default the current folder. Rejects on an error. */
 export function build(path?: string, options?: BuildOptions): Promise<Result>;
 
 /** Packs a finished script without editing it. */
