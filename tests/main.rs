@@ -14,6 +14,7 @@ mod layers;
 mod optimiser;
 mod pack;
 mod pages;
+mod playground;
 mod projects;
 mod properties;
 mod report;

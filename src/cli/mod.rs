@@ -22,7 +22,7 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use smidge_pack::Effort;
-use smidge_source::Result;
+use smidge_source::{Error, Result};
 
 use crate::project::config;
 pub use terminal::Messages;
@@ -183,11 +183,13 @@ fn is_command(arguments: &[OsString], name: &str) -> bool {
 
 fn dispatch(command: Command) -> Result<Verdict> {
     match command {
+        Command::Build(arguments) => build::run(&arguments),
+        Command::Minify(arguments) => minify::run(&arguments),
+        // This keeps the others out of the playground's download.
+        _ if cfg!(target_family = "wasm") => Err(Error::new("the playground only builds and minifies")),
         Command::New(arguments) => new::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
-        Command::Build(arguments) => build::run(&arguments),
         Command::Pack(arguments) => pack::run(&arguments),
-        Command::Minify(arguments) => minify::run(&arguments),
         #[cfg(not(target_family = "wasm"))]
         Command::Check(arguments) => check::run(&arguments),
         #[cfg(not(target_family = "wasm"))]
