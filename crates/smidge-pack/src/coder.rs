@@ -40,7 +40,7 @@ pub struct Encoded {
     pub verified: bool,
 }
 
-/// The decoder would need too much memory.
+/// The decoder would need too much memory, or would mix up two things in it.
 pub struct OutOfMemory;
 
 struct Splitter {
@@ -126,7 +126,7 @@ fn encode_to(text: &Text, plan: &Plan, coding: Coding, mut tell: impl FnMut(&str
             model.learn(bit, error);
         }
         running_bits.push(6.0 * low.len() as f64 - libm::log2(range.into()));
-        if model.decoder_memory() > DECODER_MEMORY {
+        if model.decoder_memory() > DECODER_MEMORY || model.may_have_strayed() {
             return Err(OutOfMemory);
         }
         if low.len() > settled + OPEN_DIGITS + DIGITS_IN_BATCH {

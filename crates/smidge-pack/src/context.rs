@@ -40,11 +40,13 @@ pub enum Value {
     Opener,
     /// That bracket, and the number of commas in it.
     Commas,
+    /// The word ahead of the innermost open bracket that has one: the function that is being called.
+    Callee,
 }
 
 impl Value {
     /// Each value, its letter, and its name in `decoder.js`.
-    pub const ALL: [(Self, char, &str); 15] = [
+    pub const ALL: [(Self, char, &str); 16] = [
         (Self::Nothing, '_', "nothing"),
         (Self::Char, 'c', "char"),
         (Self::Block, 'b', "block"),
@@ -60,6 +62,7 @@ impl Value {
         (Self::String, 'r', "string"),
         (Self::Opener, 'o', "opener"),
         (Self::Commas, 'm', "commas"),
+        (Self::Callee, 'f', "callee"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -100,8 +103,24 @@ impl Link {
 pub enum Step {
     /// Adds a value to the context, then follows a link.
     Read(Value, Option<Link>),
-    /// Swaps the context so far for the character that last came after it, and returns to the newest record.
-    Recall,
+    /// Swaps the context so far for what came after it before, and returns to the newest record.
+    Recall(Followers),
+}
+
+/// How much a recall remembers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Followers {
+    /// Written `?`.
+    Last,
+    /// Written `!`.
+    LastThree,
+}
+
+impl Followers {
+    /// What is remembered once `char` has followed too.
+    pub fn after(self, earlier: u32, char: u32) -> u32 {
+        if self == Self::Last { char } else { earlier << 11 | char }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -111,20 +130,31 @@ pub struct Context(pub Vec<Step>);
 impl Context {
     /// The decoder has room for one recall a context. It is digit 0, so as the last step it would vanish.
     pub fn is_valid(&self) -> bool {
-        let recalls = self.0.iter().filter(|&&step| step == Step::Recall).count();
-        let at_an_end = [self.0.first(), self.0.last()].contains(&Some(&Step::Recall));
+        let recalls = self.0.iter().filter(|step| matches!(step, Step::Recall(_))).count();
+        let at_an_end = self.recall().is_some_and(|(at, _)| at == 0 || at + 1 == self.0.len());
         self.0.len() <= MAX_STEPS && recalls <= 1 && !at_an_end
+    }
+
+    /// Where among the steps the recall stands, and its kind.
+    pub fn recall(&self) -> Option<(usize, Followers)> {
+        (0..).zip(&self.0).find_map(|(at, step)| if let Step::Recall(kind) = *step { Some((at, kind)) } else { None })
+    }
+
+    pub fn recalls_three(&self) -> bool {
+        self.0.contains(&Step::Recall(Followers::LastThree))
     }
 
     /// The steps after the recall. Contexts that agree in these would share their nodes.
     pub fn after_recall(&self) -> Option<&[Step]> {
-        self.0.iter().position(|&step| step == Step::Recall).map(|at| &self.0[at + 1..])
+        self.recall().map(|(at, _)| &self.0[at + 1..])
     }
 }
 
 impl fmt::Display for Step {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self::Read(value, link) = *self else { return formatter.write_str("?") };
+        let Self::Read(value, link) = *self else {
+            return formatter.write_str(if *self == Self::Recall(Followers::Last) { "?" } else { "!" });
+        };
         write!(formatter, "{}", Value::ALL[value as usize].1)?;
         link.map_or(Ok(()), |link| write!(formatter, "{}", Link::ALL[link as usize].1))
     }
@@ -136,7 +166,7 @@ impl FromStr for Step {
     fn from_str(written: &str) -> Result<Self, String> {
         let links = || Link::ALL.iter().map(|link| Some(link.0)).chain([None]);
         let reads = Value::ALL.iter().flat_map(|value| links().map(|link| Self::Read(value.0, link)));
-        let mut steps = reads.chain([Self::Recall]);
+        let mut steps = reads.chain([Followers::Last, Followers::LastThree].map(Self::Recall));
         steps.find(|step| step.to_string() == written).ok_or_else(|| format!("`{written}` is not a step"))
     }
 }

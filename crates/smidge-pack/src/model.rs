@@ -2,19 +2,21 @@
 //! A *lane* is one context's input to the mixer. Lanes are visited from the last to the first, as there; it matters to
 //! sums, and when two lanes share a node.
 //!
-//! These gain less than their decoder code costs: priming with the decoder's own source (about 60 bytes); and, at 0.2%
-//! each, a weight set chosen by how many contexts were seen before, weight sets that learn more slowly with age, and a
-//! learned weight in every node.
+//! These gain less than their decoder code costs: priming with the decoder's own source (about 60 bytes); and, at about
+//! 0.2% each, a weight set chosen by how many contexts were seen before, weight sets that learn more slowly with age, a
+//! learned weight in every node, and contexts of all the open brackets, of the pair of braces or of the last assignment.
 
 use rustc_hash::FxHashMap;
 
-use crate::context::Step;
+use crate::context::Followers;
 use crate::history::History;
 use crate::plan::{MAX_CONTEXTS, MAX_SELECTORS, Plan, hundredths, tenths};
 use crate::prefetch::prefetch;
 use crate::text::{Alphabet, Text};
 
 const FIRST_NODE_NUMBER: u32 = 4_000_000;
+/// What a node of a tree takes of the decoder's table.
+const NODE_FLOATS: u32 = 5;
 const CACHE_NODES: usize = 5_000_000;
 /// Each context takes its new nodes from a block of its own, so that those of one character lie together in memory.
 const BLOCK: u32 = 1024;
@@ -68,6 +70,8 @@ pub struct Model<'a> {
     chars: usize,
     last_char: u32,
     recalled: FxHashMap<u32, u32>,
+    /// The lowest key of `recalled` that is above every hash. Only a hash that equals a lane's number leads to one.
+    stray_key: u32,
     roots: FxHashMap<u32, u32>,
     nodes: Vec<Node>,
     node_count: u32,
@@ -82,11 +86,11 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// Of `text` it takes only what the decoder is told: the length, the alphabet and the quote.
+    /// Of `text` it takes only what the decoder is told: the length, the alphabet, the quote and whether it has pictures.
     pub fn new(plan: &'a Plan, text: &Text, storage: Storage) -> Self {
         let radix = plan.reads().len() as u32 + 1;
         let paths = plan.contexts.iter().zip(plan.paths()).map(|(context, path)| {
-            let before_recall = context.0.iter().position(|&step| step == Step::Recall).unwrap_or(0);
+            let before_recall = context.recall().map_or(0, |(at, _)| at);
             (path, path / radix.pow(before_recall as u32))
         });
         let likely_roots = if storage == Storage::Trees { 5 * text.units.len() } else { 0 };
@@ -95,10 +99,11 @@ impl<'a> Model<'a> {
             storage,
             alphabet: text.alphabet(plan.rates.offset),
             paths: paths.collect(),
-            history: History::new(text.quote),
+            history: History::new(text),
             chars: 0,
             last_char: 0,
             recalled: FxHashMap::default(),
+            stray_key: u32::MAX,
             roots: FxHashMap::with_capacity_and_hasher(likely_roots, Default::default()),
             nodes: vec![Node::default(); if storage == Storage::Cache { CACHE_NODES } else { 0 }],
             node_count: 0,
@@ -121,6 +126,11 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// Whether a recall may have overwritten a set of weights: with trees, the decoder keeps both in one object.
+    pub fn may_have_strayed(&self) -> bool {
+        self.storage == Storage::Trees && self.stray_key <= NODE_FLOATS * (FIRST_NODE_NUMBER + self.node_count)
+    }
+
     /// An upper estimate of what the decoder holds by now, in bytes, from the sizes of V8's objects.
     pub fn decoder_memory(&self) -> usize {
         let sets = 400 * self.weight_sets.len();
@@ -140,7 +150,11 @@ impl<'a> Model<'a> {
                 // The cache's table is a typed array: it has fewer keys, and holds zero where nothing was stored.
                 let (key, unset) = if self.storage == Storage::Cache { (hash >> 8, Some(0)) } else { (hash, None) };
                 if let Some(earlier) = self.recalled.get(&(lane as u32)).copied().or(unset) {
-                    self.recalled.insert(earlier, self.last_char);
+                    let followers = self.recalled.entry(earlier).or_default();
+                    *followers = context.recall().map_or(Followers::Last, |it| it.1).after(*followers, self.last_char);
+                    if earlier >= NODE_FLOATS * FIRST_NODE_NUMBER {
+                        self.stray_key = self.stray_key.min(earlier);
+                    }
                 }
                 self.recalled.insert(lane as u32, key);
                 path_at_recall ^ self.recalled.get(&key).copied().unwrap_or(0)

@@ -20,11 +20,12 @@ const QUICKLY_PACKED_UNITS: usize = 4000;
 const MOST_UNITS_IN_TREES: usize = 350_000;
 
 /// How many batches of changes a search tries.
-fn batches(effort: Effort) -> usize {
+fn batches(effort: Effort, units: usize) -> usize {
     match effort {
         Effort::Fast => 0,
-        Effort::Default => 20,
-        Effort::Max => 800,
+        // The presets leave least to gain on a long text, where a try also takes longest.
+        Effort::Default => (400_000 / units.max(1)).clamp(10, 24),
+        Effort::Max => 1000,
     }
 }
 
@@ -42,7 +43,7 @@ fn decoder(job: &Job, plan: &Plan, text: &Text, coding: Coding) -> Decoder {
 
 /// The best plan that `effort` finds for all the texts, from the best of `starts`.
 fn search(job: &Job, texts: &[Text], starts: Vec<Plan>, effort: Effort, monitor: &dyn Monitor) -> Plan {
-    if starts.len() == 1 && batches(effort) == 0 {
+    if starts.len() == 1 && effort == Effort::Fast {
         return starts[0].clone();
     }
     let excerpts: Vec<_> = texts.iter().map(|text| text.excerpt(SEARCHED_UNITS)).collect();
@@ -58,7 +59,7 @@ fn search(job: &Job, texts: &[Text], starts: Vec<Plan>, effort: Effort, monitor:
         },
         monitor,
     };
-    search.improve(starts, batches(effort))
+    search.improve(starts, batches(effort, texts[0].units.len()))
 }
 
 type Encoder = fn(&Text, &Plan, Coding) -> Result<Encoded, OutOfMemory>;
@@ -73,6 +74,12 @@ fn encode_within_memory(text: &Text, plan: &mut Plan, encode: Encoder) -> Result
     let coding = Coding { storage: Storage::Cache, ..Coding::USUAL };
     if let Ok(encoded) = encode(text, plan, coding) {
         return Ok((encoded, coding));
+    }
+    if plan.selectors > 2 {
+        plan.drop_longest_selector();
+        if let Ok(encoded) = encode(text, plan, coding) {
+            return Ok((encoded, coding));
+        }
     }
     plan.make_frugal();
     encode(text, plan, coding).map(|encoded| (encoded, coding)).map_err(|_| Error::Mismatch)

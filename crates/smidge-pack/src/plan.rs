@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::context::{Context, Link, MAX_DIGITS, Step, Value};
 
 /// Decoding time grows with both of these. They keep it near Roadroller's.
-pub const MAX_CONTEXTS: usize = 22;
+pub const MAX_CONTEXTS: usize = 24;
 pub const MAX_SELECTORS: usize = 4;
 
 /// A model and its decoder's names. Opaque: it is stored in the lock file and handed back.
@@ -83,6 +83,8 @@ impl Plan {
         self.contexts.len() <= MAX_CONTEXTS
             && (1..=MAX_SELECTORS.min(self.contexts.len())).contains(&self.selectors)
             && self.contexts.iter().all(Context::is_valid)
+            // The decoder tells the two kinds of recall apart by their lanes.
+            && self.contexts.is_sorted_by_key(Context::recalls_three)
             && self.contexts.iter().enumerate().all(|(at, one)| !self.contexts[..at].iter().any(|other| clash(one, other)))
             && (1..MAX_DIGITS).contains(&self.reads().len())
             && KNOBS.iter().all(|knob| knob.range.contains((knob.field)(&mut rates)))
@@ -98,7 +100,19 @@ impl Plan {
         self.selectors = 1;
     }
 
-    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
+    /// The context with the most steps no longer selects weights. It makes by far the most sets of them.
+    pub(crate) fn drop_longest_selector(&mut self) {
+        let longest = (0..self.selectors).max_by_key(|&lane| self.contexts[lane].0.len()).unwrap_or(0);
+        self.contexts[longest..self.selectors].rotate_left(1);
+        self.selectors -= 1;
+    }
+
+    /// The last lane that recalls one follower.
+    pub(crate) fn last_short_recall(&self) -> Option<usize> {
+        self.contexts.iter().rposition(|context| context.recall().is_some() && !context.recalls_three())
+    }
+
+    fn steps(&self) -> impl Iterator<Item = Step> {
         self.contexts.iter().flat_map(|context| context.0.iter().copied())
     }
 
@@ -107,7 +121,7 @@ impl Plan {
     pub(crate) fn reads(&self) -> Vec<(Value, Option<Link>)> {
         let reads = self.steps().filter_map(|step| match step {
             Step::Read(value, link) => Some((value, link)),
-            Step::Recall => None,
+            Step::Recall(_) => None,
         });
         let mut reads: Vec<_> = reads.collect();
         reads.sort_by_key(|&(value, link)| (link.is_none(), link, value));

@@ -5,6 +5,8 @@ use crate::{Job, Launch};
 /// An escape and its 16 bits end past this leaf, and not before.
 const ESCAPE_END: u32 = 9_000_000;
 
+const LEAST_PIXELS: usize = 1500;
+
 #[derive(Clone, Debug)]
 pub struct Text {
     pub units: Vec<u16>,
@@ -14,6 +16,8 @@ pub struct Text {
     pub launch: Launch,
     /// The commonest of the three quotes.
     pub quote: u16,
+    /// It has enough rows of pixels to pay for the code that looks at the row above.
+    pub has_pictures: bool,
     /// The lowest and the highest unit.
     span: (u16, u16),
 }
@@ -36,7 +40,7 @@ impl Text {
         let count = |quote: &u16| units.iter().filter(|&unit| unit == quote).count();
         let quote = b"'`\"".map(u16::from).into_iter().max_by_key(count).expect("there are three quotes");
         let span = (units.iter().copied().min().unwrap_or(64), units.iter().copied().max().unwrap_or(64));
-        Self { units, lead, launch, quote, span }
+        Self { has_pictures: units_under_rows(&units) >= LEAST_PIXELS, units, lead, launch, quote, span }
     }
 
     /// At most `limit` units, in a few long pieces from all over the text, for a search to work on.
@@ -61,6 +65,14 @@ impl Text {
         let escapes = ![self.span.0, self.span.1].iter().all(|&unit| plain.contains(&u32::from(unit)));
         Alphabet { offset, leaves, escapes }
     }
+}
+
+/// How many units lie in a row that is as long as the one before it. A row is a long word between two `%`.
+fn units_under_rows(units: &[u16]) -> usize {
+    let in_word = |&unit: &u16| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let rows = units.split(|&unit| unit == u16::from(b'%')).filter(|row| row.len() > 4 && row.iter().all(in_word));
+    let lengths: Vec<usize> = rows.map(<[u16]>::len).collect();
+    lengths.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[1]).sum()
 }
 
 /// Inside `<script>`, the parser changes CR and NUL, and reads the two openers as markup.

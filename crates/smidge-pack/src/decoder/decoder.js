@@ -17,17 +17,18 @@ export const untyped = {};
 // Filled in from the plan.
 const { TABLE_SIZE, LAST_INDEX, OFFSET, LEAVES, LAST_PLAIN_LEAF, CONTEXTS, LANES, RADIX, LINKS_AT, HASH_SHIFT, RECORD,
   QUOTE, BASE, CURVE, FIRST_STEP, STEP, SURPRISE, BIAS_DIVISOR, WEIGHT_DIVISOR, FIRST_WEIGHTS, RESERVE,
-  LEAST_RANGE, RECALL_KEY } = untyped;
+  LEAST_RANGE, RECALL_KEY, LAST_SHORT_RECALL } = untyped;
 // The arithmetic coder. `code` lies in 0..range; the part below `split` stands for a 1.
 let { payload, position, code, sign } = untyped;
 // The model. Each context has a lane. A node at `n` in `table` has its children at n-1 and n+1, its lean at n, its
 // bias at n+2 and its energy at n+3.
 let { hashes, nodes, weights1, weights2, weights3, weights4, path, hash, cursor } = untyped;
 // The text so far. A record holds values that describe one character, and links to earlier records.
-let { text, char, letter, inWord, word, wordLength, quote, string, punctuation, opener, commas, stack, record,
-  tokenLink, groupLink, wordLink } = untyped;
+let { text, char, letter, inWord, word, wordLength, quote, string, punctuation, opener, commas, callee, stack, line, column,
+  record, tokenLink, groupLink, wordLink } = untyped;
 
 // ----------------------------------------------------------------------------------------------------------------
+line = {}; // if pictures
 for (
   // Plain loops over locals take half the time of `map` over globals. `path` is `node` under another name,
   // `hash` is `lean`, and so on: `mod.rs` lists the variables that share a letter.
@@ -47,6 +48,8 @@ for (
   punctuation = // if punctuation
   opener = // if opener
   commas = // if commas
+  callee = // if callee
+  column = // if pictures
   stack = // if stack
   wordLink = // if wordLink
   record = position = code = text = ``;
@@ -65,12 +68,13 @@ for (
     groupLink = // if groupLink
     record), // if tokenLink groupLink
   inWord || word && (wordLink = record), // if wordLink
-  word = inWord && word * 997 + char | 0, // if word
   /[([{]/.test(letter) && ( // if stack
     stack = {record, // if stack
       opener, // if opener
       commas, // if commas
+      callee, // if callee
       stack}, // if stack
+    callee = word || callee, // if callee
     opener = // if opener
     commas = // if commas
     char // if opener commas
@@ -82,17 +86,29 @@ for (
       record: groupLink, // if groupLink
       opener, // if opener
       commas, // if commas
+      callee, // if callee
       stack} = stack), // if stack
+  // A row of a picture is a word behind a `%`. `line` has this row so far, and then the rest of the one above it.
+  // Outside a row `column` is false, and nothing is ever stored where that leads.
+  column && (line[++column] = char), // if pictures
+  column = inWord ? column : char == 37 && 9, // if pictures
+  word = inWord && (line[column + 1] || word) * 997 + char | 0, // if wordInPictures
+  word = inWord && word * 997 + char | 0, // if wordInCode
   record = [, RECORD]
 ) {
   // 1. A context is a path through the records, written as a number. Each digit adds one value to the hash and
-  // follows one link. Digit 0 swaps the hash for the character that last came after it, and returns to the start.
+  // follows one link. Digit 0 swaps the hash for the character, or the three, that last came after it, and
+  // returns to the start.
   for (hashes = [CONTEXTS], lane = LANES; lane--; hashes[lane] = hash)
     for (cursor = record, hash = path = hashes[lane]; hash = hash * 99991 >>> HASH_SHIFT, path; path = path / RADIX | 0)
       path % RADIX ? ( // if recall
         hash -= cursor[path % RADIX],
         cursor = cursor[path % RADIX + LINKS_AT] || cursor
-      ) : (recalled[recalled[lane]] = char, // if recall
+      ) : (recalled[recalled[lane]] = // if recall
+        // @ts-expect-error: a comparison counts as 0 or 1
+        (lane > LAST_SHORT_RECALL) * // if bothRecalls
+        recalled[recalled[lane]] << 11 | // if threeFollowers
+        char, // if recall
         hash = path ^ recalled[recalled[lane] = RECALL_KEY], // if recall
         cursor = record) // if recall
       ;
@@ -186,8 +202,14 @@ const values = {
   quote: quote ^= char == QUOTE,
   string: string = string ? string - char && string : /["'`]/.test(letter) && char,
   opener: opener,
+  callee: callee,
   // @ts-expect-error: a comparison counts as 0 or 1
   commas: commas -= char == 44,
+};
+// In a text with pictures, these pixels are mixed into `shape` and `quote`.
+const pixelsAbove = {
+  above: line[column + 1],
+  aboveRight: line[column + 2],
 };
 const links = {
   charLink: record,

@@ -5,7 +5,7 @@ mod template;
 use std::ops::Range;
 
 use crate::coder::Coding;
-use crate::context::Step;
+use crate::context::{Context, Value};
 use crate::model::Storage;
 use crate::plan::{Plan, hundredths, tenths};
 use crate::text::Text;
@@ -16,7 +16,7 @@ use template::{TEMPLATE, Token, is_word_char};
 pub const LETTERS: &str = "kCetryAjgSodzxalFvfuscimhnwDpbqBEGHIJKLMNOPQRTUVWXYZ_$";
 
 /// The variables of `decoder.js`, roughly by use. Those of one group are never alive together, and share a letter.
-const VARIABLES: [&[&str]; 33] = [
+const VARIABLES: [&[&str]; 36] = [
     &["lane"],
     &["node", "path"],
     &["lean", "hash"],
@@ -50,6 +50,9 @@ const VARIABLES: [&[&str]; 33] = [
     &["wordLength"],
     &["punctuation"],
     &["hashes"],
+    &["callee"],
+    &["column"],
+    &["line"],
 ];
 /// The script itself declares the first groups.
 const LOCAL_GROUPS: usize = 9;
@@ -169,25 +172,38 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn new(plan: &'a Plan, text: &'a Text, coding: Coding) -> Self {
         let reads = plan.reads();
-        let values = reads.iter().enumerate().map(|(at, (value, _))| match TEMPLATE.definition(value.name()) {
-            assignment @ [name, ..] if *name == value.name() && reads[..at].iter().any(|read| read.0 == *value) => {
-                &assignment[..1]
+        let values = reads.iter().enumerate().map(|(at, &(value, _))| {
+            let own = match TEMPLATE.definition(value.name()) {
+                assignment @ [name, ..] if *name == value.name() && reads[..at].iter().any(|read| read.0 == value) => {
+                    &assignment[..1]
+                }
+                expression => expression,
+            };
+            match value {
+                Value::Shape if text.has_pictures => [&["("], own, &[")", "^"], TEMPLATE.definition("above")].concat(),
+                Value::Quote if text.has_pictures => {
+                    [&["("], own, &[")", "^"], TEMPLATE.definition("aboveRight")].concat()
+                }
+                _ => own.to_vec(),
             }
-            expression => expression,
         });
-        let links = reads.iter().filter_map(|read| read.1).map(|link| TEMPLATE.definition(link.name()));
+        let links = reads.iter().filter_map(|read| read.1).map(|link| TEMPLATE.definition(link.name()).to_vec());
         let record = values.chain(links).collect::<Vec<_>>().join(&",");
 
         // A variable that the record names is a feature, and so is each that it is made from.
         let mut features = record.clone();
+        features.extend(text.has_pictures.then_some("pictures"));
         let needs = [
             ("opener", "stack"),
             ("commas", "stack"),
+            ("callee", "stack"),
+            ("callee", "word"),
             ("groupLink", "stack"),
             ("groupLink", "word"),
             ("tokenLink", "word"),
             ("wordLink", "word"),
             ("word", "inWord"),
+            ("pictures", "inWord"),
             ("inWord", "letter"),
             ("stack", "letter"),
         ];
@@ -197,7 +213,11 @@ impl<'a> Writer<'a> {
         let rates = &plan.rates;
         let switches = [
             ("large", coding.storage == Storage::Cache),
-            ("recall", plan.steps().any(|step| step == Step::Recall)),
+            ("recall", plan.contexts.iter().any(|context| context.recall().is_some())),
+            ("threeFollowers", plan.contexts.iter().any(Context::recalls_three)),
+            ("bothRecalls", plan.contexts.iter().any(Context::recalls_three) && plan.last_short_recall().is_some()),
+            ("wordInPictures", features.contains(&"word") && text.has_pictures),
+            ("wordInCode", features.contains(&"word") && !text.has_pictures),
             ("escape", text.alphabet(rates.offset).escapes),
             ("surprise", rates.surprise != 0),
             ("bias", rates.bias_divisor != 0),
@@ -272,6 +292,7 @@ impl<'a> Writer<'a> {
             ("RADIX", _) => (self.plan.reads().len() + 1).to_string(),
             ("LINKS_AT", _) => self.plan.reads().len().to_string(),
             ("HASH_SHIFT", _) => storage.hash_shift().to_string(),
+            ("LAST_SHORT_RECALL", _) => self.plan.last_short_recall().unwrap_or(0).to_string(),
             ("QUOTE", _) => self.text.quote.to_string(),
             ("LANES", _) => self.plan.contexts.len().to_string(),
             ("BASE", _) => fraction(tenths(rates.base)),

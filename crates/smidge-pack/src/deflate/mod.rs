@@ -13,6 +13,8 @@ pub(crate) use block::{Block, Code};
 
 /// Up to here one block is often best, and ours has the better header.
 const ONE_BLOCK_LIMIT: usize = 20_000;
+/// Below this, the search for the ends of blocks takes nearly all of zopfli's time, and seldom gains.
+const SHORT_LIMIT: usize = 4_000;
 /// Blocks of this size follow a text whose kind changes on the way.
 const ROUGH_BLOCK: usize = 8 << 10;
 
@@ -25,16 +27,14 @@ fn rounds(effort: Effort, bytes: usize) -> usize {
     (work / bytes.max(1000)).max(3)
 }
 
-fn zopfli(data: &[u8], iterations: u64) -> Vec<u8> {
+fn zopfli(data: &[u8], iterations: u64, effort: Effort) -> Vec<u8> {
     let iteration_count = NonZeroU64::new(iterations).unwrap_or(NonZeroU64::MIN);
+    let mut options = zopfli::Options { iteration_count, ..Default::default() };
+    if effort == Effort::Fast && data.len() < SHORT_LIMIT {
+        options.maximum_block_splits = 1;
+    }
     let mut stream = Vec::new();
-    zopfli::compress(
-        zopfli::Options { iteration_count, ..Default::default() },
-        zopfli::Format::Deflate,
-        data,
-        &mut stream,
-    )
-    .expect("a Vec takes any write");
+    zopfli::compress(options, zopfli::Format::Deflate, data, &mut stream).expect("a Vec takes any write");
     stream
 }
 
@@ -43,6 +43,7 @@ pub fn deflate(data: &[u8], effort: Effort) -> Vec<u8> {
     // More iterations are not always better, since they move the block boundaries.
     let iterations: &[u64] = match (effort, data.len()) {
         (_, 200_000..) => &[1],
+        (Effort::Fast, ..SHORT_LIMIT) => &[2],
         (Effort::Fast, 8_000..) => &[2],
         (Effort::Fast, _) | (Effort::Default, 30_000..) => &[15],
         (Effort::Default, _) => &[15, 40],
@@ -53,7 +54,7 @@ pub fn deflate(data: &[u8], effort: Effort) -> Vec<u8> {
             .then(|| block::stream(&[Block::parsed(data, 0..data.len(), rounds(effort, data.len()))]))
     };
     let (own, zopflis) =
-        rayon::join(own, || iterations.par_iter().map(|&count| zopfli(data, count)).collect::<Vec<_>>());
+        rayon::join(own, || iterations.par_iter().map(|&count| zopfli(data, count, effort)).collect::<Vec<_>>());
     own.into_iter().chain(zopflis).min_by_key(Vec::len).expect("zopfli ran")
 }
 

@@ -1,9 +1,11 @@
 //! The small changes that a search tries on a plan.
 
-use crate::context::{Context, Link, Step, Value};
+use crate::context::{Context, Followers, Link, Step, Value};
 use crate::plan::{KNOBS, Plan};
 use crate::presets::POOL;
 use crate::random::Random;
+
+const RECALLS: [Step; 2] = [Step::Recall(Followers::Last), Step::Recall(Followers::LastThree)];
 
 #[derive(Clone, Debug)]
 pub enum Change {
@@ -36,7 +38,7 @@ impl Change {
             89..90 => Self::Demote(random.below(plan.selectors)),
             90..94 => {
                 let reads = plan.reads().into_iter().map(|(value, link)| Step::Read(value, link));
-                let steps: Vec<_> = reads.chain([Step::Recall]).collect();
+                let steps: Vec<_> = reads.chain(RECALLS).collect();
                 Self::Retire(*random.pick(&steps), (!random.one_in(4)).then(|| random_step(plan, random)))
             }
             _ => Self::random_turn(plan, random),
@@ -92,6 +94,7 @@ impl Change {
             }
             Self::Turn { knob, value } => *(KNOBS[knob].field)(&mut next.rates) = value,
         }
+        next.contexts[next.selectors..].sort_by_key(Context::recalls_three);
         (next != *plan && next.is_valid()).then_some(next)
     }
 }
@@ -125,11 +128,11 @@ fn mutated(context: &Context, plan: &Plan, random: &mut Random) -> Context {
 /// Mostly one that the decoder already has, since a new one must pay for its code.
 fn random_step(plan: &Plan, random: &mut Random) -> Step {
     match random.below(16) {
-        0 => Step::Recall,
+        0 => *random.pick(&RECALLS),
         1 => Step::Read(random.pick(&Value::ALL).0, (!random.one_in(4)).then(|| random.pick(&Link::ALL).0)),
         2 => {
             let steps = &random.pick(&POOL).0;
-            steps.get(random.below(steps.len().max(1))).copied().unwrap_or(Step::Recall)
+            steps.get(random.below(steps.len().max(1))).copied().unwrap_or(RECALLS[0])
         }
         _ => {
             let (value, link) = *random.pick(&plan.reads());

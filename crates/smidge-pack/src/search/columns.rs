@@ -28,7 +28,7 @@ impl Records {
         let length = text.units.len();
         let mut values = std::array::from_fn(|_| vec![0; length]);
         let mut links = std::array::from_fn(|_| vec![0; length]);
-        let mut history = History::new(text.quote);
+        let mut history = History::new(text);
         for (place, &unit) in (1..length).zip(&text.units) {
             let record = history.advance(unit.into(), place as u32 - 1);
             for (list, value) in values.iter_mut().zip(record.values) {
@@ -42,13 +42,15 @@ impl Records {
     }
 
     pub fn column(&self, context: &Context) -> Column {
-        let recall = context.0.iter().position(|&step| step == Step::Recall);
-        let mut hashes = self.hashes(&context.0[recall.map_or(0, |at| at + 1)..]);
-        if let Some(at) = recall {
+        let recall = context.recall();
+        let mut hashes = self.hashes(&context.0[recall.map_or(0, |(at, _)| at + 1)..]);
+        if let Some((at, kind)) = recall {
             let keys = numbered(&self.hashes(&context.0[..at]));
             let mut followers = vec![0; keys.count as usize + 1];
             for ((hash, &key), &unit) in hashes.iter_mut().zip(&keys.numbers).zip(&self.units) {
-                *hash = scramble(*hash, std::mem::replace(&mut followers[key as usize], unit.into()));
+                let earlier = followers[key as usize];
+                *hash = scramble(*hash, earlier);
+                followers[key as usize] = kind.after(earlier, unit.into());
                 followers[0] = 0;
             }
         }

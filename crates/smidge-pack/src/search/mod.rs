@@ -24,7 +24,7 @@ use mixer::{CHECKPOINTS, Costs, Mixer, NO_LIMITS};
 
 const BATCH: usize = 8;
 /// How far behind, in bits, a candidate may be at the start and still catch up.
-const HEAD_START: f64 = 40.0;
+const HEAD_START: f64 = 20.0;
 
 /// What the model spends on a text.
 pub fn bits_under(text: &Text, plan: &Plan) -> f64 {

@@ -9,17 +9,23 @@ use crate::texts::{Dice, job};
 /// A plan that no search would choose, so that every optional part of the decoder meets every other.
 fn random_plan(dice: &mut Dice) -> Plan {
     let mut step =
-        || format!("{}{}", char::from(dice.pick(b"_cbtwskyznpqrom")), dice.pick(&["", "C", "T", "G", "W", "B"]));
+        || format!("{}{}", char::from(dice.pick(b"_cbtwskyznpqromf")), dice.pick(&["", "C", "T", "G", "W", "B"]));
     let steps: Vec<_> = (0..15).map(|_| step()).collect();
     let kinds = dice.pick(&[1, 2, 3, 15]);
     let mut contexts = vec![steps[0].clone()];
-    for _ in 0..dice.below(22) {
+    for _ in 0..dice.below(24) {
         let mut context: Vec<_> = (0..dice.below(9)).map(|_| steps[dice.below(kinds)].as_str()).collect();
-        if context.len() > 2 && !contexts.iter().any(|other| other.contains('?')) && dice.below(3) == 0 {
-            context[1] = "?";
+        if context.len() > 2 && dice.below(3) == 0 {
+            // Recalls that end alike would share their nodes.
+            let ending = context[2..].join(" ");
+            let is_taken = |other: &String| other.split_once(['?', '!']).is_some_and(|(_, rest)| rest.trim() == ending);
+            if !contexts.iter().any(is_taken) {
+                context[1] = dice.pick(&["?", "!"]);
+            }
         }
         contexts.extend(Some(context.join(" ")).filter(|context| !contexts.contains(context)));
     }
+    contexts.sort_by_key(|context| context.contains('!'));
     let rates = json!({
         "offset": 64 + dice.below(65), "base": 11 + dice.below(20), "curve": 11 + dice.below(20), "first_step": 50 + dice.below(50),
         "step": 1 + dice.below(50), "surprise": dice.pick(&[0, 2, 9]), "bias_divisor": dice.pick(&[0, 1, 20]), "damped": dice.below(2),
@@ -37,7 +43,8 @@ fn script<'a>(job: &Job, packed: &'a Packed) -> &'a str {
 #[test]
 fn arbitrary_text_under_arbitrary_plans_decodes_in_v8_and_javascriptcore() {
     let mut dice = Dice(1);
-    let texts: Vec<_> = (0..120).map(|case| dice.soup([0, 1, 2, 40, 300, 1500][case % 6])).collect();
+    let mut texts: Vec<_> = (0..120).map(|case| dice.soup([0, 1, 2, 40, 300, 1500][case % 6])).collect();
+    texts.extend((0..16).map(|_| [dice.soup(100), dice.picture(50, 32), dice.soup(100), dice.picture(7, 9)].concat()));
     let markup =
         "<canvas id=c></canvas><style>body{margin:0;background:#000}canvas{width:100%}</style>".repeat(2) + "<script>";
     let mut cases = Vec::new();
@@ -86,11 +93,11 @@ fn with_too_few_free_letters_the_decoder_stays_clean() {
 }
 
 /// Packs and decodes a text with this much noise in it, and counts the decoder's selectors of weight sets.
-fn selectors_in_the_cache(noise_length: usize) -> usize {
+fn selectors_in_the_cache(noise_length: usize, hint: Option<&Plan>) -> usize {
     let mut dice = Dice(2);
     let noise: String = (0..noise_length).map(|_| char::from(33 + dice.below(94) as u8)).collect();
-    let text = dice.program(14_000) + &noise + "é😀" + &dice.program(2000);
-    let packed = pack_unsearched(&job(&text), None).unwrap();
+    let text = dice.program(14_000) + &dice.picture(50, 32) + &noise + "é😀" + &dice.program(2000);
+    let packed = pack_unsearched(&job(&text), hint).unwrap();
     assert!(packed.file.contains("%4096"), "the trees sufficed, so the cache went untested");
     assert!(engines::run("node", &[&packed.file])[0].text == text);
     packed.file.matches("||=[").count()
@@ -98,12 +105,18 @@ fn selectors_in_the_cache(noise_length: usize) -> usize {
 
 #[test]
 fn a_text_too_rich_for_trees_decodes_from_the_cache() {
-    assert!(selectors_in_the_cache(38_000) > 1);
+    assert!(selectors_in_the_cache(30_000, None) > 1);
 }
 
 #[test]
 fn a_richer_text_gives_up_weight_sets_before_they_fill_the_heap() {
-    assert_eq!(selectors_in_the_cache(52_000), 1);
+    let mut plan = serde_json::to_value(Plan::default()).unwrap();
+    // The long contexts of characters come first, and so select the sets.
+    plan["contexts"]
+        .as_array_mut()
+        .unwrap()
+        .sort_by_key(|it| !it.as_str().unwrap().starts_with("cC cC cC") || it.as_str().unwrap().contains('!'));
+    assert_eq!(selectors_in_the_cache(52_000, Some(&serde_json::from_value(plan).unwrap())), 1);
 }
 
 #[test]

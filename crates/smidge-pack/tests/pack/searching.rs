@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
-use smidge_pack::{Effort, Job, Launch, Monitor, Plan, cost, estimate, pack, pack_unsearched};
+use smidge_pack::{
+    Effort, Job, Launch, Monitor, Plan, cost, estimate, estimate_packed, estimate_payload, pack, pack_unsearched,
+};
 
 use crate::engines;
 use crate::texts::{Dice, job};
@@ -84,6 +86,21 @@ fn costs_add_up_to_the_payload_and_lie_where_the_surprise_is() {
         let end = dull.len() + novel.len();
         assert!(cost.bits(dull.len()..end) > cost.bits(end + 20..text.len()));
     }
+}
+
+#[test]
+fn a_pixel_is_foreseen_from_the_one_above_it() {
+    let picture = Dice(7).picture(100, 40);
+    assert!(estimate(&picture) < 0.8 * estimate(&picture.replace('%', "&")));
+}
+
+#[test]
+fn the_estimates_come_close_to_what_is_packed() {
+    let text = Dice(8).program(9000) + &Dice(8).picture(60, 40);
+    let (job, plan) = (job(&text), Plan::default());
+    assert!((estimate_payload(&job, &plan).unwrap() / cost(&job, &plan).unwrap().total_bits() - 1.0).abs() < 0.003);
+    let packed = pack_unsearched(&job, None).unwrap().deflated.len() as f64;
+    assert!((estimate_packed(&job, None).unwrap() - packed).abs() < 16.0);
 }
 
 #[test]

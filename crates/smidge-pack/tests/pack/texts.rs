@@ -18,6 +18,16 @@ impl Dice {
         items[self.below(items.len())]
     }
 
+    /// Rows of pixels, most of which are like the one above.
+    pub fn picture(&mut self, width: usize, height: usize) -> String {
+        let (mut row, mut rows) = (vec!['A'; width], String::new());
+        for _ in 0..height {
+            (0..width / 8 + 1).for_each(|_| row[self.below(width)] = self.pick(&['A', 'B', 'C', 'z', '7']));
+            rows.extend("%00".chars().chain(row.iter().copied()));
+        }
+        rows
+    }
+
     /// Words, brackets and every kind of character that has broken a packer, in no order.
     pub fn soup(&mut self, length: usize) -> String {
         let pieces = [
