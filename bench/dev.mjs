@@ -1,5 +1,5 @@
 // Times `smidge dev` on a 13 KB game, as a real browser sees it: from a save to the edited script running in the
-// reloaded page, and to the fast build's size on the badge.
+// reloaded page, and to the first size on the badge.
 //
 //   node bench/dev.mjs [path/to/smidge]
 import { spawn } from "node:child_process";
@@ -68,7 +68,7 @@ try {
   }
   console.log(`${SAVES} saves, ${machine}; badge: ${await page.locator("#badge").textContent()}`);
   report("save to reload", reloads, GOALS.reload);
-  report("save to the fast build's size", sizes, GOALS.size);
+  report("save to the first size", sizes, GOALS.size);
 } finally {
   server.kill();
   await browser.close();

@@ -52,12 +52,15 @@ fn a_broken_assumption_is_traced_to_its_variable() {
 }
 
 #[test]
-fn an_image_whose_bytes_are_read_is_named() {
-    let code = "const request = new XMLHttpRequest(); request.open('GET', 'art/level.png', false); request.send()";
-    let folder = game(code, "request.responseText.length", "");
-    folder.write("index.html", format!("<img src=art/hero.png>{PAGE}"));
+fn an_image_whose_size_is_read_is_named() {
+    let code =
+        "const loads = () => performance.getEntriesByType('resource').filter((load) => load.initiatorType == 'img')
+        onload = () => c.getContext('2d').fillText(loads().some((load) => load.decodedBodySize == SIZE), 9, 30)";
+    let level = noisy_png(12, 2).0;
+    let folder = game(&code.replace("SIZE", &level.len().to_string()), "1", "");
+    folder.write("index.html", format!("<img src=art/hero.png><img src=art/level.png>{PAGE}"));
     folder.write("art/hero.png", noisy_png(9, 1).0);
-    folder.write("art/level.png", noisy_png(9, 2).0);
+    folder.write("art/level.png", level);
     assert_eq!(blamed(&folder, ""), (json!(["images", "assets"]), json!([["art/level.png", null]])));
 }
 
@@ -75,11 +78,11 @@ fn a_later_change_to_the_zip_is_not_blamed_on_the_build() {
 #[test]
 fn each_transformation_can_be_switched_off_and_the_game_stays_the_same() {
     let code = "const enum Side { Left } enum Mood { Calm, Wild }
-        const box = { wide: 3 }, size = 20, motto = 'lamp', twice = (value) => value * 2
+        const box = { wide: 3, clicks: 0 }, size = 20, motto = 'lamp', twice = (value) => value * 2
         class Moth { wingspan = 2; constructor() { this.wingspan += size } }
         function flap(times, unused) { return Math.sin(times) > 2 ? flap(times + 1, 0) : times }
         function once() { const late = Date.now() > 0; console.log(late, late) }
-        once(); window.moth = new Moth(); onclick = () => alert(motto + name + motto)
+        once(); window.moth = new Moth(); onclick = () => alert(motto + name + motto + box.clicks++ + box.clicks)
         onkeydown = () => { for (var turn = 0; turn < 2; ++turn) while (confirm(turn) !== true) alert(turn) }
         console.log(flap(1, 2), twice(box.wide), twice(size), Side.Left, Mood.Wild, moth.wingspan, 6 * 7, p.offsetWidth, flap(2, 1))";
     let page =

@@ -8,6 +8,7 @@ mod culprit;
 mod demos;
 mod dev;
 mod finished;
+mod images;
 mod interfaces;
 mod js1k;
 mod layers;

@@ -151,7 +151,11 @@ fn assets_are_found_wherever_they_are_named() {
 fn images_shrink_and_keep_every_sample() {
     let (file, samples) = noisy_png(150, 7);
     let folder = Folder::of(&[
-        ("index.html", "<img src=free.png#whole><img src=broken.png>"),
+        ("index.html", "<img id=free src=free.png#whole><img src=broken.png><script src=a.js></script>"),
+        (
+            "a.js",
+            "onclick = () => new OffscreenCanvas(1, 1).getContext('webgl').texImage2D(3553, 0, 6408, 6408, 5121, free)",
+        ),
         ("smidge.toml", "include = 'kept*.png'"),
     ]);
     folder.write("free.png", &file);
@@ -242,6 +246,8 @@ fn the_lock_also_serves_a_page_too_short_to_pack() {
     folder.smidge("new moth", 0);
     let size = || folder.smidge("build moth --json --effort fast", 0).json()["bytes"].as_u64().unwrap();
     let unaided = size();
+    folder.write("moth/smidge.lock", include_str!("locks/with-fewer-choices.lock"));
+    assert!(size() <= unaided && !folder.smidge("build moth --effort fast", 0).stderr.contains("warning"));
     folder.write("moth/smidge.lock", include_str!("locks/unpacked-starter.lock"));
     assert!(size() < unaided);
     let page = &folder.entries("moth/dist/game.zip")["index.html"];

@@ -144,6 +144,25 @@ fn what_is_left_alone_is_listed_with_its_line() {
 }
 
 #[test]
+fn a_build_names_a_line_that_costs_a_hundred_bytes() {
+    let each =
+        |count: u32, text: fn(String) -> String| (1..=count).map(|seed| text(noise(seed, 12))).collect::<String>();
+    let members = |count| {
+        let (fields, uses) = (each(count, |it| format!("{it}: 1,")), each(count, |it| format!("alert(save.{it}++);")));
+        format!(
+            "const save = {{ {fields} }}; onclick = () => {{ {uses} }};\nonblur = () => alert(JSON.stringify(save))"
+        )
+    };
+    let variables =
+        format!("{}\nonclick = (event) => eval(event.target.value)", each(30, |it| format!("let {it} = 1;")));
+    for (code, is_named) in [(members(30), true), (variables, true), (members(3), false)] {
+        let folder = Folder::of(&[("index.html", "<input><script src=main.js></script>"), ("main.js", &code)]);
+        let said = folder.smidge("build --effort fast", 0).stderr;
+        assert_eq!(said.contains("note: main.js:2 costs"), is_named, "{said}");
+    }
+}
+
+#[test]
 fn texts_are_charged_to_their_own_files_and_lines() {
     let digits =
         |seed| numbers(seed).take(12).map(|it| format!("sin(place.x * {it}.)")).collect::<Vec<_>>().join(" + ");
@@ -224,7 +243,7 @@ fn each_saving_is_about_what_following_it_gains() {
         ),
         (
             "asset",
-            &format!("new Image().src = 'data:image/png;base64,{image}';"),
+            &format!("document.write('<img src=data:image/png;base64,{}>');", image.trim_end_matches('=')),
             "import dot from './dot.png'; new Image().src = dot;",
             "",
         ),

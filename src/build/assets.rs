@@ -2,39 +2,53 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use percent_encoding::utf8_percent_encode;
 use rayon::prelude::*;
 use smidge_pack::Effort;
 use smidge_pack::zip::Entry;
 use smidge_page::quote;
 use smidge_source::{Error, LeftAlone, Result, extension, is_among};
 
+use super::Settings;
 use super::artefact::{Format, Member};
-use super::choices::Choices;
-use super::{Settings, image};
+use super::choices::{Choices, Layout};
+use super::data_url::{self, Content, DataUrl, SNIFFED};
+use super::image::{self, Leave, Pixels};
 use crate::project::PAGE_NAME;
+use crate::project::transformation::Transformation;
 use crate::site::{Asset, Freedom, Site};
 
-/// Browsers know these by their first bytes, so they need neither an extension nor a media type.
-const SNIFFED: &str = "png jpg jpeg gif webp bmp ttf otf woff woff2";
 /// A larger file gains too little from a long deflate search, and too much slows the decoder, to be worth either.
 const SMALL_FILE_BYTES: usize = 64 << 10;
-/// What the model spends on a byte of compressed data in base 64, and on the URL around it.
-const INLINED_BYTE_COST: f64 = 1.04;
-const INLINED_URL_COST: f64 = 20.0;
+/// A long search seldom takes more off an image than this share of what a quick one leaves.
+const MOST_THOROUGH_GAIN: f64 = 0.15;
 
 struct Shipped {
     /// Its index in the site.
     index: usize,
     member: Member,
     renamable: bool,
-    data_url: Option<String>,
+    data_url: Option<Forms>,
+}
+
+/// A `data:` URL for the model, and one for a page that ships unpacked, which gains nothing from a spelt form.
+struct Forms {
+    packed: DataUrl,
+    unpacked: String,
+}
+
+impl Forms {
+    fn of(plain: DataUrl, spelt: Option<DataUrl>) -> Self {
+        Self { unpacked: plain.text.clone(), packed: plain.or_cheaper(spelt) }
+    }
 }
 
 pub struct Assets<'a> {
     site: &'a Site,
     shipped: Vec<Shipped>,
+    /// A better URL for each image that the code holds as one.
+    embedded: BTreeMap<String, Forms>,
+    /// The code is so short that it may ship unpacked. A longer one is spared a second form, which takes time to minify.
+    is_short: bool,
     shorten_names: bool,
     pub warnings: Vec<String>,
     /// Why those that could be renamed or inlined are not.
@@ -42,8 +56,8 @@ pub struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    /// `strings` are those of the page's minified code, with the assets' original names.
-    pub fn new(site: &'a Site, strings: &[String], settings: Settings) -> Result<Self> {
+    /// `strings` are those of the page's minified code, with the assets' original names; none if it has no assets.
+    pub fn new(site: &'a Site, strings: &[String], is_short: bool, settings: Settings) -> Result<Self> {
         let what = "no asset is renamed or inlined";
         let why = "code may look into the URL of one".to_owned();
         let inspected = site.url_inspection().map(|cause| LeftAlone { what: what.to_owned(), why, cause, name: None });
@@ -53,21 +67,52 @@ impl<'a> Assets<'a> {
         let is_left = |literal: &String| strings.iter().any(|it| it.contains(literal));
         let is_live = |asset: &Asset| asset.required || asset.literals.keys().any(is_left);
         let live: Vec<usize> = (0..site.assets.len()).filter(|&index| is_live(&site.assets[index])).collect();
-        let prepare = |&index: &usize| {
-            let asset = &site.assets[index];
-            ship(index, asset, if is_read_back { Freedom::Fixed } else { asset.freedom }, settings)
+        let freedom = |asset: &Asset| if is_read_back { Freedom::Fixed } else { asset.freedom };
+        let mut embedded = if is_read_back { Vec::new() } else { site.embedded_images()? };
+        embedded.retain(|(literal, _)| strings.is_empty() || is_left(literal));
+
+        // A file whose name must stay may be one that is meant to be taken apart.
+        let free = Leave { may_convert: settings.format == Format::Zip, may_clear: !site.shows_hidden_colours() };
+        let leave = |asset: &Asset| if freedom(asset) > Freedom::Fixed { free } else { Leave::default() };
+        let config = &site.project.config;
+        let has_model = config.allows(Transformation::Packing) && config.golf().is_none();
+        let files = live.iter().map(|&index| &site.assets[index]);
+        let contents = files.map(|it| (has_model && freedom(it) == Freedom::Inline).then(|| content(it, free))?);
+        let images = embedded.iter().map(|(_, data)| has_model.then(|| Pixels::of(data, free).map(Content::Image))?);
+        let mut spelt = data_url::spelt(&contents.chain(images).collect::<Vec<_>>(), settings.effort);
+
+        let better = |((literal, data), spelt): ((String, Vec<u8>), _)| {
+            let data = recompressed(&data, Leave { may_convert: true, ..free }, &spelt, settings.effort).ok()?;
+            Some((literal, Forms::of(DataUrl::plain("png", &data, data.len()), spelt)))
         };
-        let (shipped, warnings): (Vec<_>, Vec<_>) = live.par_iter().map(prepare).unzip();
+        let embedded = embedded.into_par_iter().zip(spelt.split_off(live.len())).filter_map(better).collect();
+        let prepare = |(&index, spelt): (&usize, _)| {
+            let asset = &site.assets[index];
+            ship(index, asset, freedom(asset), leave(asset), spelt, settings.effort)
+        };
+        let (shipped, warnings): (Vec<_>, Vec<_>) = live.par_iter().zip(spelt).map(prepare).unzip();
         let warnings = warnings.into_iter().flatten().collect();
         let left_alone = read_back.filter(|_| live.iter().any(|&index| site.assets[index].freedom > Freedom::Fixed));
         // Beside an output that is not a zip, a made-up name could land on one of the user's own files.
-        let assets = Self { site, shipped, shorten_names: settings.format == Format::Zip, warnings, left_alone };
+        let assets = Self {
+            site,
+            shipped,
+            embedded,
+            is_short,
+            shorten_names: settings.format == Format::Zip,
+            warnings,
+            left_alone,
+        };
         assets.refuse_clashes()?;
         Ok(assets)
     }
 
     fn keeps_name(&self, shipped: &Shipped) -> bool {
         !(shipped.renamable && self.shorten_names)
+    }
+
+    fn form(&self, forms: &Forms, choices: &Choices) -> String {
+        if self.is_short && choices.page.layout == Layout::Plain { &forms.unpacked } else { &forms.packed.text }.clone()
     }
 
     fn refuse_clashes(&self) -> Result<()> {
@@ -94,16 +139,9 @@ impl<'a> Assets<'a> {
     /// Each asset that could be inlined, with a guess at the bytes that this would save.
     pub fn inlining_gains(&self) -> Vec<(&'a str, f64)> {
         let gains = self.shipped.iter().filter_map(|shipped| {
-            let (asset, url) = (&self.site.assets[shipped.index], shipped.data_url.as_ref()?);
-            let body = shipped.member.entry.body_bytes() as f64;
-            let inlined = if url.contains(";base64,") {
-                // The model sees little of the pattern that deflate finds in the bytes.
-                INLINED_BYTE_COST * (body + shipped.member.data.len() as f64) / 2.0 + INLINED_URL_COST
-            } else {
-                body
-            };
+            let (asset, url) = (&self.site.assets[shipped.index], &shipped.data_url.as_ref()?.packed);
             let entry = shipped.member.entry.clone().renamed("a").zip_bytes() as f64;
-            Some((asset.name.as_str(), entry - inlined * asset.uses.max(1) as f64))
+            Some((asset.name.as_str(), entry - url.cost * asset.uses.max(1) as f64))
         });
         gains.collect()
     }
@@ -131,8 +169,9 @@ impl<'a> Assets<'a> {
 
     /// Each asset that ships, by its index in the site, with its URL.
     pub fn shipped(&self, choices: &Choices) -> Vec<(usize, String)> {
-        let url =
-            |shipped: &Shipped, name: Option<String>| name.map(|it| quote::url_path(&it)).or(shipped.data_url.clone());
+        let url = |shipped: &Shipped, name: Option<String>| {
+            name.map(|it| quote::url_path(&it)).or_else(|| Some(self.form(shipped.data_url.as_ref()?, choices)))
+        };
         self.placed(choices).into_iter().map(|(it, name)| (it.index, url(it, name).unwrap_or_default())).collect()
     }
 
@@ -146,8 +185,10 @@ impl<'a> Assets<'a> {
     }
 
     /// The new value of each string literal that must change.
-    pub fn rewrites(&self, urls: &[String]) -> BTreeMap<String, String> {
-        let mut rewrites = BTreeMap::new();
+    pub fn rewrites(&self, choices: &Choices) -> BTreeMap<String, String> {
+        let (urls, embedded) = (self.urls(choices), self.embedded.iter());
+        let mut rewrites: BTreeMap<_, _> =
+            embedded.map(|(url, forms)| (url.clone(), self.form(forms, choices))).collect();
         for shipped in &self.shipped {
             let (asset, url) = (&self.site.assets[shipped.index], &urls[shipped.index]);
             for (literal, suffix) in &asset.literals {
@@ -167,37 +208,51 @@ impl<'a> Assets<'a> {
     }
 }
 
+/// What the model may be able to see into: the pixels of a PNG, or data that is neither text nor compressed.
+fn content(asset: &Asset, leave: Leave) -> Option<Content<'_>> {
+    let (data, kind) = (&asset.data, extension(&asset.name));
+    if data.starts_with(image::PNG_SIGNATURE) {
+        return (!asset.keeps_bytes && data.len() <= SMALL_FILE_BYTES)
+            .then(|| Pixels::of(data, leave).map(Content::Image))?;
+    }
+    let has_pattern = || smidge_pack::deflate_roughly(data).len() < data.len() * 9 / 10;
+    (data.len() <= SMALL_FILE_BYTES && data_url::as_text(data).is_none() && has_pattern())
+        .then_some(Content::Bytes(data, kind))
+}
+
+/// A smaller PNG or WebP, with a long search only if that could beat the image's `spelt` form.
+fn recompressed(png: &[u8], leave: Leave, spelt: &Option<DataUrl>, effort: Effort) -> Result<Vec<u8>, String> {
+    if let Some(spelt) = spelt.as_ref().filter(|_| effort > Effort::Fast) {
+        let quick = image::smallest(png, leave, Effort::Fast)?;
+        if spelt.cost < quick.len() as f64 * (1.0 - MOST_THOROUGH_GAIN) {
+            return Ok(quick);
+        }
+    }
+    image::smallest(png, leave, effort)
+}
+
 /// Also gives a warning, if the asset is a damaged image.
-fn ship(index: usize, asset: &Asset, freedom: Freedom, settings: Settings) -> (Shipped, Option<String>) {
-    let renamable = freedom > Freedom::Fixed;
+fn ship(
+    index: usize,
+    asset: &Asset,
+    freedom: Freedom,
+    leave: Leave,
+    spelt: Option<DataUrl>,
+    effort: Effort,
+) -> (Shipped, Option<String>) {
     let (mut data, mut warning) = (asset.data.clone(), None);
     if data.starts_with(image::PNG_SIGNATURE) && !asset.keeps_bytes {
-        let may_convert = renamable && settings.format == Format::Zip;
-        match image::smallest(&data, may_convert, settings.effort) {
+        match recompressed(&data, leave, &spelt, effort) {
             Ok(smaller) => data = smaller,
             Err(cause) => warning = Some(format!("{} ships as it is: {cause}", asset.path.display())),
         }
     }
     let is_small = data.len() <= SMALL_FILE_BYTES;
-    let entry = Entry::new(&asset.name, &data, if is_small { settings.effort } else { Effort::Fast });
-    let data_url = (freedom == Freedom::Inline && is_small).then(|| data_url(&asset.name, &data));
+    let entry = Entry::new(&asset.name, &data, if is_small { effort } else { Effort::Fast });
+    let data_url = (freedom == Freedom::Inline && is_small)
+        .then(|| Forms::of(DataUrl::plain(&extension(&asset.name), &data, entry.body_bytes()), spelt));
+    let renamable = freedom > Freedom::Fixed;
     (Shipped { index, member: Member { data: data.into(), entry }, renamable, data_url }, warning)
-}
-
-fn data_url(name: &str, data: &[u8]) -> String {
-    let kind = extension(name);
-    let media_type =
-        if is_among(&kind, SNIFFED) { "" } else { mime_guess::from_ext(&kind).first_raw().unwrap_or_default() };
-    let is_text =
-        |text: &&str| text.is_ascii() && !text.contains(|it: char| it.is_control() && !it.is_ascii_whitespace());
-    match str::from_utf8(data).ok().filter(is_text) {
-        // Code may put an image's URL into a `url()` or an attribute of its own. A URL loses its last spaces.
-        Some(text) if kind == "svg" || text.ends_with(' ') => {
-            format!("data:{media_type},{}", utf8_percent_encode(text, quote::URL_ANYWHERE))
-        }
-        Some(text) => format!("data:{media_type},{}", utf8_percent_encode(text, quote::URL_BODY)),
-        None => format!("data:{media_type};base64,{}", BASE64_STANDARD_NO_PAD.encode(data)),
-    }
 }
 
 /// `a` to `z`, then `a0`. Upper case would clash where file names ignore it.

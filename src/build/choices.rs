@@ -58,6 +58,17 @@ impl Hint for smidge_js::PropertyChoices {
 }
 
 impl Choices {
+    /// What the model packs best on most programs.
+    pub fn for_packing() -> Self {
+        let (script, properties) = (smidge_js::Choices::for_packing(), smidge_js::PropertyChoices::for_packing());
+        Self { script, properties, page: PageChoices::default() }
+    }
+
+    /// How many of these choices hardly ever help the model.
+    pub fn long_shots(&self) -> usize {
+        self.script.long_shots() + self.properties.long_shots()
+    }
+
     /// These choices, with each part replaced that the lock file has a section for.
     pub fn hinted(&self, lock: &Lock) -> Self {
         Self {

@@ -52,9 +52,9 @@ pub fn starts(steps: &Steps, lock: &Lock, least_gain: f64) -> Result<(Vec<Choice
     Ok((if is_current { vec![hinted] } else { vec![hinted, guess] }, rules, is_current))
 }
 
-struct GaugedBits<'a> {
-    steps: &'a Steps<'a>,
-    gauge: Gauge,
+pub struct GaugedBits<'a> {
+    pub steps: &'a Steps<'a>,
+    pub gauge: Gauge,
 }
 
 impl Price<Choices> for GaugedBits<'_> {

@@ -12,6 +12,7 @@ mod assets;
 pub mod cart;
 
 mod choices;
+mod data_url;
 mod draft;
 pub mod encodings;
 mod extras;
@@ -19,6 +20,7 @@ mod globals;
 mod golf;
 pub mod image;
 mod payload;
+mod picture;
 mod remake;
 mod script;
 mod scripts;
@@ -49,7 +51,7 @@ pub const SPARE_LETTERS: usize = 20;
 pub struct Settings {
     pub format: Format,
     pub effort: Effort,
-    /// Also measure what each transformation saves, and list what is left alone.
+    /// Also measure what each transformation saves.
     pub explains: bool,
 }
 
@@ -90,7 +92,7 @@ pub struct Build {
     pub extras: Vec<Program>,
     /// The properties that could not be renamed.
     pub kept: Vec<smidge_js::KeptProperty>,
-    /// What else is left as it is at a cost, if [`Settings::explains`] asks for it.
+    /// What else is left as it is at a cost.
     pub left_alone: Vec<LeftAlone>,
 }
 
@@ -117,7 +119,7 @@ impl Build {
             asset_urls: steps.assets.shipped(choices),
             extras: steps.extras.iter().map(|(program, _)| program.clone()).collect(),
             kept: steps.minifier.properties.kept().to_vec(),
-            left_alone: if steps.settings.explains { steps.left_alone()? } else { Vec::new() },
+            left_alone: steps.left_alone()?,
             lock,
             recipe,
         })
@@ -140,6 +142,15 @@ pub fn build(site: &Site, settings: Settings, monitor: &dyn Monitor) -> Result<B
     let mut build = for_target(recoded.as_ref().unwrap_or(site), settings, lock, monitor)?;
     build.warnings.extend(site.lock.as_ref().err().map(|error| format!("{error}; building without it")));
     Ok(build)
+}
+
+/// About the bytes that count against the budget after a fast build, sooner than that build could tell.
+pub fn estimate(site: &Site, monitor: &dyn Monitor) -> Result<usize> {
+    let is_plain = site.project.config.golf().is_none() && site.schemas.all().is_empty();
+    match is_plain.then(|| zip::estimate(site, monitor)).transpose()?.flatten() {
+        Some(bytes) => Ok(bytes),
+        None => Ok(build(site, Settings::new(Format::Zip, Effort::Fast), monitor)?.artefact.counted().1),
+    }
 }
 
 fn for_target(site: &Site, settings: Settings, lock: Lock, monitor: &dyn Monitor) -> Result<Build> {
@@ -205,6 +216,19 @@ mod tests {
         let members = build(&site, Settings::new(Format::Zip, Effort::Fast), &()).unwrap().artefact.members;
         assert_eq!(*members[0].data, *b"<style>p{color:tan}</style><p>a<script>alert(31337)</script>");
         assert_eq!((members[1].entry.name(), &*members[1].data), ("map.txt", &b"#.#"[..]));
+    }
+
+    #[test]
+    fn the_estimate_is_near_a_fast_build() {
+        for lines in [1, 150, 1500] {
+            let code: String =
+                (0..lines).map(|line| format!("if (innerWidth > {}) alert({line});", line * 7919 % 997)).collect();
+            let site =
+                site_in_memory(&[("index.html", "<script src=a.js></script>"), ("a.js", &code), ("public/a.txt", "#")]);
+            let bytes = build(&site, Settings::new(Format::Zip, Effort::Fast), &()).unwrap().artefact.zip_bytes;
+            let estimate = estimate(&site, &()).unwrap();
+            assert!(estimate.abs_diff(bytes) <= 2 + bytes / 200, "{estimate} for {bytes}");
+        }
     }
 
     #[test]

@@ -18,31 +18,43 @@ pub struct Minified {
     pub variables: Vec<smidge_js::Variable>,
 }
 
+/// The scripts before minifying.
+struct Start {
+    renamed: Renamed,
+    /// Of each but the first: what the scripts ahead of it must respect.
+    global_names: Vec<GlobalNames>,
+}
+
 /// New values for string literals.
 type Rewrites = BTreeMap<String, String>;
 
 pub struct Minifier<'a> {
     site: &'a Site,
     golf: Option<Golf>,
-    /// Of each script but the first, before minifying: what the scripts ahead of it must respect.
-    global_names: Vec<GlobalNames>,
     pub properties: Properties,
-    /// The scripts with their properties changed.
-    renamed: Cache<PropertyChoices, Arc<Renamed>>,
+    /// The scripts with their properties changed, or with placeholders for those.
+    renamed: Cache<Option<PropertyChoices>, Arc<Start>>,
     /// By the script's index.
-    prepared: Cache<(usize, smidge_js::Choices, PropertyChoices, Rewrites, Environment), Arc<Prepared>>,
+    prepared: Cache<(usize, smidge_js::Choices, Option<PropertyChoices>, Rewrites, Environment), Arc<Prepared>>,
     results: Cache<(smidge_js::Choices, PropertyChoices, Rewrites), Arc<Vec<Minified>>>,
 }
 
 impl<'a> Minifier<'a> {
     pub fn new(site: &'a Site, golf: Option<Golf>) -> Result<Self> {
-        let global_names =
-            site.scripts.iter().skip(1).map(|script| script.program.global_names()).collect::<Result<_>>()?;
         let is_break = |it: char| !(it.is_alphanumeric() || matches!(it, '_' | '$'));
         let in_extras = site.extras.iter().flat_map(|extra| extra.program.text().split(is_break)).map(str::to_owned);
         let properties = Properties::of(site.analysis.clone(), &in_extras.collect());
         let (renamed, prepared, results) = Default::default();
-        Ok(Self { site, golf, global_names, properties, renamed, prepared, results })
+        Ok(Self { site, golf, properties, renamed, prepared, results })
+    }
+
+    fn start(&self, choices: Option<PropertyChoices>) -> Result<Start> {
+        let mut renamed = choices.map_or_else(|| self.properties.marked(), |it| self.properties.apply(&it));
+        if self.golf.is_none() {
+            renamed = renamed.with_own_globals(&self.site.project.config.exemptions())?;
+        }
+        let later = if self.site.scripts.len() > 1 { renamed.programs().split_off(1) } else { Vec::new() };
+        Ok(Start { global_names: later.iter().map(Program::global_names).collect::<Result<_>>()?, renamed })
     }
 
     pub fn minify(&self, choices: &Choices, rewrites: Rewrites) -> Result<Arc<Vec<Minified>>> {
@@ -50,7 +62,11 @@ impl<'a> Minifier<'a> {
         self.results.get_or((choices.clone(), properties, rewrites.clone()), || {
             let (outside, config) = (&self.site.outside, &self.site.project.config);
             let mut done: Vec<Minified> = Vec::new();
-            let renamed = self.renamed.get_or(properties, || Ok(Arc::new(self.properties.apply(&properties))))?;
+            // Golfing and hashing go by the final names.
+            let is_marked =
+                self.golf.is_none() && !config.hash_apis && outside.shim.is_none() && properties.removes_unused();
+            let (early, late) = (Some(properties).filter(|_| !is_marked), self.properties.names(&properties));
+            let start = self.renamed.get_or(early, || self.start(early).map(Arc::new))?;
             for index in 0..self.site.scripts.len() {
                 let mut environment = Environment {
                     reserved: outside.ids.clone(),
@@ -62,12 +78,12 @@ impl<'a> Minifier<'a> {
                     exemptions: config.exemptions(),
                     ..Default::default()
                 };
-                let others = done.iter().map(|earlier| &earlier.global_names).chain(&self.global_names[index..]);
+                let others = done.iter().map(|earlier| &earlier.global_names).chain(&start.global_names[index..]);
                 others.for_each(|global_names| environment.add(global_names));
-                let key = (index, choices.for_preparation(), properties, rewrites.clone(), environment.clone());
-                let prepare = || renamed.prepare(index, &rewrites, &environment, choices).map(Arc::new);
+                let key = (index, choices.for_preparation(), early, rewrites.clone(), environment.clone());
+                let prepare = || start.renamed.prepare(index, &rewrites, &environment, choices).map(Arc::new);
                 let smidge_js::Minified { program, decisions, variables } =
-                    self.prepared.get_or(key, prepare)?.finish(choices)?;
+                    self.prepared.get_or(key, prepare)?.finish_with(choices, &late)?;
                 done.push(Minified { global_names: program.global_names()?, program, decisions, variables });
             }
             Ok(Arc::new(done))

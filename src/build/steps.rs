@@ -16,6 +16,9 @@ use super::{Settings, extras};
 use crate::site::Site;
 use crate::tune::Cache;
 
+/// Up to this length a text packs in moments, and may be better off without a decoder.
+pub const SHORT_TEXT_BYTES: usize = 8 << 10;
+
 pub struct Steps<'a> {
     pub site: &'a Site,
     pub settings: Settings,
@@ -33,9 +36,11 @@ pub struct Steps<'a> {
 
 impl<'a> Steps<'a> {
     pub fn new(site: &'a Site, settings: Settings, golf: Option<Golf>) -> Result<Self> {
+        // The search starts from these choices, and finds the work done.
+        let usual = if golf.is_some() { Choices::default() } else { Choices::for_packing() };
         let minifier = Minifier::new(site, golf)?;
         // An asset that only dead code names does not ship.
-        let baseline = minifier.minify(&Choices::default(), site.program_urls.clone())?;
+        let baseline = minifier.minify(&usual, site.program_urls.clone())?;
         let mut strings = Vec::new();
         for script in baseline.iter().filter(|_| !site.assets.is_empty()) {
             strings.extend(script.program.literals()?.into_iter().map(|literal| literal.value));
@@ -62,7 +67,8 @@ impl<'a> Steps<'a> {
             .par_iter()
             .map(|extra| extras::build(extra, &site.project.config, settings.effort))
             .collect::<Result<_>>()?;
-        let assets = Assets::new(site, &strings, settings)?;
+        let is_short = baseline.iter().map(|script| script.program.text().len()).sum::<usize>() <= SHORT_TEXT_BYTES;
+        let assets = Assets::new(site, &strings, is_short, settings)?;
         let needs_parser = (0..site.scripts.len()).map(|index| site.analysis.needs_parser(index).is_some()).collect();
         Ok(Self {
             site,
@@ -105,7 +111,7 @@ impl<'a> Steps<'a> {
     }
 
     pub fn scripts(&self, choices: &Choices) -> Result<Arc<Vec<Minified>>> {
-        let mut rewrites = self.assets.rewrites(&self.assets.urls(choices));
+        let mut rewrites = self.assets.rewrites(choices);
         rewrites.extend(self.site.program_urls.clone());
         self.minifier.minify(choices, rewrites)
     }

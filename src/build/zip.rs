@@ -3,9 +3,9 @@
 use smidge_pack::{Effort, Globals, Launch, MAX_TEXT_BYTES, Monitor, Plan};
 use smidge_source::Result;
 
-use super::artefact::{Member, zip_size};
+use super::artefact::{Format, Member, zip_size};
 use super::choices::{Choices, Layout};
-use super::steps::Steps;
+use super::steps::{SHORT_TEXT_BYTES, Steps};
 use super::{Build, Recipe, SPARE_LETTERS, Settings, TOO_LONG_TO_PACK, payload};
 use crate::project::lock::Lock;
 use crate::site::Site;
@@ -17,8 +17,6 @@ const CLEAN_DECODER_COST: f64 = 25.0;
 /// What the decoder's call to `document.write` or `createElement` costs over one to `eval`.
 const WRITE_COST: f64 = 9.0;
 const SCRIPT_ELEMENT_COST: f64 = 40.0;
-/// Up to this length a text packs in moments, and may be better off without a decoder.
-const SHORT_TEXT_BYTES: usize = 8 << 10;
 /// The share of the progress bar that tuning takes, in percent. The packer's own search takes the rest.
 const TUNING_SHARE: usize = 30;
 
@@ -52,6 +50,16 @@ pub fn build(site: &Site, settings: Settings, mut lock: Lock, monitor: &dyn Moni
     Ok(Build { packed, ..build })
 }
 
+/// The size of the zip at fast effort, within a few bytes, in the time that it takes to minify.
+pub fn estimate(site: &Site, monitor: &dyn Monitor) -> Result<Option<usize>> {
+    let steps = Steps::new(site, Settings::new(Format::Zip, Effort::Fast), None)?;
+    let lock = site.lock.clone().unwrap_or_default();
+    let (choices, plan) = (tune(&steps, &lock, monitor)?, lock.get::<Plan>());
+    let price = ZipBytes { steps: &steps, plan: plan.as_ref() }.exact(&choices, None)?;
+    let page = Member::page("", Vec::new()).entry.zip_bytes();
+    Ok(price.map(|(bytes, ())| bytes.round() as usize + page))
+}
+
 pub fn tune(steps: &Steps, lock: &Lock, monitor: &dyn Monitor) -> Result<Choices> {
     // How many layouts are packed, and how many assets both inlined and not.
     let (layout_trials, asset_trials) = match steps.settings.effort {
@@ -64,33 +72,36 @@ pub fn tune(steps: &Steps, lock: &Lock, monitor: &dyn Monitor) -> Result<Choices
     let tuner = Tuner::new(ZipBytes { steps, plan: plan.as_ref() }, monitor);
     let layouts = |choices: &Choices| {
         // This fills the caches that the layouts share.
-        steps.scripts(choices)?;
+        steps.scripts(&choices.with(|it| it.page.layout = Layout::Script))?;
         let variants = Layout::PACKED.into_iter().flat_map(|layout| [(layout, false), (layout, true)]);
         tuner
             .likeliest(variants.map(|variant| choices.with(|it| (it.page.layout, it.page.wrapped) = variant)).collect())
     };
 
     let mut gains = steps.assets.inlining_gains();
-    let mut guess = Choices::default();
-    guess.page.inlined = gains.iter().filter(|(_, gain)| *gain > 0.0).map(|(name, _)| name.to_string()).collect();
-    let length = steps.plain(&guess)?.text.text.len();
-    let regular = guess.with(|it| it.script = smidge_js::Choices::for_packing());
-    let Some(guess) = layouts(&regular)?.into_iter().next() else { return Ok(guess) };
+    let mut regular = Choices::for_packing();
+    regular.page.inlined = gains.iter().filter(|(_, gain)| *gain > 0.0).map(|(name, _)| name.to_string()).collect();
+    let (length, plain) =
+        (steps.plain(&regular)?.text.text.len(), Choices { page: regular.page.clone(), ..Choices::default() });
+    let ranked = layouts(&regular)?;
+    let Some(guess) = ranked.first().cloned() else { return payload::tune_unpacked(steps, plain, monitor) };
     let mut hinted = guess.hinted(lock);
     hinted.page.inlined.retain(|name| gains.iter().any(|(known, _)| known == name));
     // A page that was best unpacked is tuned and priced like any other, and loses its decoder at the end.
     if hinted.page.layout == Layout::Plain {
         (hinted.page.layout, hinted.page.wrapped) = (guess.page.layout, guess.page.wrapped);
     }
-    let start = tuner.best(vec![guess, hinted])?;
+    let start = tuner.best(vec![guess.clone(), hinted])?;
 
     let is_tuned = length <= MAX_TEXT_BYTES && steps.settings.effort > Effort::Fast;
     let tuned = if is_tuned { payload::tune(steps, plan.as_ref(), &start, monitor)? } else { start.clone() };
     let is_short = length <= SHORT_TEXT_BYTES;
     // New names may leave the decoder other letters, so the layouts are ranked again.
-    let mut finalists: Vec<_> = layouts(&tuned)?.into_iter().take(layout_trials).collect();
+    let mut finalists = if tuned == guess { ranked } else { layouts(&tuned)? };
+    finalists.truncate(layout_trials);
     if is_short || finalists.is_empty() {
-        finalists.extend([start.with(|it| it.script = smidge_js::Choices::default()), start]);
+        let unpacked = payload::tune_unpacked(steps, Choices { page: start.page.clone(), ..plain }, monitor)?;
+        finalists.extend([unpacked, start]);
     }
     let mut best = tuner.best(finalists)?;
 
@@ -116,9 +127,9 @@ impl Price<Choices> for ZipBytes<'_> {
         let draft = self.steps.draft(choices)?;
         let Some(job) = draft.as_ref().and_then(|draft| draft.job()) else { return Ok(None) };
         let mut page = smidge_pack::estimate_packed(&job, self.plan)?;
-        if job.text.len() <= SHORT_TEXT_BYTES {
-            page =
-                page.min(Member::deflated(&self.steps.plain(choices)?.file(), Effort::Fast).entry.body_bytes() as f64);
+        let plain = self.steps.plain(choices)?;
+        if plain.text.text.len() <= SHORT_TEXT_BYTES {
+            page = page.min(Member::deflated(&plain.file(), Effort::Fast).entry.body_bytes() as f64);
         }
         Ok(Some((page + zip_size(&self.steps.further_files(choices)) as f64, ())))
     }

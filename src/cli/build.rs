@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use log::info;
-use smidge_source::{Error, Result, real};
+use smidge_source::{Error, Result, grouped, real};
 
 use super::progress::Progress;
 use super::summary::{Summary, files_of, size_of_file};
@@ -73,6 +73,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     let previous_bytes = size_of_file(&output);
     let build = build_and_write(&site, settings, named, watched)?;
+    for cliff in crate::report::cliffs(&site, &build) {
+        info!("note: {}:{} costs {} bytes. {}", cliff.file, cliff.line, grouped(cliff.bytes), cliff.what);
+    }
     let files = &files_of(&site, &build);
     let summary = Summary {
         output: &output,

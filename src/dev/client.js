@@ -59,7 +59,7 @@
   const inWords = ({ bytes, budget, change, fast }) => {
     const sign = change === 0 ? "±" : Number(change) < 0 ? "−" : "+";
     const parts = [`${grouped(bytes)} B`, change !== null && sign + grouped(change)];
-    parts.push(`${grouped(budget - bytes)} ${bytes > budget ? "over" : "left"}`, fast && "fast build");
+    parts.push(`${grouped(budget - bytes)} ${bytes > budget ? "over" : "left"}`, fast && "estimate");
     return parts.filter(Boolean).join(" · ");
   };
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use log::info;
 use smidge_pack::{Effort, Monitor};
@@ -15,7 +15,7 @@ use crate::build::{self, Format, Settings};
 use crate::output::cart::CartJob;
 use crate::site::Site;
 
-/// A build takes every core, so it lets the browser reload the page first.
+/// A search takes every core, so it lets the browser reload the page first.
 const HEAD_START: Duration = Duration::from_millis(500);
 
 /// Set by the next save.
@@ -49,11 +49,11 @@ impl Sizer {
             // A change is only meaningful between builds of the same effort.
             let mut last_sizes = [Effort::Fast, Effort::Default].map(|effort| (effort, None, None));
             for (job, outdated) in queue {
-                let is_current = || !outdated.stopped();
-                if is_current() && matches!(job, Job::Zip(_)) {
-                    std::thread::sleep(HEAD_START);
-                }
+                let (is_current, start) = (|| !outdated.stopped(), Instant::now());
                 for (effort, last_bytes, last_cart) in last_sizes.iter_mut().take_while(|_| is_current()) {
+                    if *effort > Effort::Fast && matches!(job, Job::Zip(_)) {
+                        std::thread::sleep(HEAD_START.saturating_sub(start.elapsed()));
+                    }
                     let shown = match &job {
                         Job::Zip(site) => measure(site, *effort, *last_bytes, &outdated).map(|size| {
                             if is_current() {
@@ -92,13 +92,16 @@ impl Sizer {
 }
 
 fn measure(site: &Site, effort: Effort, last: Option<usize>, monitor: &Outdated) -> Result<Size> {
-    let bytes = build::build(site, Settings::new(Format::Zip, effort), monitor)?.artefact.counted().1;
+    let bytes = match effort {
+        Effort::Fast => build::estimate(site, monitor)?,
+        _ => build::build(site, Settings::new(Format::Zip, effort), monitor)?.artefact.counted().1,
+    };
     let change = last.map(|last| bytes as i64 - last as i64);
     Ok(Size { bytes, budget: site.project.budget()?, change, fast: effort == Effort::Fast })
 }
 
 fn in_words(size: &Size) -> String {
     let change = size.change.map(|change| format!(" ({})", signed(change))).unwrap_or_default();
-    let mark = if size.fast { ", fast build" } else { "" };
+    let mark = if size.fast { ", estimate" } else { "" };
     format!("{} of {} bytes{change}{mark}", grouped(size.bytes), grouped(size.budget))
 }

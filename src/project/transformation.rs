@@ -16,7 +16,7 @@ pub enum Transformation {
 }
 
 /// Each with its name in `smidge.toml` and what it does. Of two that overlap, the narrower comes first.
-pub const TRANSFORMATIONS: [(Transformation, &str, &str); 21] = [
+pub const TRANSFORMATIONS: [(Transformation, &str, &str); 22] = [
     (Transformation::Script(Rewriting::Shaders), "shaders", "minifying shaders"),
     (Transformation::Script(Rewriting::WebglConstants), "webgl-constants", "writing WebGL's constants as numbers"),
     (Transformation::Script(Rewriting::Hashing), "hashing", "calling the browser's methods by aliases"),
@@ -25,6 +25,7 @@ pub const TRANSFORMATIONS: [(Transformation, &str, &str); 21] = [
     (Transformation::Styles, "styles", "minifying styles"),
     (Transformation::Markup, "markup", "removing white space and comments from the markup"),
     (Transformation::Script(Rewriting::Golfing), "golfing", "golfing"),
+    (Transformation::Script(Rewriting::Strings), "strings", "shortening tags and styles in strings"),
     (Transformation::Script(Rewriting::Enums), "enums", "inlining enums"),
     (Transformation::Script(Rewriting::Objects), "objects", "splitting objects into variables"),
     (Transformation::Script(Rewriting::Constants), "constants", "inlining constants and aliases"),

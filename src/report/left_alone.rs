@@ -1,6 +1,7 @@
 //! What the build left as it is at a cost, other than properties, and the line that is the cause.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
 
 use serde::Serialize;
@@ -17,13 +18,27 @@ pub struct Entry {
     pub line: Option<usize>,
 }
 
+/// Where each name that was left alone stands in the text that ships.
+pub fn named_words(build: &Build) -> HashMap<&str, Vec<Range<usize>>> {
+    let names: HashSet<&str> = build.left_alone.iter().filter_map(|it| it.name.as_deref()).collect();
+    let is_break = |character: char| !character.is_alphanumeric() && !"_$".contains(character);
+    let (mut words, mut start) = (HashMap::<_, Vec<_>>::new(), 0);
+    for piece in build.draft.text.text.split_inclusive(is_break) {
+        let word = piece.trim_end_matches(is_break);
+        if names.contains(word) {
+            words.entry(word).or_default().push(start..start + word.len());
+        }
+        start += piece.len();
+    }
+    words
+}
+
 /// Single names cost least, so they come last.
 pub fn entries(build: &Build, root: &Path) -> Vec<Entry> {
-    let is_word_part = |character: char| character.is_alphanumeric() || "_$".contains(character);
-    let words: HashSet<&str> = build.draft.text.text.split(|it| !is_word_part(it)).collect();
+    let words = named_words(build);
     // A name that went with dead code costs nothing.
     let mut costly: Vec<_> =
-        build.left_alone.iter().filter(|it| it.name.as_deref().is_none_or(|name| words.contains(name))).collect();
+        build.left_alone.iter().filter(|it| it.name.as_deref().is_none_or(|name| words.contains_key(name))).collect();
     costly.sort_by_key(|it| it.name.is_some());
     let entries = costly.into_iter().map(|it| {
         let location = it.cause.location();

@@ -20,6 +20,7 @@ use smidge_source::{Result, file_name};
 
 use crate::build::Build;
 use crate::site::Site;
+pub use advice::cliffs;
 pub use cart::CartReport;
 pub use coverage::Coverage;
 pub use history::History;

@@ -1,18 +1,15 @@
-//! The properties that kept their long names, and what each would save if it could have a short one.
+//! The properties that kept their long names, and what the model spends on each past its first letter.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use rayon::prelude::*;
 use serde::Serialize;
 use smidge_js::{KeptProperty, Reason};
-use smidge_source::{Edit, edited, relative};
+use smidge_pack::Job;
+use smidge_source::{Edit, relative};
 
 use crate::build::Build;
-
-/// How much text is priced in all. The names beyond that, the shortest in sum, go by the others' average.
-const PRICED_BYTES: usize = 8 << 20;
 
 #[derive(Serialize)]
 pub struct Property {
@@ -54,17 +51,13 @@ pub fn in_text(build: &Build) -> Vec<(&KeptProperty, Vec<Range<usize>>)> {
 /// The dearest first.
 pub fn kept(build: &Build, root: &Path) -> Vec<Property> {
     let (text, found) = (&build.draft.text.text, in_text(build));
-    let whole = smidge_pack::estimate(text);
-    let priced = &found[..found.len().min(PRICED_BYTES / text.len().max(1))];
-    let saving = |uses| (whole - smidge_pack::estimate(&edited(text, shortening(text, uses)))).max(0.0) / 8.0;
-    let savings: Vec<f64> = priced.par_iter().map(|(_, uses)| saving(uses)).collect();
-    let characters = |uses: &[Range<usize>]| uses.iter().map(|range| range.len() - 1).sum::<usize>() as f64;
-    let rate = savings.iter().sum::<f64>() / priced.iter().map(|(_, uses)| characters(uses)).sum::<f64>().max(1.0);
-
-    let mut properties: Vec<Property> = (found.iter().enumerate())
-        .map(|(index, (kept, uses))| Property {
+    let plan = build.packed.as_ref().map(|packed| packed.plan.clone()).unwrap_or_default();
+    let cost = found.first().and_then(|_| smidge_pack::cost(&Job::bare(text), &plan).ok());
+    let bits = |(tail, _): Edit| cost.as_ref().map_or(0.0, |cost| cost.bits(tail));
+    let mut properties: Vec<Property> = (found.iter())
+        .map(|(kept, uses)| Property {
             name: kept.name.clone(),
-            bytes: savings.get(index).copied().unwrap_or_else(|| rate * characters(uses)).round() as usize,
+            bytes: (shortening(text, uses).into_iter().map(bits).sum::<f64>() / 8.0).round() as usize,
             uses: uses.len(),
             reason: kept.reason,
             explanation: kept.reason.to_string(),

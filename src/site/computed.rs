@@ -189,7 +189,7 @@ impl Loader<'_> {
             }
         }
         let mut listings = BTreeMap::new();
-        let changes_case = CASE_CHANGES.split(' ').any(|method| self.site.analysis.reads_by_name(method).is_some());
+        let changes_case = CASE_CHANGES.split(' ').any(|method| self.site.analysis.has_member(method));
         // A file that is found may be a list that names more.
         loop {
             let (assets, listed) =
@@ -269,7 +269,7 @@ impl Loader<'_> {
     }
 
     /// The paths of the files in and below the folder that a URL leads to.
-    fn listing(&self, folder: &str, base: &Base) -> BTreeSet<String> {
+    pub(super) fn listing(&self, folder: &str, base: &Base) -> BTreeSet<String> {
         let places: BTreeSet<PathBuf> =
             self.files.places(if folder.is_empty() { "." } else { folder }, base).map(|it| it.path).collect();
         let names = places

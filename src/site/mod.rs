@@ -10,6 +10,7 @@ mod entry;
 mod extras;
 mod files;
 pub mod guess;
+mod images;
 mod import_map;
 mod joining;
 mod libraries;
@@ -20,6 +21,7 @@ mod mentions;
 mod module_scripts;
 mod modules;
 mod observers;
+mod path_tables;
 mod preprocess;
 mod references;
 mod requests;
@@ -261,6 +263,7 @@ impl Site {
         let markup = loader.read_markup()?;
         let imported = loader.compile_scripts(markup)?;
         loader.compile_outputs()?;
+        loader.tabulate_paths()?;
         let known = |outside: &Page| (outside.scripts.len(), outside.open, outside.texts.len());
         let has_unread_script = loader.site.outside.open;
         for round in 0.. {

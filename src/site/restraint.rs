@@ -1,11 +1,11 @@
-//! Leaves the markup, the styles and the assets as they are, where `disable` and `keep` ask for that.
+//! Leaves the markup, the styles and the assets as they are, where `disable` and `keep` ask for that, or code parses a PNG.
 
 use smidge_page::Observer;
 use smidge_page::css::Fidelity;
-use smidge_source::relative;
+use smidge_source::{extension, relative};
 
 use super::access::Access;
-use super::{Freedom, Site};
+use super::{Asset, Freedom, Site};
 use crate::project::Project;
 use crate::project::transformation::Transformation;
 
@@ -24,8 +24,10 @@ impl Site {
         if !config.allows(Transformation::Styles) {
             code.reads_attributes = setting;
         }
-        for asset in &mut self.assets {
-            let is_kept = config.keep.iter().any(|kept| kept.path == relative(root, &asset.path));
+        let is_parsed = |asset: &Asset| extension(&asset.path) == "png" && self.reads_bytes_of(asset);
+        let parsed: Vec<bool> = self.assets.iter().map(is_parsed).collect();
+        for (asset, is_parsed) in self.assets.iter_mut().zip(parsed) {
+            let is_kept = is_parsed || config.keep.iter().any(|kept| kept.path == relative(root, &asset.path));
             asset.keeps_bytes = is_kept || !config.allows(Transformation::Images);
             if is_kept || !config.allows(Transformation::Assets) {
                 asset.freedom = Freedom::Fixed;

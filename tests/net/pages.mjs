@@ -88,7 +88,8 @@ function listCases(projects) {
 
 const folder = mkdtempSync(join(tmpdir(), "smidge-pages-"));
 const browser = await openBrowser(folder, { byStructure: true });
-const visit = (cases, side, patience) => browser.visit(cases.map(({ name }) => `${name}/${side}/index.html`), { patience });
+const visit = (cases, side, patience, mayReject = true) =>
+  browser.visit(cases.map(({ name }) => `${name}/${side}/index.html`), { patience, mayReject });
 
 function writeSource(it, roll) {
   const files = it.isRespelled ? respell(it.project.files, seeded(`${options.seed} ${it.name} ${roll}`)) : it.project.files;
@@ -101,7 +102,7 @@ async function writeSources(project, cases) {
   cases.forEach((it) => writeSource(it, 0));
   if (project.expected) return;
   writeFiles(join(folder, project.name, "original/source"), project.files);
-  const [original] = await visit([{ name: `${project.name}/original` }], "source", PATIENCE * !project.isTrap);
+  const [original] = await visit([{ name: `${project.name}/original` }], "source", PATIENCE * !project.isTrap, false);
   if (!original.length && !project.isTrap) throw new Error(`${project.name} logs nothing`);
   for (let roll = 1, left = cases; left.length; roll++) {
     (await visit(left, "source")).forEach((log, index) => (left[index].wanted = log));

@@ -90,14 +90,17 @@ export async function openBrowser(folder, { byStructure = false, prepare } = {})
 
   /**
    * What each page logs and throws, up to `patience` milliseconds after its load and the end of its short timers.
-   * With `look`, what that gives for Playwright's page is added.
+   * With `look`, what that gives for Playwright's page is added. With `mayReject`, a `window.finished` that rejects is logged.
    */
-  const visit = (pages, { patience = 0, look } = {}) =>
+  const visit = (pages, { patience = 0, look, mayReject = false } = {}) =>
     inParallel(pages, TABS, async (path, lane) => {
       const tab = (tabs[lane] ??= await newTab());
       tab.events = [];
       await tab.page.goto(`http://127.0.0.1:${server.address().port}/${path}`);
-      await tab.page.evaluate(`navigator.settle(${patience})`);
+      await tab.page.evaluate(`navigator.settle(${patience})`).catch((error) => {
+        if (!mayReject) throw error;
+        tab.events.push("rejected");
+      });
       const seen = look ? await look(tab.page) : [];
       return [...tab.events, ...seen];
     });

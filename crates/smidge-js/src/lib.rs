@@ -25,13 +25,14 @@ pub use front::bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Library
 pub use front::classic::{classic, classic_text, unbundled};
 pub use front::debugging::debugging_code;
 pub use front::functions::{Function, functions};
+pub use front::joined_sources::JoinedSource;
 pub use front::literals::{Literal, Role};
 pub use front::markers::{Markers, comment_words};
 pub use front::outline::{Outline, Uses};
 pub use front::shader::{is_shader_file, minify_shader};
 pub use passes::exemptions::{Exemptions, Named, Rewriting};
 pub use passes::join::{Joined, join};
-pub use passes::properties::{KeptProperty, Properties, PropertyChoices, Renamed};
+pub use passes::properties::{KeptProperty, MemberNames, Properties, PropertyChoices, Renamed};
 pub use passes::{
     Choices, Environment, Golf, Minified, Prepared, Variable, as_script, check_shaders, left_alone, minify, prepare,
 };

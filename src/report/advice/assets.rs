@@ -9,12 +9,13 @@ use smidge_source::{extension, is_among, relative};
 
 use super::{Subject, TRIALS_OF_A_KIND, Topic, Trial};
 use crate::build::Member;
-use crate::build::image::{PNG_SIGNATURE, smallest};
+use crate::build::image::{Leave, PNG_SIGNATURE, smallest};
 use crate::site::Asset;
 
 /// Texts that code reads, and so could import.
 const DATA: &str = "json txt csv xml tmx tmj ldtk glsl vert frag vs fs";
 const EMBEDDED_PNG: &str = "data:image/png;base64,";
+const AS_WEBP: Leave = Leave { may_convert: true, may_clear: false };
 
 /// Images in the code, and then the largest assets.
 pub(super) fn trials(subject: &Subject) -> Vec<Trial> {
@@ -60,7 +61,7 @@ fn as_import(subject: &Subject, asset: &Asset, url: &str, member: Option<&Member
 
 fn as_webp(subject: &Subject, asset: &Asset, member: &Member) -> Option<Trial> {
     let png = Some(&member.data).filter(|data| data.starts_with(PNG_SIGNATURE))?;
-    let webp = smallest(png, true, Effort::Fast).ok().filter(|data| !data.starts_with(PNG_SIGNATURE))?;
+    let webp = smallest(png, AS_WEBP, Effort::Fast).ok().filter(|data| !data.starts_with(PNG_SIGNATURE))?;
     let name = relative(&subject.site.project.root, &asset.path);
     Some(Trial {
         kind: Topic::Asset,
@@ -75,7 +76,7 @@ fn as_webp(subject: &Subject, asset: &Asset, member: &Member) -> Option<Trial> {
 fn as_file(subject: &Subject, start: usize) -> Option<Trial> {
     let rest = &subject.text()[start + EMBEDDED_PNG.len()..];
     let digits = rest.split(|it: char| !it.is_ascii_alphanumeric() && !"+/".contains(it)).next()?;
-    let image = smallest(&BASE64_STANDARD_NO_PAD.decode(digits).ok()?, true, Effort::Fast).ok()?;
+    let image = smallest(&BASE64_STANDARD_NO_PAD.decode(digits).ok()?, AS_WEBP, Effort::Fast).ok()?;
     let (_, place) = subject.pieces.iter().find(|(range, _)| range.contains(&start))?;
     let url = format!("data:;base64,{}", BASE64_STANDARD_NO_PAD.encode(image));
     Some(Trial {

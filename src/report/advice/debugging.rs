@@ -14,7 +14,9 @@ pub(super) fn trials(subject: &Subject) -> Vec<Trial> {
 fn console_calls(subject: &Subject) -> Option<Trial> {
     let is_console = |range: &std::ops::Range<usize>| subject.text()[range.start..].starts_with("console.");
     let (_, place) = subject.pieces.iter().find(|(range, _)| is_console(range))?;
-    let weigh = |site| subject.weigh(&remake(site, &subject.build.recipe, &subject.build.lock).ok()?.draft.text.text);
+    let weigh = |site| {
+        super::weigh(subject.build, &remake(site, &subject.build.recipe, &subject.build.lock).ok()?.draft.text.text)
+    };
     let mut silent = subject.site.project.clone();
     silent.config.drop_console = true;
     let silent = Site::load(&silent).ok()?;

@@ -22,6 +22,7 @@ const LISTED: usize = 8;
 const TRIALS_OF_A_KIND: usize = 5;
 /// A smaller gain is lost among the changes that any edit brings.
 const LEAST_GAIN: f64 = 5.0;
+const CLIFF_BYTES: f64 = 100.0;
 const LARGEST_WELL_DEFLATED: usize = 64 << 10;
 
 #[derive(Serialize)]
@@ -67,14 +68,30 @@ struct Subject<'a> {
 pub fn list(site: &Site, build: &Build, ledger: &Ledger) -> Vec<Advice> {
     let pieces = build.draft.text.pieces().into_iter().filter_map(|(range, place)| Some((range, place?))).collect();
     let subject = Subject { site, build, ledger, pieces };
-    let Some(whole) = subject.weigh(subject.text()) else { return Vec::new() };
-    let kinds = [names::trials, duplicates::trials, debugging::trials, assets::trials];
-    let trials: Vec<Trial> =
-        kinds.iter().flat_map(|trials| trials(&subject).into_iter().take(TRIALS_OF_A_KIND)).collect();
+    let kinds = [
+        names::trials(site, build),
+        duplicates::trials(&subject),
+        debugging::trials(&subject),
+        assets::trials(&subject),
+    ];
+    judged(build, kinds.into_iter().flat_map(|trials| trials.into_iter().take(TRIALS_OF_A_KIND)).collect(), LEAST_GAIN)
+}
+
+/// The single lines that cost so much that every build says so.
+pub fn cliffs(site: &Site, build: &Build) -> Vec<Advice> {
+    let mut trials = names::trials(site, build);
+    trials.retain(|trial| trial.characters() as f64 > CLIFF_BYTES);
+    trials.truncate(TRIALS_OF_A_KIND);
+    judged(build, trials, CLIFF_BYTES)
+}
+
+fn judged(build: &Build, trials: Vec<Trial>, least_gain: f64) -> Vec<Advice> {
+    let text = &build.draft.text.text;
+    let Some(whole) = trials.first().and_then(|_| weigh(build, text)) else { return Vec::new() };
     let judge = |Trial { kind, what, at: (file, line), edits, other_gain }| {
-        let after = if edits.is_empty() { whole } else { subject.weigh(&edited(subject.text(), edits))? };
+        let after = if edits.is_empty() { whole } else { weigh(build, &edited(text, edits))? };
         let gain = whole - after + other_gain;
-        (gain >= LEAST_GAIN).then(|| Advice { kind, what, bytes: gain.round() as usize, file, line })
+        (gain >= least_gain).then(|| Advice { kind, what, bytes: gain.round() as usize, file, line })
     };
     let mut advice: Vec<Advice> = trials.into_par_iter().filter_map(judge).collect();
     advice.sort_by_key(|it| Reverse(it.bytes));
@@ -82,25 +99,32 @@ pub fn list(site: &Site, build: &Build, ledger: &Ledger) -> Vec<Advice> {
     advice
 }
 
+/// The bytes that `text` would take in place of the build's own, give or take a constant.
+fn weigh(build: &Build, text: &str) -> Option<f64> {
+    let bare = Job { measure: Measure::Raw, ..Job::bare(text) };
+    let bytes = match (&build.packed, &build.crushed) {
+        (Some(packed), _) => {
+            let job = Job { text, ..build.draft.job()? };
+            return Some(smidge_pack::estimate_payload(&job, &packed.plan).ok()? / 8.0);
+        }
+        (_, Some(crushed)) => smidge_pack::crush_from(&bare, &crushed.rules, None, &()).ok()??.script.len(),
+        _ if build.artefact.script_bytes.is_some() => text.len(),
+        _ if build.draft.text.text.len() > LARGEST_WELL_DEFLATED => smidge_pack::deflate_roughly(text.as_bytes()).len(),
+        _ => smidge_pack::deflate(text.as_bytes(), Effort::Fast).len(),
+    };
+    Some(bytes as f64)
+}
+
+impl Trial {
+    /// How much text it replaces.
+    fn characters(&self) -> usize {
+        self.edits.iter().map(|(range, _)| range.len()).sum()
+    }
+}
+
 impl Subject<'_> {
     fn text(&self) -> &str {
         &self.build.draft.text.text
-    }
-
-    /// The bytes that `text` would take in place of the build's own, give or take a constant.
-    fn weigh(&self, text: &str) -> Option<f64> {
-        let bare = Job { measure: Measure::Raw, ..Job::bare(text) };
-        let bytes = match (&self.build.packed, &self.build.crushed) {
-            (Some(packed), _) => {
-                let job = Job { text, ..self.build.draft.job()? };
-                return Some(smidge_pack::cost(&job, &packed.plan).ok()?.total_bits() / 8.0);
-            }
-            (_, Some(crushed)) => smidge_pack::crush_from(&bare, &crushed.rules, None, &()).ok()??.script.len(),
-            _ if self.build.artefact.script_bytes.is_some() => text.len(),
-            _ if self.text().len() > LARGEST_WELL_DEFLATED => smidge_pack::deflate_roughly(text.as_bytes()).len(),
-            _ => smidge_pack::deflate(text.as_bytes(), Effort::Fast).len(),
-        };
-        Some(bytes as f64)
     }
 
     /// What ships for a stretch of a source.

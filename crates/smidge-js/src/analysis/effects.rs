@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smidge_source::is_among;
 
-use super::Analysis;
 use super::graph::*;
+use super::{Analysis, Reason};
 use crate::platform::members::{ITERATOR_MAKERS, is_handler};
 use crate::platform::methods::{BIG_INTEGERS, INPUT_DISPATCHERS, MUTABLE_TEXTS, URL_PARTS};
-use crate::platform::{Builtin, Class, Sink};
+use crate::platform::{Builtin, Class, Conduct, Sink};
 
 /// A set of names that may also be all of them.
 #[derive(Debug, Clone, Default)]
@@ -71,6 +71,21 @@ pub(crate) struct Effects {
     pub lists_methods: bool,
     /// The document may get another body.
     pub replaces_body: bool,
+    /// The members that may have a getter or a setter, with effects or without.
+    pub accessors: Names,
+    pub has_computed_accessor: bool,
+    /// To turn an object into a number or a string may run the program's code, which reads anything.
+    pub has_idle_converter: bool,
+    /// To go through an object may run the program's code.
+    pub has_own_iterators: bool,
+    /// The program's code may run wherever the browser or a library is used, or an operator has a hook.
+    pub has_hooks: bool,
+    /// The members that may be read from the browser or a library.
+    pub browser_members: Names,
+    /// A member of one of the browser's objects may be set by a computed name.
+    pub writes_browser_blindly: bool,
+    /// What the functions do that the members and globals of each name hold. `None` is anything.
+    pub conducts: FxHashMap<String, Option<Conduct>>,
 }
 
 impl Analysis {
@@ -98,14 +113,31 @@ impl Analysis {
             read_handlers: in_code(is_window_unknown || contacts.page_exposed.is_some()),
             dispatches_input: is_unknown || INPUT_DISPATCHERS.split(' ').any(|name| self.reads(name).is_some()),
             has_iterators: graph.objects.iter().any(|object| object.kind == ValueKind::Iterator)
-                || ITERATOR_MAKERS.split(' ').any(|name| self.reads(name).is_some()),
+                || ITERATOR_MAKERS.split(' ').any(|name| self.reads(name).is_some())
+                || self.has_member("matchAll")
+                || self.is_read_on(STRING, "@@iterator"),
             has_big_integers: is_unknown || self.has_big_integers(),
             catches,
             reads_constructors: is_unknown || contacts.reads_constructors,
             lists_methods: is_unknown || contacts.lists_methods || has_foreign_calls,
             replaces_body: self.reads_by_name("open").or(self.writes("body")).is_some()
                 || self.calls.may_run_later(graph, |region| region.writes_document.is_some()),
+            accessors: all(is_window_unknown && has_foreign_calls),
+            has_computed_accessor: false,
+            has_idle_converter: !contacts.converters.is_empty(),
+            has_own_iterators: has_foreign_calls
+                || solver.has_own_iterators
+                || graph.regions.iter().any(|region| region.is_generator)
+                || graph.slots.iter().any(|slot| slot.is_own && graph.word(slot.name).starts_with("@@")),
+            has_hooks: has_foreign_calls
+                || contacts.fills_script
+                || super::has_reactions(graph, &self.code)
+                || graph.keeps_properties.is_some_and(|blame| blame.reason != Reason::TooComplex),
+            browser_members: all(is_unknown),
+            writes_browser_blindly: contacts.writes.keys().any(|&name| graph.is_pattern(name)),
+            conducts: self.conducts(),
         };
+        contacts.reads.keys().for_each(|&name| effects.browser_members.add(graph, name));
         contacts.replaced.iter().for_each(|&name| effects.replaced_members.add(graph, name));
         contacts.assigned_globals.iter().for_each(|&name| effects.replaced_globals.add(graph, name));
         let declared = self.shared.globals.iter().filter(|(_, global)| global.declaration.is_some());
@@ -131,6 +163,7 @@ impl Analysis {
         let getters =
             solver.contacts.accessors.iter().filter(|(_, [getter, _])| self.calls.may_have_effects(solver, *getter));
         let getters: FxHashSet<SlotId> = getters.map(|&(slot, _)| solver.group(slot)).collect();
+        let accessors: FxHashSet<SlotId> = solver.contacts.accessors.iter().map(|it| solver.group(it.0)).collect();
         for (id, slot) in graph.slots.iter().enumerate() {
             let (group, values) = (solver.group(id), graph.values(slot.values));
             let is_exposed =
@@ -145,8 +178,14 @@ impl Analysis {
             if graph.is_pattern(slot.name) && getters.contains(&group) {
                 effects.getters.add(graph, slot.name);
             }
+            if accessors.contains(&group) {
+                effects.has_computed_accessor |= slot.is_keyed || graph.word(slot.name).is_empty();
+                effects.accessors.add(graph, slot.name);
+            }
             let name = renamed(group).unwrap_or(graph.word(slot.name));
             let sets = [
+                (accessors.contains(&group), &mut effects.accessors),
+                (slot.object == FOREIGN && !name.is_empty(), &mut effects.browser_members),
                 (has_getter, &mut effects.getters),
                 (is_own && slot.is_read, &mut effects.own_members),
                 (!is_numeric && slot.is_read, &mut effects.non_numeric_members),
@@ -156,6 +195,31 @@ impl Analysis {
                 names.words.insert(name.to_owned());
             }
         }
+    }
+
+    fn conducts(&self) -> FxHashMap<String, Option<Conduct>> {
+        let (graph, mut conducts) = (&self.solver.graph, FxHashMap::<String, Option<Conduct>>::default());
+        let reads_matches = self.reads_by_name("RegExp").is_some();
+        for slot in graph.slots.iter().filter(|slot| !graph.word(slot.name).is_empty()) {
+            let name = graph.word(slot.name);
+            for &value in graph.values(slot.values) {
+                let own = match graph.kind(value) {
+                    // Each use of a pattern sets `RegExp.$1` and its like.
+                    ValueKind::Builtin(_) if reads_matches && is_among(name, "match matchAll search split") => None,
+                    // One that the program has put there may be of any name.
+                    ValueKind::Builtin(builtin) => builtin.conduct(name).filter(|_| !slot.is_own),
+                    ValueKind::Function(_) => None,
+                    _ if value == FOREIGN || value == DATA => None,
+                    _ => continue,
+                };
+                let known = conducts.entry(name.to_owned()).or_insert(own);
+                *known = known.zip(own).map(|(one, other)| Conduct {
+                    writes: one.writes || other.writes,
+                    calls_arguments: one.calls_arguments || other.calls_arguments,
+                });
+            }
+        }
+        conducts
     }
 
     /// Where a `valueOf` or `toString` is given that does more than give a value.
@@ -169,13 +233,21 @@ impl Analysis {
         own.map(|&(_, at)| at).or_else(|| has_traps.then(proxied)?.map(|(_, at)| at))
     }
 
+    fn is_read_on(&self, object: Value, word: &str) -> bool {
+        self.solver.graph.known_name(word).is_some_and(|name| self.solver.slot_ids.contains_key(&(object, name)))
+    }
+
     fn converts_mutables(&self) -> bool {
         let graph = &self.solver.graph;
         let has_mutable_hosts = MUTABLE_TEXTS.split_whitespace().any(|name| self.reads_by_name(name).is_some())
             || URL_PARTS.split(' ').any(|name| self.writes(name).is_some());
+        let has_errors = graph.objects.iter().any(|it| it.kind == ValueKind::Prototype(Class::Error));
+        let is_part = |site: &Site| site.is_assigned && matches!(graph.word(site.name), "message" | "name");
+        let changes_errors = has_errors && graph.sites.iter().any(is_part);
         let is_mutable = |&value: &Value| match graph.kind(value) {
             ValueKind::Host => value != BROWSER || has_mutable_hosts,
-            kind => kind == ValueKind::List,
+            ValueKind::Literal | ValueKind::Instance if changes_errors => true,
+            kind => kind == ValueKind::List || changes_errors && kind.class() == Class::Error,
         };
         let holes = (0..graph.objects.len()).filter_map(|value| graph.made(value)).flat_map(|made| &made.holes);
         let mut operands = self.strings.vars(Sink::Inspected).map(|(var, _)| var).chain(holes.copied());

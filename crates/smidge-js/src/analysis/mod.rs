@@ -18,6 +18,7 @@ pub(crate) mod graph;
 mod loading;
 mod models;
 mod page;
+mod private_globals;
 mod property_rules;
 mod reason;
 mod rounds;
@@ -30,7 +31,7 @@ use rustc_hash::FxHashSet;
 use smidge_source::{Cause, LeftAlone};
 
 use crate::Program;
-use crate::platform::Sink;
+use crate::platform::{Context, Sink};
 use call_graph::CallGraph;
 use code::CodeInStrings;
 use collect::Shared;
@@ -105,9 +106,7 @@ impl Analysis {
         let rounds::Round { mut solver, shared, global_names, named } = round;
         let is_spelt = code.spells("name").is_some() || shared.strings.contains("name");
         solver.spread_name_reads(is_spelt || page.has_unread_code(&shared));
-        // A custom element's callbacks, and the `load` of an empty frame, run inside whatever changes the document.
-        let knows = |word| solver.graph.known_name(word).is_some();
-        if knows("customElements") || knows("customElementRegistry") || code.makes_frames {
+        if has_reactions(&solver.graph, &code) {
             solver.graph.regions.iter_mut().for_each(|region| region.dispatches |= region.has_effects);
         }
         let globals = solver.graph.regions.iter().flat_map(|region| &region.globals);
@@ -147,6 +146,11 @@ impl Analysis {
     /// Whether code may make an element that holds a document of its own.
     pub fn makes_frames(&self) -> bool {
         self.code.makes_frames
+    }
+
+    /// Whether code that was read may get a WebGL context.
+    pub fn uses_webgl(&self) -> bool {
+        self.solver.contacts.contexts.iter().chain(&self.page.shim).any(|&context| context != Context::Flat)
     }
 
     pub(crate) fn cause(&self, at: At) -> Cause {
@@ -192,6 +196,12 @@ impl Analysis {
         let mut attributes = self.strings.set_attributes.iter();
         let attribute = attributes.find(|(name, _)| name.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(member)));
         first.or(attribute.map(|&(_, at)| at)).or_else(|| self.unseen(member)).map(|at| self.cause(at))
+    }
+
+    /// Whether the program has a member of this name on any value, also on a string.
+    pub fn has_member(&self, member: &str) -> bool {
+        let graph = &self.solver.graph;
+        graph.known_name(member).is_some_and(|name| graph.slots.iter().any(|slot| slot.name == name))
     }
 
     /// Whether the program reads a member of this name back from nothing but the browser's objects.
@@ -273,6 +283,13 @@ impl Analysis {
         }
     }
 
+    /// Whether `fetch` or a request may be given this literal; for `None`, a URL that is no literal.
+    pub fn may_request(&self, literal: Option<&str>) -> bool {
+        let graph = &self.solver.graph;
+        let as_literal = |&value| graph.made(value).and_then(|made| made.literal());
+        graph.values(graph.requested).iter().any(|value| as_literal(value) == literal)
+    }
+
     pub(crate) fn words_in_strings(&self) -> impl Iterator<Item = &str> {
         self.shared.strings.iter().flat_map(|text| graph::words(text))
     }
@@ -281,4 +298,10 @@ impl Analysis {
     pub(crate) fn is_quoted(&self, word: &str) -> bool {
         self.shared.strings.contains(word) || self.shared.globals.contains_key(word)
     }
+}
+
+/// Whether a custom element's callback, or the `load` of an empty frame, may run inside a change of the document.
+fn has_reactions(graph: &graph::Graph, code: &CodeInStrings) -> bool {
+    let knows = |word| graph.known_name(word).is_some();
+    knows("customElements") || knows("customElementRegistry") || code.makes_frames
 }

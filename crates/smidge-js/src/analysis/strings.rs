@@ -19,6 +19,7 @@ struct Ending {
     at: At,
     /// The code that takes them is known to do nothing else.
     is_certain: bool,
+    is_label: bool,
 }
 
 /// One way in which a text is used: a sink that it reaches.
@@ -27,6 +28,8 @@ pub(crate) struct Fate {
     pub sink: Sink,
     /// As a part of a longer text.
     pub is_joined: bool,
+    /// It is only told from other literals, so that one spelling does as well as another.
+    pub is_label: bool,
     pub at: At,
 }
 
@@ -96,16 +99,21 @@ impl Strings {
                 Purpose::KeyOf(objects) if graph.values(objects).iter().all(|object| caches.contains(object)) => {
                     Sink::Key
                 }
-                Purpose::KeyOf(_) => Sink::Inspected,
+                Purpose::KeyOf(_) | Purpose::ComparedWith(_) => Sink::Inspected,
                 Purpose::Attribute(names) => {
                     attributes.push((var, names, at));
                     continue;
                 }
             };
-            strings.add(solver, Ending { var, sink, at, is_certain: sink != Sink::Unknown });
+            let is_label = sink == Sink::Key
+                || matches!(purpose, Purpose::ComparedWith(other) if holds_only_labels(other, solver));
+            strings.add(solver, Ending { var, sink, at, is_certain: sink != Sink::Unknown, is_label });
         }
         // What an object gives for its text goes wherever that text does.
-        strings.add(solver, Ending { var: graph.converted, sink: Sink::Stored, at: At::NOWHERE, is_certain: true });
+        strings.add(
+            solver,
+            Ending { var: graph.converted, sink: Sink::Stored, at: At::NOWHERE, is_certain: true, is_label: false },
+        );
         for (var, names, at) in attributes {
             let names = strings.spell_vars(solver, &[(names, At::NOWHERE, true)], &[]);
             strings.set_attributes.extend(names.rows.iter().filter_map(|(row, ..)| match &row[..] {
@@ -117,7 +125,10 @@ impl Strings {
             strings.sets_handlers |= sinks.contains(&Sink::Handler);
             for &sink in &sinks {
                 // A link promises no load, so it needs no certainty.
-                strings.add(solver, Ending { var, sink, at, is_certain: sinks.len() == 1 || sink == Sink::Link });
+                strings.add(
+                    solver,
+                    Ending { var, sink, at, is_certain: sinks.len() == 1 || sink == Sink::Link, is_label: false },
+                );
             }
         }
         strings
@@ -126,7 +137,7 @@ impl Strings {
     fn add(&mut self, solver: &Solver, ending: Ending) {
         let graph = &solver.graph;
         self.endings.push(ending);
-        let fate = Fate { sink: ending.sink, is_joined: false, at: ending.at };
+        let fate = Fate { sink: ending.sink, is_joined: false, is_label: ending.is_label, at: ending.at };
         let mut pending: Vec<(Value, Fate)> = graph.values(ending.var).iter().map(|&value| (value, fate)).collect();
         while let Some((value, fate)) = pending.pop() {
             let has_text = match graph.kind(value) {
@@ -139,7 +150,7 @@ impl Strings {
             if !has_text || !self.note(value, fate) {
                 continue;
             }
-            let joined = Fate { is_joined: true, ..fate };
+            let joined = Fate { is_joined: true, is_label: false, ..fate };
             match (graph.kind(value), graph.made(value)) {
                 (_, Some(made)) => {
                     let is_same = made.shape != Shape::Repeated && made.pieces == ["", ""];
@@ -162,7 +173,10 @@ impl Strings {
     /// Says whether the fate is a new one.
     fn note(&mut self, value: Value, fate: Fate) -> bool {
         let fates = self.fates.entry(value).or_default();
-        if fates.iter().any(|known| (known.sink, known.is_joined) == (fate.sink, fate.is_joined)) {
+        if fates
+            .iter()
+            .any(|known| (known.sink, known.is_joined, known.is_label) == (fate.sink, fate.is_joined, fate.is_label))
+        {
             return false;
         }
         if fate.sink.may_give_back() && !fates.iter().any(|known| known.sink.may_give_back()) {
@@ -218,6 +232,14 @@ impl Strings {
         }
         Spelt { stored_functions: speller.functions, ..spelt }
     }
+}
+
+/// Whether no value of the variable can be equal to a word, other than by being that very literal.
+fn holds_only_labels(var: Var, solver: &Solver) -> bool {
+    solver.graph.values(var).iter().all(|&value| match solver.graph.kind(value) {
+        ValueKind::Literal | ValueKind::Instance => solver.contacts.converters.is_empty(),
+        _ => value == NUMBER || solver.graph.made(value).is_some_and(|made| made.literal().is_some()),
+    })
 }
 
 fn sinks_of_attribute(names: &Spelt) -> Vec<Sink> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use oxc::ast::AstKind;
+use rustc_hash::FxHashSet;
 use smidge_source::{Cause, Error, Place, is_among};
 
 use super::Analysis;
@@ -75,6 +76,8 @@ pub(crate) struct FunctionUses {
     pub has_text: bool,
     /// Where the functions start that are never constructors.
     pub only_called: BTreeSet<SourcePlace>,
+    /// In a program that catches errors, the tokens outside each function whose errors a caller may catch.
+    pub uncaught: FxHashSet<SourcePlace>,
 }
 
 impl Analysis {
@@ -110,6 +113,7 @@ impl Analysis {
             printed.extend(self.code.printed_at(function).or(unknown).map(|at| (function.range.clone(), at)));
         }
         uses.only_called.retain(|place| !constructed.contains(place));
+        uses.uncaught = self.uncaught_tokens(script);
         uses.has_text = !printed.is_empty();
         if !printed.is_empty() {
             uses.in_text = program.study(|semantic| {
@@ -125,6 +129,25 @@ impl Analysis {
             })?;
         }
         Ok(uses)
+    }
+
+    fn uncaught_tokens(&self, script: usize) -> FxHashSet<SourcePlace> {
+        let (graph, code) = (&self.solver.graph, &self.programs[script].code);
+        if !self.calls.is_caught.contains(&true) || self.reach.unknown_code.is_some() {
+            return FxHashSet::default();
+        }
+        let functions = graph.functions.iter().filter(|it| it.script == script && self.calls.is_caught[it.region]);
+        let mut ranges: Vec<_> = functions.map(|it| (it.range.start, it.range.end)).collect();
+        ranges.sort_unstable();
+        let (mut ranges, mut caught_until) = (ranges.into_iter().peekable(), 0);
+        let (mut caught, mut others) = (FxHashSet::default(), FxHashSet::default());
+        for start in code.marks.iter().map(|mark| mark.start as usize) {
+            while let Some((_, end)) = ranges.next_if(|range| range.0 <= start) {
+                caught_until = caught_until.max(end);
+            }
+            if start < caught_until { &mut caught } else { &mut others }.extend(code.origin(start).map(source_place));
+        }
+        &others - &caught
     }
 
     /// Each global that live code reads and that nothing defines, with its first use.

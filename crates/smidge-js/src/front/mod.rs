@@ -7,6 +7,7 @@ pub(crate) mod classic;
 pub(crate) mod constant;
 pub(crate) mod debugging;
 pub(crate) mod functions;
+pub(crate) mod joined_sources;
 pub(crate) mod literals;
 pub(crate) mod markers;
 pub(crate) mod namespaces;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 /// The first words of the decisions that inlining makes, and of those with which golfing moves code.
-const INLINING_DECISIONS: [&str; 3] = ["constant", "expand", "move"];
+const INLINING_DECISIONS: [&str; 5] = ["ahead", "split", "constant", "expand", "move"];
 const MOVING_DECISIONS: [&str; 11] =
     ["bitwise", "count", "forward", "forwarding", "global", "globals", "halve", "merging", "raise", "sink", "types"];
 /// Each family of golfing rewrites, by the decision that turns it off.
@@ -70,6 +70,10 @@ macro_rules! choices {
                 changed
             }
 
+            fn differences(&self, other: &Self) -> usize {
+                0 $(+ usize::from(self.$field != other.$field))*
+            }
+
             /// These choices, with what `changed` has changed against `base`.
             pub fn with_change(&self, base: &Self, changed: &Self) -> Self {
                 Self {
@@ -89,7 +93,7 @@ choices! {
         /// How many of the first letters are left to local variables, so that functions look alike.
         local_letters: u8 = [12, 7],
         /// How many of the next letters are the names of the most used globals.
-        global_letters: u8 = [42, 14, 6, 3],
+        global_letters: u8 = [42, 14, 6, 0],
         /// How many of the other globals share a first letter.
         run_length: u8 = [26, 15, 7],
         /// `a && b();` or `if (a) b();`.
@@ -98,6 +102,10 @@ choices! {
         braces: bool = [false, true],
         /// `{ a() }` or `{ a(); }`.
         last_semicolons: bool = [false, true],
+        /// `let a = 1, b = 2` or `let a = 1; let b = 2`.
+        split_declarations: bool = [false, true],
+        /// `2 * a` or `a * 2`.
+        constants_last: bool = [false, true],
         /// `a => a` or `(a) => a`.
         parenthesised_parameters: bool = [false, true],
         /// `new A` or `new A()`.
@@ -131,7 +139,7 @@ choices! {
         /// The longest constant that is written out at each of several uses. 0 leaves every constant alone.
         constant_length: u8 = [8, 4, 30],
         /// How many characters the copies of a tiny function may add.
-        expansion: u8 = [12, 1, 40],
+        expansion: u8 = [12, 1, 100],
         /// Whether a function, class or literal that is used once moves to its use.
         single_uses: bool = [true, false],
         /// Whether an opened function's variables get a block of their own.
@@ -146,6 +154,10 @@ choices! {
         parameters: bool = [true],
         /// Whether `let a = b` makes `b` of each `a`.
         aliases: bool = [true, false],
+        /// Whether the value of a variable with one use moves there.
+        forwards: bool = [true, false],
+        /// Whether a member that is always one constant is written out.
+        constant_members: bool = [true, false],
     }
     prepared {
         /// Which names in shaders are shortened.
@@ -162,20 +174,53 @@ impl Choices {
     pub fn for_packing() -> Self {
         Self {
             alphabet: Alphabet::Capitals,
-            global_letters: 6,
+            local_letters: 7,
+            global_letters: 0,
             run_length: 15,
+            braces: true,
+            constant_length: 30,
+            expansion: 100,
             if_statements: true,
             last_semicolons: true,
             parenthesised_parameters: true,
             parenthesised_new: true,
             plain_numbers: true,
+            split_declarations: true,
+            constants_last: true,
             ..Self::default()
         }
+    }
+
+    /// How many of these choices are ones that hardly ever help the model, and so only a long search tries.
+    pub fn long_shots(&self) -> usize {
+        let usual = Self::for_packing();
+        let likely = Self {
+            local_letters: self.local_letters,
+            run_length: self.run_length,
+            braces: self.braces,
+            while_loops: self.while_loops,
+            order: self.order,
+            methods_by_likeness: self.methods_by_likeness,
+            constant_length: self.constant_length,
+            own_blocks: self.own_blocks,
+            hashing: self.hashing,
+            global_letters: if self.global_letters <= 6 { self.global_letters } else { usual.global_letters },
+            expansion: if self.expansion > 1 { self.expansion } else { usual.expansion },
+            quote: if self.quote == Quote::Single { usual.quote } else { self.quote },
+            ..usual
+        };
+        self.differences(&likely)
     }
 
     fn flipped_among(&self, kinds: &[&str]) -> BTreeSet<String> {
         let is_among = |decision: &&String| kinds.contains(&decision.split(' ').next().unwrap_or_default());
         self.flipped.iter().filter(is_among).cloned().collect()
+    }
+
+    /// The same without those that only its closing steps read.
+    pub(super) fn for_rounds(&self) -> Self {
+        let Self { order, methods_by_likeness, variables_as_parameters, .. } = Self::default();
+        Self { order, methods_by_likeness, variables_as_parameters, ..self.for_inlining() }
     }
 
     /// Only the choices that inlining and the first half of golfing read.
@@ -209,6 +254,7 @@ impl Choices {
             && self.join_declarations
             && self.math != MathMembers::Destructured
             && !(self.braces || self.last_semicolons || self.strict_equality || self.while_loops)
+            && !(self.split_declarations || self.constants_last)
             && !(self.if_statements || self.less_than || self.parenthesised_parameters)
     }
 
@@ -218,10 +264,16 @@ impl Choices {
         let Self { alphabet, local_letters, global_letters, run_length, .. } = Self::default();
         let unspelled = self.for_inlining().with_change(&Self::default(), &self.for_preparation());
         vec![
-            ("single uses", Self { single_uses: false, ..own() }),
+            ("single uses", Self { single_uses: false, forwards: false, ..own() }),
             (
                 "constants and aliases",
-                Self { constant_length: 0, aliases: false, math: MathMembers::AsWritten, ..own() },
+                Self {
+                    constant_length: 0,
+                    aliases: false,
+                    constant_members: false,
+                    math: MathMembers::AsWritten,
+                    ..own()
+                },
             ),
             ("tiny functions", Self { expansion: 0, ..own() }),
             ("constant objects", Self { objects: Objects::Whole, ..own() }),

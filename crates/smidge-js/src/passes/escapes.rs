@@ -13,7 +13,8 @@ use smidge_source::Error;
 
 use super::Environment;
 use super::doubts::{self, Doubt};
-use super::properties::Renamed;
+use super::globals::NewGlobals;
+use super::properties::{MemberMarks, Renamed};
 use crate::analysis::globals::declaration;
 use crate::analysis::{Effects, FunctionUses, Reach};
 use crate::platform::Traits;
@@ -25,7 +26,9 @@ use crate::{Declaration, Goal};
 pub(super) struct Knowledge {
     reach: Reach,
     effects: Arc<Effects>,
+    marks: Arc<MemberMarks>,
     functions: Arc<FunctionUses>,
+    new_globals: NewGlobals,
     pub needs_strict_mode: bool,
 }
 
@@ -34,6 +37,8 @@ impl Knowledge {
         Ok(Self {
             reach: page.analysis.reach().clone(),
             effects: page.effects.clone(),
+            marks: page.marks.clone(),
+            new_globals: page.new_globals.clone(),
             functions: Arc::new(page.analysis.function_uses(script)?),
             needs_strict_mode: page.analysis.strictness[script].is_some(),
         })
@@ -50,6 +55,8 @@ pub(super) struct Escapes {
     pub only_named: BTreeSet<String>,
     /// Variables that may be renamed, but whose value or timing the plain code does not show.
     pub opaque: BTreeSet<String>,
+    /// Variables that the source did not declare, and assigns before it reads them.
+    pub undeclared: BTreeSet<String>,
     /// The starts of references that may throw, or may mean a property of a `with` object.
     pub unsure_references: BTreeSet<u32>,
     /// Names that no renamed top-level variable may take.
@@ -61,6 +68,7 @@ pub(super) struct Escapes {
     /// Other code may look through the properties of the global object.
     pub exposes_global_object: bool,
     pub effects: Arc<Effects>,
+    pub marks: Arc<MemberMarks>,
     pub functions: Arc<FunctionUses>,
 }
 
@@ -74,9 +82,12 @@ impl Escapes {
             exposes_global_object: reach.is_open(),
             taken_globals: environment.keep.iter().chain(&environment.reserved).chain(reach.names()).cloned().collect(),
             effects: effects.clone(),
+            marks: knowledge.marks.clone(),
+            undeclared: knowledge.new_globals.undeclared.clone(),
             functions: functions.clone(),
             ..Self::default()
         };
+        escapes.taken_globals.extend(knowledge.new_globals.given.iter().cloned());
         // `{__proto__}` makes a property, but `{__proto__: a}` sets the prototype.
         escapes.anywhere.extend(["arguments", "__proto__"].map(String::from));
 

@@ -14,6 +14,7 @@ pub enum Rewriting {
     WebglConstants,
     Hashing,
     Golfing,
+    Strings,
     Enums,
     Objects,
     Constants,

@@ -30,9 +30,22 @@ pub fn join(analysis: &Analysis, scripts: Range<usize>) -> Result<Vec<Joined>, E
         return Ok(vec![Joined { program: programs[scripts.start].clone(), parts: scripts, apart: None }]);
     }
     let mut runs: Vec<Run<'_>> = Vec::new();
-    for index in scripts {
+    let (mut index, mut forced) = (scripts.start, None);
+    while index < scripts.end {
         let script = Script::of(analysis, index)?;
-        let obstacle = runs.last().map(|run| run.obstacle(&script, analysis));
+        let obstacle =
+            forced.take().map_or_else(|| runs.last().map(|run| run.obstacle(&script, analysis)), |it| Some(Some(it)));
+        // The strict scripts at the end of a sloppy run may as well start the next, and there are often many.
+        if let Some(Some(clash @ (MODES, _))) = obstacle.filter(|_| script.is_strict)
+            && let Some(run) = runs.last_mut().filter(|run| run.strict_start < index && run.parts.end == index)
+        {
+            let length = |part: Range<usize>| programs[part].iter().map(|it| it.text().len()).sum::<usize>();
+            if length(run.strict_start..index) > length(run.parts.start..run.strict_start) {
+                (index, run.parts.end, forced) = (run.strict_start, run.strict_start, Some(clash));
+                continue;
+            }
+        }
+
         if obstacle != Some(None) {
             let apart = obstacle.flatten().filter(|&(why, _)| why != MODULE).map(|(why, at)| {
                 let file = programs[index].code.sources.first().map(|source| file_name(source.path()));
@@ -42,11 +55,13 @@ pub fn join(analysis: &Analysis, scripts: Range<usize>) -> Result<Vec<Joined>, E
             runs.push(Run::new(analysis, index, apart));
         }
         runs.last_mut().expect("there is a run").take(script, analysis);
+        index += 1;
     }
     Ok(runs.into_iter().map(|run| run.finish(programs)).collect())
 }
 
 const MODULE: &str = "it is a module";
+const MODES: &str = "one script is sloppy, and another depends on being strict";
 
 /// Why two scripts must stay apart, and where.
 type Obstacle = (&'static str, At);
@@ -89,6 +104,8 @@ struct Run<'a> {
     declared: BTreeMap<&'a str, Declaration>,
     ends: Option<Obstacle>,
     has_sloppy_code: bool,
+    /// From this script on, all are strict.
+    strict_start: usize,
     needs_strict_mode: Option<At>,
 }
 
@@ -96,7 +113,16 @@ impl<'a> Run<'a> {
     fn new(analysis: &'a Analysis, start: usize, apart: Option<LeftAlone>) -> Self {
         let (declared, ends, has_sloppy_code, needs_strict_mode) = Default::default();
         let loading = analysis.loading();
-        Self { parts: start..start, apart, loading, declared, ends, has_sloppy_code, needs_strict_mode }
+        Self {
+            parts: start..start,
+            apart,
+            loading,
+            declared,
+            ends,
+            has_sloppy_code,
+            strict_start: start,
+            needs_strict_mode,
+        }
     }
 
     fn obstacle(&self, next: &Script, analysis: &Analysis) -> Option<Obstacle> {
@@ -116,7 +142,7 @@ impl<'a> Run<'a> {
             }
         };
         (self.ends.or(next.stands_alone))
-            .or(clash.map(|at| ("one script is sloppy, and another depends on being strict", at)))
+            .or(clash.map(|at| (MODES, at)))
             .or(self.loading.queues_microtask.map(|at| ("a promise's callback may run between two scripts", at)))
             .or_else(|| analysis.global_names[next.index].declared.iter().find_map(hoisted))
     }
@@ -127,7 +153,9 @@ impl<'a> Run<'a> {
         self.declared
             .extend(analysis.global_names[next.index].declared.iter().map(|(name, &kind)| (name.as_str(), kind)));
         self.ends = next.stands_alone.or(next.throws.map(|at| ("a script throws as it loads", at)));
-        self.has_sloppy_code |= !next.is_strict;
+        if !next.is_strict {
+            (self.has_sloppy_code, self.strict_start) = (true, self.parts.end);
+        }
         self.needs_strict_mode = self.needs_strict_mode.or(next.needs_strict_mode(analysis));
     }
 

@@ -16,6 +16,7 @@ mod doubts;
 mod enums;
 mod escapes;
 pub(crate) mod exemptions;
+mod globals;
 pub(crate) mod join;
 mod left_alone;
 mod lower;
@@ -23,6 +24,7 @@ mod original_names;
 pub(crate) mod properties;
 mod rename;
 mod spell;
+mod strings;
 mod tuned;
 mod webgl;
 
@@ -169,6 +171,11 @@ impl Renamed {
             && !analysis.solver.graph.constant_reads.is_empty()
         {
             edits.extend(webgl::inline_constants(analysis, &analysis.effects(|_| None), script));
+        }
+        if allows(Rewriting::Strings) {
+            edits.extend(
+                strings::shorten_tags(analysis, script).into_iter().chain(strings::trim_styles(analysis, script)),
+            );
         }
         let (program, knowledge) =
             (&self.program(script, edits).replace_literals(literals)?, &Knowledge::of(self, script)?);

@@ -1,7 +1,10 @@
 //! The built-in functions and prototypes that the analysis tells apart. `analysis/models` says what each function does.
 
+use smidge_source::is_among;
+
 use super::Traits;
 use super::members::TextArguments;
+use super::methods::STIRRING;
 
 /// A built-in prototype, and the values that inherit from it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,6 +110,8 @@ pub(crate) enum Builtin {
     Pick,
     Shift,
     Search,
+    /// The `set` of a typed array.
+    Overwrite,
     Slice,
     Reverse,
     Concat,
@@ -139,7 +144,38 @@ pub(crate) enum Builtin {
     Race,
 }
 
+/// What a call of a built-in function may do, besides reading its object and its arguments.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Conduct {
+    /// It changes elements, or something of the browser's.
+    pub writes: bool,
+    pub calls_arguments: bool,
+}
+
 impl Builtin {
+    /// `None` if it may do more than that. `name` tells apart the functions that share a model.
+    pub fn conduct(self, name: &str) -> Option<Conduct> {
+        use Builtin::*;
+        let (writes, calls_arguments) = match self {
+            Inert | Search | MapHas | Pick => (is_among(name, "captureStackTrace delete clear pop"), false),
+            Number | String | Array | TypedArray | Map | Set | Of | Keys | Values | Entries | MapGet => (false, false),
+            GivesDigits | GivesString | Trim | ToString | Split | Slice | Concat | Join | Flat => (false, false),
+            Visit | Find | Filter | Transform | FlatMap | Reduce | From | MapVisit => (false, true),
+            Push | Splice | Fill | Shift | Reverse | Overwrite | MapSet | SetAdd | Random => (true, false),
+            Timer | GivesData => (true, false),
+            Log | Warn | Assert | GetContext | SetStyle | SetAttribute(_) => (true, false),
+            Sort | Replace => (true, true),
+            Browser(traits) | TakesText(traits, _) => {
+                let runs_code = [Traits::DISPATCHES, Traits::WRITES_DOCUMENT, Traits::TAKES_ANYTHING];
+                let calls = traits.has(Traits::TAKES_OPTIONS) && !traits.has(Traits::SCHEDULES);
+                (!runs_code.into_iter().any(|it| traits.has(it)) && !is_among(name, STIRRING))
+                    .then_some((true, calls))?
+            }
+            _ => return None,
+        };
+        Some(Conduct { writes, calls_arguments })
+    }
+
     pub fn has_members(self) -> bool {
         use Builtin::*;
         matches!(self, Object | Array | TypedArray | Map | Set | Promise | Error | Symbol | String | Number)
@@ -160,7 +196,10 @@ impl Builtin {
         matches!(self, Browser(_) | TakesText(..) | GetContext | GetAttribute | GetStyle)
             || matches!(self, Visit | Find | Filter | Transform | FlatMap | Sort | MapVisit | Promise | Then | Catch)
             || matches!(self, SetAttribute(_) | SetStyle | Inert | Number | String | Function)
-            || matches!(self, Eval | Timer | Error | Warn | Log | Assert | Call | Apply | Bind | Join | Raw | Search)
+            || matches!(
+                self,
+                Eval | Timer | Error | Warn | Log | Assert | Call | Apply | Bind | Join | Raw | Search | Overwrite
+            )
             || matches!(self, Array | Of | From | Push | Splice | Fill | With | Concat | Reduce | Next)
             || matches!(self, Keys | Values | Entries | Assign | Freeze | HasOwn | HasOwnProperty)
             || matches!(self, ReflectGet | ReflectSet | ReflectApply)

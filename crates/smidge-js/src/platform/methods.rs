@@ -15,6 +15,7 @@ pub(crate) const TIMERS: &str = "queueMicrotask requestAnimationFrame setInterva
 pub(crate) const INPUT: &str = "click contextmenu dblclick drag drop input key mouse pointer resize scroll touch wheel";
 /// What leads to an object of the browser's whose text or number can change, or changes it.
 pub(crate) const MUTABLE_TEXTS: &str = "URL URLSearchParams searchParams classList relList getSelection createRange \
+    encode getChannelData getImageData \
     DOMMatrix getTransform hash pushState replaceState setTime setDate setHours setMinutes setSeconds setMilliseconds \
     setMonth setFullYear setYear setUTCDate setUTCHours setUTCMinutes setUTCSeconds setUTCMilliseconds setUTCMonth \
     setUTCFullYear";
@@ -33,6 +34,13 @@ pub(crate) const READING: &str = "Array Float32Array Float64Array Int32Array Int
 /// To set one of these may take the focus from an element, and so run a handler.
 pub(crate) const REPLACING: &str = "innerHTML innerText outerHTML outerText textContent";
 
+/// These may move the focused element, go to another part of the page or advance a request, and so run a handler.
+pub(crate) const STIRRING: &str =
+    "after append appendChild assign before insertAdjacentElement insertBefore open prepend replace send";
+
+/// To set one of these may go to another part of the page, and so run a handler.
+pub(crate) const NAVIGATING: &str = "hash href location pathname search";
+
 /// They make a string of their only argument, and so take a list of one string as well.
 pub(crate) const TAKE_TEXT: &str =
     "createElement getContext getElementById getExtension join querySelector querySelectorAll split write";
@@ -45,3 +53,8 @@ pub(crate) const GIVE_STRINGS: &str =
     "charAt fromCharCode join padEnd padStart repeat substr substring toFixed toLowerCase toString toUpperCase";
 
 pub(crate) const MATH_CONSTANTS: &str = "E LN10 LN2 LOG10E LOG2E PI SQRT1_2 SQRT2";
+
+/// The members that the window has in every browser, so that nothing uses one to test for a feature.
+pub(crate) const IN_EVERY_WINDOW: &str = "AudioContext addEventListener alert cancelAnimationFrame clearInterval clearTimeout \
+    confirm devicePixelRatio document getComputedStyle innerHeight innerWidth localStorage location matchMedia navigator \
+    performance prompt removeEventListener requestAnimationFrame setInterval setTimeout";

@@ -8,7 +8,7 @@ pub(crate) mod members;
 pub(crate) mod methods;
 
 pub(crate) use browser::Traits;
-pub(crate) use builtin::{Builtin, Class};
+pub(crate) use builtin::{Builtin, Class, Conduct};
 pub use contexts::Context;
 pub(crate) use members::Interface;
 pub use members::Sink;

@@ -118,10 +118,12 @@ pub fn assert_programs_survive<const VERSIONS: usize>(
 }
 
 /// The source, the source with its properties changed, and that minified.
-fn versions(source: &str, generator: &mut Generator<'_>) -> Result<[String; 3], Error> {
+pub fn versions(source: &str, generator: &mut Generator<'_>) -> Result<[String; 3], Error> {
     let properties = Properties::of(analysis(&[program(source)], &Page::default()), &Default::default());
-    let renamed = properties.apply(&generator.vary(PropertyChoices::COUNT, PropertyChoices::alternatives));
-    let output = finished(&renamed, &generator.vary(Choices::COUNT, Choices::alternatives))?;
+    let names = generator.vary(PropertyChoices::COUNT, PropertyChoices::alternatives);
+    let (renamed, choices) = (properties.apply(&names), generator.vary(Choices::COUNT, Choices::alternatives));
+    let is_late = generator.below(4) > 0;
+    let output = if is_late { finished_late(&properties, &names, &choices) } else { finished(&renamed, &choices) }?;
     Ok([source.to_owned(), renamed.programs()[0].text().to_owned(), output])
 }
 

@@ -9,6 +9,7 @@ mod golfing;
 mod inlining;
 mod linking;
 mod minifying;
+mod moving;
 mod oracle;
 mod positions;
 mod properties;

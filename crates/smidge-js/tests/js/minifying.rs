@@ -28,15 +28,18 @@ pub fn assert_all_behave(cases: &[&str]) {
             |prefix: &str| case.lines().find_map(|line| line.strip_prefix(prefix)).unwrap_or_default().to_owned();
         let (setup, after) = (line("// setup:"), line("// after:"));
         let scripts = [&setup, &after].into_iter().filter(|it| !it.is_empty()).map(|it| program(it)).collect();
-        let untouched = Renamed::untouched(analysis(&[program(case)], &Page { scripts, ..Page::default() }));
+        let page = analysis(&[program(case)], &Page { scripts, ..Page::default() });
+        let (untouched, properties) = (Renamed::untouched(page.clone()), Properties::of(page, &Default::default()));
         pages.push(vec![setup.clone(), (*case).to_owned(), after.clone()]);
-        for choices in every_choice() {
-            let output = finished(&untouched, &choices).unwrap_or_else(|error| panic!("{error}\n{case}"));
+        let outputs =
+            every_choice().into_iter().map(|choices| finished_late(&properties, &Default::default(), &choices));
+        for output in outputs.chain([finished(&untouched, &Choices::default())]) {
+            let output = output.unwrap_or_else(|error| panic!("{error}\n{case}"));
             assert!(fits_inline(&output), "{output}");
             pages.push(vec![setup.clone(), output, after.clone()]);
         }
     }
-    let (logs, size) = (run_pages(&pages), every_choice().len() + 1);
+    let (logs, size) = (run_pages(&pages), every_choice().len() + 2);
     let mut failures = Vec::new();
     for (pages, logs) in pages.chunks(size).zip(logs.chunks(size)) {
         if let Some(index) = logs.iter().position(|log| *log != logs[0]) {

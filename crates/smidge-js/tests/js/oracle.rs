@@ -47,6 +47,29 @@ pub fn finished(page: &Renamed, choices: &Choices) -> Result<String, Error> {
     Ok(prepared.finish(choices)?.program.text().to_owned())
 }
 
+/// The same for a page's first script as a build treats it, with placeholders for members until the end.
+pub fn finished_late(properties: &Properties, names: &PropertyChoices, choices: &Choices) -> Result<String, Error> {
+    let page = properties.marked().with_own_globals(&Exemptions::default())?;
+    let prepared = page.prepare(0, &Default::default(), &Environment::default(), choices)?;
+    Ok(prepared.finish_with(choices, &properties.names(names))?.program.text().to_owned())
+}
+
+/// The scripts of a page, which stay apart, through the whole optimiser.
+pub fn optimised(scripts: &[&str], choices: &Choices) -> Vec<String> {
+    let programs: Vec<Program> = scripts.iter().map(|code| program(code)).collect();
+    let properties = Properties::of(analysis(&programs, &Page::default()), &Default::default());
+    let page = properties.marked().with_own_globals(&Exemptions::default()).unwrap();
+    let mut programs = page.programs();
+    for index in 0..programs.len() {
+        let mut environment = Environment::default();
+        let others = programs.iter().enumerate().filter(|&(other, _)| other != index);
+        others.for_each(|(_, other)| environment.add(&other.global_names().unwrap()));
+        let prepared = page.prepare(index, &Default::default(), &environment, choices).unwrap();
+        programs[index] = prepared.finish_with(choices, &properties.names(&Default::default())).unwrap().program;
+    }
+    programs.iter().map(|program| program.text().to_owned()).collect()
+}
+
 pub fn minified(program: &Program) -> String {
     minify(program, &Environment::default(), &Choices::default()).unwrap().text().to_owned()
 }

@@ -122,7 +122,7 @@ fn every_known_method_has_an_alias_of_its_own() {
          for (let name of {methods:?}) WebGLRenderingContext.prototype[name] = () => name;
          document.createElement = () => ({{ getContext: () => new WebGLRenderingContext }})"
     );
-    let calls: String = methods.iter().map(|method| format!("console.log(gl.{method}() === '{method}');")).collect();
+    let calls: String = methods.iter().map(|method| format!("console.log(gl.{method}());")).collect();
     let game = format!(
         "const gl = document.createElement('canvas').getContext(document.title); console.log([{}].length); {calls}",
         interfaces.join(",")

@@ -145,7 +145,7 @@ impl<'a> Collector<'_, 'a> {
         })
     }
 
-    fn constant_symbol(&self, name: &IdentifierReference<'a>) -> Option<SymbolId> {
+    pub(super) fn constant_symbol(&self, name: &IdentifierReference<'a>) -> Option<SymbolId> {
         let scoping = self.semantic.scoping();
         let is_constant =
             |symbol: &SymbolId| scoping.symbol_redeclarations(*symbol).is_empty() && !self.mutated.contains(symbol);

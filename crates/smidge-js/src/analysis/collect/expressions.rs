@@ -125,6 +125,21 @@ impl<'a> Collector<'_, 'a> {
         self.graph.use_as(value, Sink::Inspected);
     }
 
+    /// The value is tested for being equal to each of the `others`.
+    pub(super) fn compared<'e>(&mut self, one: &Expression<'a>, others: impl Iterator<Item = &'e Expression<'a>>)
+    where
+        'a: 'e,
+    {
+        let value = self.value(one);
+        for other in others {
+            let against = self.value(other);
+            self.locate(one.span());
+            self.graph.use_for(value, Purpose::ComparedWith(against));
+            self.locate(other.span());
+            self.graph.use_for(against, Purpose::ComparedWith(value));
+        }
+    }
+
     pub(super) fn wait_for(&mut self, value: Var) -> Var {
         let at = self.graph.at;
         self.graph.here().queues_microtask.get_or_insert(at);
@@ -258,6 +273,9 @@ impl<'a> Collector<'_, 'a> {
             let key = self.key(&property.key, property.shorthand);
             let removal = self.is_inert(&property.value).then_some(property.span.start as usize..end as usize);
             self.define(key, removal, "");
+            if let Key::Written(site) = key {
+                self.graph.sites[site].is_initial = true;
+            }
             let value = match &property.value {
                 Expression::FunctionExpression(function) if property.method || property.kind != PropertyKind::Init => {
                     self.method(function, object)
@@ -383,6 +401,7 @@ impl<'a> Collector<'_, 'a> {
             operator if operator.is_equality() && sides.iter().any(|side| side.is_null_or_undefined()) => {
                 sides.into_iter().for_each(|side| _ = self.value(side));
             }
+            operator if operator.is_equality() => self.compared(&binary.left, std::iter::once(&binary.right)),
             _ => sides.into_iter().for_each(|side| self.inspected(side)),
         }
         self.graph.just(NUMBER)

@@ -76,6 +76,7 @@ impl<'a> Collector<'_, 'a> {
         let returned = self.graph.var();
         self.context.returned = returned;
         self.graph.here().defers_errors = is_async || is_generator;
+        self.graph.here().is_generator = is_generator;
         self.graph.here().has_effects |= is_async || is_generator;
         let value = if is_generator {
             let items = if is_async { self.graph.derive(returned, Action::Await) } else { returned };
@@ -235,6 +236,7 @@ impl<'a> Collector<'_, 'a> {
                 _ => self.graph.give_up(Reason::Syntax),
             }
         }
+        self.note_initial_members(class);
         (self.last_function, self.is_always_strict) = (id, was_always_strict);
         value
     }

@@ -3,6 +3,7 @@
 mod calls;
 mod copies;
 mod expressions;
+mod fields;
 mod functions;
 mod narrowing;
 mod patterns;

@@ -34,9 +34,7 @@ impl<'a> Visit<'a> for Collector<'_, 'a> {
 
     fn visit_switch_statement(&mut self, statement: &SwitchStatement<'a>) {
         let tests = statement.cases.iter().filter_map(|case| case.test.as_ref());
-        for compared in std::iter::once(&statement.discriminant).chain(tests) {
-            self.inspected(compared);
-        }
+        self.compared(&statement.discriminant, tests);
         statement.cases.iter().for_each(|case| self.visit_statements(&case.consequent));
     }
 

@@ -31,6 +31,8 @@ pub(crate) struct Slot {
     pub is_guarded: bool,
     /// Code may use it without naming it in the text.
     pub is_keyed: bool,
+    /// The same, where that code may also be the language itself.
+    pub is_unnamed: bool,
     /// A key that is not known, or unknown code, may have set it.
     pub is_written_blindly: bool,
     pub first_used: At,
@@ -49,6 +51,17 @@ pub(crate) enum Form {
     Shorthand,
 }
 
+impl Form {
+    /// The text that puts `name` in the place of `old`.
+    pub fn spell(self, name: &str, old: &str) -> String {
+        match self {
+            Self::Bare => name.to_owned(),
+            Self::Quoted => format!("\"{name}\""),
+            Self::Shorthand => format!("{name}:{old}"),
+        }
+    }
+}
+
 /// One place in a script that names a property.
 #[derive(Default)]
 pub(crate) struct Site {
@@ -64,6 +77,8 @@ pub(crate) struct Site {
     pub is_accessor: bool,
     /// It is the target of an assignment.
     pub is_assigned: bool,
+    /// It gives a new object the member before other code can see that object.
+    pub is_initial: bool,
 }
 
 impl Site {
@@ -131,6 +146,7 @@ pub(crate) struct Region {
     pub is_tried: bool,
     /// An error in it rejects a promise, or is thrown where a generator is resumed.
     pub defers_errors: bool,
+    pub is_generator: bool,
     /// It changes something that outlives it, or may throw.
     pub has_effects: bool,
     pub queues_microtask: Option<At>,

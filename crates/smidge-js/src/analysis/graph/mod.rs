@@ -153,6 +153,8 @@ pub(crate) struct Graph {
     pub odd_keys: Var,
     /// What the program's own `toString` and `valueOf` give.
     pub converted: Var,
+    /// The URLs whose files the code gets as data, as from `fetch`.
+    pub requested: Var,
     pub tuples: FxHashMap<Value, Tuple>,
     pub spellings: Vec<Spelling>,
     names: FxHashMap<Spelling, Name>,
@@ -184,6 +186,7 @@ impl Graph {
         let mut graph = Self { is_coarse, ..Self::default() };
         graph.var();
         (graph.thrown, graph.odd_keys, graph.converted) = (graph.var(), graph.var(), graph.var());
+        graph.requested = graph.var();
         for spelling in [Spelling::Unspelt(ELEMENTS), Spelling::Unspelt(KEYS), Spelling::Containing(String::new())] {
             graph.intern(spelling);
         }

@@ -76,6 +76,8 @@ pub(crate) enum Purpose {
     Attribute(Var),
     /// A key of the objects or maps in this variable.
     KeyOf(Var),
+    /// It is tested for being equal to what this variable holds.
+    ComparedWith(Var),
 }
 
 impl Made {

@@ -58,6 +58,9 @@ impl Model<'_> {
         for (place, &argument) in self.frame.parameters.iter().chain([&self.frame.rest]).enumerate() {
             if text.places.contains(&place) || text.takes_any_number() {
                 self.graph.use_as(argument, text.sink);
+                if text.sink == Sink::Url {
+                    self.graph.flow(argument, self.graph.requested);
+                }
                 // A `Request` may stand for a URL, and a node for a text.
                 others.push(self.graph.derive(argument, Action::Objects));
             } else {

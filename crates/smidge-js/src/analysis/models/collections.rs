@@ -55,7 +55,7 @@ impl Model<'_> {
                 self.graph.use_for(first, Purpose::KeyOf(this));
                 if builtin == Builtin::MapGet { elements } else { number }
             }
-            Builtin::Search => {
+            Builtin::Search | Builtin::Overwrite => {
                 self.elements(first);
                 self.graph.use_as(first, Sink::Inspected);
                 self.graph.use_as(elements, Sink::Inspected);

@@ -50,6 +50,8 @@ pub(crate) struct Solver {
     pub outcomes: FxHashMap<Value, Var>,
     /// What a key that fits a pattern may read from an object.
     pub matches: FxHashMap<(Value, Name), Var>,
+    /// Those of them whose object is a WebGL context, which has none of the other browser objects' strings.
+    pub context_matches: FxHashSet<Var>,
     /// What the browser gives where it gives an object: its own, and instances of classes that extend its own.
     pub platform_objects: Var,
     /// What the browser gives where it may give anything: data, and what it was given to keep.
@@ -72,7 +74,7 @@ pub(crate) struct Solver {
     /// In such a page, the browser's objects that an unknown value may be.
     escaped: Var,
     /// The program gives a collection, a primitive or one of the browser's objects an iterator of its own.
-    has_own_iterators: bool,
+    pub has_own_iterators: bool,
     exposed_functions: Vec<(FunctionId, At)>,
     /// The names that the program gives to the prototypes of the browser's classes.
     extensions: FxHashSet<Name>,

@@ -66,6 +66,7 @@ impl Solver {
 
     pub fn access_pinned(&mut self, value: Value, name: Name, access: Access, reason: Reason) {
         if let Some(slot) = self.access(value, name, access) {
+            self.graph.slots[slot].is_unnamed = true;
             self.pin(slot, reason);
         }
     }
@@ -89,7 +90,7 @@ impl Solver {
         }
         self.note_access(value, name, access);
         let (slot, values) = if self.graph.is_pattern(name) && !is_write {
-            (None, self.matching(object, name))
+            (None, self.matching(if self.graph.kind(value).is_webgl_context() { value } else { object }, name))
         } else {
             let slot = self.slot(object, name);
             (Some(slot), self.graph.slots[slot].values)
@@ -128,6 +129,7 @@ impl Solver {
         }
         let values = self.graph.var();
         self.matches.insert((object, pattern), values);
+        self.context_matches.extend(self.graph.kind(object).is_webgl_context().then_some(values));
         self.sweep(object, Sweep::ReadMatching(pattern, values));
         values
     }

@@ -183,7 +183,11 @@ impl Solver {
             }
             Sweep::ReadMatching(pattern, to) if self.may_match(name, pattern) => {
                 self.pin(id, Reason::ComputedKey);
-                self.graph.flow(values, to);
+                if is_browsers && self.context_matches.contains(&to) {
+                    self.graph.rule(values, Action::Objects(to));
+                } else {
+                    self.graph.flow(values, to);
+                }
             }
             Sweep::WriteMatching(pattern, from) if self.may_match(name, pattern) && !is_builtin => {
                 self.pin(id, Reason::ComputedKey);

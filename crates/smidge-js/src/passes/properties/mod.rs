@@ -6,17 +6,22 @@
 //! A name in the text ties together all the slots that it may reach, and a group of slots is renamed unless one of
 //! them is *pinned*: something other than the text knows its name. Each way to name the groups is a few text edits.
 
+mod marking;
 mod naming;
 mod verdict;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use smidge_source::{Edit, Location, Place};
+use smidge_source::{Edit, Error, Location, Place};
 
-use crate::analysis::graph::Form;
+use super::exemptions::Exemptions;
+use super::globals::{NewGlobals, Takeover};
+use crate::analysis::graph::SiteId;
 use crate::analysis::{Analysis, Effects, Reason};
 use crate::{Program, PropertyMode};
+pub use marking::MemberNames;
+pub(super) use marking::{MemberMarks, unused_prefix};
 pub use naming::PropertyChoices;
 use verdict::Verdict;
 
@@ -44,6 +49,8 @@ pub struct Renamed {
     pub(super) edits: Vec<Vec<Edit>>,
     /// By the new names.
     pub(super) effects: Arc<Effects>,
+    pub(super) marks: Arc<MemberMarks>,
+    pub(super) new_globals: NewGlobals,
 }
 
 impl Properties {
@@ -57,18 +64,40 @@ impl Properties {
     /// The scripts without their unused members, and with the names that `choices` gives.
     pub fn apply(&self, choices: &PropertyChoices) -> Renamed {
         let (verdict, names) = (&self.verdict, naming::assign(&self.verdict, choices));
+        let named = verdict.properties.iter().zip(&names).filter_map(|(it, name)| Some((&it.places, name.as_ref()?)));
+        let sites = named.flat_map(|(sites, name)| sites.iter().map(|&site| (site, name.clone())));
+        let effects = self.analysis.effects(|group| names[*verdict.owners.get(&group)?].as_deref());
+        self.renamed(sites.collect(), choices.removes_unused(), effects, MemberMarks::default())
+    }
+
+    /// The same with placeholders, which let the passes do more. They get their [`Self::names`] at the end.
+    pub fn marked(&self) -> Renamed {
+        let (marks, sites, groups) = MemberMarks::give(&self.analysis, &self.verdict);
+        self.renamed(sites, true, self.analysis.effects(|group| groups.get(&group).map(String::as_str)), marks)
+    }
+
+    pub fn names(&self, choices: &PropertyChoices) -> MemberNames {
+        let names = self.verdict.properties.iter().zip(naming::assign(&self.verdict, choices));
+        MemberNames(names.filter_map(|(property, name)| Some((property.name.clone(), name?))).collect())
+    }
+
+    fn renamed(&self, names: Vec<(SiteId, String)>, removes: bool, effects: Effects, marks: MemberMarks) -> Renamed {
+        let graph = &self.analysis.solver.graph;
         let mut edits: Vec<Vec<Edit>> = vec![Vec::new(); self.analysis.programs.len()];
-        for (script, edit) in verdict.removals.iter().filter(|_| choices.removes_unused()) {
+        for (script, edit) in self.verdict.removals.iter().filter(|_| removes) {
             edits[*script].push(edit.clone());
         }
-        for (property, name) in verdict.properties.iter().zip(&names) {
-            let Some(name) = name else { continue };
-            for (script, range, form) in &property.places {
-                edits[*script].push((range.clone(), spell(name, &property.name, *form)));
-            }
+        for (site, name) in names {
+            let site = &graph.sites[site];
+            edits[site.script].push((site.range.clone(), site.form.spell(&name, graph.word(site.name))));
         }
-        let effects = self.analysis.effects(|group| names[*verdict.owners.get(&group)?].as_deref());
-        Renamed { analysis: self.analysis.clone(), edits, effects: Arc::new(effects) }
+        Renamed {
+            analysis: self.analysis.clone(),
+            edits,
+            effects: Arc::new(effects),
+            marks: Arc::new(marks),
+            new_globals: NewGlobals::default(),
+        }
     }
 
     /// Those with the most text first.
@@ -83,8 +112,18 @@ impl Renamed {
         Self {
             edits: vec![Vec::new(); analysis.programs.len()],
             effects: Arc::new(analysis.effects(|_| None)),
+            marks: Arc::default(),
+            new_globals: NewGlobals::default(),
             analysis,
         }
+    }
+
+    /// With the globals that only the scripts know taken over.
+    pub fn with_own_globals(mut self, exemptions: &Exemptions) -> Result<Self, Error> {
+        let mut takeover = Takeover::of(&self.analysis, exemptions)?;
+        self.new_globals = std::mem::take(&mut takeover.names);
+        takeover.add_to(&mut self.edits, &self.analysis);
+        Ok(self)
     }
 
     pub fn programs(&self) -> Vec<Program> {
@@ -97,16 +136,8 @@ impl Renamed {
         if edits.is_empty() {
             return program.clone();
         }
-        // Of two that start together, the outer one applies.
-        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.end));
+        // Of two that start together, the outer one applies. An insertion goes ahead of both.
+        edits.sort_by_key(|(range, _)| (!range.is_empty(), std::cmp::Reverse(range.end)));
         program.edited(edits)
-    }
-}
-
-fn spell(name: &str, old: &str, form: Form) -> String {
-    match form {
-        Form::Bare => name.to_owned(),
-        Form::Quoted => format!("\"{name}\""),
-        Form::Shorthand => format!("{name}:{old}"),
     }
 }

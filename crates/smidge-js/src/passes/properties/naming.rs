@@ -16,7 +16,7 @@ const LETTERS: &str = Alphabet::Abc.letters();
 /// The short names that strings, arrays and promises have, and the keywords.
 const TAKEN_EVERYWHERE: [&str; 5] = ["at", "do", "if", "in", "of"];
 
-/// Equivalent ways to name properties. The default packs best on most programs.
+/// Equivalent ways to name properties. The default suits deflate, and [`Self::for_packing`] the model.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PropertyChoices {
@@ -32,7 +32,7 @@ pub struct PropertyChoices {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Rename {
-    /// Only names that then vanish from the text. The packer has to learn the others anyway.
+    /// Only names that then vanish from the text.
     #[default]
     Vanishing,
     All,
@@ -54,6 +54,15 @@ enum Letters {
 impl PropertyChoices {
     /// How many independent choices there are.
     pub const COUNT: usize = 3;
+
+    pub fn for_packing() -> Self {
+        Self { rename: Rename::All, ..Self::default() }
+    }
+
+    /// As [`Choices::long_shots`](crate::Choices::long_shots).
+    pub fn long_shots(&self) -> usize {
+        [self.unique, self.letters == Letters::Initials, self.rename == Rename::None].map(usize::from).iter().sum()
+    }
 
     /// These choices with the one at `index` changed in each possible way, for a tuner to try in turn.
     pub fn alternatives(&self, index: usize) -> Vec<Self> {
@@ -86,7 +95,7 @@ impl PropertyChoices {
         Self { rename: Rename::None, keep_unused: true, ..Self::default() }
     }
 
-    pub(super) fn removes_unused(&self) -> bool {
+    pub fn removes_unused(&self) -> bool {
         !self.keep_unused
     }
 

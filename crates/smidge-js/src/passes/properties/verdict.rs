@@ -21,7 +21,7 @@ const RESERVED: [&str; 8] =
 #[derive(Default)]
 pub(super) struct Property {
     pub name: String,
-    pub places: Vec<(usize, Range<usize>, Form)>,
+    pub places: Vec<SiteId>,
     /// The objects that it is looked up on. Properties that share one need different names.
     pub objects: Vec<Value>,
     /// The old name stays elsewhere in the text.
@@ -134,8 +134,7 @@ impl Verdict {
                     continue;
                 }
                 groups.extend(judge.group(id));
-                let site = &graph.sites[id];
-                property.places.push((site.script, site.range.clone(), site.form));
+                property.places.push(id);
             }
             property.is_also_kept = !kept.is_empty();
             verdict.kept.extend(judge.explain(&property.name, &kept));
@@ -269,7 +268,10 @@ impl Judge<'_> {
 
     fn removals(&self) -> Vec<(usize, Range<usize>, &'static str)> {
         let mut removals = Vec::new();
-        for function in self.graph.functions.iter().filter(|function| !function.is_live) {
+        // These two members tell a strict function from a sloppy one, and the directive is part of the body.
+        let tells_mode =
+            self.graph.sites.iter().any(|site| matches!(self.graph.word(site.name), "arguments" | "caller"));
+        for function in self.graph.functions.iter().filter(|it| !it.is_live && (it.is_sloppy || !tells_mode)) {
             removals.extend(function.body.clone().map(|(range, text)| (function.script, range, text)));
         }
         for site in &self.graph.sites {

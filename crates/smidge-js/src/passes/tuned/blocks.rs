@@ -10,6 +10,10 @@ use super::callable::{Call, Callable};
 use super::effects::Purity;
 use super::rewrite::{Pieces, Rewrite, enclosed, pieces, with_commas};
 use super::view::{View, is_list, is_top, variable_name};
+use crate::syntax::statements_of;
+
+/// Each early `return` that becomes an `else` nests the rest more deeply.
+const MOST_GUARDS: usize = 4;
 
 /// A function as statements.
 struct Opened {
@@ -53,11 +57,23 @@ fn statements<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> O
     if let Some(Statement::ReturnStatement(last)) = body.statements.last() {
         (end, opened.result) = (last.span.start, last.argument.as_ref().map(enclosed));
     }
-    opened.statements.extend(pieces![Span::new(body.span.start + 1, end), ";"]);
+    let is_unused = view.is_discarded(view.parent(function.node)) && opened.result.is_none();
+    let guards: Vec<_> =
+        body.statements.iter().filter(|it| is_unused && it.span().end <= end).filter_map(guard).collect();
+    let mut done = body.span.start + 1;
+    // `if (a) return; b()` becomes `if (a); else { b() }`.
+    for &(statement, exit) in &guards {
+        let rest = Span::new(exit.end, statement.end);
+        opened.statements.extend(pieces![Span::new(done, exit.start), ";", rest, "else{"]);
+        done = statement.end;
+    }
+    opened.statements.extend(pieces![Span::new(done, end), ";", "}".repeat(guards.len()).as_str()]);
     opened.hoists = body.statements.iter().any(|statement| matches!(statement, Statement::FunctionDeclaration(_)));
     for (_, kind) in view.inside(body.node_id(), AstKind::is_function_like) {
         match kind {
-            AstKind::ReturnStatement(exit) => opened.returns_early |= exit.span.start < end,
+            AstKind::ReturnStatement(exit) => {
+                opened.returns_early |= exit.span.start < end && guards.iter().all(|it| it.1 != exit.span)
+            }
             AstKind::VariableDeclaration(declaration) if declaration.kind.is_using() => return None,
             AstKind::VariableDeclaration(declaration) => opened.hoists |= declaration.kind.is_var(),
             AstKind::LabeledStatement(_) => return None,
@@ -68,7 +84,37 @@ fn statements<'a>(function: Callable<'a>, call: &Call<'a>, view: &View<'a>) -> O
     let has_block_function = view.tree(body.node_id()).any(|(node, kind)| {
         matches!(kind, AstKind::Function(inner) if inner.is_declaration()) && !is_top(view.parent_kind(node))
     });
-    (!has_block_function).then_some(opened)
+    // What follows a guard moves into a block, where earlier code could not see it.
+    let is_hidden = |symbol| {
+        let block = guards.iter().map(|it| it.0.end).rfind(|&start| start <= scoping.symbol_span(symbol).start);
+        block.is_some_and(|start| view.uses(symbol).any(|user| view.span(user).start < start))
+    };
+    let hides = !guards.is_empty()
+        && (opened.hoists || guards.len() > MOST_GUARDS || scoping.iter_bindings_in(function.scope).any(is_hidden));
+    (!has_block_function && !hides).then_some(opened)
+}
+
+/// For `if (a) return` and `if (a) { b(); return }`, the statement and its `return`.
+fn guard(statement: &Statement<'_>) -> Option<(Span, Span)> {
+    let Statement::IfStatement(test) = statement else { return None };
+    let last =
+        if let Statement::BlockStatement(block) = &test.consequent { block.body.last()? } else { &test.consequent };
+    let Statement::ReturnStatement(exit) = last else { return None };
+    (test.alternate.is_none() && exit.argument.is_none()).then_some((test.span, exit.span))
+}
+
+/// `{ { let a = b() } }` loses its inner braces.
+pub(super) fn unwrap(view: &View<'_>, rewrite: &mut Rewrite) {
+    for (_, kind) in
+        view.all().filter(|(_, kind)| matches!(kind, AstKind::FunctionBody(_) | AstKind::BlockStatement(_)))
+    {
+        if let [Statement::BlockStatement(block)] = statements_of(kind)
+            && view.scoping().iter_bindings_in(block.scope_id()).all(|symbol| !view.is_pinned(symbol))
+            && !block.body.iter().any(|it| matches!(it, Statement::FunctionDeclaration(_)))
+        {
+            rewrite.replace(block.span, pieces![";", Span::new(block.span.start + 1, block.span.end - 1)]);
+        }
+    }
 }
 
 /// Whether the code uses a name that is a keyword in an async function or a generator, and so cannot move into one.

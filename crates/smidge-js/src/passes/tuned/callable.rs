@@ -8,6 +8,7 @@ use oxc::semantic::{NodeId, ScopeId, SymbolId};
 use oxc::span::Span;
 use smidge_source::is_among;
 
+use super::facts::Member;
 use super::view::View;
 use crate::platform::members::is_handler;
 use crate::platform::methods::CALLERS;
@@ -34,6 +35,12 @@ pub(super) struct Call<'a> {
     pub callee: &'a Expression<'a>,
     pub arguments: Vec<&'a Expression<'a>>,
     pub is_new: bool,
+}
+
+/// Functions with all their calls. Each call may reach any of them.
+pub(super) struct Family<'a> {
+    pub functions: Vec<Callable<'a>>,
+    pub calls: Vec<Call<'a>>,
 }
 
 impl<'a> View<'a> {
@@ -140,6 +147,33 @@ impl<'a> View<'a> {
         };
         let leaks = function.names_itself || calls.iter().any(|call| call.is_new) && self.effects().reads_constructors;
         (!leaks).then_some(calls)
+    }
+
+    /// The functions and methods that nothing but plain calls can get at.
+    pub fn families(&self) -> Vec<Family<'a>> {
+        let alone = |function| Some(Family { functions: vec![function], calls: self.calls(function)? });
+        let of_member = |member: &Member| {
+            let functions =
+                member.functions.as_ref()?.iter().map(|&node| self.callable(node).filter(|it| !it.names_itself));
+            let calls =
+                member.reads.iter().map(|&read| self.call_of(read).filter(|it| !it.is_new && !self.is_in_chain(read)));
+            let is_closed =
+                !member.has_other_uses && member.writes.iter().all(|&it| self.is_discarded(self.parent(it)));
+            is_closed.then_some(Family {
+                functions: functions.collect::<Option<_>>()?,
+                calls: calls.collect::<Option<_>>()?,
+            })
+        };
+        let all = self.callables().filter_map(alone).chain(self.members().values().filter_map(of_member));
+        all.filter(|family| !family.functions.iter().any(|it| self.names_arguments(it.node))).collect()
+    }
+
+    /// Whether the member is a link of an optional chain.
+    pub fn is_in_chain(&self, member: NodeId) -> bool {
+        let mut around = self.semantic.nodes().ancestor_kinds(member);
+        let is_link =
+            |kind: &AstKind<'_>| kind.is_member_expression_kind() || matches!(kind, AstKind::CallExpression(_));
+        matches!(around.find(|it| !is_link(it)), Some(AstKind::ChainExpression(_)))
     }
 
     /// The name of the function or method that is called, if that is surely the language's or the browser's.

@@ -109,14 +109,3 @@ pub(super) fn drop_unused_math(view: &View<'_>, rewrite: &mut Rewrite) {
         }
     }
 }
-
-/// `Math.PI * 2;` is what the compressor leaves of an unused constant.
-pub(super) fn drop_idle(view: &View<'_>, rewrite: &mut Rewrite) {
-    for (_, kind) in view.all() {
-        if let AstKind::ExpressionStatement(statement) = kind
-            && view.purity(statement.expression.node_id()) == Purity::Constant
-        {
-            rewrite.replace(statement.span, pieces![";"]);
-        }
-    }
-}

@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::Expression;
-use oxc::semantic::{NodeId, SymbolId};
+use oxc::semantic::NodeId;
 use oxc::span::{GetSpan, Span};
 use oxc::syntax::operator::{BinaryOperator, LogicalOperator, UnaryOperator};
+
+use smidge_source::is_among;
 
 use super::effects::Purity;
 use super::rewrite::{Pieces, Rewrite, enclosed, pieces, with_commas};
 use super::view::{View, is_list, start_of};
+use crate::Platform;
 use crate::passes::choices::MathMembers;
+use crate::platform::methods::IN_EVERY_WINDOW;
 
 /// A member of `Math` that is used less often is not worth a variable.
 const LEAST_MATH_USES: usize = 4;
@@ -22,9 +26,7 @@ pub(super) fn choose(view: &View<'_>, rewrite: &mut Rewrite) {
             rewrite.replace(span, pieces);
         }
     }
-    for symbol in view.scoping().symbol_ids().filter(|_| view.choices.numbers_for_booleans) {
-        numbers_for_booleans(symbol, view, rewrite);
-    }
+
     if view.choices.math == MathMembers::Destructured {
         destructure_math(view, rewrite);
     }
@@ -42,6 +44,16 @@ fn form<'a>(node: NodeId, kind: AstKind<'a>, view: &View<'a>) -> Option<(Span, P
             Span::new(each.span.start, each.body.span().start),
             pieces!["while(", each.test.as_ref()?.span(), ")"],
         )),
+        // `a(), b();` becomes `a(); b();`.
+        AstKind::ExpressionStatement(statement)
+            if choices.if_statements
+                && !choices.sequences
+                && matches!(statement.expression, Expression::SequenceExpression(_)) =>
+        {
+            let Expression::SequenceExpression(list) = &statement.expression else { return None };
+            let all: Pieces = list.expressions.iter().flat_map(|it| as_statement(it, view)).collect();
+            Some((statement.span, if is_list(view.parent_kind(node)) { all } else { pieces!["{", all, "}"] }))
+        }
         // `a && b();` becomes `if (a) b();`.
         AstKind::ExpressionStatement(statement) if choices.if_statements => {
             let code = as_statement(&statement.expression, view);
@@ -59,6 +71,32 @@ fn form<'a>(node: NodeId, kind: AstKind<'a>, view: &View<'a>) -> Option<(Span, P
             let operator = if binary.operator.as_str().starts_with('!') { "!==" } else { "===" };
             let is_same = is_type && crate::syntax::string_value(&binary.right).is_some();
             is_same.then(|| (binary.span, pieces!["(", enclosed(&binary.left), operator, enclosed(&binary.right), ")"]))
+        }
+        // `2 * a` becomes `a * 2`.
+        AstKind::BinaryExpression(binary)
+            if choices.constants_last
+                && binary.left.is_number_literal()
+                && is_among(binary.operator.as_str(), "* & | ^") =>
+        {
+            let is_short =
+                !binary.right.is_number_literal() && !matches!(binary.right, Expression::BinaryExpression(_));
+            is_short.then(|| {
+                (binary.span, pieces!["(", enclosed(&binary.right), binary.operator.as_str(), binary.left.span(), ")"])
+            })
+        }
+        // `window.innerWidth` becomes `innerWidth`.
+        AstKind::StaticMemberExpression(member) if is_among(&member.property.name, IN_EVERY_WINDOW) => {
+            let name = member.property.name;
+            let is_bare = member.object.is_specific_id("window")
+                && view.variable(&member.object).is_none()
+                && view.prepared.platform == Platform::Browser
+                && !view.hides_built_ins()
+                && !view.is_deleted(node)
+                && !view.is_written(node)
+                && view.is_built_in("window")
+                && view.is_built_in(&name)
+                && view.scoping().find_binding(view.scope(node), name).is_none();
+            is_bare.then(|| (member.span, pieces![name.as_str()]))
         }
         // `a > b` becomes `b < a`.
         AstKind::BinaryExpression(binary) if choices.less_than => {
@@ -105,49 +143,6 @@ fn as_statement(expression: &Expression<'_>, view: &View<'_>) -> Pieces {
             pieces!["if(", choice.test.span(), ")", branch(&choice.consequent), "else ", otherwise]
         }
         _ => pieces![enclosed(expression), ";"],
-    }
-}
-
-/// `let a = !0; if (a) a = !1` becomes `let a = 1; if (a) a = 0`, when only the truth of `a` is ever asked.
-pub(super) fn numbers_for_booleans(symbol: SymbolId, view: &View<'_>, rewrite: &mut Rewrite) {
-    let mut values = Vec::new();
-    match view.semantic.symbol_declaration(symbol).kind() {
-        AstKind::VariableDeclarator(variable) if variable.id.is_binding_identifier() => values.extend(&variable.init),
-        AstKind::FormalParameter(parameter) if parameter.pattern.is_binding_identifier() => {
-            values.extend(parameter.initializer.as_deref());
-        }
-        _ => return,
-    }
-    for user in view.uses(symbol) {
-        match view.parent_kind(user) {
-            AstKind::AssignmentExpression(assignment) if view.is_written(user) && assignment.operator.is_assign() => {
-                values.extend(is_tested(view.parent(user), view).then_some(&assignment.right));
-            }
-            _ if is_tested(user, view) => {}
-            _ => return,
-        }
-    }
-    for value in values.into_iter().filter(|_| view.is_declared_once(symbol)) {
-        match view.text(value.node_id()) {
-            "!0" => rewrite.replace(value.span(), pieces!["1"]),
-            "!1" => rewrite.replace(value.span(), pieces!["0"]),
-            _ => {}
-        }
-    }
-}
-
-/// Whether nothing but the truth of the expression matters.
-pub(super) fn is_tested(node: NodeId, view: &View<'_>) -> bool {
-    let parent = view.parent(node);
-    match view.kind(parent) {
-        AstKind::IfStatement(_)
-        | AstKind::WhileStatement(_)
-        | AstKind::DoWhileStatement(_)
-        | AstKind::ForStatement(_) => true,
-        AstKind::UnaryExpression(unary) => unary.operator == UnaryOperator::LogicalNot,
-        AstKind::ConditionalExpression(choice) => choice.test.node_id() == node || is_tested(parent, view),
-        AstKind::LogicalExpression(either) => either.operator != LogicalOperator::Coalesce && is_tested(parent, view),
-        _ => view.is_discarded(node),
     }
 }
 

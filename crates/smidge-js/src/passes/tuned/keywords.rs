@@ -87,18 +87,22 @@ fn can_be_let(symbol: SymbolId, view: &View<'_>) -> bool {
 pub(super) fn prefer_var(view: &View<'_>, rewrite: &mut Rewrite) {
     let all = declarations(view, VariableDeclarationKind::Let);
     for (node, declaration) in all.filter(|_| view.choices.keyword == Keyword::Var) {
-        let place = view.parent_kind(node);
-        let is_global = !is_in_function(view.scope(node), view.scoping());
-        let is_head = matches!(place, AstKind::ForInStatement(_) | AstKind::ForOfStatement(_));
-        // In a block it is bound anew each time: that must not show, in a closure or as a fresh `undefined`.
-        let is_same = is_top(place)
-            || (is_head || declaration.declarations.iter().all(|variable| variable.init.is_some()))
-                && !symbols(declaration).any(|symbol| view.is_captured(symbol));
-        if is_same
-            && !(is_global && view.escapes().exposes_global_object)
-            && symbols(declaration).all(|symbol| !view.is_pinned(symbol) && view.is_ready(symbol))
-        {
+        if can_be_var(node, declaration, view) {
             rewrite.replace(Span::sized(declaration.span.start, 3), pieces!["var"]);
         }
     }
+}
+
+pub(super) fn can_be_var(node: NodeId, declaration: &VariableDeclaration<'_>, view: &View<'_>) -> bool {
+    let place = view.parent_kind(node);
+    let is_global = !is_in_function(view.scope(node), view.scoping());
+    let is_head = matches!(place, AstKind::ForInStatement(_) | AstKind::ForOfStatement(_));
+    // In a block it is bound anew each time: that must not show, in a closure or as a fresh `undefined`.
+    let is_same = is_top(place)
+        || (is_head || declaration.declarations.iter().all(|variable| variable.init.is_some()))
+            && !symbols(declaration).any(|symbol| view.is_captured(symbol));
+    is_same
+        && declaration.kind == VariableDeclarationKind::Let
+        && !(is_global && view.escapes().exposes_global_object)
+        && symbols(declaration).all(|symbol| !view.is_pinned(symbol) && view.is_ready(symbol))
 }

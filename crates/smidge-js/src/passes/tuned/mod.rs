@@ -6,15 +6,22 @@
 //! A pass looks at a [`View`] of the parsed text, and adds edits to a [`Rewrite`]. Variables have unique names until
 //! the end, so it can move code freely. It may leave spare parentheses and unused variables to the compressor.
 
+mod accesses;
 mod arrows;
 mod blocks;
 mod callable;
 mod console;
 mod constants;
+mod declarations;
 mod effects;
+mod facts;
+mod fields;
 mod forms;
+mod forward;
 mod golf;
+mod idle;
 mod keywords;
+mod members;
 mod names;
 mod objects;
 mod order;
@@ -24,6 +31,7 @@ mod rewrite;
 mod single_use;
 mod substitution;
 mod timeline;
+mod truth;
 mod view;
 
 use std::cell::RefCell;
@@ -36,6 +44,7 @@ use smidge_source::{Error, Mapped};
 
 use super::escapes::Escapes;
 use super::exemptions::{Exemptions, Rewriting};
+use super::properties::MemberNames;
 use super::{Choices, Environment, Golf, Unit, compress, spell};
 use crate::depth::Depth;
 use crate::{Context, Goal, Platform, Program, syntax};
@@ -52,15 +61,21 @@ type Step = (Rewriting, &'static [Pass]);
 const OPENING: &[Step] = &[(Rewriting::Spellings, &[keywords::prefer_let]), (Rewriting::Arrows, &[arrows::convert])];
 const INLINING: &[Step] = &[
     (Rewriting::Objects, &[objects::split]),
-    (Rewriting::Constants, &[constants::inline, constants::drop_unused_math, constants::drop_idle]),
+    (Rewriting::Constants, &[constants::inline, constants::drop_unused_math, fields::inline]),
+    (Rewriting::Peephole, &[idle::drop_statements, idle::drop_variables, idle::drop_members]),
     (Rewriting::Parameters, &[parameters::drop_needless]),
     (Rewriting::TinyFunctions, &[substitution::inline]),
     (Rewriting::SingleUses, &[single_use::inline]),
-    (Rewriting::SingleUses, &[blocks::open]),
+    (Rewriting::SingleUses, &[blocks::open, blocks::unwrap]),
+    (Rewriting::SingleUses, &[forward::forward]),
 ];
-const CLOSING: &[Step] =
-    &[(Rewriting::Parameters, &[parameters::absorb_variables]), (Rewriting::Order, &[order::arrange])];
-const SPELLING: &[Step] = &[(Rewriting::Spellings, &[keywords::prefer_var, forms::choose])];
+const CLOSING: &[Step] = &[
+    (Rewriting::Spellings, &[declarations::drop_empty_fields]),
+    (Rewriting::Parameters, &[parameters::absorb_variables]),
+    (Rewriting::Order, &[order::arrange]),
+];
+const SPELLING: &[Step] =
+    &[(Rewriting::Spellings, &[keywords::prefer_var, declarations::split, forms::choose, truth::use_numbers])];
 const MOST_ROUNDS: usize = 5;
 const MOST_KEPT: usize = 48;
 /// Golfing takes more than linear time, and no longer text fits a tiny budget.
@@ -80,8 +95,9 @@ pub struct Prepared {
     shim: Option<Context>,
     golf: Option<Golf>,
     exemptions: Exemptions,
-    /// The results of inlining, and of golfing, which many sets of choices share.
+    /// The results of inlining, of its closing steps and of golfing, which many sets of choices share.
     inlined: Stages,
+    closed: Stages,
     golfed: Stages,
 }
 
@@ -136,6 +152,7 @@ impl Prepared {
             golf: environment.golf.clone().filter(|_| is_small && environment.exemptions.allows(Rewriting::Golfing)),
             exemptions: environment.exemptions.clone(),
             inlined: Mutex::default(),
+            closed: Mutex::default(),
             golfed: Mutex::default(),
         }
     }
@@ -146,10 +163,16 @@ impl Prepared {
 
     /// `choices` must agree with those of the preparation in [`Choices::for_preparation`].
     pub fn finish(&self, choices: &Choices) -> Result<Minified, Error> {
-        self.depth.run(|| self.attempt(choices, Care::Trusting).or_else(|_| self.attempt(choices, Care::Checking)))
+        self.finish_with(choices, &MemberNames::default())
     }
 
-    fn attempt(&self, choices: &Choices, care: Care) -> Result<Minified, Error> {
+    /// The same with new names for the members that have placeholders.
+    pub fn finish_with(&self, choices: &Choices, members: &MemberNames) -> Result<Minified, Error> {
+        let attempt = |care| self.attempt(choices, members, care);
+        self.depth.run(|| attempt(Care::Trusting).or_else(|_| attempt(Care::Checking)))
+    }
+
+    fn attempt(&self, choices: &Choices, members: &MemberNames, care: Care) -> Result<Minified, Error> {
         if self.golf.is_some() {
             let start = || self.inlined(choices, care);
             let golfed = self.stage(&self.golfed, &choices.for_moving(), care, start, |run| run.golf())?;
@@ -159,19 +182,28 @@ impl Prepared {
         if !self.depth.is_tall() {
             run.take(SPELLING)?;
         }
+        run.code = run.code.edited(self.escapes.marks.edits(&run.code.text, members));
         run.print(false)?;
         run.code = spell::finish(&run.code, choices)?;
-        let program = Program::new(run.code.edited(run.look(names::give)?), Goal::Classic, self.platform);
+        let may_spell = self.exemptions.allows(Rewriting::Spellings) && !self.depth.is_tall();
+        let implicit = |view: &View<'_>| if may_spell { declarations::drop_implicit(view) } else { Vec::new() };
+        let edits = run.look(|view| [implicit(view), names::give(view)].concat())?;
+        let program = Program::new(run.code.edited(edits), Goal::Classic, self.platform);
         Ok(Minified { program, decisions: run.decisions.into_inner(), variables: Vec::new() })
     }
 
     fn inlined(&self, choices: &Choices, care: Care) -> Result<Stage, Error> {
         let start = || Ok(Stage { code: self.code.clone(), globals: Globals::default(), decisions: BTreeSet::new() });
-        self.stage(&self.inlined, &choices.for_inlining(), care, start, |run| {
-            if self.drops_console {
-                run.rewrite(&[&[console::drop_calls]])?;
-            }
-            if self.depth.is_tall() { Ok(()) } else { run.inline() }
+        let rounds = || {
+            self.stage(&self.inlined, &choices.for_rounds(), care, start, |run| {
+                if self.drops_console {
+                    run.rewrite(&[&[console::drop_calls]])?;
+                }
+                if self.depth.is_tall() { Ok(()) } else { run.inline() }
+            })
+        };
+        self.stage(&self.closed, &choices.for_inlining(), care, rounds, |run| {
+            if !self.depth.is_tall() && run.take(CLOSING)? { run.print(true) } else { Ok(()) }
         })
     }
 
@@ -227,9 +259,6 @@ impl Run<'_> {
             if !has_changed && round > 0 {
                 break;
             }
-            self.print(true)?;
-        }
-        if self.take(CLOSING)? {
             self.print(true)?;
         }
         Ok(())

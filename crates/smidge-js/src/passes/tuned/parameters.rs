@@ -1,11 +1,12 @@
 //! Drops the parameters that are unused or always the same, and turns leading variables into parameters.
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{FormalParameter, Statement};
+use oxc::ast::ast::{Expression, FormalParameter, Statement};
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::{GetSpan, Span};
+use rustc_hash::FxHashSet;
 
-use super::callable::Call;
+use super::callable::{Call, Callable, Family};
 use super::effects::Purity;
 use super::rewrite::{Piece, Pieces, Rewrite, enclosed, pieces, with_commas};
 use super::view::View;
@@ -16,29 +17,43 @@ const LONGEST_REPEATED: usize = 8;
 
 /// `let f = (a, b, c = 2) => a * c; f(1, 0); f(3, 0)` becomes `let f = a => a * 2; f(1); f(3)`.
 pub(super) fn drop_needless(view: &View<'_>, rewrite: &mut Rewrite) {
-    for function in view.callables().filter(|_| view.choices.parameters) {
-        if function.parameters.rest.is_some() || view.names_arguments(function.node) {
+    if !view.choices.parameters {
+        return;
+    }
+    let mut done = FxHashSet::default();
+    for Family { functions, calls } in view.families() {
+        if functions.iter().any(|function| function.parameters.rest.is_some()) {
             continue;
         }
-        let parameters = &function.parameters.items;
-        let calls = view.calls(function);
-        let mut is_kept = vec![true; parameters.len()];
-        if let Some(calls) = &calls {
-            for (index, parameter) in parameters.iter().enumerate() {
-                is_kept[index] = drop_one(parameter, index, calls, view, rewrite).is_none();
-            }
-            calls.iter().for_each(|call| drop_arguments(call, &is_kept, view, rewrite));
-        } else if view.is_callback(function.node) && !function.names_itself {
+        let count = functions.iter().map(|function| function.parameters.items.len()).max().unwrap_or(0);
+        let is_needed = |index: usize| {
+            let parameters = functions.iter().filter_map(|function| function.parameters.items.get(index));
+            let edits: Option<Vec<_>> = parameters.map(|it| without_parameter(it, index, &calls, view)).collect();
+            edits.iter().flatten().flatten().for_each(|(span, value)| rewrite.replace(*span, value.clone()));
+            edits.is_none()
+        };
+        let is_kept: Vec<bool> = (0..count).map(is_needed).collect();
+        calls.iter().for_each(|call| drop_arguments(call, &is_kept, view, rewrite));
+        functions.iter().for_each(|&function| keep_parameters(function, &is_kept, rewrite));
+        done.extend(functions.iter().map(|function| function.node));
+    }
+    for function in view.callables().filter(|it| !done.contains(&it.node) && view.is_callback(it.node)) {
+        if function.parameters.rest.is_none() && !function.names_itself && !view.names_arguments(function.node) {
+            let parameters = &function.parameters.items;
             let is_unused = |parameter: &&FormalParameter<'_>| {
                 parameter.initializer.is_none() && variable(parameter, view).is_some_and(|it| view.use_count(it) == 0)
             };
-            is_kept[parameters.len() - parameters.iter().rev().take_while(is_unused).count()..].fill(false);
+            let count = parameters.len() - parameters.iter().rev().take_while(is_unused).count();
+            keep_parameters(function, &Vec::from_iter((0..parameters.len()).map(|index| index < count)), rewrite);
         }
-        if is_kept.contains(&false) {
-            let kept = parameters.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
-            let list = with_commas(kept.map(|(it, _)| pieces![it.span]));
-            rewrite.replace(function.parameters.span, pieces!["(", list, ")"]);
-        }
+    }
+}
+
+fn keep_parameters(function: Callable<'_>, is_kept: &[bool], rewrite: &mut Rewrite) {
+    let kept = function.parameters.items.iter().zip(is_kept).filter(|(_, is_kept)| **is_kept);
+    if kept.clone().count() < function.parameters.items.len() {
+        let list = with_commas(kept.map(|(it, _)| pieces![it.span]));
+        rewrite.replace(function.parameters.span, pieces!["(", list, ")"]);
     }
 }
 
@@ -46,18 +61,18 @@ fn variable(parameter: &FormalParameter<'_>, view: &View<'_>) -> Option<SymbolId
     Some(parameter.pattern.get_binding_identifier()?.symbol_id()).filter(|&symbol| view.is_declared_once(symbol))
 }
 
-fn drop_one<'a>(
+/// The edits with which the function can do without the parameter.
+fn without_parameter<'a>(
     parameter: &FormalParameter<'a>,
     index: usize,
     calls: &[Call<'a>],
     view: &View<'a>,
-    rewrite: &mut Rewrite,
-) -> Option<()> {
+) -> Option<Vec<(Span, Pieces)>> {
     let symbol = variable(parameter, view)?;
     let default = parameter.initializer.as_ref().map(|value| value.node_id());
     let given = || calls.iter().map(|call| call.arguments.get(index).map(|argument| argument.node_id()));
     if view.use_count(symbol) == 0 {
-        return given().chain([default]).flatten().all(|value| view.is_droppable(value)).then_some(());
+        return given().chain([default]).flatten().all(|value| view.is_droppable(value)).then(Vec::new);
     }
 
     let text = |value: Option<NodeId>| value.map_or("void 0", |it| view.text(it));
@@ -73,16 +88,17 @@ fn drop_one<'a>(
         return None;
     }
     let written = value.map_or(pieces!["void 0"], |value| vec![Piece::Verbatim(view.span(value))]);
-    view.uses(symbol).for_each(|user| rewrite.replace(view.span(user), pieces!["(", written.clone(), ")"]));
-    Some(())
+    Some(view.uses(symbol).map(|user| (view.span(user), pieces!["(", written.clone(), ")"])).collect())
 }
 
 fn drop_arguments<'a>(call: &Call<'a>, is_kept: &[bool], view: &View<'a>, rewrite: &mut Rewrite) {
     let stays = |index: usize| {
         is_kept.get(index).copied().unwrap_or_else(|| !view.is_droppable(call.arguments[index].node_id()))
     };
-    let kept: Vec<Pieces> =
-        (0..call.arguments.len()).filter(|&it| stays(it)).map(|it| enclosed(call.arguments[it])).collect();
+    let mut kept: Vec<&Expression<'a>> =
+        (0..call.arguments.len()).filter(|&it| stays(it)).map(|it| call.arguments[it]).collect();
+    while kept.pop_if(|last| view.text(last.node_id()) == "void 0").is_some() {}
+    let kept: Vec<Pieces> = kept.into_iter().map(enclosed).collect();
     if kept.len() < call.arguments.len() {
         let keyword = if call.is_new { "new" } else { "" };
         rewrite.replace(call.span, pieces!["(", keyword, enclosed(call.callee), "(", with_commas(kept), "))"]);

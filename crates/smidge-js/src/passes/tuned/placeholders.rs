@@ -10,6 +10,7 @@ use oxc::span::GetSpan;
 use smidge_source::{Mapped, file_name};
 
 use crate::passes::escapes::Escapes;
+use crate::passes::properties::unused_prefix;
 
 #[derive(Debug)]
 pub(super) struct Placeholders {
@@ -17,16 +18,11 @@ pub(super) struct Placeholders {
     labels: Vec<String>,
 }
 
-/// `start`, made longer until `text` does not contain it.
-fn unused_prefix(start: &str, text: &str) -> String {
-    let prefixes = (0..).map(|count| if count == 0 { start.to_owned() } else { format!("{start}{count}$") });
-    prefixes.into_iter().find(|prefix| !text.contains(prefix)).unwrap_or_default()
-}
-
 impl Placeholders {
     /// Also gives the scopes with the new names, for the printer, and lets those names escape as the old ones did.
     pub fn give(semantic: Semantic<'_>, code: &Mapped, escapes: &mut Escapes) -> (Self, Scoping) {
-        let mut placeholders = Self { prefix: unused_prefix("$v$", &code.text), labels: Vec::new() };
+        let mut placeholders =
+            Self { prefix: unused_prefix("$v$", std::iter::once(code.text.as_str())), labels: Vec::new() };
         let mut counts: HashMap<String, usize> = HashMap::new();
         let symbols: Vec<SymbolId> =
             semantic.scoping().symbol_ids().filter(|&symbol| !escapes.keeps_name(symbol, semantic.scoping())).collect();
@@ -41,6 +37,9 @@ impl Placeholders {
             let name = format!("{}{index}", placeholders.prefix);
             if escapes.keeps_declaration(symbol, &scoping) {
                 escapes.opaque.insert(name.clone());
+            }
+            if escapes.undeclared.contains(scoping.symbol_name(symbol)) {
+                escapes.undeclared.insert(name.clone());
             }
             scoping.set_symbol_name(symbol, name.as_str().into());
         }

@@ -10,11 +10,13 @@ use oxc::span::{GetSpan, Span};
 use oxc::syntax::operator::UnaryOperator;
 use smidge_source::Mapped;
 
+use super::facts::{Accesses, Members};
 use super::timeline::Timeline;
 use super::{Placeholders, Prepared};
-use crate::analysis::Effects;
+use crate::analysis::{Effects, source_place};
 use crate::passes::Choices;
 use crate::passes::escapes::Escapes;
+use crate::passes::properties::MemberMarks;
 use crate::syntax::{scopes_between, statements_of, symbol_of, variable_of};
 
 pub(super) struct View<'a> {
@@ -25,6 +27,8 @@ pub(super) struct View<'a> {
     /// The single decisions that were met, for a tuner to flip.
     decisions: &'a RefCell<BTreeSet<String>>,
     timeline: OnceCell<Timeline>,
+    pub members: OnceCell<Members<'a>>,
+    pub accesses: OnceCell<Accesses>,
     /// Whether a `with` or a variable may stand in for `Math`, `undefined`, `NaN` or `Infinity`.
     hides_built_ins: OnceCell<bool>,
     /// For each variable, whether it is [`Self::is_fixed`].
@@ -41,8 +45,20 @@ impl<'a> View<'a> {
         choices: &'a Choices,
         decisions: &'a RefCell<BTreeSet<String>>,
     ) -> Self {
-        let (timeline, hides_built_ins, fixed, named_scopes) = Default::default();
-        Self { semantic, code, prepared, choices, decisions, timeline, hides_built_ins, fixed, named_scopes }
+        let (timeline, members, accesses, hides_built_ins, fixed, named_scopes) = Default::default();
+        Self {
+            semantic,
+            code,
+            prepared,
+            choices,
+            decisions,
+            timeline,
+            members,
+            accesses,
+            hides_built_ins,
+            fixed,
+            named_scopes,
+        }
     }
 
     /// What follows only declares the globals that the code does not.
@@ -64,6 +80,18 @@ impl<'a> View<'a> {
 
     pub fn timeline(&self) -> &Timeline {
         self.timeline.get_or_init(|| Timeline::of(&self.semantic, self.escapes()))
+    }
+
+    pub fn marks(&self) -> &'a MemberMarks {
+        &self.escapes().marks
+    }
+
+    /// Whether the program may get to see an error that is thrown at `node`.
+    pub fn may_be_caught(&self, node: NodeId) -> bool {
+        let mut around = self.semantic.nodes().ancestor_kinds(node).take_while(|kind| !kind.is_function_like());
+        let origin = || self.code.origin(self.span(node).start as usize).map(source_place);
+        around.any(|kind| matches!(kind, AstKind::TryStatement(_)))
+            || self.effects().catches && !origin().is_some_and(|it| self.escapes().functions.uncaught.contains(&it))
     }
 
     pub fn effects(&self) -> &'a Effects {
@@ -147,9 +175,11 @@ impl<'a> View<'a> {
 
     /// About how many characters `node` will take once its names are short.
     pub fn length(&self, node: NodeId) -> usize {
-        let names = self.tree(node).filter_map(|(_, kind)| variable_name(kind));
-        let is_short = |name: &&str| self.placeholders().is_variable(name);
-        (self.span(node).size() as usize).saturating_sub(names.filter(is_short).map(|name| name.len() - 1).sum())
+        let excess = self.tree(node).map(|(_, kind)| match kind {
+            AstKind::IdentifierName(name) if self.marks().written(&name.name).is_some() => name.name.len() - 1,
+            _ => variable_name(kind).filter(|name| self.placeholders().is_variable(name)).map_or(0, |it| it.len() - 1),
+        });
+        (self.span(node).size() as usize).saturating_sub(excess.sum())
     }
 
     pub fn symbol(&self, name: &IdentifierReference<'_>) -> Option<SymbolId> {

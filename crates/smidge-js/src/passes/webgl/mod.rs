@@ -8,4 +8,4 @@ mod shaders;
 pub(super) use constants::inline_constants;
 pub use faults::check_shaders;
 pub(super) use hashing::{Aliases, hash_methods};
-pub(super) use shaders::{minify_shaders, shaders_left_alone};
+pub(super) use shaders::{minify_shaders, respelt, shaders_left_alone};

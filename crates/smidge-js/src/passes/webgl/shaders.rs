@@ -53,7 +53,7 @@ pub(super) fn written_texts(analysis: &Analysis) -> Vec<(Value, &Made)> {
 }
 
 /// The first literal of each piece gets all of its text. The compressor then removes the empty ones.
-fn respelt(text: &Made, pieces: Vec<String>, script: usize) -> Vec<Edit> {
+pub(in crate::passes) fn respelt(text: &Made, pieces: Vec<String>, script: usize) -> Vec<Edit> {
     let mut edits = Vec::new();
     for spot in text.spots.iter().filter(|spot| spot.script == script && pieces != text.pieces) {
         for (tokens, piece) in spot.pieces.iter().zip(&pieces) {

@@ -9,7 +9,7 @@ use oxc::syntax::operator::{BinaryOperator, LogicalOperator, UnaryOperator, Upda
 use super::events::Events;
 use super::types::TypeSet;
 use crate::passes::tuned::effects::Purity;
-use crate::passes::tuned::forms::is_tested;
+
 use crate::passes::tuned::rewrite::{Pieces, Rewrite, enclosed, pieces};
 use crate::passes::tuned::view::View;
 
@@ -159,4 +159,19 @@ fn count_down<'a>(each: &ForStatement<'a>, view: &View<'a>) -> Option<(Span, Pie
     let name = view.name(symbol);
     (is_counter && view.decides("count", symbol, true))
         .then(|| (Span::new(variable.span.start, step.span.end), pieces![name, "=", count.span(), ";", name, "--;"]))
+}
+
+/// Whether nothing but the truth of the expression matters.
+fn is_tested(node: NodeId, view: &View<'_>) -> bool {
+    let parent = view.parent(node);
+    match view.kind(parent) {
+        AstKind::IfStatement(_)
+        | AstKind::WhileStatement(_)
+        | AstKind::DoWhileStatement(_)
+        | AstKind::ForStatement(_) => true,
+        AstKind::UnaryExpression(unary) => unary.operator == UnaryOperator::LogicalNot,
+        AstKind::ConditionalExpression(choice) => choice.test.node_id() == node || is_tested(parent, view),
+        AstKind::LogicalExpression(either) => either.operator != LogicalOperator::Coalesce && is_tested(parent, view),
+        _ => view.is_discarded(node),
+    }
 }

@@ -10,16 +10,14 @@ use smidge_source::is_among;
 
 use super::events::Events;
 use super::types::TypeSet;
-use crate::passes::tuned::forms::numbers_for_booleans;
 use crate::passes::tuned::rewrite::{Pieces, Rewrite, enclosed, pieces};
+use crate::passes::tuned::truth;
 use crate::passes::tuned::view::View;
 use crate::platform::methods::TAKE_TEXT;
 
 pub(super) fn choose(view: &View<'_>, rewrite: &mut Rewrite) {
     let Some(events) = view.golfs("respellings").then(|| Events::of(view)).flatten() else { return };
-    for symbol in view.scoping().symbol_ids().filter(|_| view.choices.numbers_for_booleans) {
-        numbers_for_booleans(symbol, view, rewrite);
-    }
+    truth::use_numbers(view, rewrite);
     for (node, kind) in view.all() {
         if let Some(pieces) = spelling(node, kind, &events) {
             rewrite.replace(kind.span(), pieces!["(", pieces, ")"]);

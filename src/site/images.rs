@@ -1,0 +1,60 @@
+//! What the code can see of the images that it loads, and the images that it holds as `data:` URLs.
+
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use smidge_js::{Platform, Role};
+use smidge_source::Result;
+
+use super::{Asset, Freedom, Site};
+use crate::project::transformation::Transformation;
+
+const EMBEDDED_PNG: &str = "data:image/png;base64,";
+/// These get an image's samples as they are stored. A 2D canvas and the page get them multiplied by their alpha.
+const UPLOADERS: &str =
+    "texImage2D texSubImage2D texImage3D texSubImage3D copyExternalImageToTexture VideoFrame ImageDecoder";
+const BYTE_READERS: &str = "arrayBuffer bytes getReader headers pipeThrough pipeTo text XMLHttpRequest FileReader";
+const BLOB_READERS: &str = "size slice type ClipboardItem File FormData share";
+
+impl Site {
+    /// Whether code may use one of these members of the browser's objects. Code that was not read may use any.
+    fn may_use(&self, members: &str) -> bool {
+        let has_worker = self.extras.iter().any(|extra| extra.program.platform() == Platform::Browser);
+        let has_library = self.outside.has_libraries || !self.libraries.is_empty();
+        (self.outside.open || has_library || has_worker || self.has_frames())
+            || members.split_whitespace().any(|member| self.analysis.reads(member).is_some())
+    }
+
+    /// Whether anything may see the colour of a pixel that is wholly transparent.
+    pub fn shows_hidden_colours(&self) -> bool {
+        self.analysis.uses_webgl() || self.may_use(UPLOADERS) || self.may_use(BYTE_READERS)
+    }
+
+    /// Whether code may get this asset as data, and look at more of it than a decoded image shows.
+    pub(super) fn reads_bytes_of(&self, asset: &Asset) -> bool {
+        let is_named = asset.literals.keys().any(|literal| self.analysis.may_request(Some(literal)));
+        let is_requested = is_named || asset.freedom == Freedom::Fixed && self.analysis.may_request(None);
+        is_requested && (self.may_use(BYTE_READERS) || self.may_use("blob") && self.may_use(BLOB_READERS))
+    }
+
+    /// Each literal that holds a PNG and is only ever loaded, with its bytes. Any URL of the same image will do for it.
+    pub fn embedded_images(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        let mut literals = Vec::new();
+        for script in self.scripts.iter().filter(|script| script.program.text().contains("base64,")) {
+            literals.extend(script.program.literals()?.into_iter().filter(|it| it.value.starts_with(EMBEDDED_PNG)));
+        }
+        if literals.is_empty() || !self.project.config.allows(Transformation::Images) {
+            return Ok(Vec::new());
+        }
+        literals.sort_by(|one, other| one.value.cmp(&other.value));
+        let images = literals.chunk_by(|one, other| one.value == other.value).filter_map(|copies| {
+            let (url, usage) = (&copies[0].value, self.analysis.usage(&copies[0].value));
+            let is_only_loaded = usage.loaded
+                && usage.read_at.is_none()
+                && !usage.is_in_unchanged_code
+                && !self.analysis.may_request(Some(url));
+            let digits = &url[EMBEDDED_PNG.len()..];
+            let data = BASE64_STANDARD.decode(digits).or_else(|_| BASE64_STANDARD_NO_PAD.decode(digits)).ok()?;
+            (is_only_loaded && copies.iter().all(|it| it.role == Role::Whole)).then(|| (url.clone(), data))
+        });
+        Ok(images.collect())
+    }
+}
