@@ -27,6 +27,8 @@ struct Start {
 
 /// New values for string literals.
 type Rewrites = BTreeMap<String, String>;
+/// A script's index, and all that its preparation depends on.
+type Preparation = (usize, smidge_js::Choices, Option<PropertyChoices>, Rewrites, Environment);
 
 pub struct Minifier<'a> {
     site: &'a Site,
@@ -34,8 +36,7 @@ pub struct Minifier<'a> {
     pub properties: Properties,
     /// The scripts with their properties changed, or with placeholders for those.
     renamed: Cache<Option<PropertyChoices>, Arc<Start>>,
-    /// By the script's index.
-    prepared: Cache<(usize, smidge_js::Choices, Option<PropertyChoices>, Rewrites, Environment), Arc<Prepared>>,
+    prepared: Cache<Preparation, Arc<Prepared>>,
     results: Cache<(smidge_js::Choices, PropertyChoices, Rewrites), Arc<Vec<Minified>>>,
 }
 

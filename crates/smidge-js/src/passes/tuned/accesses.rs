@@ -79,7 +79,7 @@ impl<'a> View<'a> {
     /// Whether the expression may be left out when nothing takes its value.
     pub fn is_idle(&self, node: NodeId) -> bool {
         let access = self.access(node);
-        !access.has_effects() && !(access.may_throw && self.may_be_caught(node))
+        !(access.has_effects() || access.may_throw && self.may_be_caught(node))
     }
 
     /// Whether the expression surely gives no object.
