@@ -17,6 +17,7 @@ import { findProgram, launchChromium } from "../support/launch.mjs";
  * @property {string} command What the command is told in that folder.
  * @property {string} [effort]
  * @property {string} [target]
+ * @property {boolean} [skipsReport] The next case starts as soon as the download is offered.
  */
 /** @typedef {Case & { folder: string, files: { path: string, data: number[] }[] }} Order */
 /**
@@ -27,7 +28,6 @@ import { findProgram, launchChromium } from "../support/launch.mjs";
  * @property {string} command
  * @property {boolean} hasReport
  * @property {number} seconds Until the download is offered.
- * @property {number} secondsWithReport
  */
 
 /** @type {Record<string, string | undefined>} */

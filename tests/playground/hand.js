@@ -37,7 +37,7 @@ for (const order of orders) {
   const start = performance.now();
   give(order);
   const offered = await until(() => byId("downloads").firstChild || byId("progress").hidden);
-  const ended = await until(() => byId("progress").hidden);
+  if (!order.skipsReport) await until(() => byId("progress").hidden);
   /** @type {Record<string, number[]>} */
   const downloads = {};
   for (const { download, href } of byId("downloads").children) {
@@ -51,7 +51,6 @@ for (const order of orders) {
     command: byId("command").lastElementChild.textContent,
     hasReport: byId("report").hasChildNodes(),
     seconds: (offered - start) / 1000,
-    secondsWithReport: (ended - start) / 1000,
   };
   await fetch("/shown", { method: "POST", body: JSON.stringify(shown) });
 }
