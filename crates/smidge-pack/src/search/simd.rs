@@ -1,4 +1,4 @@
-//! Eight floats at once, three ways. Each does the same IEEE operations, never fused, so all give the same bits.
+//! Eight floats at once, four ways. Each does the same IEEE operations, never fused, so all give the same bits.
 
 pub const WIDTH: usize = 8;
 
@@ -66,6 +66,10 @@ pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
         // SAFETY: the processor has NEON.
         return unsafe { neon::run(kernel) };
     }
+    #[cfg(target_feature = "simd128")]
+    if *ALLOWED {
+        return simd128::run(kernel);
+    }
     kernel.run::<Portable>()
 }
 
@@ -99,7 +103,7 @@ impl Lanes for Portable {
     );
 }
 
-// SAFETY, for both modules: the type is private and reaches a kernel only through `run`, which needs the feature.
+// SAFETY, for each module: the type is private and reaches a kernel only through `run`, which needs the feature.
 // The casts are between plain floats of the same size.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
@@ -214,5 +218,88 @@ mod neon {
             mul: unsafe { [vmulq_f32(one[0], other[0]), vmulq_f32(one[1], other[1])] },
             div: unsafe { [vdivq_f32(one[0], other[0]), vdivq_f32(one[1], other[1])] }
         );
+    }
+}
+
+#[cfg(target_feature = "simd128")]
+mod simd128 {
+    use std::arch::wasm32::*;
+
+    use super::{Kernel, Lanes, Quad, WIDTH};
+
+    #[derive(Clone, Copy)]
+    struct Simd128([v128; 2]);
+
+    pub fn run<K: Kernel>(kernel: K) -> K::Output {
+        kernel.run::<Simd128>()
+    }
+
+    impl Lanes for Simd128 {
+        #[inline(always)]
+        fn load(values: &[f32; WIDTH]) -> Self {
+            Self(unsafe { std::mem::transmute::<[f32; WIDTH], [v128; 2]>(*values) })
+        }
+
+        #[inline(always)]
+        fn values(self) -> [f32; WIDTH] {
+            unsafe { std::mem::transmute::<[v128; 2], [f32; WIDTH]>(self.0) }
+        }
+
+        #[inline(always)]
+        fn splat(value: f32) -> Self {
+            Self([f32x4_splat(value); 2])
+        }
+
+        operations!(|one, other|
+            add: [f32x4_add(one[0], other[0]), f32x4_add(one[1], other[1])],
+            sub: [f32x4_sub(one[0], other[0]), f32x4_sub(one[1], other[1])],
+            mul: [f32x4_mul(one[0], other[0]), f32x4_mul(one[1], other[1])],
+            div: [f32x4_div(one[0], other[0]), f32x4_div(one[1], other[1])]
+        );
+
+        #[inline(always)]
+        fn sums(all: [Self; 4]) -> Quad {
+            let [a, b, c, d] = transposed(all);
+            let Self([low, high]) = a.add(b).add(c.add(d));
+            unsafe { std::mem::transmute(f32x4_add(low, high)) }
+        }
+
+        #[inline(always)]
+        fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+            let half = |at: usize| v128_bitselect(then.0[at], otherwise.0[at], f32x4_eq(self.0[at], other.0[at]));
+            Self([half(0), half(1)])
+        }
+
+        #[inline(always)]
+        fn gather(quads: &[Quad], indices: &[u32; WIDTH]) -> [Self; 4] {
+            let quad = |lane: usize| unsafe { std::mem::transmute::<Quad, v128>(quads[indices[lane] as usize]) };
+            let pair = |lane: usize| Self([quad(lane), quad(lane + 4)]);
+            transposed([pair(0), pair(1), pair(2), pair(3)])
+        }
+
+        #[inline(always)]
+        fn scatter(fields: [Self; 4], quads: &mut [Quad], indices: &[u32; WIDTH]) {
+            for (lane, Self(pair)) in transposed(fields).into_iter().enumerate() {
+                let [low, high] = unsafe { std::mem::transmute::<[v128; 2], [Quad; 2]>(pair) };
+                quads[indices[lane] as usize] = low;
+                quads[indices[lane + 4] as usize] = high;
+            }
+        }
+    }
+
+    /// Transposes the four low halves, and the four high ones.
+    #[inline(always)]
+    fn transposed([Simd128(a), Simd128(b), Simd128(c), Simd128(d)]: [Simd128; 4]) -> [Simd128; 4] {
+        let mut rows = [Simd128(a); 4];
+        for half in 0..2 {
+            let [a, b, c, d] = [a[half], b[half], c[half], d[half]];
+            let (low_ab, low_cd) = (i32x4_shuffle::<0, 4, 1, 5>(a, b), i32x4_shuffle::<0, 4, 1, 5>(c, d));
+            let (high_ab, high_cd) = (i32x4_shuffle::<2, 6, 3, 7>(a, b), i32x4_shuffle::<2, 6, 3, 7>(c, d));
+            rows[0].0[half] = i64x2_shuffle::<0, 2>(low_ab, low_cd);
+            rows[1].0[half] = i64x2_shuffle::<1, 3>(low_ab, low_cd);
+            rows[2].0[half] = i64x2_shuffle::<0, 2>(high_ab, high_cd);
+            rows[3].0[half] = i64x2_shuffle::<1, 3>(high_ab, high_cd);
+        }
+        rows
     }
 }
