@@ -17,6 +17,8 @@ use crate::tune::{Combine, Tuner};
 const MOST_TOKENS: usize = 3 * MAX_TOKENS;
 const SEED: u64 = 1;
 const MOST_FRAMES: usize = 3000;
+/// About a second.
+const NAMING_WORK: usize = 90_000_000;
 
 /// The rewrites that always pay, up to the naming of things.
 const FOR_TOKENS: &[Rewrite] = Rewrite::ALL.split_at(Rewrite::SmallLetters as usize).0;
@@ -128,7 +130,8 @@ fn smallest(optimiser: &Optimiser, budget: usize, effort: Effort) -> Result<Opti
     };
     let tuner = Tuner::new(price, &());
     let for_tokens = Choices::of(FOR_TOKENS);
-    let for_bytes = PACKING.iter().fold(for_tokens.with(Rewrite::SmallLetters, true), |all, &it| all.with(it, false));
+    let lettered = for_tokens.with(Rewrite::SmallLetters, true).with(Rewrite::NamesByPlace, true);
+    let for_bytes = PACKING.iter().chain(&[Rewrite::ShortIfs]).fold(lettered, |all, &it| all.with(it, false));
     let tokens_bind = tuner.priced(for_tokens)?.is_some_and(|it| it.detail.0.is_bound_by_tokens(budget));
     let mut starts = tuner.ranked(if tokens_bind { vec![for_tokens] } else { vec![for_tokens, for_bytes] })?;
     if starts.is_empty() {
@@ -138,7 +141,7 @@ fn smallest(optimiser: &Optimiser, budget: usize, effort: Effort) -> Result<Opti
     let (rounds, doubtful) = match effort {
         Effort::Fast => (0, Vec::new()),
         Effort::Default if tokens_bind => (1, [&[Rewrite::Records, Rewrite::Outlining], LETTERS].concat()),
-        Effort::Default => (1, [PACKING, LETTERS].concat()),
+        Effort::Default => (1, [PACKING, &[Rewrite::Merging, Rewrite::ShortIfs, Rewrite::ShortPrints]].concat()),
         Effort::Max => (3, Rewrite::ALL.to_vec()),
     };
     for _ in 0..rounds {
@@ -147,5 +150,12 @@ fn smallest(optimiser: &Optimiser, budget: usize, effort: Effort) -> Result<Opti
         let generosities = (0..=Choices::MOST_GENEROUS).filter(|&it| it != base.generosity);
         best = tuner.climb(best, flips.chain(generosities.map(|it| base.spending(it))).collect(), None, |_| 0.0)?;
     }
-    Ok(Some(Arc::unwrap_or_clone(best.detail.1)))
+    let (size, printed) = best.detail;
+    let work = match effort {
+        Effort::Default if !size.is_bound_by_tokens(budget) => NAMING_WORK,
+        Effort::Max => 20 * NAMING_WORK,
+        _ => return Ok(Some(Arc::unwrap_or_clone(printed))),
+    };
+    let polished = optimiser.polished(best.choices, work).filter(|it| Size::of(&it.code).cost(budget) < best.cost);
+    Ok(Some(polished.unwrap_or_else(|| Arc::unwrap_or_clone(printed))))
 }

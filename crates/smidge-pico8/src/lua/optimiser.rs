@@ -1,7 +1,7 @@
 //! Runs the passes, in three stages whose results many sets of choices share.
 //!
 //! ```text
-//! rounds of SIMPLIFYING  ->  SHARING  ->  locals, merging, packing  ->  `_ENV`, names  ->  print
+//! rounds of SIMPLIFYING  ->  SHARING  ->  locals, merging, packing  ->  `_ENV`, names  ->  polish  ->  print
 //! ```
 
 use std::cell::Cell;
@@ -15,10 +15,12 @@ use super::analysis::heat::{Allowance, Heat, Observed};
 use super::analysis::{Facts, NOWHERE};
 use super::comments::{self, Comment};
 use super::cost::block_cost;
+use super::draft::Draft;
 use super::nodes::*;
 use super::passes::top_level::{MOST_LOCALS, MOST_TOP_LOCALS, most_locals};
 use super::passes::*;
-use super::print::{Printed, Style, print};
+use super::polish::polish;
+use super::print::{Printed, Style};
 use super::walk::{each_expression, each_statement_mut};
 use super::{SyntaxError, lex, parse};
 
@@ -178,6 +180,11 @@ impl Optimiser {
 
     /// `None` if the result would break one of Lua's limits.
     pub fn finish(&self, choices: Choices) -> Option<Printed> {
+        self.polished(choices, 0)
+    }
+
+    /// The same, after so much `work` in search of the names that compress best.
+    pub fn polished(&self, choices: Choices, work: usize) -> Option<Printed> {
         let Stage { chunk, flow, spare } = &*self.shared(choices)?;
         let (mut chunk, allowance) = (chunk.clone(), self.allowance(choices, *spare));
         let context = |chunk: &Chunk| Context { facts: Facts::of(chunk, flow), choices, allowance: &allowance };
@@ -195,8 +202,6 @@ impl Optimiser {
         let last = context(&chunk);
         names = names::for_fields_and_globals(&last, names);
         let plan = environments::plan(&mut chunk, &last);
-        environments::lower(&mut chunk, &plan, &names);
-        names::for_locals(&mut chunk, choices, &last.facts.seen_by_system);
 
         let comments = if choices.has(Rewrite::NoComments) { &[] } else { &self.comments[..] };
         let style = Style {
@@ -206,7 +211,12 @@ impl Optimiser {
         };
         let has_stray = flow.open_globals.is_some()
             && last.facts.uses.named.keys().any(|it| matches!(it, Variable::Global(name) if is_generated(name)));
-        (!has_stray && self.has_room(&chunk)).then(|| print(&chunk, &self.head, style))
+        let draft = Draft { chunk, context: last, plan, head: &self.head, style };
+        if work > 0 && choices.has(Rewrite::Names) {
+            polish(&draft, &mut names, work);
+        }
+        let chunk = draft.named(&names);
+        (!has_stray && self.has_room(&chunk)).then(|| draft.print(&chunk))
     }
 
     fn has_room(&self, chunk: &Chunk) -> bool {

@@ -6,6 +6,7 @@
 //! - `010` and ten zeros, then whole bytes up to a zero: a raw run.
 
 mod matches;
+pub(crate) mod meter;
 mod parse;
 
 use parse::Step;

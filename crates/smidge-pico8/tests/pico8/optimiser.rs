@@ -5,12 +5,14 @@
 use smidge_pico8::lua::tree::StatementKind;
 use smidge_pico8::lua::{self, Choices, Optimiser, Rewrite, Rewrite::*};
 use smidge_pico8::machine::{self, Ending};
-use smidge_pico8::p8scii;
+use smidge_pico8::{p8scii, pxa};
 
 use crate::{generator, numbers, python, with_p};
 
 /// How often every statement runs in a frame: only at start-up, very often, and never as far as was seen.
 const PROFILES: [Option<u32>; 3] = [Some(0), Some(5000), None];
+
+const NAMING_WORK: usize = 3_000_000;
 
 /// Each rewrite, and code that it alone must shorten. `@0` is a zero that the optimiser cannot know.
 #[rustfmt::skip]
@@ -153,12 +155,15 @@ fn everything() -> Choices {
     Choices::of(&Rewrite::ALL[..22])
 }
 
-/// For each profile, the build with all rewrites and those with so many random sets of them.
+/// For each profile, the builds with all rewrites, polished and not, and those with so many random sets of them.
 fn builds(code: &[u8], profiles: &[Option<u32>], subsets: usize, seed: u32) -> Vec<Vec<u8>> {
     let (mut below, mut builds) = (numbers(seed), Vec::new());
     for &runs in profiles {
         let optimiser = optimiser(code, runs);
         builds.push(build(&optimiser, everything()));
+        // With `Records`, only locals are renamed.
+        let polished = optimiser.polished(everything().with(Records, seed.is_multiple_of(4)), NAMING_WORK);
+        builds.push(polished.expect("it is within Lua's limits").code);
         for _ in 0..subsets {
             let share = 1 + below(3);
             let rewrites: Vec<Rewrite> = Rewrite::ALL.into_iter().filter(|_| below(4) < share).collect();
@@ -343,4 +348,49 @@ fn outlining_keeps_to_the_instructions_that_are_spare() {
     let optimiser = Optimiser::new(&source, &|at| play.profile.peak(at), play.worst_frame()).unwrap().unwrap();
     let built = machine::run(&build(&optimiser, Choices::of(&[Outlining]).spending(Choices::MOST_GENEROUS))).unwrap();
     assert!(built.worst_frame() * 100 <= play.worst_frame() * 105, "{} {}", built.worst_frame(), play.worst_frame());
+}
+
+#[test]
+fn polishing_saves_bytes_and_no_tokens() {
+    let (mut plain, mut polished) = (0, 0);
+    for seed in 0..10 {
+        let optimiser = optimiser(with_p(&generator::program(seed)).as_bytes(), Some(0));
+        let choices = everything().with(Records, false);
+        let codes = [0, 10 * NAMING_WORK].map(|work| optimiser.polished(choices, work).unwrap().code);
+        assert_eq!(lua::count_tokens(&codes[0]).unwrap(), lua::count_tokens(&codes[1]).unwrap());
+        let [before, after] = codes.map(|code| pxa::compress(&code, 1).unwrap().len());
+        (plain, polished) = (plain + before, polished + after);
+    }
+    assert!(polished * 100 < plain * 99, "{polished} against {plain}");
+}
+
+/// Few letters are free here, so a name is soon tried that the analysis keeps, or that another symbol has.
+#[test]
+fn polishing_takes_no_name_that_is_in_use() {
+    let letters = || "entoldrfiacshumxy".chars();
+    let each = |part: &dyn Fn(char) -> String| letters().map(part).collect::<String>();
+    let codes = [
+        format!(
+            "box={{{}first=@0+1,second=@0+2}} for k in all(split'{}') do p(box[k]) end p(box.first,box.second,box.first)",
+            each(&|it| format!("{it}='{it}',")),
+            each(&|it| format!("{it},"))
+        ),
+        format!("first=@0+1 second=@0+2 p({}first,second,first,second)", each(&|it| format!("{it}{it},{it}==nil,"))),
+        format!(
+            "{} box=setmetatable({{own=@0}},{{__index=_ENV}}) p({}box.own,box.own)",
+            each(&|it| format!("long_{it}='{it}'..@0 ")),
+            each(&|it| format!("box.long_{it},"))
+        ),
+        format!(
+            "first=@0+1 {} for k in all(split'e,n,o') do p(_ENV[k]) end p(first)",
+            each(&|it| format!("{it}{it}=@0 p({it}{it}) "))
+        ),
+    ];
+    let case = |code: &String| {
+        let source = with_p(code).into_bytes();
+        let optimiser = optimiser(&source, Some(0));
+        let choices = Choices::of(&[NoLayout, Names]);
+        (source, (1..12).map(|times| optimiser.polished(choices, times * NAMING_WORK).unwrap().code).collect())
+    };
+    assert_agree(&codes.iter().map(case).collect::<Vec<_>>(), all_on_machine);
 }

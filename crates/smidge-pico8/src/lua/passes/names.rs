@@ -6,16 +6,29 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Choices, Context, Rewrite};
+use crate::lua::analysis::flow::Flow;
 use crate::lua::builtins::is_system_name;
 use crate::lua::nodes::*;
 use crate::lua::walk::*;
 
 /// The letters of Lua's keywords and PICO-8's functions come first: PXA spends least on what it has seen lately.
-const LETTERS: &[u8] = b"entoldrfiacshupmxybgwv_kjqzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+pub const LETTERS: &[u8] = b"entoldrfiacshupmxybgwv_kjqzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 /// A global with one of the first letters would keep it from most functions' locals.
 const KEPT_FOR_LOCALS: usize = 4;
 const FEW_LETTERS: usize = 16;
-const SMALL_LETTERS: usize = 27;
+pub const SMALL_LETTERS: usize = 27;
+
+pub type Names = FxHashMap<Variable, Text>;
+
+/// Whether the global may also be reached as a field.
+pub fn is_exposed(flow: &Flow, name: &Text) -> bool {
+    flow.exposed.contains(name) || flow.open_globals.is_some() && !is_generated(name)
+}
+
+/// While a table may fall back on the globals, no field may have a global's name.
+pub fn is_one_space(flow: &Flow) -> bool {
+    flow.open_globals.is_some() || flow.exposed.iter().any(|name| !is_system_name(name))
+}
 
 /// Short names, the best first.
 fn short_names(choices: Choices) -> impl Iterator<Item = Text> {
@@ -47,10 +60,9 @@ fn readable_names(name: &[u8]) -> impl Iterator<Item = Text> {
 
 /// The new names of fields and globals. A global that is also reached as a field is named with the fields.
 /// Those in `names` stay as they are.
-pub fn for_fields_and_globals(context: &Context, mut names: FxHashMap<Variable, Text>) -> FxHashMap<Variable, Text> {
+pub fn for_fields_and_globals(context: &Context, mut names: Names) -> Names {
     let (facts, shortens) = (&context.facts, context.choices.has(Rewrite::Names));
-    let is_exposed =
-        |name: &Text| facts.flow.exposed.contains(name) || facts.flow.open_globals.is_some() && !is_generated(name);
+    let is_exposed = |name: &Text| is_exposed(facts.flow, name);
     let mut weights: BTreeMap<Variable, usize> = BTreeMap::new();
     for (variable, count) in &facts.uses.named {
         let variable = match variable {
@@ -85,8 +97,7 @@ pub fn for_fields_and_globals(context: &Context, mut names: FxHashMap<Variable, 
         if matches!(variable, Variable::Field(_)) { &mut taken_fields } else { &mut taken_globals }
             .insert(name.clone());
     }
-    // While a table may fall back on the globals, the two kinds of name are kept apart.
-    let is_shared = facts.flow.open_globals.is_some() || facts.flow.exposed.iter().any(|name| !is_system_name(name));
+    let is_shared = is_one_space(facts.flow);
     let (mut fields, mut globals) = (short_names(context.choices), short_names(context.choices).skip(KEPT_FOR_LOCALS));
     for (variable, _) in renamed {
         let (Variable::Field(old) | Variable::Global(old)) = &variable else { continue };
@@ -123,14 +134,14 @@ pub fn selves(chunk: &Chunk) -> FxHashSet<Local> {
 
 /// Finds which locals would hide each other, or a name that is no local's.
 #[derive(Default)]
-struct Conflicts {
+pub struct Conflicts {
     scope: Vec<Local>,
     starts: Vec<usize>,
     order: Vec<Local>,
     weights: FxHashMap<Local, usize>,
-    locals: FxHashMap<Local, FxHashSet<Local>>,
+    pub locals: FxHashMap<Local, FxHashSet<Local>>,
     /// For each name that is no local's, the locals that would hide it.
-    free: FxHashMap<Text, FxHashSet<Local>>,
+    pub free: FxHashMap<Text, FxHashSet<Local>>,
     /// For each variable and free name, the innermost local in scope when it was last seen.
     last: FxHashMap<Variable, Option<Local>>,
 }
@@ -168,8 +179,8 @@ impl Scoped for Conflicts {
     }
 }
 
-/// The locals in `fixed` keep their names, as do those called `_ENV`.
-pub fn for_locals(chunk: &mut Chunk, choices: Choices, fixed: &[Local]) {
+/// The locals in `fixed` keep their names, as do those called `_ENV`. Others get that in `wished`, if it is free.
+pub fn for_locals(chunk: &mut Chunk, choices: Choices, fixed: &[Local], wished: &Names) {
     let mut conflicts = Conflicts::default();
     conflicts.scope(&[], &mut chunk.body, None);
     let Conflicts { mut order, weights, locals, free, .. } = conflicts;
@@ -185,6 +196,7 @@ pub fn for_locals(chunk: &mut Chunk, choices: Choices, fixed: &[Local]) {
             );
         }
     }
+    preferred.extend(order.iter().filter_map(|&local| Some((local, wished.get(&Variable::Local(local))?.clone()))));
     let is_fixed = |local: &Local| fixed.contains(local) || *chunk.locals[*local] == *b"_ENV";
     let mut names: FxHashMap<Local, Text> =
         order.iter().copied().filter(is_fixed).map(|it| (it, chunk.locals[it].clone())).collect();
