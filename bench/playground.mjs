@@ -21,7 +21,8 @@ function example(name) {
 }
 
 const [{ name: library, text }] = corpus();
-const [script, zip] = ["pasted", "zipped"].map(scratchFolder);
+const [script, zip, broken] = ["pasted", "zipped", "broken"].map(scratchFolder);
+writeFileSync(join(broken, "main.js"), "(");
 writeFileSync(join(script, "main.js"), text);
 advzipSize(stockPage("<!doctype html><body>", text, "1"));
 cpSync(scratch("peer.zip"), join(zip, "old.zip"));
@@ -33,7 +34,11 @@ const cases = [
   ...["repair", "starter", "epicycles"].map((name) => ({ name, path: example(name), way: /** @type {const} */ ("folder"), command: "build" })),
 ];
 
-const timed = cases.map((given) => ({ ...given, skipsReport: true }));
+/** Its error shows that smidge has loaded, and runs too little to warm it up. */
+const opening = { ...cases[0], path: broken };
+const timed = [opening, ...cases].map((given) => ({ ...given, skipsReport: true }));
+/** @type {Record<string, number>} */
+const loading = {};
 const rows = cases.map(({ name }) => ({ name, best: /** @type {Record<string, number>} */ ({}), isSame: true }));
 /** @type {(index: number, side: string, seconds: number) => void} */
 const note = (index, side, seconds) => void (rows[index].best[side] = Math.min(seconds, rows[index].best[side] ?? Infinity));
@@ -41,9 +46,11 @@ for (let run = 0; run < runs; run++) {
   const expected = cases.map((given) => byCommand(smidge, given));
   expected.forEach(({ seconds }, index) => note(index, "command", seconds));
   for (const browser of Object.keys(browsers)) {
-    for (const [index, { downloads, seconds }] of (await inBrowser(browser, site, timed)).entries()) {
+    const [opened, ...shown] = await inBrowser(browser, site, timed);
+    loading[browser] = Math.min(opened.seconds, loading[browser] ?? Infinity);
+    for (const [index, { downloads, seconds }] of shown.entries()) {
       note(index, browser, seconds);
-      console.error(`${rows[index].name}: ${seconds.toFixed(1)} s in ${browser}, against ${expected[index].seconds.toFixed(1)} s`);
+      console.error(`${rows[index].name}: ${seconds.toFixed(2)} s in ${browser}, against ${expected[index].seconds.toFixed(2)} s`);
       rows[index].isSame &&= expected[index].status !== 2 && isDeepStrictEqual(downloads, expected[index].files);
     }
   }
@@ -51,9 +58,10 @@ for (let run = 0; run < runs; run++) {
 
 const files = readdirSync(site, { recursive: true, encoding: "utf8" }).map((path) => statSync(join(site, path)));
 console.log(`The site is ${files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0)} bytes.`);
+for (const [browser, seconds] of Object.entries(loading)) console.log(`${browser} loads it in ${seconds.toFixed(1)} s.`);
 console.log(`Times are from the input to the offer of a download, the best of ${runs} runs, on ${machine}.`);
 printHead("input", "command, s", ...Object.keys(browsers).map((browser) => `${browser}, times that`), "same bytes");
 for (const { name, best, isSame } of rows) {
   const ratios = Object.keys(browsers).map((browser) => (best[browser] / best.command).toFixed(1));
-  printRow(name, best.command.toFixed(1), ...ratios, isSame ? "yes" : "NO");
+  printRow(name, best.command.toFixed(2), ...ratios, isSame ? "yes" : "NO");
 }

@@ -5,13 +5,25 @@ import { XzReadableStream } from "xz-decompress";
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let loading;
+/** Started ahead of the next job, since that takes longer than a small build. @type {ReturnType<typeof start> | undefined} */
+let spare;
+
+/** @param {WebAssembly.Module} module */
+function start(module) {
+  const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  const failed = new Promise((resolve) => worker.addEventListener("error", resolve));
+  worker.postMessage(module);
+  return { worker, failed };
+}
 
 /** The file is in xz, which is a third smaller than the gzip that a static host would offer. */
 async function download() {
   const response = await fetch("smidge.wasm.xz");
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
   const stream = new XzReadableStream(response.body);
-  return WebAssembly.compileStreaming(new Response(stream, { headers: { "content-type": "application/wasm" } }));
+  const module = await WebAssembly.compileStreaming(new Response(stream, { headers: { "content-type": "application/wasm" } }));
+  spare = start(module);
+  return module;
 }
 
 /** Tries again if the last call failed. */
@@ -32,16 +44,18 @@ export function load() {
  */
 export function run(module, job, signal, listen) {
   signal.throwIfAborted();
-  const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  const { worker, failed } = spare ?? start(module);
+  spare = undefined;
   /** @type {Promise<number>} */
   const ended = new Promise((resolve, reject) => {
     signal.addEventListener("abort", () => reject(signal.reason));
-    worker.addEventListener("error", () => reject(new Error("cannot start a worker")));
+    void failed.then(() => reject(new Error("cannot start a worker")));
     worker.addEventListener("message", (/** @type {MessageEvent<News>} */ { data }) => {
       if (!signal.aborted) listen(data);
+      if (data.result || data.exit !== undefined) spare ??= start(module);
       if (data.exit !== undefined) resolve(data.exit);
     });
   });
-  worker.postMessage({ module, job });
+  worker.postMessage(job);
   return ended.finally(() => worker.terminate());
 }

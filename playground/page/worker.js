@@ -40,18 +40,23 @@ function pipe(listen) {
   return Object.assign(ConsoleStdout.lineBuffered(listen), { fd_fdstat_get });
 }
 
+/** @param {WebAssembly.Module} module */
+async function prepare(module) {
+  const system = new WASI([], [], [], { debug: false });
+  return { system, instance: await WebAssembly.instantiate(module, { wasi_snapshot_preview1: importsOf(system) }) };
+}
+
 /**
- * @param {WebAssembly.Module} module
+ * @param {Awaited<ReturnType<typeof prepare>>} prepared
  * @param {import("./job.js").Job} job
  */
-async function run(module, job) {
+function run({ system, instance }, job) {
   const disk = new Disk(job);
   // The summary is printed ahead of the work on the report, so the download need not wait for that.
   const output = pipe((line) => tell({ result: { summary: JSON.parse(line), files: disk.written() } }));
-  const streams = [new OpenFile(new File([])), output, pipe(relay), disk];
-  const words = ["smidge", "--wrapper", ...job.command, ...job.extraFlags];
-  const system = new WASI(words, [`PWD=/${job.folder}`], streams, { debug: false });
-  const instance = await WebAssembly.instantiate(module, { wasi_snapshot_preview1: importsOf(system) });
+  system.fds = [new OpenFile(new File([])), output, pipe(relay), disk];
+  system.args = ["smidge", "--wrapper", ...job.command, ...job.extraFlags];
+  system.env = [`PWD=/${job.folder}`];
   const exit = system.start(/** @type {Parameters<WASI["start"]>[0]} */ (/** @type {unknown} */ (instance)));
   if (exit === FAILED) return exit;
   tell(job.report ? { report: disk.text(job.report) } : { result: { files: disk.written() } });
@@ -79,9 +84,13 @@ function explain({ name, message }) {
   return name === "Error" ? message : `smidge stopped (${message}); the browser may have run out of memory`;
 }
 
-addEventListener("message", ({ data: { module, job } }) =>
-  run(module, job).then(
-    (exit) => tell({ exit }),
-    (error) => tell({ message: `error: ${explain(error)}`, exit: FAILED }),
-  ),
-);
+/** The module comes first, and then one job. @type {ReturnType<typeof prepare> | undefined} */
+let preparing;
+addEventListener("message", async ({ data }) => {
+  if (!preparing) return void (preparing = prepare(data));
+  try {
+    tell({ exit: run(await preparing, data) });
+  } catch (error) {
+    tell({ message: `error: ${explain(/** @type {Error} */ (error))}`, exit: FAILED });
+  }
+});
