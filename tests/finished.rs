@@ -6,7 +6,7 @@ use std::path::Path;
 use smidge_unpack::Unpacked;
 use zip::write::SimpleFileOptions;
 
-use crate::support::{Folder, SMIDGE, is_packed, light_ballast, run};
+use crate::support::{Folder, SMIDGE, ballast, is_packed, light_ballast, run};
 
 const GAME: &str = "let top = 6, total = 0; function addToTotal(step) { return total += step * top } \
     for (const step of [1, 2, 3]) console.log('total', addToTotal(step), 'total', addToTotal(step), '\\xe9</' + 'script>');";
@@ -108,6 +108,21 @@ fn unpacked_code_sees_the_variables_that_it_saw() {
         folder.write(&format!("{name}.zip"), zip_of_page(&format!("<script>{script}</script>")));
     }
     folder.assert_rebuilt(&names);
+}
+
+#[test]
+fn a_module_that_a_decoder_adds_hears_the_events_that_it_heard() {
+    let game = "console.log(document.readyState);for(const target of[document,window])\
+        for(const type of['DOMContentLoaded','load'])target.addEventListener(type,()=>console.log(type))";
+    let adding = "s=document.createElement('script');s.type='module';s.text=t;document.head.append(s)";
+    let folder = Folder::of(&[]);
+    let names = ["plain", "packed"].map(String::from);
+    for (name, rest) in names.iter().zip([String::new(), ballast()]) {
+        let page = format!("<script>{}{adding}</script>", reversed(&format!("{game};{rest}")));
+        folder.write(&format!("{name}.zip"), zip_of_page(&page));
+    }
+    folder.assert_rebuilt(&names);
+    assert!(is_packed(&folder.entries("packed-smidge/game.zip")["index.html"]));
 }
 
 #[test]

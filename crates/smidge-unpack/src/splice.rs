@@ -12,6 +12,9 @@ use crate::names::Names;
 /// The globals that a script cannot declare again with `let`, though code in `eval` can.
 const UNFORGEABLE: &str = "window document location top undefined NaN Infinity";
 
+/// A module that a script adds runs after `DOMContentLoaded`, where one in the markup runs before it.
+const AFTER_THE_PAGE: &str = "await new Promise(go=>addEventListener(\"DOMContentLoaded\",go));";
+
 /// A script without its decoder.
 pub struct Spliced {
     /// What takes the place of the script's element.
@@ -62,7 +65,10 @@ pub fn splice(decoder: &Decoder, setting: Setting<'_>) -> Option<Spliced> {
         let start = (!kept.is_empty()).then_some(Part::Same(kept));
         let parts = decoder.effects.iter().map(|effect| match effect {
             Effect::Write(markup) => Part::Markup(String::from_utf16_lossy(markup)),
-            Effect::Script { code, is_module } => Part::Script { code: code_of(code), is_module: *is_module },
+            Effect::Script { code, is_module: false } => Part::Script { code: code_of(code), is_module: false },
+            Effect::Script { code, .. } => {
+                Part::Script { code: format!("{AFTER_THE_PAGE}{}", code_of(code)), is_module: true }
+            }
         });
         return Some(Spliced { parts: start.into_iter().chain(parts).collect(), lost });
     }
