@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use smidge_js::{Library, Platform, Script};
+use smidge_js::{Library, Platform, Script, Sink};
 use smidge_page::{Link, Node};
 use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relative};
 
@@ -14,8 +14,10 @@ use crate::project::PAGE_NAME;
 
 /// Files that make the browser load others.
 const LINKING: &str = "html htm css svg webmanifest gltf js mjs";
-/// Data that may give the code the names of other files, as an atlas or a list of images does.
-const LISTING: &str = "json xml tmx tmj tsj fnt ldtk txt csv";
+/// What a game shows or plays. No secret is kept in these, so a weaker reason will do to ship one. Any other file is
+/// data that may name more, as an atlas or a level does.
+pub(super) const MEDIA: &str =
+    "png jpg jpeg gif webp avif bmp svg mp3 ogg opus wav m4a mp4 webm ttf otf woff woff2 glb";
 const COMPILED: &str = "html htm css scss sass js mjs cjs jsx ts mts cts tsx";
 /// Files that lose their origin or their base as a `data:` URL, or that other tools look up by name.
 const IMMOVABLE: &str = "html htm css webmanifest gltf js mjs";
@@ -48,22 +50,27 @@ pub struct Asset {
 }
 
 impl super::Site {
-    /// Code that takes markup from a string which is not followed may have fetched it, with its handlers.
-    pub(super) fn add_loaded_markup(&mut self) {
-        let texts = self.assets.iter().filter_map(|asset| std::str::from_utf8(&asset.data).ok());
-        let texts: Vec<&str> = texts.filter(|text| text.contains('<')).collect();
-        if !texts.is_empty() && self.analysis.texts(smidge_js::Sink::Markup).meets_unknown {
-            self.outside.texts.extend(texts.into_iter().map(str::to_owned));
-        }
+    /// Code that takes markup or a timer's code from a string which is not followed may have fetched it.
+    pub(super) fn add_loaded_texts(&mut self) {
+        let texts: Vec<&str> = self.assets.iter().filter_map(|asset| std::str::from_utf8(&asset.data).ok()).collect();
+        let is_open = |sink| !texts.is_empty() && self.analysis.texts(sink).meets_unknown;
+        let (takes_markup, takes_code) = (is_open(Sink::Markup), is_open(Sink::Handler));
+        let taken = texts.into_iter().filter(|text| takes_markup && text.contains('<') || takes_code);
+        self.outside.texts.extend(taken.map(str::to_owned));
     }
 
     /// Where code may look into the URL of an asset that it finds in the page.
     pub fn url_inspection(&self) -> Option<Cause> {
         const HOLDERS: &str = "src currentSrc srcset poster responseURL innerHTML outerHTML cssText background \
-            backgroundImage borderImage borderImageSource cursor listStyleImage mask maskImage";
+            backgroundImage borderImage borderImageSource cursor listStyle listStyleImage mask maskImage clipPath \
+            shapeOutside webkitMask webkitMaskImage";
+        // What these give is not followed.
+        const READERS: &str = "attributes getAttributeNode getAttributeNodeNS getAttributeNS getHTML serializeToString \
+            computedStyleMap attributeStyleMap";
         let mut attributes = self.nodes.iter().filter_map(Node::tag).flat_map(|tag| &tag.attributes);
         let links = attributes.any(|it| it.name.ends_with("href") && it.rewritten.is_some()).then_some("href");
-        HOLDERS.split_whitespace().chain(links).find_map(|member| self.analysis.inspects_address(member))
+        let inspected = HOLDERS.split(' ').chain(links).find_map(|member| self.analysis.inspects_address(member));
+        inspected.or_else(|| READERS.split(' ').find_map(|member| self.analysis.reads_by_name(member)))
     }
 }
 
@@ -82,7 +89,7 @@ impl Loader<'_> {
             self.site.warnings.push(format!("{} ships as it is: {cause}", found.path.display()));
         }
         let text =
-            (is_among(&kind, LINKING) || is_among(&kind, LISTING)).then(|| String::from_utf8_lossy(&data).into_owned());
+            (is_among(&kind, LINKING) || !is_among(&kind, MEDIA)).then(|| String::from_utf8_lossy(&data).into_owned());
         assets.push(Asset {
             path: found.path.clone(),
             name: found.name.clone(),
@@ -118,7 +125,7 @@ impl Loader<'_> {
 
     /// Ships what markup in a file loads, where code may put that file's text in the page.
     pub(super) fn add_loaded_by_inserted_texts(&mut self) -> Result<()> {
-        let markup = self.site.analysis.texts(smidge_js::Sink::Markup);
+        let markup = self.site.analysis.texts(Sink::Markup);
         let is_inserted = markup.meets_unknown && markup.rows.iter().any(|row| row.is_certain);
         let (base, mut next) = (self.base.clone(), 0);
         while let Some(asset) = self.site.assets.get(next).filter(|_| is_inserted) {

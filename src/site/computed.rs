@@ -6,16 +6,18 @@ use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 use smidge_js::Part;
+use smidge_page::NodeKind;
 use smidge_source::{Result, extension, is_among, relative, some_of};
 
 use super::Loader;
+use super::assets::MEDIA;
 use super::files::{self, Base, Found, split_url};
 use super::mentions::{MAX_NAME_BYTES, is_extension};
 use super::requests::{Request, Requests};
 
-/// What a game shows or plays. No secret is kept in these, so a weaker reason will do.
-const MEDIA: &str = "png jpg jpeg gif webp avif bmp svg mp3 ogg opus wav m4a mp4 webm ttf otf woff woff2 glb";
 const CASE_CHANGES: &str = "toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase";
+/// As in `wK.png`.
+const MOST_INITIALS: usize = 2;
 const NAMED_IN_WARNING: usize = 3;
 
 /// The strings that a gap may be made of.
@@ -40,6 +42,13 @@ impl Words {
         let pieces =
             self.all.iter().flat_map(|word| word.split(|it: char| !it.is_alphanumeric()).chain([word.as_str()]));
         Self { all: pieces.map(str::to_lowercase).collect(), ignores_case: true }
+    }
+
+    /// Code may take a string apart into letters, and name a file by one or two of them.
+    fn has_initials(&self, name: &str) -> bool {
+        let is_had = |letter: char| self.all.iter().any(|word| word.contains(letter));
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        stem.chars().count() <= MOST_INITIALS && stem.to_lowercase().chars().all(is_had)
     }
 
     /// Any text is a row of letters, so a letter counts only as a whole name.
@@ -190,13 +199,18 @@ impl Loader<'_> {
         }
         let mut listings = BTreeMap::new();
         let changes_case = CASE_CHANGES.split(' ').any(|method| self.site.analysis.has_member(method));
+        let shown = self.site.nodes.iter().filter_map(|node| match &node.kind {
+            NodeKind::Text { text, .. } => Some(text),
+            _ => None,
+        });
+        let copied = Words::of(requests.handled.iter().chain(shown));
         // A file that is found may be a list that names more.
         loop {
             let (assets, listed) =
                 (self.site.assets.len(), self.listed_names.iter().filter(|_| requests.meets_unknown));
             let sure = Words::of(requests.fillers.iter().chain(listed));
-            let mut possible =
-                Words::of(sure.all.iter().chain(requests.stored.iter().filter(|text| !is_sentence(text))));
+            let may_be_cut = |text: &&String| requests.handled.contains(*text) || !is_sentence(text);
+            let mut possible = Words::of(sure.all.iter().chain(requests.stored.iter().filter(may_be_cut)));
             let mut edited = possible.edited();
             for words in [&mut possible, &mut edited] {
                 words.all.extend(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned());
@@ -225,9 +239,13 @@ impl Loader<'_> {
                     .iter()
                     .filter(|name| pattern.known().all(|text| name.contains(text.trim_start_matches('/'))))
                 {
-                    let is_possible = pattern.fits(name, Some(&possible))
-                        || request.is_certain && requests.meets_unknown && pattern.fits(name, Some(&edited));
                     let fits = pattern.fits(name, None);
+                    let is_edited = || {
+                        pattern.fits(name, Some(&edited))
+                            || fits && pattern.has_extension() && edited.has_initials(name)
+                    };
+                    let is_possible = pattern.fits(name, Some(&possible))
+                        || request.is_certain && requests.meets_unknown && is_edited();
                     let url = format!("{}{name}", pattern.folder);
                     let Some(found) = (is_possible || fits).then(|| self.files.find(&url, base)).flatten() else {
                         continue;
@@ -237,6 +255,7 @@ impl Loader<'_> {
                     let is_echo = || {
                         pattern.shown() == "*"
                             && !pattern.fits(name, Some(&sure))
+                            && !pattern.fits(name, Some(&copied))
                             && self
                                 .site
                                 .assets

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use smidge_js::{Analysis, Part, Sink, Texts};
+use smidge_js::{Analysis, Part, Sink, Texts, dashed};
 use smidge_page::css::StyleEffects;
 use smidge_page::{NodeKind, Observer, RawElement, Tag, TokenKind, is_preformatted};
 use smidge_source::Source;
@@ -100,7 +100,15 @@ pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mu
     }
     if makes_sheets {
         let contents = Strings::of(analysis, Sink::Content, what);
-        contents.open.iter().filter(|(text, _)| text == GAP).for_each(|(_, cause)| effects.add_unknown(cause));
+        // A sheet takes its rules by `innerHTML` too.
+        let is_rules = |(text, _): &(&String, &Observer)| text.contains('{');
+        markup.all.iter().filter(is_rules).for_each(|(text, cause)| effects.add_inline(text, true, cause));
+        contents
+            .open
+            .iter()
+            .chain(&markup.open)
+            .filter(|(text, _)| text == GAP)
+            .for_each(|(_, cause)| effects.add_unknown(cause));
     }
     // Without a sheet to stand in, a rule does nothing.
     let has_rules = makes_sheets || adds_rules;
@@ -117,13 +125,6 @@ pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mu
 /// Whether a gap stands where the name of a property, or a whole declaration, would.
 fn is_open_outside_values(text: &str) -> bool {
     text.split([';', '{', '}']).any(|declaration| declaration.split(':').next().is_some_and(|name| name.contains(GAP)))
-}
-
-/// `whiteSpace` as `white-space`.
-fn dashed(name: &str) -> String {
-    name.chars()
-        .flat_map(|it| it.is_ascii_uppercase().then_some('-').into_iter().chain([it.to_ascii_lowercase()]))
-        .collect()
 }
 
 /// Gives whether it has a `<style>`.

@@ -80,11 +80,17 @@ impl Loader<'_> {
     pub(super) fn read_markup(&mut self) -> Result<Markup> {
         let source = self.site.page.clone();
         let mut markup = Markup::default();
-        for smidge_page::Token { kind, span } in smidge_page::parse(&source)? {
+        let tokens = smidge_page::parse(&source)?;
+        let sheets = tokens.iter().filter_map(|token| match &token.kind {
+            TokenKind::Plain(NodeKind::Start(tag)) if tag.name == "link" && is_always_applied(tag) => tag.get("href"),
+            _ => None,
+        });
+        let sheets: Vec<String> = sheets.map(|url| self.base.name_of(url)).collect();
+        for smidge_page::Token { kind, span } in tokens {
             let place = (!self.site.page_is_generated).then(|| Place { source: source.clone(), offset: span.start });
             let mut nodes = Vec::new();
             match kind {
-                TokenKind::Plain(NodeKind::Start(tag)) => self.read_tag(tag, &span, &mut nodes)?,
+                TokenKind::Plain(NodeKind::Start(tag)) => self.read_tag(tag, &span, &sheets, &mut nodes)?,
                 TokenKind::Plain(kind) => {
                     if let NodeKind::Text { text, .. } = &kind {
                         self.site.outside.texts.extend((!smidge_page::is_blank(text)).then(|| text.trim().to_owned()));
@@ -100,7 +106,8 @@ impl Loader<'_> {
         Ok(markup)
     }
 
-    fn read_tag(&mut self, tag: Tag, span: &Range<usize>, nodes: &mut Vec<Node>) -> Result<()> {
+    /// `sheets` are the names of those that the page links.
+    fn read_tag(&mut self, tag: Tag, span: &Range<usize>, sheets: &[String], nodes: &mut Vec<Node>) -> Result<()> {
         let page = self.site.page.clone();
         let href = tag.get("href").unwrap_or_default().to_owned();
         match tag.name.as_str() {
@@ -120,7 +127,7 @@ impl Loader<'_> {
                 nodes.push(Node { kind: NodeKind::Start(tag.without(&["href"])), place: None })
             }
             "link"
-                if is_spent_preload(&tag)
+                if is_spent_preload(&tag, sheets.contains(&self.base.name_of(&href)))
                     || self.files.find(&href, &self.base).is_some_and(|it| self.files.is_excluded(&it.path)) =>
             {
                 self.site.originals.edits.push((span.clone(), String::new()));
@@ -322,11 +329,11 @@ fn has_module_syntax(script: &Script) -> bool {
         && smidge_js::check_syntax(script, smidge_js::Goal::Module).is_ok()
 }
 
-/// Whether a link only fetches ahead what the page now holds. One with a handler may turn itself into a stylesheet.
-fn is_spent_preload(link: &Tag) -> bool {
-    (link.lists("rel", "modulepreload") || link.lists("as", "script") || link.lists("as", "style"))
+/// Whether a link only fetches ahead what the page now holds. Code may find one that has a name, and make use of it.
+fn is_spent_preload(link: &Tag, is_linked_too: bool) -> bool {
+    (link.lists("rel", "modulepreload") || link.lists("as", "script") || link.lists("as", "style") && is_linked_too)
         && !link.lists("rel", "stylesheet")
-        && link.get("onload").is_none()
+        && ["onload", "id", "class"].iter().all(|name| link.get(name).is_none())
 }
 
 fn is_always_applied(link: &Tag) -> bool {

@@ -328,7 +328,9 @@ impl Loader<'_> {
         let is_plain = !text.contains('"')
             || !text.trim_start_matches(|it: char| !it.is_ascii_graphic()).starts_with(['{', '[', '<']);
         let lines = text.lines().filter(|_| is_plain);
-        for name in text.split('"').skip(1).step_by(2).chain(lines).filter(|name| name.len() <= MAX_NAME_BYTES) {
+        let texts = text.split('"').skip(1).step_by(2).chain(lines);
+        let names = texts.flat_map(|text| text.split([' ', ',', '|', ';', '\t']).chain([text]));
+        for name in names.filter(|name| name.len() <= MAX_NAME_BYTES) {
             self.listed_names.extend([name.to_owned(), base.name_of(name)]);
         }
     }

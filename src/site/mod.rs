@@ -269,7 +269,7 @@ impl Site {
         for round in 0.. {
             let analysed = known(&loader.site.outside);
             loader.find_assets(&imported, round == 0)?;
-            loader.site.add_loaded_markup();
+            loader.site.add_loaded_texts();
             // An asset may be a script, a page or a piece of markup.
             if known(&loader.site.outside) != analysed {
                 loader.site.analyse()?;

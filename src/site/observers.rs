@@ -9,6 +9,9 @@ use super::members::{names, reads, writes};
 use super::{Site, dynamic_styles};
 
 const SERIALISERS: &str = "innerHTML outerHTML getHTML serializeToString";
+/// What leads from a node to one in it or beside it.
+const STEPS: &str = "children childNodes firstChild lastChild nextSibling previousSibling firstElementChild \
+    lastElementChild nextElementSibling previousElementSibling";
 
 pub(super) fn observers(site: &Site) -> Observers {
     let (analysis, mut styles) = (&*site.analysis, style_effects(&site.nodes));
@@ -29,7 +32,10 @@ pub(super) fn finds_sheet(name: &str, nodes: &[Node], analysis: &Analysis, style
     let named = nodes.iter().find(|node| node.tag().is_some_and(is_named));
     let named =
         named.map(|node| Observer { text: "a stylesheet with an id or a class".to_owned(), place: node.place.clone() });
-    named.or(styles.selects(name).cloned()).or(names(analysis, "ownerNode"))
+    let first_of = |members: &str| members.split(' ').find_map(|member| names(analysis, member));
+    let is_in_body = nodes.iter().skip_while(|node| !node.starts("body")).any(|node| node.starts("style"));
+    let is_near = is_in_body || names(analysis, "head").is_some() || styles.selects("head").is_some();
+    named.or(styles.selects(name).cloned()).or(first_of("ownerNode all")).or(first_of(STEPS).filter(|_| is_near))
 }
 
 fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {

@@ -35,6 +35,8 @@ pub struct Requests {
     pub meets_unknown: bool,
     /// Strings that the analysis lost sight of, and that could so turn up in a gap.
     pub stored: BTreeSet<String>,
+    /// Those of them that code cuts up, edits or copies, and does not just load or show.
+    pub handled: BTreeSet<String>,
 }
 
 fn written(parts: &[Part]) -> String {
@@ -69,9 +71,10 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
                 })
                 .collect()
         }
-        Sink::Style if text.contains(['(', '@']) => {
+        // A sheet takes its rules by `innerHTML` too.
+        Sink::Markup | Sink::Style if text.contains(['(', '@']) => {
             let end = if text.rfind('(') > text.rfind(')') { "\u{fdd1}" } else { "" };
-            references::in_css(&format!("{text}{end}")).into_iter().map(|url| (url, true)).collect()
+            references::in_css(&format!("{text}{end}")).into_iter().map(|url| (url, sink == Sink::Style)).collect()
         }
         Sink::Link if text.contains([',', ' ']) => {
             references::in_srcset(text).filter(|_| text.ends_with(['x', 'w'])).map(|url| (url, false)).collect()
@@ -83,7 +86,9 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
 impl Requests {
     /// With `has_library`, a string that unknown code gets may be a list of a component's properties.
     pub fn of(analysis: &Analysis, has_library: bool) -> Result<Self> {
-        let mut requests = Self::default();
+        let handled = analysis.texts(Sink::Stored);
+        let handled: Vec<_> = handled.rows.into_iter().map(|row| row.parts).chain(handled.fillers).collect();
+        let mut requests = Self { handled: known_pieces(&handled).collect(), ..Self::default() };
         for sink in [Sink::Url, Sink::Script, Sink::Link, Sink::Markup, Sink::Style] {
             let (texts, before) = (analysis.texts(sink), requests.all.len());
             let mut seen = BTreeSet::new();
@@ -106,6 +111,14 @@ impl Requests {
             // Markup is often put together piece by piece, or kept in the page for a while.
             for (url, _) in texts.fillers.iter().chain(&texts.stored).flat_map(|row| embedded(sink, &written(row))) {
                 add(parts_of(&url), false, true, false, &Cause::default());
+            }
+            // A URL in a text that is edited may become any other, as `icons/$1.png` does.
+            let mut edited =
+                handled.iter().filter(|_| texts.meets_unknown).flat_map(|row| embedded(sink, &written(row)));
+            if let Some(row) = texts.rows.iter().find(|row| row.is_certain && row.parts.contains(&Part::Unknown))
+                && edited.any(|(url, is_loaded)| is_loaded && is_local(&url))
+            {
+                add(vec![Part::Unknown], true, true, false, &row.cause);
             }
             let may_be_file = |it: &&Request| it.parts.contains(&Part::Unknown) && is_local(&written(&it.parts));
             let mut gaps = requests.all[before..].iter().filter(may_be_file).peekable();

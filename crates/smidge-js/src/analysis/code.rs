@@ -117,7 +117,7 @@ impl CodeInStrings {
         let loads = strings.vars(Sink::Script).next().map(|(_, at)| at);
         if let Some(&(_, at, _)) = makes_scripts {
             let sinks: &[Sink] =
-                if solver.contacts.fills_script { &[Sink::Content, Sink::Blob] } else { &[Sink::Blob] };
+                if solver.contacts.fills_script { &[Sink::Content, Sink::Markup, Sink::Blob] } else { &[Sink::Blob] };
             search.all_words(&spell(sinks), at);
             search.data_urls(&spell(&[Sink::Url]));
         } else if let Some(at) = loads.filter(|_| shared.has_dynamic_import) {
@@ -159,13 +159,23 @@ impl Search<'_> {
             self.found.unknown.get_or_insert(at);
         }
         self.all_words(code, at);
+        // What such code gives back is not followed, and it may be the window or an evaluator.
+        for text in code.rows.iter().map(|it| &it.0).chain(code.fillers.iter().map(|it| &it.0)).map(|row| flatten(row))
+        {
+            for (word, after) in words_with_rests(&text) {
+                if is_window(word) && !after.starts_with(['.', ':']) {
+                    self.found.searches_window.get_or_insert(at);
+                } else if is_evaluator(word) {
+                    self.found.unknown.get_or_insert(at);
+                }
+            }
+        }
     }
 
     fn handlers(&mut self, code: &Spelt, in_attributes: bool) {
         for (row, at, _) in &code.rows {
             self.handler(&flatten(row), *at, code);
         }
-        // What was stored counts where it could run as it is: a sentence cannot.
         let Some(at) = code.first_with_gap() else { return };
         if code.meets_unknown {
             self.function_names(at);
@@ -173,18 +183,14 @@ impl Search<'_> {
         if code.meets_unknown && in_attributes {
             self.edited(code, at);
         }
+        // The code may be any part of what was stored, such as one string of some JSON.
         for text in code.stored.iter().map(|(row, _)| flatten(row)).filter(|text| may_act(text)) {
-            if as_listener(&text.replace([GAP, NUMBER_GAP], "0")).is_some() {
-                self.handler(&text, at, &Spelt::default());
-            }
+            self.words(&text, at);
         }
     }
 
     /// `around` has what its gaps are made of.
     fn handler(&mut self, code: &str, at: At, around: &Spelt) {
-        if !may_act(code) && !code.contains(GAP) {
-            return;
-        }
         let joins_name = code.split(NUMBER_GAP).rev().skip(1).any(|before| before.ends_with(is_identifier_part));
         let whole = code.replace(NUMBER_GAP, ANY_NUMBER);
         if self.found.handlers.contains_key(&whole) && !joins_name {
@@ -303,8 +309,7 @@ impl Search<'_> {
     }
 
     fn words(&mut self, code: &str, at: At) {
-        for word in words(code) {
-            let after = code[word.as_ptr() as usize - code.as_ptr() as usize + word.len()..].trim_start();
+        for (word, after) in words_with_rests(code) {
             // To set a handler gives no hold on the one that was there.
             if is_handler(word) && after.starts_with('=') && !after.starts_with("==") {
                 continue;
@@ -312,9 +317,9 @@ impl Search<'_> {
             for word in [word.to_owned(), word.to_lowercase()] {
                 self.found.words.entry(word).or_insert(at);
             }
-            if (is_among(word, WINDOW_NAMES) || word == "this") && after.trim_start_matches("?.").starts_with('[') {
+            if is_window(word) && after.trim_start_matches("?.").starts_with('[') {
                 self.found.searches_window.get_or_insert(at);
-            } else if matches!(word, "eval" | "Function") && after.starts_with(['(', '`']) {
+            } else if is_evaluator(word) && after.starts_with(['(', '`']) {
                 self.found.unknown.get_or_insert(at);
             }
         }
@@ -338,9 +343,22 @@ impl Search<'_> {
     }
 }
 
-/// Code that calls and assigns nothing has no effect, and most strings are of that kind.
+/// Each word, and the code that follows it.
+fn words_with_rests(code: &str) -> impl Iterator<Item = (&str, &str)> {
+    words(code).map(|word| (word, code[word.as_ptr() as usize - code.as_ptr() as usize + word.len()..].trim_start()))
+}
+
+fn is_window(word: &str) -> bool {
+    is_among(word, WINDOW_NAMES) || word == "this"
+}
+
+fn is_evaluator(word: &str) -> bool {
+    matches!(word, "eval" | "Function")
+}
+
+/// Code that calls, assigns and returns nothing has no effect, and most strings are of that kind.
 fn may_act(code: &str) -> bool {
-    code.contains(['(', '=', '`']) || ["++", "--", "new ", "delete "].iter().any(|sign| code.contains(sign))
+    code.contains(['(', '=', '`']) || ["++", "--", "new ", "delete ", "return "].iter().any(|sign| code.contains(sign))
 }
 
 /// The value of the attribute whose `=` stood before `text`, and whether its end is in `text` too.

@@ -87,12 +87,10 @@ impl Analysis {
         self.parser_use(script).map(|at| self.cause(at))
     }
 
-    /// Whether code may listen for `readystatechange`, and has no request that could be meant.
+    /// Whether code may listen for `readystatechange`. A request is not told from the document.
     pub fn hears_document_state(&self) -> bool {
         let is_set = |name| self.solver.contacts.writes.contains_key(&name);
-        let listens = self.solver.graph.known_name("onreadystatechange").is_some_and(is_set)
-            || self.is_quoted("readystatechange");
-        listens && self.reads_by_name("XMLHttpRequest").is_none()
+        self.solver.graph.known_name("onreadystatechange").is_some_and(is_set) || self.is_quoted("readystatechange")
     }
 
     /// Whether a promise's callback may run as soon as the script has ended.

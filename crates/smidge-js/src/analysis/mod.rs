@@ -31,6 +31,7 @@ use rustc_hash::FxHashSet;
 use smidge_source::{Cause, LeftAlone};
 
 use crate::Program;
+use crate::platform::members::{CALLING_BACK, dashed};
 use crate::platform::{Context, Sink};
 use call_graph::CallGraph;
 use code::CodeInStrings;
@@ -222,7 +223,13 @@ impl Analysis {
             Sink::Url => fate.is_joined,
             sink => !matches!(sink, Sink::Markup | Sink::Style | Sink::Message | Sink::Key),
         });
-        looked_at.map(|fate| fate.at).or_else(|| self.unseen(member)).map(|at| self.cause(at))
+        // A style answers to the name that CSS has for it as well. What that gives is not followed.
+        let by_css_name = || {
+            let (graph, name) = (&self.solver.graph, dashed(member));
+            let mut keys = graph.values(graph.odd_keys).iter().filter_map(|&key| graph.made(key));
+            keys.find(|key| key.literal().is_some_and(|it| it.trim_start_matches('-') == name)).map(|key| key.at)
+        };
+        looked_at.map(|fate| fate.at).or_else(by_css_name).or_else(|| self.unseen(member)).map(|at| self.cause(at))
     }
 
     /// Whether code may load that URL again, as it is.
@@ -300,8 +307,7 @@ impl Analysis {
     }
 }
 
-/// Whether a custom element's callback, or the `load` of an empty frame, may run inside a change of the document.
+/// Whether a callback that the browser has kept, or the `load` of an empty frame, may run inside any of its methods.
 fn has_reactions(graph: &graph::Graph, code: &CodeInStrings) -> bool {
-    let knows = |word| graph.known_name(word).is_some();
-    knows("customElements") || knows("customElementRegistry") || code.makes_frames
+    CALLING_BACK.split(' ').any(|word| graph.known_name(word).is_some()) || code.makes_frames
 }

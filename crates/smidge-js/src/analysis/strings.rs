@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smidge_source::is_among;
 
 use super::graph::*;
 use super::solver::Solver;
 use super::solver::rows::{Part, Speller};
 use crate::platform::Sink;
-use crate::platform::members::{is_handler, may_be_handler, sink_of_member};
+use crate::platform::members::{LAST_MATCH, is_handler, may_be_handler, sink_of_member};
 
 /// The values of a variable reach a sink.
 #[derive(Clone, Copy)]
@@ -92,9 +93,12 @@ impl Strings {
             graph.is_live(it.at.region) && !graph.values(it.var).is_empty() && seen.insert((it.var, it.purpose))
         });
         let caches = caches(solver, &uses);
+        // A pattern leaves the text that it was tried on in `RegExp.$1` and its like.
+        let keeps_matches = graph.slots.iter().any(|slot| is_among(graph.word(slot.name), LAST_MATCH));
         let mut attributes = Vec::new();
         for Use { var, purpose, at } in uses {
             let sink = match purpose {
+                Purpose::For(Sink::Inspected) if keeps_matches => Sink::Stored,
                 Purpose::For(sink) => sink,
                 Purpose::KeyOf(objects) if graph.values(objects).iter().all(|object| caches.contains(object)) => {
                     Sink::Key

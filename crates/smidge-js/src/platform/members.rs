@@ -162,6 +162,12 @@ pub(crate) fn sink_of_member(member: &str) -> Sink {
     }
 }
 
+/// `whiteSpace` as `white-space`.
+pub fn dashed(member: &str) -> String {
+    let spelt = |letter: char| letter.is_ascii_uppercase().then_some('-').into_iter().chain(letter.to_lowercase());
+    member.chars().flat_map(spelt).collect()
+}
+
 /// Browsers have these attributes, and no standard's interface does.
 const UNSPECIFIED_HANDLERS: &str = "onfocusin onfocusout onmousewheel onsearch onbeforecopy onbeforecut onbeforepaste";
 
@@ -185,7 +191,15 @@ pub(crate) const EVENT_TARGETS: &str =
 
 /// Members whose text may hold the URL of an asset.
 pub(crate) const ADDRESSES: &str = "src currentSrc srcset poster href url responseURL innerHTML outerHTML cssText \
-    background backgroundImage borderImage borderImageSource content cursor listStyle listStyleImage mask maskImage";
+    background backgroundImage borderImage borderImageSource content cursor listStyle listStyleImage mask maskImage \
+    clipPath shapeOutside webkitMask webkitMaskImage";
+
+/// What leads to an object that keeps a callback, and runs it inside one of its own methods or a change of the document.
+pub(crate) const CALLING_BACK: &str = "customElements customElementRegistry createTreeWalker createNodeIterator \
+    trustedTypes ReadableStream WritableStream TransformStream";
+
+/// The members of `RegExp` that give parts of the text which was last matched.
+pub(crate) const LAST_MATCH: &str = "$1 $2 $3 $4 $5 $6 $7 $8 $9 $_ lastMatch lastParen leftContext rightContext";
 
 /// Methods that give an iterator, whose `map` calls its callback later.
 pub(crate) const ITERATOR_MAKERS: &str = "Iterator entries keys matchAll segment values";

@@ -6,7 +6,9 @@ use smidge_source::is_among;
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
-use crate::platform::members::{ADDRESSES, LINK_OPTIONS, SCRIPT_FILLERS, is_handler, may_be_handler, sink_of_member};
+use crate::platform::members::{
+    ADDRESSES, LINK_OPTIONS, SCRIPT_FILLERS, dashed, is_handler, may_be_handler, sink_of_member,
+};
 use crate::platform::{Builtin, Context, Interface, Sink, Traits};
 
 /// Each name here may also be a pattern.
@@ -142,8 +144,7 @@ impl Solver {
 
     /// `whiteSpace` and its values as the text `white-space:` and a hole.
     fn declaration(&mut self, name: Name, values: Var) -> Var {
-        let dashed = |letter: char| letter.is_ascii_uppercase().then_some('-').into_iter().chain(letter.to_lowercase());
-        let property: String = self.graph.word(name).chars().flat_map(dashed).collect();
+        let property = dashed(self.graph.word(name));
         let text = if property.is_empty() {
             let key = if self.graph.is_pattern(name) { self.graph.just(STRING) } else { self.graph.odd_keys };
             self.graph.compose(&["", ":", ""], &[key, values], Shape::Row)
