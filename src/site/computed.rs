@@ -255,7 +255,7 @@ impl Loader<'_> {
                     let is_echo = || {
                         pattern.shown() == "*"
                             && !pattern.fits(name, Some(&sure))
-                            && !pattern.fits(name, Some(&copied))
+                            && !(request.is_certain && pattern.fits(name, Some(&copied)))
                             && self
                                 .site
                                 .assets

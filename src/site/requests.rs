@@ -108,6 +108,23 @@ impl Requests {
                     add(parts_of(&url), is_certain && row.is_certain, true, false, &row.cause);
                 }
             }
+            // `new URL(name, folder)` takes two of these, and so may a library's loader.
+            if sink == Sink::Link {
+                let rows = texts.rows.iter().filter(|row| row.is_certain || !row.parts.contains(&Part::Unknown));
+                let links = || rows.clone().map(|row| (written(&row.parts), row));
+                let is_folder = |text: &str| text.ends_with('/') && is_local(text) && !text.contains([NUMBER, UNKNOWN]);
+                for (folder, _) in links().filter(|(text, _)| is_folder(text) && text != "./") {
+                    for (name, row) in links().filter(|(text, _)| is_local(text) && !text.starts_with('/')) {
+                        add(
+                            parts_of(&format!("{folder}{}", name.trim_start_matches("./"))),
+                            false,
+                            true,
+                            true,
+                            &row.cause,
+                        );
+                    }
+                }
+            }
             // Markup is often put together piece by piece, or kept in the page for a while.
             for (url, _) in texts.fillers.iter().chain(&texts.stored).flat_map(|row| embedded(sink, &written(row))) {
                 add(parts_of(&url), false, true, false, &Cause::default());

@@ -13,6 +13,7 @@ mod receivers;
 mod rolldown;
 mod schedule;
 mod shake;
+mod urls;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

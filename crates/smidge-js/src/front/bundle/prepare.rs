@@ -6,18 +6,16 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{
-    Argument, BindingPattern, CallExpression, Expression, ImportDeclaration, ImportExpression, ImportSpecifier,
-};
+use oxc::ast::ast::{Expression, ImportDeclaration, ImportExpression, ImportSpecifier};
 use oxc::semantic::Semantic;
-use oxc::span::{GetSpan, Span};
-use smidge_source::{Edit, Error, Mapped, Vfs, extension, relative};
+use oxc::span::GetSpan;
+use smidge_source::{Edit, Error, Mapped, Vfs, extension};
 
 use super::loader::{Loader, is_script, is_text};
-use super::{branches, receivers};
+use super::{branches, receivers, urls};
 use crate::front::namespaces;
 use crate::platform::Traits;
-use crate::syntax::{self, quoted, range, string_value, variable_of};
+use crate::syntax::{self, quoted, range, string_value};
 use crate::{Goal, Platform, Script, classic_text};
 
 pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<Mapped, Error> {
@@ -82,21 +80,12 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                     edits.push((import.span.start as usize..code.text.len() - after.len(), String::new()));
                 }
             }
-            // `new URL("./a.png", import.meta.url)` becomes `new URL("src/a.png", document.baseURI)`.
-            AstKind::NewExpression(new) if loader.options.platform == Platform::Browser => {
-                if let [first, base] = new.arguments.as_slice()
-                    && new.callee.is_specific_id("URL")
-                    && base.as_expression().is_some_and(|it| is_own_url(it, &semantic, true))
-                {
-                    edits.extend(url_arguments(first, base.span(), &code, path, loader)?);
-                }
-            }
             AstKind::ImportExpression(import) => edits.extend(computed_import(import, &code, path, &loader.vfs)?),
-            AstKind::CallExpression(call) if loader.options.platform == Platform::Browser => {
-                edits.extend(resolved_url(call, &code, path, loader)?);
-            }
             _ => {}
         }
+    }
+    if loader.options.platform == Platform::Browser {
+        edits.extend(urls::edits(&semantic, &code, path, loader)?);
     }
     // What is put ahead of a name stays when the name is replaced.
     edits.sort_by_key(|(range, _)| !range.is_empty());
@@ -181,92 +170,6 @@ fn computed_import(import: &ImportExpression<'_>, code: &Mapped, path: &Path, vf
     // A bracket at the start could join the line to the one before.
     let (whole, head) = (range(import.span), format!("Object({{{table}}})["));
     Ok(vec![(whole.start..source.start, head), (source.end..whole.end, "]()".into())])
-}
-
-/// The `url` of `import.meta.url`.
-fn meta_member<'a>(expression: &Expression<'a>) -> Option<&'a str> {
-    let member = expression.as_member_expression()?;
-    member.static_property_name().filter(|_| matches!(member.object(), Expression::ImportMeta(_)))
-}
-
-/// Whether it is `import.meta.url`, or with `follows` a variable that is only ever that.
-fn is_own_url(expression: &Expression<'_>, semantic: &Semantic<'_>, follows: bool) -> bool {
-    let (expression, scoping) = (expression.get_inner_expression(), semantic.scoping());
-    if let Some(member) = meta_member(expression) {
-        return member == "url";
-    }
-    let symbol = variable_of(expression, scoping);
-    let Some(symbol) = symbol.filter(|&it| follows && !scoping.symbol_is_mutated(it)) else { return false };
-    let AstKind::VariableDeclarator(declarator) = semantic.symbol_declaration(symbol).kind() else { return false };
-    match (&declarator.id, &declarator.init) {
-        (BindingPattern::BindingIdentifier(_), Some(value)) => is_own_url(value, semantic, false),
-        (BindingPattern::ObjectPattern(pattern), Some(Expression::ImportMeta(_))) => {
-            pattern.properties.iter().any(|it| {
-                it.key.is_specific_static_name("url")
-                    && it.value.get_binding_identifier().is_some_and(|it| it.symbol_id() == symbol)
-            })
-        }
-        _ => false,
-    }
-}
-
-/// `import.meta.resolve("./a.png")` becomes `new URL("src/a.png", document.baseURI).href`.
-fn resolved_url(call: &CallExpression<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
-    let (Some("resolve"), [first]) = (meta_member(&call.callee), call.arguments.as_slice()) else {
-        return Ok(Vec::new());
-    };
-    let (whole, given) = (range(call.span), range(first.span()));
-    let specifier = first.as_expression().and_then(string_value);
-    let mapped = specifier
-        .map(|it| loader.mapped_import(it))
-        .filter(|it| specifier != Some(it) && loader.vfs.is_file(it.as_ref()));
-    let arguments = match mapped {
-        Some(file) => {
-            let url = loader.asset_url(&loader.vfs.real_path(Path::new(&file))?);
-            Some((given.clone(), format!("{}, {}", quoted(&url), loader.root_url)))
-        }
-        None => url_arguments(first, Span::empty(first.span().end), code, path, loader)?,
-    };
-    let arguments = match arguments {
-        Some((place, base)) if place.is_empty() => (place, format!(", {base}")),
-        other => other.unwrap_or((given.end..given.end, format!(", {}", loader.root_url))),
-    };
-    Ok(vec![(whole.start..given.start, "new URL(".into()), arguments, (given.end..whole.end, ").href".into())])
-}
-
-/// The arguments of `new URL` for a `first` that starts from this module's folder, with a base that stands at `base`.
-fn url_arguments(
-    first: &Argument<'_>,
-    base: Span,
-    code: &Mapped,
-    path: &Path,
-    loader: &Loader,
-) -> Result<Option<Edit>, Error> {
-    let error = |message: String| code.error(first.span().start as usize, message);
-    let folder = path.parent().unwrap_or(path);
-    let Some(url) = first.as_expression().and_then(string_value) else {
-        // The name is only known at run time, so the base must still be this module's folder.
-        let from_root = relative(&loader.root, folder);
-        let folder = quoted(&format!("./{from_root}{}", if from_root.is_empty() { "" } else { "/" }));
-        return Ok(Some((range(base), format!("new URL({folder}, {})", loader.root_url))));
-    };
-    if url.contains(':') || url.starts_with("//") {
-        return Ok(None);
-    }
-    let (name, suffix) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
-    let candidates = if name.starts_with('/') { loader.site_paths(name) } else { vec![folder.join(name)] };
-    let found = candidates
-        .iter()
-        .filter_map(|candidate| loader.vfs.real_path(candidate).ok())
-        .max_by_key(|path| loader.vfs.is_file(path));
-    let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
-    let url = if loader.vfs.is_file(&file) {
-        loader.asset_url(loader.aliased(&file, None))
-    } else {
-        format!("./{}/", relative(&loader.root, &file)).replace(".//", "./")
-    };
-    let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
-    Ok(Some((first.span().start as usize..base.end as usize, format!("{}{suffix}, {}", quoted(&url), loader.root_url))))
 }
 
 /// A plain script that is imported may assign to names that it never declares, as ZzFX does. The bundle is strict, so

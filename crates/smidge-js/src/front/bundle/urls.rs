@@ -1,0 +1,134 @@
+//! Keeps the URLs that start from a module pointing at its folder, though its code moves into the page.
+
+use std::path::Path;
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Argument, BindingPattern, CallExpression, Expression};
+use oxc::semantic::Semantic;
+use oxc::span::{GetSpan, Span};
+use smidge_source::{Edit, Error, Mapped, relative};
+
+use super::loader::Loader;
+use crate::syntax::{quoted, range, string_value, variable_of};
+
+pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
+    // A worker is a file of its own, with its own URL.
+    let moved = path.parent().filter(|&folder| folder != loader.root && loader.options.root_url.is_none());
+    let mut edits: Vec<Edit> = Vec::new();
+    for node in semantic.nodes().iter() {
+        match node.kind() {
+            // `new URL("./a.png", import.meta.url)` becomes `new URL("src/a.png", document.baseURI)`.
+            AstKind::NewExpression(new) => {
+                if let [first, base] = new.arguments.as_slice()
+                    && new.callee.is_specific_id("URL")
+                    && base.as_expression().is_some_and(|it| is_own_url(it, semantic, true))
+                {
+                    edits.extend(url_arguments(first, base.span(), code, path, loader)?);
+                }
+            }
+            AstKind::CallExpression(call) => edits.extend(resolved_url(call, code, path, loader)?),
+            AstKind::ImportMeta(meta) if let Some(folder) = moved => {
+                let url = format!("{}.href", folder_url(folder, loader));
+                let edit = match semantic.nodes().parent_kind(node.id()) {
+                    AstKind::StaticMemberExpression(it) if it.property.name == "url" => (range(it.span), url),
+                    AstKind::StaticMemberExpression(it) if it.property.name != "resolve" => continue,
+                    _ => (range(meta.span), format!("Object({{url:{url},resolve:a=>new URL(a,{url}).href}})")),
+                };
+                let is_replaced = edits.iter().any(|(replaced, _)| replaced.contains(&edit.0.start));
+                edits.extend((!is_replaced).then_some(edit));
+            }
+            _ => {}
+        }
+    }
+    Ok(edits)
+}
+
+fn folder_url(folder: &Path, loader: &Loader) -> String {
+    let from_root = relative(&loader.root, folder);
+    let folder = quoted(&format!("./{from_root}{}", if from_root.is_empty() { "" } else { "/" }));
+    format!("new URL({folder}, {})", loader.root_url)
+}
+
+/// The `url` of `import.meta.url`.
+fn meta_member<'a>(expression: &Expression<'a>) -> Option<&'a str> {
+    let member = expression.as_member_expression()?;
+    member.static_property_name().filter(|_| matches!(member.object(), Expression::ImportMeta(_)))
+}
+
+/// Whether it is `import.meta.url`, or with `follows` a variable that is only ever that.
+fn is_own_url(expression: &Expression<'_>, semantic: &Semantic<'_>, follows: bool) -> bool {
+    let (expression, scoping) = (expression.get_inner_expression(), semantic.scoping());
+    if let Some(member) = meta_member(expression) {
+        return member == "url";
+    }
+    let symbol = variable_of(expression, scoping);
+    let Some(symbol) = symbol.filter(|&it| follows && !scoping.symbol_is_mutated(it)) else { return false };
+    let AstKind::VariableDeclarator(declarator) = semantic.symbol_declaration(symbol).kind() else { return false };
+    match (&declarator.id, &declarator.init) {
+        (BindingPattern::BindingIdentifier(_), Some(value)) => is_own_url(value, semantic, false),
+        (BindingPattern::ObjectPattern(pattern), Some(Expression::ImportMeta(_))) => {
+            pattern.properties.iter().any(|it| {
+                it.key.is_specific_static_name("url")
+                    && it.value.get_binding_identifier().is_some_and(|it| it.symbol_id() == symbol)
+            })
+        }
+        _ => false,
+    }
+}
+
+/// `import.meta.resolve("./a.png")` becomes `new URL("src/a.png", document.baseURI).href`.
+fn resolved_url(call: &CallExpression<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
+    let (Some("resolve"), [first]) = (meta_member(&call.callee), call.arguments.as_slice()) else {
+        return Ok(Vec::new());
+    };
+    let (whole, given) = (range(call.span), range(first.span()));
+    let specifier = first.as_expression().and_then(string_value);
+    let mapped = specifier
+        .map(|it| loader.mapped_import(it))
+        .filter(|it| specifier != Some(it) && loader.vfs.is_file(it.as_ref()));
+    let arguments = match mapped {
+        Some(file) => {
+            let url = loader.asset_url(&loader.vfs.real_path(Path::new(&file))?);
+            Some((given.clone(), format!("{}, {}", quoted(&url), loader.root_url)))
+        }
+        None => url_arguments(first, Span::empty(first.span().end), code, path, loader)?,
+    };
+    let arguments = match arguments {
+        Some((place, base)) if place.is_empty() => (place, format!(", {base}")),
+        other => other.unwrap_or((given.end..given.end, format!(", {}", loader.root_url))),
+    };
+    Ok(vec![(whole.start..given.start, "new URL(".into()), arguments, (given.end..whole.end, ").href".into())])
+}
+
+/// The arguments of `new URL` for a `first` that starts from this module's folder, with a base that stands at `base`.
+fn url_arguments(
+    first: &Argument<'_>,
+    base: Span,
+    code: &Mapped,
+    path: &Path,
+    loader: &Loader,
+) -> Result<Option<Edit>, Error> {
+    let error = |message: String| code.error(first.span().start as usize, message);
+    let folder = path.parent().unwrap_or(path);
+    let Some(url) = first.as_expression().and_then(string_value) else {
+        // The name is only known at run time, so the base must still be this module's folder.
+        return Ok(Some((range(base), folder_url(folder, loader))));
+    };
+    if url.contains(':') || url.starts_with("//") {
+        return Ok(None);
+    }
+    let (name, suffix) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
+    let candidates = if name.starts_with('/') { loader.site_paths(name) } else { vec![folder.join(name)] };
+    let found = candidates
+        .iter()
+        .filter_map(|candidate| loader.vfs.real_path(candidate).ok())
+        .max_by_key(|path| loader.vfs.is_file(path));
+    let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
+    let url = if loader.vfs.is_file(&file) {
+        loader.asset_url(loader.aliased(&file, None))
+    } else {
+        format!("./{}/", relative(&loader.root, &file)).replace(".//", "./")
+    };
+    let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
+    Ok(Some((first.span().start as usize..base.end as usize, format!("{}{suffix}, {}", quoted(&url), loader.root_url))))
+}
