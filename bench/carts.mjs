@@ -44,11 +44,11 @@ function theirs(cart, focus) {
 }
 
 console.log(`On ${machine}. Bytes are made to bind by a budget of 1.`);
-printHead("cart", "tokens", "shrinko8", "smidge", "bytes: shrinko8", "smidge", "time, s: shrinko8", "smidge", "fast");
+printHead("cart", "tokens", "shrinko8", "smidge", "bytes: shrinko8", "smidge", "time, s: shrinko8", "smidge", "for bytes", "fast");
 const ratios = carts.map((cart) => {
   const [fewestTokens, fewestBytes] = [theirs(cart, "tokens"), theirs(cart, "compressed")];
   const [usual, tight, fast] = [ours(cart, "default"), ours(cart, "default", "budget = 1"), ours(cart, "fast")];
-  const times = [fewestTokens, usual, fast].map(({ time }) => time.toFixed(1));
+  const times = [fewestTokens, usual, tight, fast].map(({ time }) => time.toFixed(1));
   const sizes = [usual.sourceTokens, fewestTokens.tokens, usual.tokens, fewestBytes.bytes, tight.bytes];
   printRow(`${basename(dirname(resolve(cart)))}/${basename(cart)}`, ...sizes, ...times);
   return { tokens: usual.tokens / fewestTokens.tokens, bytes: tight.bytes / fewestBytes.bytes };

@@ -17,8 +17,8 @@ use crate::tune::{Combine, Tuner};
 const MOST_TOKENS: usize = 3 * MAX_TOKENS;
 const SEED: u64 = 1;
 const MOST_FRAMES: usize = 3000;
-/// About a second.
-const NAMING_WORK: usize = 90_000_000;
+/// Under a second.
+const NAMING_WORK: usize = 70_000_000;
 
 /// The rewrites that always pay, up to the naming of things.
 const FOR_TOKENS: &[Rewrite] = Rewrite::ALL.split_at(Rewrite::SmallLetters as usize).0;
@@ -26,6 +26,11 @@ const FOR_TOKENS: &[Rewrite] = Rewrite::ALL.split_at(Rewrite::SmallLetters as us
 const PACKING: &[Rewrite] = {
     use Rewrite::*;
     &[Numerals, Lists, Tails, Records, Methods, Environments, Order, Outlining, Repeats]
+};
+/// Those that most often repay a second try where bytes bind. The search for names makes better use of more time.
+const DOUBTFUL_FOR_BYTES: &[Rewrite] = {
+    use Rewrite::*;
+    &[Merging, ShortIfs, ShortPrints, Lists, Environments, Repeats]
 };
 const SPELLING: &[Rewrite] = Rewrite::ALL.split_at(Rewrite::ShortIfs as usize).1;
 
@@ -132,6 +137,10 @@ fn smallest(optimiser: &Optimiser, budget: usize, effort: Effort) -> Result<Opti
     let for_tokens = Choices::of(FOR_TOKENS);
     let lettered = for_tokens.with(Rewrite::SmallLetters, true).with(Rewrite::NamesByPlace, true);
     let for_bytes = PACKING.iter().chain(&[Rewrite::ShortIfs]).fold(lettered, |all, &it| all.with(it, false));
+    if effort != Effort::Fast {
+        // Side by side, ahead of their use.
+        tuner.ranked(vec![for_tokens, for_bytes])?;
+    }
     let tokens_bind = tuner.priced(for_tokens)?.is_some_and(|it| it.detail.0.is_bound_by_tokens(budget));
     let mut starts = tuner.ranked(if tokens_bind { vec![for_tokens] } else { vec![for_tokens, for_bytes] })?;
     if starts.is_empty() {
@@ -141,13 +150,14 @@ fn smallest(optimiser: &Optimiser, budget: usize, effort: Effort) -> Result<Opti
     let (rounds, doubtful) = match effort {
         Effort::Fast => (0, Vec::new()),
         Effort::Default if tokens_bind => (1, [&[Rewrite::Records, Rewrite::Outlining], LETTERS].concat()),
-        Effort::Default => (1, [PACKING, &[Rewrite::Merging, Rewrite::ShortIfs, Rewrite::ShortPrints]].concat()),
+        Effort::Default => (1, DOUBTFUL_FOR_BYTES.to_vec()),
         Effort::Max => (3, Rewrite::ALL.to_vec()),
     };
     for _ in 0..rounds {
         let base = best.choices;
         let flips = doubtful.iter().map(|&it| base.with(it, !base.has(it)));
-        let generosities = (0..=Choices::MOST_GENEROUS).filter(|&it| it != base.generosity);
+        let generosities =
+            (0..=Choices::MOST_GENEROUS).filter(|&it| it != base.generosity && (tokens_bind || effort == Effort::Max));
         best = tuner.climb(best, flips.chain(generosities.map(|it| base.spending(it))).collect(), None, |_| 0.0)?;
     }
     let (size, printed) = best.detail;
