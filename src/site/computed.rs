@@ -265,7 +265,7 @@ impl Loader<'_> {
                     if self.is_compiled(&found) || !is_plain || is_echo() {
                         continue;
                     }
-                    let is_media = is_among(&extension(name), MEDIA);
+                    let is_media = is_among(&extension(name), MEDIA) || extension(name) == "css";
                     let is_named = fits && pattern.has_name() && pattern.has_extension();
                     if is_named || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
                         is_found = true;

@@ -41,7 +41,16 @@ impl Strings {
 
     fn may_be(&self, name: &str) -> Option<&Observer> {
         let is_it = |(text, _): &(&String, &Observer)| text.eq_ignore_ascii_case(name);
-        self.all.iter().find(is_it).map(|(_, cause)| cause)
+        self.all.iter().find(is_it).map(|(_, cause)| cause).or_else(|| self.piece_together(name))
+    }
+
+    /// Whether the pieces of a gap can spell `name`. Any name is a row of letters, so those do not count.
+    fn piece_together(&self, name: &str) -> Option<&Observer> {
+        let mut starts = self.pieces.iter().filter(|(piece, _)| piece.len() > 1);
+        starts.find_map(|(piece, cause)| {
+            let rest = name.strip_prefix(&piece.to_ascii_lowercase())?;
+            (rest.is_empty() || self.piece_together(rest).is_some()).then_some(cause)
+        })
     }
 }
 
@@ -76,6 +85,10 @@ pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mu
         if is_preformatted(&Tag::named(&name.to_ascii_lowercase())) && name != "textarea" {
             effects.add_declarations("white-space:pre", Some(&made), cause);
         }
+    }
+    // Its sheet may come from a blob or a `data:` URL.
+    if let Some(cause) = tags.may_be("link") {
+        effects.add_unknown(cause);
     }
     let mut makes_sheets = reaches_sheets || tags.may_be("style").is_some();
     let markup = Strings::of(analysis, Sink::Markup, "markup in the code");

@@ -96,7 +96,13 @@ impl Assembler<'_, '_> {
         let fits = |page: &&Page| {
             let is_template =
                 !page.has_code() && (!page.script_holes.is_empty() || page.path.with_extension("").ends_with("index"));
+            // A game with a long line of data looks built too, and may have other pages.
+            let is_part = built.and_then(|path| project.vfs.text(path).ok()).is_some_and(|it| {
+                let name = page.path.file_name().unwrap_or_default().to_string_lossy();
+                !is_template && (!page.has_code() || !name.starts_with("index.") && it.text().contains(&*name))
+            });
             project.config.target != Target::Js1k
+                && !is_part
                 && script.as_ref().is_none_or(|script| is_template || page.scripts.contains(script))
         };
         let is_packed = built.is_some_and(|path| project.vfs.text(path).is_ok_and(|it| survey::is_packed(it.text())));

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use smidge_js::{
-    Analysis, ImportedAsset, Outline, Page, Part, Platform, Program, Role, SCRIPT_EXTENSIONS, Script, Sink,
+    Analysis, ImportedAsset, Outline, Page, Part, Platform, Program, Role, Row, SCRIPT_EXTENSIONS, Script, Sink,
 };
 use smidge_page::quote;
 use smidge_source::{Result, Source, extension, is_among};
 
 use super::assets::lasting_suffix;
 use super::files::{self, Base, Found, is_local, split_url};
-use super::references::References;
+use super::references::{self, References};
 use super::requests::{Request, Requests, known_pieces};
 use super::{Freedom, Loader};
 use crate::project::PAGE_NAME;
@@ -40,12 +40,15 @@ impl Loader<'_> {
                 .for_each(|literal| roles.entry(literal.value).or_default().push(literal.role));
         }
         let base = self.base.clone();
+        let looks_into_links = analysis.inspects_address("href").is_some()
+            || ["pathname", "searchParams"].iter().any(|part| analysis.reads_by_name(part).is_some())
+            || ["search", "hash"].iter().any(|part| analysis.writes(part).is_some());
         for (asset, roles) in imported.iter().filter_map(|asset| Some((asset, roles.get(&asset.url)?))) {
             let found =
                 Found { path: self.project.aliased(&asset.path), name: base.name_of(&asset.url), aliased: false };
             if is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && !self.files.is_excluded(&found.path) {
                 self.add_program(&asset.url, &found)?;
-            } else if roles.contains(&Role::Key) {
+            } else if roles.contains(&Role::Key) || looks_into_links && analysis.usage(&asset.url).is_linked {
                 self.add_unchanged(&asset.url, &base, &found)?;
             } else {
                 self.add_literal(&asset.url, roles.len(), &found)?;
@@ -55,6 +58,7 @@ impl Loader<'_> {
         let mut requests = Requests::of(analysis, has_library)?;
         // The scripts that have turned up since were searched on their own, each from its own folder.
         requests.all.retain(|request| is_first || request.cause.place.is_some());
+        self.add_from_sheets(&mut requests);
         self.warn_of_unloaded(imported, &requests);
         // What the page offers to save is never loaded.
         for name in self.site.nodes.iter().filter_map(|node| node.tag()?.get("download")) {
@@ -95,21 +99,39 @@ impl Loader<'_> {
         self.add_loaded_by_outputs()
     }
 
+    /// A URL in a custom property starts from the sheet that uses the property.
+    fn add_from_sheets(&mut self, requests: &mut Requests) {
+        let styles = self.site.nodes.iter().filter_map(|node| node.tag()?.get("style"));
+        let in_page = styles.flat_map(references::in_custom_properties).map(|url| vec![Part::Known(url)]);
+        let urls: Vec<_> = in_page.chain(requests.in_custom_properties.clone()).collect();
+        let files = self.site.assets.iter().map(|asset| &asset.name).filter(|name| extension(name) == "css");
+        for (folder, _) in self.site.originals.sheets.keys().chain(files).filter_map(|name| name.rsplit_once('/')) {
+            self.site.has_urls_from_sheets |= !urls.is_empty();
+            requests.all.extend(urls.iter().map(|url| Request::within(folder, url)));
+        }
+    }
+
     /// A module that is bundled and that the browser also imports would run twice, each time with variables of its own.
     pub(super) fn refuse_second_copies(&self) -> Result<()> {
         let analysis = &self.site.analysis;
-        let requests = analysis.texts(Sink::Script).rows;
-        let Some(request) = requests.iter().find(|row| row.is_certain && analysis.imports_at_run_time()) else {
-            return Ok(());
-        };
+        let mut imports = analysis.texts(Sink::Script).rows.into_iter();
+        let import = imports.find(|row| row.is_certain && analysis.imports_at_run_time());
+        let is_script = |row: &Row| matches!(&row.parts[..], [Part::Known(tag)] if tag.eq_ignore_ascii_case("script"));
+        let mut tags = analysis.texts(Sink::Tag).rows.into_iter();
+        let tag = tags.find(|row| row.is_certain && is_script(row) && analysis.writes("type").is_some());
         let is_bundled = |path: &Path| self.bundled.contains(path) && is_among(&extension(path), SCRIPT_EXTENSIONS);
         let Some(asset) = self.site.assets.iter().find(|asset| is_bundled(&asset.path)) else { return Ok(()) };
-        let message = format!(
-            "this `import()` is left to the browser, which would load a second copy of {}; \
-             write the start of the path in the call, as in import(`./${{name}}.js`)",
-            asset.name
-        );
-        Err(request.cause.error(message))
+        let (row, culprit, advice) = match (import, tag) {
+            (Some(row), _) => {
+                (row, "`import()`", "write the start of the path in the call, as in import(`./${name}.js`)")
+            }
+            (_, Some(row)) => (row, "script element", "load its module with `import()`"),
+            _ => return Ok(()),
+        };
+        let name = &asset.name;
+        Err(row.cause.error(format!(
+            "this {culprit} is left to the browser, which would load a second copy of {name}; {advice}"
+        )))
     }
 
     /// Some bundlers give the text of a file, where smidge gives its URL.

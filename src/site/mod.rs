@@ -84,6 +84,8 @@ pub struct Site {
     pub observers: Observers,
     /// It must be read as UTF-8 even where it is all ASCII.
     pub shows_encoding: bool,
+    /// A URL may start from the folder of a sheet, which must then stay there.
+    has_urls_from_sheets: bool,
     /// For the js1k target, the page that the script runs in.
     pub shim: Option<Shim>,
     /// String literals that stand for a further program, and the URL that each must become.
@@ -232,6 +234,7 @@ impl Site {
             left_alone: Vec::new(),
             observers: Observers::default(),
             shows_encoding: false,
+            has_urls_from_sheets: false,
             shim,
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),

@@ -1,9 +1,12 @@
 //! The files that markup, styles and manifests make the browser load. A comment or an editor's metadata loads nothing.
 
 use serde_json::Value;
+use smidge_js::PAINTING_ATTRIBUTES;
 use smidge_page::quote::BYTE_ORDER_MARK;
 use smidge_page::{NodeKind, RawElement, Tag, TokenKind, css};
 use smidge_source::{Source, is_among};
+
+use super::files::is_local;
 
 /// Attributes that hold a URL which the browser loads, and the elements on which they do.
 const URL_ATTRIBUTES: [(&str, &str); 6] = [
@@ -54,6 +57,12 @@ pub fn in_css(text: &str) -> Vec<String> {
     let rules = text.contains("@import").then(|| css::minify_sheet(text, css::Fidelity::default()).ok()).flatten();
     let imports = rules.into_iter().flatten().filter_map(|rule| Some(rule.import?.url));
     css::urls(text).into_iter().map(|(_, url)| url).chain(imports).collect()
+}
+
+/// The relative URLs in a style, or in markup, that gives a value to a custom property.
+pub fn in_custom_properties(text: &str) -> impl Iterator<Item = String> {
+    let values = text.split("--").skip(1).filter_map(|rest| rest.split(';').next()?.split_once(':'));
+    values.flat_map(|(_, value)| in_css(value)).filter(|url| is_local(url) && !url.starts_with('/'))
 }
 
 /// The `src`s of a web app manifest, and the `uri`s of a glTF model.
@@ -140,7 +149,7 @@ impl References {
             _ if name.starts_with("data-") || name == "value" || tag.name.contains('-') && !tag.foreign => {
                 self.data.push(value.to_owned())
             }
-            _ if is_among(name, "style fill stroke filter mask clip-path cursor") => self.loaded.extend(in_css(value)),
+            _ if name == "style" || is_among(name, PAINTING_ATTRIBUTES) => self.loaded.extend(in_css(value)),
             _ => {}
         }
     }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use smidge_js::{Analysis, Part, Row, Sink};
-use smidge_source::{Cause, Result};
+use smidge_source::{Cause, Result, extension};
 
-use super::files::is_local;
+use super::files::{is_local, split_url};
 use super::references::{self, References};
 
 /// These stand for a row's gaps while it is read as markup or CSS. No program has a use for them.
@@ -26,6 +26,14 @@ pub struct Request {
     pub cause: Cause,
 }
 
+impl Request {
+    /// For a URL that may start from another folder than the page's.
+    pub fn within(folder: &str, url: &[Part]) -> Self {
+        let parts = parts_of(&format!("{}/{}", folder.trim_end_matches('/'), written(url).trim_start_matches("./")));
+        Self { parts, is_embedded: true, is_repeated: true, ..Self::default() }
+    }
+}
+
 #[derive(Default)]
 pub struct Requests {
     pub all: Vec<Request>,
@@ -37,6 +45,7 @@ pub struct Requests {
     pub stored: BTreeSet<String>,
     /// Those of them that code cuts up, edits or copies, and does not just load or show.
     pub handled: BTreeSet<String>,
+    pub in_custom_properties: Vec<Vec<Part>>,
 }
 
 fn written(parts: &[Part]) -> String {
@@ -83,6 +92,24 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
     }
 }
 
+/// `new URL(name, folder)` takes two links, and so may a library's loader.
+fn within_folders(links: &[Row]) -> impl Iterator<Item = Request> {
+    let folders = links.iter().filter_map(|row| match &row.parts[..] {
+        [Part::Known(url)] if url.ends_with('/') && url != "./" && is_local(url) => Some(url),
+        _ => None,
+    });
+    let is_name = |row: &&Row| {
+        let url = written(&row.parts);
+        (row.is_certain || !url.contains(UNKNOWN)) && is_local(&url) && !url.starts_with('/')
+    };
+    folders.flat_map(move |folder| {
+        links
+            .iter()
+            .filter(is_name)
+            .map(|row| Request { cause: row.cause.clone(), ..Request::within(folder, &row.parts) })
+    })
+}
+
 impl Requests {
     /// With `has_library`, a string that unknown code gets may be a list of a component's properties.
     pub fn of(analysis: &Analysis, has_library: bool) -> Result<Self> {
@@ -108,23 +135,6 @@ impl Requests {
                     add(parts_of(&url), is_certain && row.is_certain, true, false, &row.cause);
                 }
             }
-            // `new URL(name, folder)` takes two of these, and so may a library's loader.
-            if sink == Sink::Link {
-                let rows = texts.rows.iter().filter(|row| row.is_certain || !row.parts.contains(&Part::Unknown));
-                let links = || rows.clone().map(|row| (written(&row.parts), row));
-                let is_folder = |text: &str| text.ends_with('/') && is_local(text) && !text.contains([NUMBER, UNKNOWN]);
-                for (folder, _) in links().filter(|(text, _)| is_folder(text) && text != "./") {
-                    for (name, row) in links().filter(|(text, _)| is_local(text) && !text.starts_with('/')) {
-                        add(
-                            parts_of(&format!("{folder}{}", name.trim_start_matches("./"))),
-                            false,
-                            true,
-                            true,
-                            &row.cause,
-                        );
-                    }
-                }
-            }
             // Markup is often put together piece by piece, or kept in the page for a while.
             for (url, _) in texts.fillers.iter().chain(&texts.stored).flat_map(|row| embedded(sink, &written(row))) {
                 add(parts_of(&url), false, true, false, &Cause::default());
@@ -137,15 +147,27 @@ impl Requests {
             {
                 add(vec![Part::Unknown], true, true, false, &row.cause);
             }
+            match sink {
+                Sink::Link => requests.all.extend(within_folders(&texts.rows)),
+                Sink::Markup | Sink::Style => {
+                    let texts: Vec<String> = texts.rows.iter().map(|row| written(&row.parts)).collect();
+                    let urls = texts.iter().flat_map(|text| references::in_custom_properties(text));
+                    requests.in_custom_properties.extend(urls.map(|url| parts_of(&url)));
+                }
+                _ => {}
+            }
             let may_be_file = |it: &&Request| it.parts.contains(&Part::Unknown) && is_local(&written(&it.parts));
             let mut gaps = requests.all[before..].iter().filter(may_be_file).peekable();
             requests.fillers.extend(known_pieces(&texts.fillers).filter(|_| gaps.peek().is_some()));
-            // A link to a URL of which nothing is known, such as a blob's, gives no reason to ship any file.
+            // A link to a URL of which nothing is known gives no reason to ship any file but a sheet.
+            let sheets = known_pieces(&texts.stored).filter(|text| extension(split_url(text).0) == "css");
+            requests.stored.extend(sheets.filter(|_| gaps.peek().is_some()));
             if gaps.any(|request| sink != Sink::Link || request.parts.len() > 1) {
                 let in_markup = texts.stored.iter().map(|row| written(row)).filter(|text| text.contains('<'));
                 let attributes: Vec<_> =
                     in_markup.flat_map(|text| References::in_markup(&text).data).map(|it| parts_of(&it)).collect();
                 requests.stored.extend(known_pieces(&texts.stored).chain(known_pieces(&attributes)));
+                requests.stored.extend(analysis.trapped_names().map(str::to_owned));
                 requests.meets_unknown |= texts.meets_unknown;
             }
         }

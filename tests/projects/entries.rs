@@ -130,6 +130,7 @@ fn a_packed_page_is_not_taken_for_the_source() {
     folder.smidge("pack old.js -o dirty.html --dirty --packer model --effort fast", 0);
     let (built, dirty) = (folder.text("built.html"), folder.text("dirty.html"));
     let minified = format!("<script>{}</script>", folder.text("old.js"));
+    let linking = format!("<a href=help.html>Help</a>{minified}");
     let source = ("src/index.html", "<canvas id=c></canvas><script type=module src=main.ts></script>");
     folder.assert_built(&[
         (&[("index.html", &built), source, MAIN, TWO], &["2 300"], "index.html is a tool's output"),
@@ -137,6 +138,8 @@ fn a_packed_page_is_not_taken_for_the_source() {
         (&[("index.html", &dirty), ("src/main.js", "console.log('new')")], &["new"], "starts from src/main.js"),
         (&[("index.html", &built)], &["old"], "is packed already"),
         (&[("index.html", &minified)], &["old"], ""),
+        (&[("index.html", &minified), ("room.html", "<h1>Cave</h1>")], &["old"], ""),
+        (&[("index.html", &linking), ("help.html", "<script src=a.js></script>"), ("a.js", "alert(1)")], &["old"], ""),
     ]);
 }
 

@@ -133,6 +133,12 @@ fn a_module_that_would_run_twice_is_refused() {
         let said = folder.smidge("build --effort fast", code).stderr;
         assert_eq!(said.contains("a second copy of state.js"), code == 2, "{said}");
     }
+    let tag = "Object.assign(document.createElement('script'), { type: 'module', src: 'cave.js' })";
+    folder.write(
+        "main.js",
+        format!("import {{ state }} from './state.js'; document.head.append({tag}); alert(state.gold)"),
+    );
+    assert!(folder.smidge("build --effort fast", 2).stderr.contains("a second copy of state.js"));
 }
 
 #[test]

@@ -79,6 +79,8 @@ pub struct Texts {
 pub struct Usage {
     /// The browser is asked to load it.
     pub loaded: bool,
+    /// It may become a `URL`, or a link's target.
+    pub is_linked: bool,
     /// Where its spelling may matter.
     pub read_at: Option<Cause>,
     /// A handler, or a script that ships as it is, spells it too.
@@ -220,7 +222,7 @@ impl Analysis {
     pub fn inspects_address(&self, member: &str) -> Option<Cause> {
         let mut fates = self.fates_of_address(member);
         let looked_at = fates.find(|fate| match fate.sink {
-            Sink::Url => fate.is_joined,
+            Sink::Url | Sink::Script => fate.is_joined,
             sink => !matches!(sink, Sink::Markup | Sink::Style | Sink::Message | Sink::Key),
         });
         // A style answers to the name that CSS has for it as well. What that gives is not followed.
@@ -274,6 +276,16 @@ impl Analysis {
         self.strings.stored_spelt(&self.solver).rows.iter().map(|(_, parts, _)| parts.clone()).collect()
     }
 
+    /// The names that a proxy's traps may be given as strings.
+    pub fn trapped_names(&self) -> impl Iterator<Item = &str> {
+        let (graph, has_proxies) = (&self.solver.graph, self.reads_by_name("Proxy").is_some());
+        graph
+            .slots
+            .iter()
+            .filter(move |slot| has_proxies && slot.object == graph::FOREIGN)
+            .map(|it| graph.word(it.name))
+    }
+
     pub fn usage(&self, literal: &str) -> Usage {
         let graph = &self.solver.graph;
         let Some(value) = graph.known_literal(literal) else { return Usage::default() };
@@ -285,6 +297,7 @@ impl Analysis {
         let fixed = graph.made(value).filter(|made| made.is_fixed).map(|made| made.at);
         Usage {
             loaded: fates.iter().any(|fate| is_loading(&fate)),
+            is_linked: fates.iter().any(|fate| fate.sink == Sink::Link),
             is_in_unchanged_code: (graph.made(value).iter().flat_map(|made| &made.spots))
                 .any(|spot| spot.script >= self.programs.len()),
             read_at: read.or(fixed).or(graph.defeated_at()).map(|at| self.cause(at)),

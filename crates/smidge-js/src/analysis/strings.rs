@@ -10,7 +10,7 @@ use super::graph::*;
 use super::solver::Solver;
 use super::solver::rows::{Part, Speller};
 use crate::platform::Sink;
-use crate::platform::members::{LAST_MATCH, is_handler, may_be_handler, sink_of_member};
+use crate::platform::members::{LAST_MATCH, PAINTING_ATTRIBUTES, is_handler, may_be_handler, sink_of_member};
 
 /// The values of a variable reach a sink.
 #[derive(Clone, Copy)]
@@ -95,6 +95,7 @@ impl Strings {
         let caches = caches(solver, &uses);
         // A pattern leaves the text that it was tried on in `RegExp.$1` and its like.
         let keeps_matches = graph.slots.iter().any(|slot| is_among(graph.word(slot.name), LAST_MATCH));
+        let has_proxies = graph.known_name("Proxy").is_some();
         let mut attributes = Vec::new();
         for Use { var, purpose, at } in uses {
             let sink = match purpose {
@@ -103,6 +104,8 @@ impl Strings {
                 Purpose::KeyOf(objects) if graph.values(objects).iter().all(|object| caches.contains(object)) => {
                     Sink::Key
                 }
+                // A proxy's trap gets it as a string.
+                Purpose::KeyOf(objects) if has_proxies && graph.sets[objects].contains(FOREIGN) => Sink::Stored,
                 Purpose::KeyOf(_) | Purpose::ComparedWith(_) => Sink::Inspected,
                 Purpose::Attribute(names) => {
                     attributes.push((var, names, at));
@@ -252,6 +255,7 @@ fn sinks_of_attribute(names: &Spelt) -> Vec<Sink> {
         let start = row.first().and_then(Part::known).unwrap_or_default().to_ascii_lowercase();
         let own: &[Sink] = match &row[..] {
             [Part::Known(_)] if may_be_handler(&start) => &[Sink::Handler],
+            [Part::Known(_)] if is_among(&start, PAINTING_ATTRIBUTES) => &[Sink::Style, Sink::Stored],
             [Part::Known(_)] => &[sink_of_member(&start), Sink::Stored][..1 + usize::from(start.contains("href"))],
             _ if start.starts_with("on") || start == "o" => &[Sink::Handler],
             [] | [Part::Known(_) | Part::Number, ..] => &[Sink::Stored],

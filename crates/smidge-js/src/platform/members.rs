@@ -146,6 +146,9 @@ impl TextArguments {
 const LINKS: &str = "href xlink:href baseVal location pathname action formAction formaction srcset imageSrcset \
     imagesrcset data background";
 
+/// The attributes of SVG that take a value of CSS, which may be a `url()`.
+pub const PAINTING_ATTRIBUTES: &str = "fill stroke filter mask clip-path cursor marker-start marker-mid marker-end";
+
 /// The members of options that do: those of a notification, and of a media session's artwork.
 pub(crate) const LINK_OPTIONS: &str = "icon badge image src";
 

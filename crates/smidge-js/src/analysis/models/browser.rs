@@ -69,11 +69,17 @@ impl Model<'_> {
         }
         let others = self.graph.union(&others);
         let result = self.by_traits(traits, others);
-        if text.sink != Sink::Tag {
-            return result;
-        }
-        let element = self.graph.derive(self.frame.parameters[text.places[0]], Action::Element);
-        self.graph.union(&[result, element])
+        let more = match text.sink {
+            Sink::Tag => self.graph.derive(self.frame.parameters[text.places[0]], Action::Element),
+            // A `URL` gives its address wherever it is taken for text.
+            Sink::Link => {
+                let member = self.graph.name("href");
+                let address = self.graph.named_text(Text::Address, member);
+                self.graph.just(address)
+            }
+            _ => return result,
+        };
+        self.graph.union(&[result, more])
     }
 
     fn by_traits(&mut self, traits: Traits, arguments: Var) -> Var {

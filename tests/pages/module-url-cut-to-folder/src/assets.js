@@ -1,0 +1,2 @@
+const HERE = import.meta.url.replace(/[^/]*$/, "");
+export const load = name => new Promise(done => { const img = new Image(); img.onload = () => done(img.width); img.onerror = () => done("missing"); img.src = HERE + "art/" + name + ".svg"; });
