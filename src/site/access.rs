@@ -39,11 +39,7 @@ impl Access {
         let shown = shown_sheet(&site.nodes);
         let reads_text = finds("style").and(code.reads_text.clone()).filter(|_| has_sheets).or(shown.clone());
         let uses_href = reads("href").or(writes(analysis, "href"));
-        let uses_attributes =
-            reads("rel relList toggleAttribute setAttribute removeAttribute getAttribute hasAttribute")
-                .or(writes(analysis, "rel"));
-        let tells_apart = finds("link").and(uses_href.clone().or(uses_attributes));
-        let tells_apart = tells_apart.or(names(analysis, "styleSheets").and(uses_href));
+        let tells_apart = finds("link").or(names(analysis, "styleSheets").and(uses_href));
         let is_base = Observer { text: "a URL in a custom property".to_owned(), place: None };
         // A link that is taken in becomes a `<style>`.
         let selects = styles.selects("link").or(styles.selects("style")).or(styles.tests_attribute("rel"));

@@ -4,20 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use smidge_js::{Library, Platform, Script, Sink};
-use smidge_page::{Link, Node};
+use smidge_page::{Link, Node, NodeKind, Part, Tag};
 use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relative};
 
 use super::Loader;
-use super::files::{self, Base, Found, is_local, is_remote, site_path, split_url};
+use super::files::{self, Base, Found, MEDIA, is_local, is_remote, site_path, split_url};
 use super::references::{self, References};
 use crate::project::PAGE_NAME;
 
 /// Files that make the browser load others.
 const LINKING: &str = "html htm css svg webmanifest gltf js mjs";
-/// What a game shows or plays. No secret is kept in these, so a weaker reason will do to ship one. Any other file is
-/// data that may name more, as an atlas or a level does.
-pub(super) const MEDIA: &str =
-    "png jpg jpeg gif webp avif bmp svg mp3 ogg opus wav m4a mp4 webm ttf otf woff woff2 glb";
 const COMPILED: &str = "html htm css scss sass js mjs cjs jsx ts mts cts tsx";
 /// Files that lose their origin or their base as a `data:` URL, or that other tools look up by name.
 const IMMOVABLE: &str = "html htm css webmanifest gltf js mjs";
@@ -59,9 +55,25 @@ impl super::Site {
         self.outside.texts.extend(taken.map(str::to_owned));
     }
 
+    /// Whether code may edit the text of the page's own markup, in which a tag loads a file.
+    pub(super) fn edits_loading_markup(&self) -> bool {
+        let loads =
+            |tag: &Tag| tag.attributes.iter().any(|it| references::is_loaded(tag, &it.name) && is_local(&it.value));
+        self.nodes.iter().filter_map(Node::tag).any(loads)
+            && ["innerHTML", "outerHTML"].iter().any(|member| self.analysis.inspects_address(member).is_some())
+    }
+
+    /// Those of the page's sheets and attributes, without the URLs that were found.
+    pub(super) fn style_texts(&self) -> impl Iterator<Item = &str> {
+        let rules =
+            self.nodes.iter().flat_map(|node| if let NodeKind::Css(parts) = &node.kind { &parts[..] } else { &[] });
+        let rules = rules.filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None });
+        rules.chain(self.nodes.iter().filter_map(|node| node.tag()?.get("style")))
+    }
+
     /// Where code may look into the URL of an asset that it finds in the page.
     pub fn url_inspection(&self) -> Option<Cause> {
-        const HOLDERS: &str = "src currentSrc srcset poster responseURL innerHTML outerHTML cssText background \
+        const HOLDERS: &str = "src currentSrc srcset poster url responseURL innerHTML outerHTML cssText background \
             backgroundImage borderImage borderImageSource cursor listStyle listStyleImage mask maskImage clipPath \
             shapeOutside webkitMask webkitMaskImage";
         // What these give is not followed.
@@ -123,15 +135,25 @@ impl Loader<'_> {
         Ok(index)
     }
 
-    /// Ships what markup in a file loads, where code may put that file's text in the page.
+    /// Ships what the markup or the rules in a file load, where code may put that file's text in the page.
     pub(super) fn add_loaded_by_inserted_texts(&mut self) -> Result<()> {
-        let markup = self.site.analysis.texts(Sink::Markup);
-        let is_inserted = markup.meets_unknown && markup.rows.iter().any(|row| row.is_certain);
+        let is_open = |sink| {
+            let texts = self.site.analysis.texts(sink);
+            texts.meets_unknown && texts.rows.iter().any(|row| row.is_certain)
+        };
+        let is_inserted = is_open(Sink::Markup);
+        let is_applied = is_inserted || is_open(Sink::Content) || is_open(Sink::Style);
         let (base, mut next) = (self.base.clone(), 0);
-        while let Some(asset) = self.site.assets.get(next).filter(|_| is_inserted) {
+        while let Some(asset) = self.site.assets.get(next) {
             let text = std::str::from_utf8(&asset.data).unwrap_or_default();
-            let pieces = references::strings_of(text).into_iter().filter(|piece| piece.contains('<'));
-            let urls = pieces.flat_map(|piece| References::in_markup(&piece).loaded).collect();
+            let pieces = is_inserted.then(|| references::strings_of(text)).into_iter().flatten();
+            let mut urls: Vec<_> = pieces
+                .filter(|piece| piece.contains('<'))
+                .flat_map(|piece| References::in_markup(&piece).loaded)
+                .collect();
+            if is_applied && extension(&asset.path) == "css" {
+                urls.extend(references::in_css(text));
+            }
             self.add_urls(urls, &base)?;
             next += 1;
         }

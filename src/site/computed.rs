@@ -10,11 +10,11 @@ use smidge_page::NodeKind;
 use smidge_source::{Result, extension, is_among, relative, some_of};
 
 use super::Loader;
-use super::assets::MEDIA;
-use super::files::{self, Base, Found, split_url};
+use super::files::{self, Base, Found, MEDIA, split_url};
 use super::mentions::{MAX_NAME_BYTES, is_extension};
 use super::requests::{Request, Requests};
 
+const SEPARATORS: &[char] = &[' ', ',', '|', ';', '\n', '\r', '\t', '#', '='];
 const CASE_CHANGES: &str = "toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase";
 /// As in `wK.png`.
 const MOST_INITIALS: usize = 2;
@@ -29,7 +29,7 @@ struct Words {
 
 impl Words {
     fn of<'t>(texts: impl Iterator<Item = &'t String>) -> Self {
-        let words = texts.flat_map(|text| text.split([' ', ',', '|', ';', '\n', '\r', '\t']).chain([text.as_str()]));
+        let words = texts.flat_map(|text| text.split(SEPARATORS).chain([text.as_str()]));
         let short = words.filter(|word| word.len() <= MAX_NAME_BYTES);
         Self {
             all: short.map(|word| split_url(word).0.trim_start_matches("./").to_owned()).collect(),
@@ -266,7 +266,7 @@ impl Loader<'_> {
                         continue;
                     }
                     let is_media = is_among(&extension(name), MEDIA) || extension(name) == "css";
-                    let is_named = fits && pattern.has_name() && pattern.has_extension();
+                    let is_named = (fits || is_possible) && pattern.has_name() && pattern.has_extension();
                     if is_named || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
                         is_found = true;
                         self.add_requested(&url, base, &found, request)?;

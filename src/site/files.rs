@@ -11,6 +11,11 @@ use crate::project::config::Named;
 use crate::project::record::is_output;
 use crate::project::{Project, lock};
 
+/// What a game shows or plays. No secret is kept in these, so a weaker reason will do to ship one. Any other file is
+/// data that may name more, as an atlas or a level does.
+pub(super) const MEDIA: &str =
+    "png jpg jpeg gif webp avif bmp svg mp3 ogg opus wav m4a mp4 webm ttf otf woff woff2 glb";
+
 /// The extensions that editors and merges give to their copies of a file.
 const BACKUPS: &str = "bak backup old orig rej swp swo tmp temp autosave blend1";
 

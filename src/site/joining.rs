@@ -58,6 +58,7 @@ pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, s
     let sees_parser = || {
         analysis.needs_parser(index).or_else(|| analysis.reads_while_loading(index, "readyState")).is_some()
             || analysis.hears_document_state()
+            || analysis.programs().len() > 1 && may_replace_body(analysis)
     };
     // The element of a file has no text.
     let external = element.url.is_some()
@@ -68,6 +69,12 @@ pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, s
         hold(&mut script);
     }
     script
+}
+
+/// The parser would put the scripts that follow into the old one, where they never run.
+fn may_replace_body(analysis: &Analysis) -> bool {
+    let writes = |member| analysis.writes_by_name(member);
+    writes("body") || writes("outerHTML") || writes("innerHTML") && analysis.reads_by_name("documentElement").is_some()
 }
 
 /// Makes a script wait for the end of parsing, as its source did.

@@ -40,7 +40,11 @@ impl Loader<'_> {
                 .for_each(|literal| roles.entry(literal.value).or_default().push(literal.role));
         }
         let base = self.base.clone();
+        let is_extended =
+            |pair: &[Part]| matches!(pair, [Part::Unknown, Part::Known(end)] if end.starts_with(['#', '?']));
+        let mut rows = [Sink::Markup, Sink::Style].into_iter().flat_map(|sink| analysis.texts(sink).rows);
         let looks_into_links = analysis.inspects_address("href").is_some()
+            || rows.any(|row| row.parts.windows(2).any(is_extended))
             || ["pathname", "searchParams"].iter().any(|part| analysis.reads_by_name(part).is_some())
             || ["search", "hash"].iter().any(|part| analysis.writes(part).is_some());
         for (asset, roles) in imported.iter().filter_map(|asset| Some((asset, roles.get(&asset.url)?))) {
@@ -55,10 +59,13 @@ impl Loader<'_> {
             }
         }
         let has_library = self.site.outside.has_libraries || self.site.outside.open;
-        let mut requests = Requests::of(analysis, has_library)?;
+        let mut requests = Requests::of(analysis, has_library, self.site.edits_loading_markup())?;
         // The scripts that have turned up since were searched on their own, each from its own folder.
         requests.all.retain(|request| is_first || request.cause.place.is_some());
         self.add_from_sheets(&mut requests);
+        if requests.meets_unknown && analysis.reads_by_name("getComputedStyle").is_some() {
+            requests.stored.extend(self.site.style_texts().flat_map(references::custom_values).map(str::to_owned));
+        }
         self.warn_of_unloaded(imported, &requests);
         // What the page offers to save is never loaded.
         for name in self.site.nodes.iter().filter_map(|node| node.tag()?.get("download")) {
@@ -101,7 +108,8 @@ impl Loader<'_> {
 
     /// A URL in a custom property starts from the sheet that uses the property.
     fn add_from_sheets(&mut self, requests: &mut Requests) {
-        let styles = self.site.nodes.iter().filter_map(|node| node.tag()?.get("style"));
+        let files = self.site.assets.iter().filter(|asset| extension(&asset.name) == "css");
+        let styles = self.site.style_texts().chain(files.filter_map(|asset| str::from_utf8(&asset.data).ok()));
         let in_page = styles.flat_map(references::in_custom_properties).map(|url| vec![Part::Known(url)]);
         let urls: Vec<_> = in_page.chain(requests.in_custom_properties.clone()).collect();
         let files = self.site.assets.iter().map(|asset| &asset.name).filter(|name| extension(name) == "css");
@@ -302,7 +310,8 @@ impl Loader<'_> {
     pub(super) fn add_loaded_by(&mut self, programs: &[Program], handlers: Vec<String>, base: &Base) -> Result<()> {
         // The page may tell them what to load.
         let texts = known_pieces(&self.site.analysis.stored_texts()).collect();
-        let requests = Requests::of(&Analysis::of(programs, &Page { handlers, texts, ..Page::default() })?, false)?;
+        let requests =
+            Requests::of(&Analysis::of(programs, &Page { handlers, texts, ..Page::default() })?, false, false)?;
         for (url, found, group) in self.resolve(&requests, base) {
             self.add_requested(url, base, &found, &Request { is_script: false, ..group[0].clone() })?;
         }

@@ -76,7 +76,11 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
             let found = ends.iter().map(|end| References::in_markup(&format!("{text}{end}")));
             found
                 .flat_map(|it| {
-                    it.loaded.into_iter().map(|url| (url, true)).chain(it.linked.into_iter().map(|url| (url, false)))
+                    // A handler that is known whole has been read.
+                    let unread = it.handlers.iter().filter(|code| code.contains(UNKNOWN)).chain(&it.scripts);
+                    let linked: Vec<_> =
+                        unread.flat_map(|code| references::in_unread_code(code)).chain(it.linked).collect();
+                    it.loaded.into_iter().map(|url| (url, true)).chain(linked.into_iter().map(|url| (url, false)))
                 })
                 .collect()
         }
@@ -86,7 +90,8 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
             references::in_css(&format!("{text}{end}")).into_iter().map(|url| (url, sink == Sink::Style)).collect()
         }
         Sink::Link if text.contains([',', ' ']) => {
-            references::in_srcset(text).filter(|_| text.ends_with(['x', 'w'])).map(|url| (url, false)).collect()
+            let has_sizes = text.split(',').any(|candidate| candidate.trim_end().ends_with(['x', 'w']));
+            references::in_srcset(text).filter(|_| has_sizes).map(|url| (url, false)).collect()
         }
         _ => Vec::new(),
     }
@@ -111,8 +116,9 @@ fn within_folders(links: &[Row]) -> impl Iterator<Item = Request> {
 }
 
 impl Requests {
-    /// With `has_library`, a string that unknown code gets may be a list of a component's properties.
-    pub fn of(analysis: &Analysis, has_library: bool) -> Result<Self> {
+    /// With `has_library`, a string that unknown code gets may be a list of a component's properties. With
+    /// `edits_page`, code may edit markup of the page that holds a URL.
+    pub fn of(analysis: &Analysis, has_library: bool, edits_page: bool) -> Result<Self> {
         let handled = analysis.texts(Sink::Stored);
         let handled: Vec<_> = handled.rows.into_iter().map(|row| row.parts).chain(handled.fillers).collect();
         let mut requests = Self { handled: known_pieces(&handled).collect(), ..Self::default() };
@@ -143,7 +149,7 @@ impl Requests {
             let mut edited =
                 handled.iter().filter(|_| texts.meets_unknown).flat_map(|row| embedded(sink, &written(row)));
             if let Some(row) = texts.rows.iter().find(|row| row.is_certain && row.parts.contains(&Part::Unknown))
-                && edited.any(|(url, is_loaded)| is_loaded && is_local(&url))
+                && (sink == Sink::Markup && edits_page || edited.any(|(url, is_loaded)| is_loaded && is_local(&url)))
             {
                 add(vec![Part::Unknown], true, true, false, &row.cause);
             }
@@ -169,6 +175,19 @@ impl Requests {
                 requests.stored.extend(known_pieces(&texts.stored).chain(known_pieces(&attributes)));
                 requests.stored.extend(analysis.trapped_names().map(str::to_owned));
                 requests.meets_unknown |= texts.meets_unknown;
+            }
+        }
+        let runs_blobs = analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain);
+        for sink in [Sink::Code, Sink::Handler].into_iter().chain(runs_blobs.then_some(Sink::Blob)) {
+            let texts = analysis.texts(sink);
+            let rows = texts.rows.iter().filter(|row| row.is_certain).map(|row| &row.parts);
+            for code in
+                rows.chain(&texts.fillers).map(|row| written(row)).filter(|code| code.contains(['"', '\'', '`']))
+            {
+                // What stands ahead of the name is most often the page's own address.
+                let urls =
+                    references::in_unread_code(&code).map(|url| parts_of(url.trim_start_matches([UNKNOWN, '/'])));
+                requests.all.extend(urls.map(|parts| Request { parts, is_embedded: true, ..Request::default() }));
             }
         }
         // A cache loads what it is given, by methods whose names many other objects have too.

@@ -93,20 +93,20 @@ export function respell(files, random) {
   const result = { ...files };
   let count = 0;
   const newName = () => `${random.pick(["helper", "Tool", "_kit", "onward"])}${++count}`;
-  const addFile = (text) => {
+  const addFile = (text, folder = "") => {
     const name = `part${++count}.js`;
-    result[name] = text;
+    result[folder + name] = text;
     return name;
   };
 
   /** Gives the script as one text or, if it is classic and `maySplit`, as several that run in turn. */
-  function pieces(original, goal, maySplit) {
+  function pieces(original, goal, maySplit, folder) {
     const { text, helpers } = respellScript(original.replace(/^\ufeff/, ""), goal, random, newName);
     const declarations = helpers.map((helper) => helper.text).join("\n");
     const isApart = helpers.length > 0 && random.chance(0.35);
     if (goal.isModule && isApart) {
       const names = helpers.map((helper) => helper.name).join(", ");
-      return [`import { ${names} } from "./${addFile(`${declarations}\nexport { ${names} };`)}";\n${text}`];
+      return [`import { ${names} } from "./${addFile(`${declarations}\nexport { ${names} };`, folder)}";\n${text}`];
     }
     if (goal.isModule || !maySplit) return [afterDirectives(text, goal, declarations)];
     const parts = isApart ? [declarations, text] : [afterDirectives(text, goal, declarations)];
@@ -130,7 +130,7 @@ export function respell(files, random) {
     return texts.map((text) => (inFile() ? `<script${rest} src=${addFile(text)}></script>` : `<script${rest}>${text}</script>`)).join("");
   });
   for (const name of Object.keys(files).filter((name) => /\.[jt]s$/.test(name) && !classic.has(name))) {
-    [result[name]] = pieces(files[name], { isModule: true, isTypeScript: name.endsWith(".ts") }, false);
+    [result[name]] = pieces(files[name], { isModule: true, isTypeScript: name.endsWith(".ts") }, false, name.replace(/[^/]*$/, ""));
   }
   return result;
 }

@@ -142,6 +142,23 @@ fn a_module_that_would_run_twice_is_refused() {
 }
 
 #[test]
+fn a_module_may_start_itself_as_a_worker() {
+    let code = "if (self.document) window.finished = new Promise((done) => {
+        new Worker(import.meta.url, { type: 'module' }).onmessage = (event) => done(console.log(event.data)) })
+        else postMessage('from the worker')";
+    let page = ("index.html", "<script type=module src=src/main.js></script>");
+    Folder::of(&[]).assert_built(&[(&[page, ("src/main.js", code)], &["from the worker"], "")]);
+}
+
+#[test]
+fn an_import_with_a_query_starts_from_its_modules_folder() {
+    let code =
+        "export const load = (name) => import(`./levels/${name}.js?run=${Date.now()}`); window.finished = load('cave')";
+    let files = [("src/main.js", code), ("src/levels/cave.js", "console.log('cave')")];
+    Folder::of(&[]).assert_built(&[(&files, &["cave"], "")]);
+}
+
+#[test]
 fn parcels_schemes_build() {
     let code = "import css from 'bundle-text:./a.css'; import text from 'bundle-text:./a.txt'; import dot from 'data-url:./dot.svg';
         import url from 'url:./a.txt'; window.finished = fetch(url).then((it) => it.text()).then((it) => console.log(css.replace(/[ ;]/g, ''), text, dot, it))";

@@ -58,6 +58,8 @@ const FLAGS: &[&str] = &[
     "--disable-gpu-compositing",
     "--enable-unsafe-swiftshader",
     "--force-color-profile=srgb",
+    // Smooth scrolling goes by the real clock.
+    "--disable-smooth-scrolling",
 ];
 
 struct Chromium {

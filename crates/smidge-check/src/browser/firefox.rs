@@ -58,6 +58,8 @@ fn preferences(proxy: SocketAddr) -> String {
         ("webgl.force-enabled", json!(true)),
         ("gfx.canvas.accelerated", json!(false)),
         ("privacy.baselineFingerprintingProtection", json!(false)),
+        // Smooth scrolling goes by the real clock.
+        ("general.smoothScroll", json!(false)),
     ];
     preferences.iter().map(|(name, value)| format!("user_pref({name:?}, {value});\n")).collect()
 }

@@ -55,6 +55,7 @@ fn every_case(engine: Engine) {
     an_unstable_program_is_not_blamed_on_the_build(browser);
     clock::background_work_is_on_the_clock(browser);
     the_harness_leaves_no_trace(browser);
+    keys_scroll_in_whole_steps(browser);
     play_goes_on_after_a_reload(browser);
     what_was_not_played_is_no_pass(browser);
     sound_waits_for_a_press(browser);
@@ -220,6 +221,13 @@ fn the_harness_leaves_no_trace(browser: &mut Browser) {
     </script>"#;
     assert_eq!(compare(browser, page, page).findings, []);
     assert_eq!(check(browser, "<p onclick=title=1>Très bien").outcome(), Outcome::Passed);
+}
+
+fn keys_scroll_in_whole_steps(browser: &mut Browser) {
+    // The opening presses Space twice and the arrows once each, so a gliding page is seen in more places than this.
+    let page = "<div style=height:9000px>Tall</div><script>const places = new Set(); (function frame() {
+        console.assert(places.add(scrollY).size < 7, 'glides'); requestAnimationFrame(frame) })()</script>";
+    assert_eq!(check(browser, page).findings, []);
 }
 
 fn play_goes_on_after_a_reload(browser: &mut Browser) {

@@ -89,8 +89,7 @@ impl Analysis {
 
     /// Whether code may listen for `readystatechange`. A request is not told from the document.
     pub fn hears_document_state(&self) -> bool {
-        let is_set = |name| self.solver.contacts.writes.contains_key(&name);
-        self.solver.graph.known_name("onreadystatechange").is_some_and(is_set) || self.is_quoted("readystatechange")
+        self.writes_by_name("onreadystatechange") || self.is_quoted("readystatechange")
     }
 
     /// Whether a promise's callback may run as soon as the script has ended.

@@ -201,6 +201,11 @@ impl Analysis {
         first.or(attribute.map(|&(_, at)| at)).or_else(|| self.unseen(member)).map(|at| self.cause(at))
     }
 
+    /// As [`Self::writes`], where the member's name is known.
+    pub fn writes_by_name(&self, member: &str) -> bool {
+        self.solver.graph.known_name(member).is_some_and(|name| self.solver.contacts.writes.contains_key(&name))
+    }
+
     /// Whether the program has a member of this name on any value, also on a string.
     pub fn has_member(&self, member: &str) -> bool {
         let graph = &self.solver.graph;

@@ -24,6 +24,12 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
                     && base.as_expression().is_some_and(|it| is_own_url(it, semantic, true))
                 {
                     edits.extend(url_arguments(first, base.span(), code, path, loader)?);
+                } else if let Some(first) = new.arguments.first().and_then(Argument::as_expression)
+                    && is_worker(&new.callee)
+                    && loader.options.root_url.is_none()
+                    && is_own_url(first, semantic, true)
+                {
+                    edits.push((range(first.span()), quoted(&loader.asset_url(path))));
                 }
             }
             AstKind::CallExpression(call) => edits.extend(resolved_url(call, code, path, loader)?),
@@ -40,7 +46,15 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
             _ => {}
         }
     }
+    // The module may have a `URL` of its own, such as a server's.
+    if semantic.scoping().symbol_names().any(|name| name == "URL") {
+        edits.iter_mut().for_each(|(_, text)| *text = text.replace("new URL(", "new globalThis.URL("));
+    }
     Ok(edits)
+}
+
+fn is_worker(callee: &Expression<'_>) -> bool {
+    callee.is_specific_id("Worker") || callee.is_specific_id("SharedWorker")
 }
 
 fn folder_url(folder: &Path, loader: &Loader) -> String {

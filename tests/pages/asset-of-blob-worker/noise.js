@@ -1,0 +1,1 @@
+function noise(x){return x*7%5}

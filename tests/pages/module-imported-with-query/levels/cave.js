@@ -1,0 +1,1 @@
+export const coins = [1, 2, 3];
