@@ -217,7 +217,7 @@ impl Loader<'_> {
             }
             let spellings = possible.all.iter().filter(|_| !changes_case);
             let spellings: BTreeMap<_, _> = spellings.map(|word| (word.to_lowercase(), word.as_str())).collect();
-            let mut doubts = Vec::new();
+            let (mut doubts, mut answered) = (Vec::new(), BTreeSet::new());
             for (pattern, request) in patterns.values() {
                 let listing =
                     listings.entry(pattern.folder.clone()).or_insert_with(|| self.listing(&pattern.folder, base));
@@ -274,6 +274,7 @@ impl Loader<'_> {
                         if is_possible { &mut unsure } else { &mut unspelt }.push(found);
                     }
                 }
+                answered.extend(is_found.then(|| pattern.shown()));
                 let is_specific = pattern.has_name() || pattern.has_extension();
                 unsure.extend(unspelt.into_iter().filter(|_| is_specific && !is_found));
                 if request.is_certain && (!unsure.is_empty() || (!is_found && pattern.has_extension())) {
@@ -281,6 +282,8 @@ impl Loader<'_> {
                 }
             }
             if self.site.assets.len() == assets {
+                // A gap that may hold a number or a word gives two patterns, and one is enough.
+                doubts.retain(|(pattern, _, files)| !files.is_empty() || !answered.contains(&pattern.shown()));
                 doubts.into_iter().for_each(|(pattern, request, files)| self.warn_of_doubt(pattern, request, &files));
                 return Ok(());
             }

@@ -156,6 +156,10 @@ fn an_import_with_a_query_starts_from_its_modules_folder() {
         "export const load = (name) => import(`./levels/${name}.js?run=${Date.now()}`); window.finished = load('cave')";
     let files = [("src/main.js", code), ("src/levels/cave.js", "console.log('cave')")];
     Folder::of(&[]).assert_built(&[(&files, &["cave"], "")]);
+    let said = Folder::of(&[("src/main.js", "import(`./levels/${name}.js`)"), files[1]])
+        .smidge("build --effort fast", 0)
+        .stderr;
+    assert!(said.contains("cave.js") && !said.contains("warning"), "{said}");
 }
 
 #[test]
