@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use smidge_js::{Library, Platform, Script, Sink};
-use smidge_page::{Link, Node, NodeKind, Part, Tag};
+use smidge_page::{Link, Node, Tag};
 use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relative};
 
 use super::Loader;
@@ -61,14 +61,6 @@ impl super::Site {
             |tag: &Tag| tag.attributes.iter().any(|it| references::is_loaded(tag, &it.name) && is_local(&it.value));
         self.nodes.iter().filter_map(Node::tag).any(loads)
             && ["innerHTML", "outerHTML"].iter().any(|member| self.analysis.inspects_address(member).is_some())
-    }
-
-    /// Those of the page's sheets and attributes, without the URLs that were found.
-    pub(super) fn style_texts(&self) -> impl Iterator<Item = &str> {
-        let rules =
-            self.nodes.iter().flat_map(|node| if let NodeKind::Css(parts) = &node.kind { &parts[..] } else { &[] });
-        let rules = rules.filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None });
-        rules.chain(self.nodes.iter().filter_map(|node| node.tag()?.get("style")))
     }
 
     /// Where code may look into the URL of an asset that it finds in the page.

@@ -1,5 +1,6 @@
 //! Ships the files that code loads. A string that only mentions a file ships nothing.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use smidge_source::{Result, Source, extension, is_among};
 
 use super::assets::lasting_suffix;
 use super::files::{self, Base, Found, is_local, split_url};
-use super::references::{self, References};
+use super::references::References;
 use super::requests::{Request, Requests, known_pieces};
 use super::{Freedom, Loader};
 use crate::project::PAGE_NAME;
@@ -29,6 +30,16 @@ fn last_part(url: &str) -> String {
     split_url(url).0.rsplit('/').next().unwrap_or_default().to_owned()
 }
 
+/// Whether code may take a `URL` apart, or add to its text. A `data:` URL or a shorter name would then not do.
+fn looks_into_links(analysis: &Analysis) -> bool {
+    let is_extended = |pair: &[Part]| matches!(pair, [Part::Unknown, Part::Known(end)] if end.starts_with(['#', '?']));
+    let mut rows = [Sink::Markup, Sink::Style].into_iter().flat_map(|sink| analysis.texts(sink).rows);
+    analysis.inspects_address("href").is_some()
+        || ["pathname", "searchParams"].iter().any(|part| analysis.reads_by_name(part).is_some())
+        || analysis.writes_by_name("search")
+        || rows.any(|row| row.parts.windows(2).any(is_extended))
+}
+
 impl Loader<'_> {
     pub(super) fn find_assets(&mut self, imported: &[ImportedAsset], is_first: bool) -> Result<()> {
         let analysis = &*self.site.analysis.clone();
@@ -40,19 +51,13 @@ impl Loader<'_> {
                 .for_each(|literal| roles.entry(literal.value).or_default().push(literal.role));
         }
         let base = self.base.clone();
-        let is_extended =
-            |pair: &[Part]| matches!(pair, [Part::Unknown, Part::Known(end)] if end.starts_with(['#', '?']));
-        let mut rows = [Sink::Markup, Sink::Style].into_iter().flat_map(|sink| analysis.texts(sink).rows);
-        let looks_into_links = analysis.inspects_address("href").is_some()
-            || rows.any(|row| row.parts.windows(2).any(is_extended))
-            || ["pathname", "searchParams"].iter().any(|part| analysis.reads_by_name(part).is_some())
-            || ["search", "hash"].iter().any(|part| analysis.writes(part).is_some());
+        let looks_into_links = LazyCell::new(|| looks_into_links(analysis));
         for (asset, roles) in imported.iter().filter_map(|asset| Some((asset, roles.get(&asset.url)?))) {
             let found =
                 Found { path: self.project.aliased(&asset.path), name: base.name_of(&asset.url), aliased: false };
             if is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && !self.files.is_excluded(&found.path) {
                 self.add_program(&asset.url, &found)?;
-            } else if roles.contains(&Role::Key) || looks_into_links && analysis.usage(&asset.url).is_linked {
+            } else if roles.contains(&Role::Key) || analysis.usage(&asset.url).is_linked && *looks_into_links {
                 self.add_unchanged(&asset.url, &base, &found)?;
             } else {
                 self.add_literal(&asset.url, roles.len(), &found)?;
@@ -62,10 +67,7 @@ impl Loader<'_> {
         let mut requests = Requests::of(analysis, has_library, self.site.edits_loading_markup())?;
         // The scripts that have turned up since were searched on their own, each from its own folder.
         requests.all.retain(|request| is_first || request.cause.place.is_some());
-        self.add_from_sheets(&mut requests);
-        if requests.meets_unknown && analysis.reads_by_name("getComputedStyle").is_some() {
-            requests.stored.extend(self.site.style_texts().flat_map(references::custom_values).map(str::to_owned));
-        }
+        self.site.add_custom_properties(&mut requests);
         self.warn_of_unloaded(imported, &requests);
         // What the page offers to save is never loaded.
         for name in self.site.nodes.iter().filter_map(|node| node.tag()?.get("download")) {
@@ -104,19 +106,6 @@ impl Loader<'_> {
         self.add_listed_files()?;
 
         self.add_loaded_by_outputs()
-    }
-
-    /// A URL in a custom property starts from the sheet that uses the property.
-    fn add_from_sheets(&mut self, requests: &mut Requests) {
-        let files = self.site.assets.iter().filter(|asset| extension(&asset.name) == "css");
-        let styles = self.site.style_texts().chain(files.filter_map(|asset| str::from_utf8(&asset.data).ok()));
-        let in_page = styles.flat_map(references::in_custom_properties).map(|url| vec![Part::Known(url)]);
-        let urls: Vec<_> = in_page.chain(requests.in_custom_properties.clone()).collect();
-        let files = self.site.assets.iter().map(|asset| &asset.name).filter(|name| extension(name) == "css");
-        for (folder, _) in self.site.originals.sheets.keys().chain(files).filter_map(|name| name.rsplit_once('/')) {
-            self.site.has_urls_from_sheets |= !urls.is_empty();
-            requests.all.extend(urls.iter().map(|url| Request::within(folder, url)));
-        }
     }
 
     /// A module that is bundled and that the browser also imports would run twice, each time with variables of its own.

@@ -4,6 +4,7 @@ mod access;
 mod assets;
 mod cart;
 mod computed;
+mod custom_properties;
 mod dynamic_styles;
 mod encoding;
 mod entry;
@@ -33,6 +34,7 @@ mod styles;
 mod template;
 mod undefined;
 mod unoptimised;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

@@ -71,7 +71,7 @@ pub fn custom_values(text: &str) -> impl Iterator<Item = &str> {
 /// What stands in quotes in code that is not read, and ends like the name of a file.
 pub fn in_unread_code(code: &str) -> impl Iterator<Item = String> {
     let is_file = |text: &&str| is_among(&extension(text), MEDIA) || is_among(&extension(text), "js wasm");
-    code.split(['"', '\'', '`']).filter(is_file).map(str::to_owned)
+    code.split(['"', '\'', '`']).skip(1).filter(is_file).map(str::to_owned)
 }
 
 /// The `src`s of a web app manifest, and the `uri`s of a glTF model.

@@ -115,6 +115,20 @@ fn within_folders(links: &[Row]) -> impl Iterator<Item = Request> {
     })
 }
 
+/// What the code in strings and blobs may load.
+fn of_unread_code(analysis: &Analysis) -> Vec<Request> {
+    let runs_blobs = analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain);
+    let mut urls = Vec::new();
+    for sink in [Sink::Code, Sink::Handler].into_iter().chain(runs_blobs.then_some(Sink::Blob)) {
+        let texts = analysis.texts(sink);
+        let rows = texts.rows.iter().filter(|row| row.is_certain).map(|row| &row.parts).chain(&texts.fillers);
+        rows.for_each(|row| urls.extend(references::in_unread_code(&written(row))));
+    }
+    // What stands ahead of the name is most often the page's own address.
+    let parts = urls.iter().map(|url| parts_of(url.trim_start_matches([UNKNOWN, '/'])));
+    parts.map(|parts| Request { parts, is_embedded: true, ..Request::default() }).collect()
+}
+
 impl Requests {
     /// With `has_library`, a string that unknown code gets may be a list of a component's properties. With
     /// `edits_page`, code may edit markup of the page that holds a URL.
@@ -177,19 +191,7 @@ impl Requests {
                 requests.meets_unknown |= texts.meets_unknown;
             }
         }
-        let runs_blobs = analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain);
-        for sink in [Sink::Code, Sink::Handler].into_iter().chain(runs_blobs.then_some(Sink::Blob)) {
-            let texts = analysis.texts(sink);
-            let rows = texts.rows.iter().filter(|row| row.is_certain).map(|row| &row.parts);
-            for code in
-                rows.chain(&texts.fillers).map(|row| written(row)).filter(|code| code.contains(['"', '\'', '`']))
-            {
-                // What stands ahead of the name is most often the page's own address.
-                let urls =
-                    references::in_unread_code(&code).map(|url| parts_of(url.trim_start_matches([UNKNOWN, '/'])));
-                requests.all.extend(urls.map(|parts| Request { parts, is_embedded: true, ..Request::default() }));
-            }
-        }
+        requests.all.extend(of_unread_code(analysis));
         // A cache loads what it is given, by methods whose names many other objects have too.
         if analysis.reads_by_name("caches").is_some() {
             let cached = analysis.texts(Sink::Stored).rows.into_iter().filter(|row| row.parts != [Part::Unknown]);

@@ -156,10 +156,9 @@ fn an_import_with_a_query_starts_from_its_modules_folder() {
         "export const load = (name) => import(`./levels/${name}.js?run=${Date.now()}`); window.finished = load('cave')";
     let files = [("src/main.js", code), ("src/levels/cave.js", "console.log('cave')")];
     Folder::of(&[]).assert_built(&[(&files, &["cave"], "")]);
-    let said = Folder::of(&[("src/main.js", "import(`./levels/${name}.js`)"), files[1]])
-        .smidge("build --effort fast", 0)
-        .stderr;
-    assert!(said.contains("cave.js") && !said.contains("warning"), "{said}");
+    let folder = Folder::of(&[("src/main.js", "import(`./levels/${name}.js`)"), files[1]]);
+    let ran = folder.smidge("build --effort fast", 0);
+    assert!(ran.stdout.contains("cave.js") && ran.stderr.is_empty(), "{}", ran.stderr);
 }
 
 #[test]

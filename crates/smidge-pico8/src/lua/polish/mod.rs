@@ -20,6 +20,9 @@ const LONGEST_NAME: usize = 2;
 /// Starts the name that stands for a symbol while its places are found.
 const TAG: &[u8] = b"\xff\xff";
 
+/// For each symbol, the variables that it names.
+type Named = Vec<Vec<Variable>>;
+
 /// Changes `names`. The time is in proportion to `work`, which a short cart does not use up.
 pub fn polish(draft: &Draft, names: &mut Names, work: usize) {
     for round in 0..ROUNDS {
@@ -42,7 +45,7 @@ fn tagged(name: &[u8]) -> Option<usize> {
 }
 
 /// The fields and globals, each with the variables that it names, and the names that they may not take.
-fn fields_and_globals(draft: &Draft, names: &Names) -> (Vec<Vec<Variable>>, Vec<Symbol>) {
+fn fields_and_globals(draft: &Draft, names: &Names) -> (Named, Vec<Symbol>) {
     let flow = draft.context.facts.flow;
     let globals = if is_one_space(flow) { Space::Fields } else { Space::Globals };
     // A record's keys already stand in a string.
@@ -62,7 +65,7 @@ fn fields_and_globals(draft: &Draft, names: &Names) -> (Vec<Vec<Variable>>, Vec<
 }
 
 /// The code, and its symbols. They are found by printing it once more, with a tag for each name.
-fn survey(draft: &Draft, names: &Names) -> Option<(Vec<u8>, Vec<Vec<Variable>>, Vec<Symbol>)> {
+fn survey(draft: &Draft, names: &Names) -> Option<(Vec<u8>, Named, Vec<Symbol>)> {
     let (mut variables, mut symbols) = fields_and_globals(draft, names);
     let mut tags = names.clone();
     for (index, variables) in variables.iter().enumerate().filter(|it| !symbols[it.0].is_fixed) {
