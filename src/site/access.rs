@@ -17,6 +17,8 @@ pub struct Access {
     pub keeps_links: bool,
     /// A deferred script must not move to the end of the body.
     pub keeps_script_places: bool,
+    /// Code may change the page's URL, from which the modules' URLs are made.
+    pub moves_address: bool,
 }
 
 impl Access {
@@ -52,6 +54,9 @@ impl Access {
             keeps_style_text: reads_text.is_some(),
             keeps_links: finds_link.is_some(),
             keeps_script_places: stray.is_some(),
+            moves_address: names(analysis, "baseURI")
+                .and(names(analysis, "pushState").or(names(analysis, "replaceState")))
+                .is_some(),
         };
         let sheets = if fidelity == Fidelity::Cssom {
             "style rules are only lightly minified"

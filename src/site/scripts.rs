@@ -12,9 +12,14 @@ use super::markup::{Markup, ScriptElement, Timing, element_nodes};
 use super::observers::style_effects;
 use super::{Loader, PageScript};
 
+/// The page's URL as it was loaded, whatever `pushState` has done since.
+const FIRST_ADDRESS: &str = "performance.getEntriesByType('navigation')[0].name";
+
 impl Loader<'_> {
     pub(super) fn bundle(&self, entries: &[Script], platform: Platform, root_url: Option<String>) -> Result<Bundle> {
-        smidge_js::bundle(entries, &BundleOptions { platform, root_url, ..self.bundle_options(entries) })
+        let (usual, is_worker) = (self.bundle_options(entries), root_url.is_some());
+        let root_url = root_url.or(usual.root_url.clone());
+        smidge_js::bundle(entries, &BundleOptions { platform, root_url, is_worker, ..usual })
     }
 
     pub(super) fn bundle_options(&self, entries: &[Script]) -> BundleOptions {
@@ -28,6 +33,7 @@ impl Loader<'_> {
             aliases: self.project.aliases().filter(|(from, _)| self.project.vfs.exists(from)).collect(),
             imports: self.imports.clone(),
             generator: Some(self.modules.clone()),
+            root_url: self.access.moves_address.then(|| FIRST_ADDRESS.to_owned()),
             ..BundleOptions::default()
         }
     }

@@ -47,6 +47,8 @@ pub struct BundleOptions {
     pub markers: Markers,
     /// An expression for the URL of `root`, where `document.baseURI` will not do.
     pub root_url: Option<String>,
+    /// It becomes a file of its own, and no part of the page.
+    pub is_worker: bool,
     pub platform: Platform,
     pub generator: Option<Arc<dyn Generator>>,
     /// Each entry after the first runs only when its program in [`Bundle::later`] does.
@@ -144,7 +146,7 @@ fn with_environment(options: &BundleOptions) -> Defines {
     if options.platform == Platform::Browser {
         defines.insert("process.env.NODE_ENV".into(), "\"production\"".into());
     }
-    if options.root_url.is_some() {
+    if options.is_worker {
         defines.insert("import.meta.url".into(), "location.href".into());
     }
     defines.extend(options.defines.clone());

@@ -13,7 +13,7 @@ use crate::syntax::{quoted, range, string_value, variable_of};
 
 pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
     // A worker is a file of its own, with its own URL.
-    let moved = path.parent().filter(|&folder| folder != loader.root && loader.options.root_url.is_none());
+    let moved = path.parent().filter(|&folder| folder != loader.root && !loader.options.is_worker);
     let mut edits: Vec<Edit> = Vec::new();
     for node in semantic.nodes().iter() {
         match node.kind() {
@@ -26,7 +26,7 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
                     edits.extend(url_arguments(first, base.span(), code, path, loader)?);
                 } else if let Some(first) = new.arguments.first().and_then(Argument::as_expression)
                     && is_worker(&new.callee)
-                    && loader.options.root_url.is_none()
+                    && !loader.options.is_worker
                     && is_own_url(first, semantic, true)
                 {
                     edits.push((range(first.span()), quoted(&loader.asset_url(path))));
