@@ -60,7 +60,7 @@ impl super::Site {
         let loads =
             |tag: &Tag| tag.attributes.iter().any(|it| references::is_loaded(tag, &it.name) && is_local(&it.value));
         self.nodes.iter().filter_map(Node::tag).any(loads)
-            && ["innerHTML", "outerHTML"].iter().any(|member| self.analysis.inspects_address(member).is_some())
+            && ["innerHTML", "outerHTML"].iter().any(|member| self.analysis.edits_address(member))
     }
 
     /// Where code may look into the URL of an asset that it finds in the page.

@@ -10,8 +10,8 @@ use smidge_page::NodeKind;
 use smidge_source::{Result, extension, is_among, relative, some_of};
 
 use super::Loader;
-use super::files::{self, Base, Found, MEDIA};
-use super::mentions::{MAX_NAME_BYTES, is_extension};
+use super::files::{self, Base, Found, MAX_NAME_BYTES, MEDIA};
+use super::mentions::is_extension;
 use super::requests::{Request, Requests};
 use super::words::{Words, is_sentence};
 
@@ -161,7 +161,9 @@ impl Loader<'_> {
                 (self.site.assets.len(), self.listed_names.iter().filter(|_| requests.meets_unknown));
             let sure = Words::of(requests.fillers.iter().chain(listed));
             let may_be_cut = |text: &&String| requests.handled.contains(*text) || !is_sentence(text);
-            let mut possible = Words::of(sure.all.iter().chain(requests.stored.iter().filter(may_be_cut)));
+            let mentioned = self.mentioned_names.iter().filter(|_| requests.meets_unknown);
+            let mut possible =
+                Words::of(sure.all.iter().chain(mentioned).chain(requests.stored.iter().filter(may_be_cut)));
             let mut edited = possible.edited();
             for words in [&mut possible, &mut edited] {
                 words.all.extend(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned());
@@ -193,7 +195,9 @@ impl Loader<'_> {
                     let fits = pattern.fits(name, None);
                     let is_edited = || {
                         pattern.fits(name, Some(&edited))
-                            || fits && pattern.has_extension() && edited.has_initials(name)
+                            || fits
+                                && pattern.has_extension()
+                                && edited.has_initials(name, listing.iter().filter(|it| pattern.fits(it, None)))
                     };
                     let is_possible = pattern.fits(name, Some(&possible))
                         || request.is_certain && requests.meets_unknown && is_edited();
@@ -216,7 +220,8 @@ impl Loader<'_> {
                     if self.is_compiled(&found) || !is_plain || is_echo() {
                         continue;
                     }
-                    let is_media = is_among(&extension(name), MEDIA) || extension(name) == "css";
+                    let is_media =
+                        is_among(&extension(name), MEDIA) || extension(name) == "css" && possible.all.contains(&url);
                     let is_named = (fits || is_possible) && pattern.has_name() && pattern.has_extension();
                     if is_named || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
                         is_found = true;

@@ -5,7 +5,7 @@ use smidge_page::NodeKind;
 use smidge_source::extension;
 
 use super::Site;
-use super::references::{custom_values, in_custom_properties};
+use super::references::{custom_properties, in_custom_properties};
 use super::requests::{Request, Requests};
 
 impl Site {
@@ -14,9 +14,11 @@ impl Site {
         let files = self.assets.iter().filter(|asset| extension(&asset.name) == "css");
         let in_files = files.clone().filter_map(|asset| str::from_utf8(&asset.data).ok());
         let styles: Vec<&str> = self.style_texts().chain(in_files).collect();
-        if requests.meets_unknown && self.analysis.reads_by_name("getComputedStyle").is_some() {
-            requests.stored.extend(styles.iter().copied().flat_map(custom_values).map(str::to_owned));
-        }
+        let is_read =
+            |name: &str| requests.meets_unknown && self.analysis.usage(&format!("--{name}")).read_at.is_some();
+        let read = styles.iter().copied().flat_map(custom_properties).filter(|(name, _)| is_read(name));
+        let values: Vec<String> = read.map(|(_, value)| value.to_owned()).collect();
+        requests.stored.extend(values);
         let in_page = styles.into_iter().flat_map(in_custom_properties).map(|url| vec![Part::Known(url)]);
         let urls: Vec<_> = in_page.chain(requests.in_custom_properties.clone()).collect();
         let sheets = self.originals.sheets.keys().chain(files.map(|asset| &asset.name));

@@ -11,6 +11,8 @@ use crate::project::config::Named;
 use crate::project::record::is_output;
 use crate::project::{Project, lock};
 
+/// No file system takes a longer name, so longer strings are not looked up.
+pub const MAX_NAME_BYTES: usize = 255;
 /// What a game shows or plays. No secret is kept in these, so a weaker reason will do to ship one. Any other file is
 /// data that may name more, as an atlas or a level does.
 pub(super) const MEDIA: &str =

@@ -11,14 +11,12 @@ use smidge_page::quote;
 use smidge_source::{Result, Source, extension, is_among};
 
 use super::assets::lasting_suffix;
-use super::files::{self, Base, Found, is_local, split_url};
+use super::files::{self, Base, Found, MAX_NAME_BYTES, is_local, split_url};
 use super::references::References;
 use super::requests::{Request, Requests, known_pieces};
+use super::words::is_prose;
 use super::{Freedom, Loader};
 use crate::project::PAGE_NAME;
-
-/// No file system takes a longer name, so longer strings are not looked up.
-pub const MAX_NAME_BYTES: usize = 255;
 
 const TEXTS: &str = "txt text md csv tsv svg xml obj map lvl level shader";
 
@@ -115,7 +113,7 @@ impl Loader<'_> {
         let import = imports.find(|row| row.is_certain && analysis.imports_at_run_time());
         let is_script = |row: &Row| matches!(&row.parts[..], [Part::Known(tag)] if tag.eq_ignore_ascii_case("script"));
         let mut tags = analysis.texts(Sink::Tag).rows.into_iter();
-        let tag = tags.find(|row| row.is_certain && is_script(row) && analysis.writes("type").is_some());
+        let tag = tags.find(|row| row.is_certain && is_script(row) && analysis.usage("module").read_at.is_some());
         let is_bundled = |path: &Path| self.bundled.contains(path) && is_among(&extension(path), SCRIPT_EXTENSIONS);
         let Some(asset) = self.site.assets.iter().find(|asset| is_bundled(&asset.path)) else { return Ok(()) };
         let (row, culprit, advice) = match (import, tag) {
@@ -349,7 +347,10 @@ impl Loader<'_> {
             || !text.trim_start_matches(|it: char| !it.is_ascii_graphic()).starts_with(['{', '[', '<']);
         let lines = text.lines().filter(|_| is_plain);
         let texts = text.split('"').skip(1).step_by(2).chain(lines);
-        let names = texts.flat_map(|text| text.split([' ', ',', '|', ';', '\t']).chain([text]));
+        // Prose, such as a comment, may mention any file.
+        let (prose, lists): (Vec<&str>, Vec<&str>) = texts.partition(|text| is_prose(text));
+        self.mentioned_names.extend(prose.iter().map(|&text| text.to_owned()));
+        let names = lists.into_iter().flat_map(|text| text.split([' ', ',', '|', ';', '\t']).chain([text]));
         for name in names.filter(|name| name.len() <= MAX_NAME_BYTES) {
             self.listed_names.extend([name.to_owned(), base.name_of(name)]);
         }

@@ -149,6 +149,8 @@ struct Loader<'a> {
     imports: Vec<(String, String)>,
     /// The strings in the assets that are data, such as a list of images.
     listed_names: BTreeSet<String>,
+    /// The prose in such data, which is a weaker reason to ship a file.
+    mentioned_names: BTreeSet<String>,
     /// The files that `include` stands for.
     listed_paths: BTreeSet<PathBuf>,
     /// Those that the page's scripts are given back as their `src`.
@@ -258,6 +260,7 @@ impl Site {
             base,
             imports: project.imports()?,
             listed_names: BTreeSet::new(),
+            mentioned_names: BTreeSet::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             own_urls: BTreeSet::new(),
             bundled: BTreeSet::new(),

@@ -6,7 +6,7 @@ use smidge_page::quote::BYTE_ORDER_MARK;
 use smidge_page::{NodeKind, RawElement, Tag, TokenKind, css};
 use smidge_source::{Source, extension, is_among};
 
-use super::files::{MEDIA, is_local};
+use super::files::is_local;
 
 /// Attributes that hold a URL which the browser loads, and the elements on which they do.
 const URL_ATTRIBUTES: [(&str, &str); 6] = [
@@ -61,17 +61,23 @@ pub fn in_css(text: &str) -> Vec<String> {
 
 /// The relative URLs in a style, or in markup, that gives a value to a custom property.
 pub fn in_custom_properties(text: &str) -> impl Iterator<Item = String> {
-    custom_values(text).flat_map(in_css).filter(|url| is_local(url) && !url.starts_with('/'))
+    custom_properties(text).flat_map(|(_, value)| in_css(value)).filter(|url| is_local(url) && !url.starts_with('/'))
 }
 
-pub fn custom_values(text: &str) -> impl Iterator<Item = &str> {
-    text.split("--").skip(1).filter_map(|rest| Some(rest.split([';', '}']).next()?.split_once(':')?.1))
+/// Each name, without its dashes, and its value.
+pub fn custom_properties(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split("--").skip(1).filter_map(|rest| rest.split([';', '}']).next()?.split_once(':'))
 }
 
-/// What stands in quotes in code that is not read, and ends like the name of a file.
+/// What stands in quotes in code that is not read: the name of a script, or any that is loaded on the spot.
 pub fn in_unread_code(code: &str) -> impl Iterator<Item = String> {
-    let is_file = |text: &&str| is_among(&extension(text), MEDIA) || is_among(&extension(text), "js wasm");
-    code.split(['"', '\'', '`']).skip(1).filter(is_file).map(str::to_owned)
+    const LOADERS: [&str; 4] = ["src=", "href=", "fetch(", "Audio("];
+    let pieces = code.split(['"', '\'', '`']);
+    let is_loaded = |(before, text): &(&str, &str)| {
+        let before = before.replace(' ', "");
+        is_among(&extension(text), "js wasm") || LOADERS.iter().any(|loader| before.ends_with(loader))
+    };
+    pieces.clone().zip(pieces.skip(1)).filter(is_loaded).map(|(_, text)| text.to_owned())
 }
 
 /// The `src`s of a web app manifest, and the `uri`s of a glTF model.

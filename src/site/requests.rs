@@ -187,7 +187,6 @@ impl Requests {
                 let attributes: Vec<_> =
                     in_markup.flat_map(|text| References::in_markup(&text).data).map(|it| parts_of(&it)).collect();
                 requests.stored.extend(known_pieces(&texts.stored).chain(known_pieces(&attributes)));
-                requests.stored.extend(analysis.trapped_names().map(str::to_owned));
                 requests.meets_unknown |= texts.meets_unknown;
             }
         }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::files::split_url;
-use super::mentions::MAX_NAME_BYTES;
+use super::files::{MAX_NAME_BYTES, split_url};
 
 const SEPARATORS: &[char] = &[' ', ',', '|', ';', '\n', '\r', '\t', '#', '='];
-/// As in `wK.png`.
-const MOST_INITIALS: usize = 2;
+/// As of `wK.png` and the other pieces. Fewer are more likely an `og.png` and a `bg.png`.
+const SMALLEST_SET: usize = 4;
 
 /// The strings that a gap may be made of.
 pub struct Words {
@@ -33,11 +32,12 @@ impl Words {
         Self { all: pieces.map(str::to_lowercase).collect(), ignores_case: true }
     }
 
-    /// Code may take a string apart into letters, and name a file by one or two of them.
-    pub fn has_initials(&self, name: &str) -> bool {
+    /// Code may take a string apart into letters, and name a file by one, or each of a set of `others` by two.
+    pub fn has_initials<'n>(&self, name: &str, others: impl Iterator<Item = &'n String>) -> bool {
+        let stem = |name: &str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
         let is_had = |letter: char| self.all.iter().any(|word| word.contains(letter));
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        stem.chars().count() <= MOST_INITIALS && stem.to_lowercase().chars().all(is_had)
+        let is_spelt = |name: &str, letters: usize| stem(name).len() == letters && stem(name).chars().all(is_had);
+        is_spelt(name, 1) || is_spelt(name, 2) && others.filter(|other| is_spelt(other, 2)).count() >= SMALLEST_SET
     }
 
     /// Any text is a row of letters, so a letter counts only as a whole name.
@@ -54,4 +54,11 @@ impl Words {
 pub fn is_sentence(text: &str) -> bool {
     let kinds: BTreeSet<bool> = text.split_whitespace().map(|word| word.contains('.')).collect();
     kinds.len() > 1
+}
+
+/// Whether a text has several plain words, and more of them than file names.
+pub fn is_prose(text: &str) -> bool {
+    let count = |is_it: fn(&&str) -> bool| text.split_whitespace().filter(is_it).count();
+    let plain = count(|word| word.chars().all(char::is_alphabetic));
+    plain >= 3 && plain > count(|word| word.contains('.'))
 }

@@ -139,6 +139,11 @@ fn a_module_that_would_run_twice_is_refused() {
         format!("import {{ state }} from './state.js'; document.head.append({tag}); alert(state.gold)"),
     );
     assert!(folder.smidge("build --effort fast", 2).stderr.contains("a second copy of state.js"));
+    let classic = tag.replace("type: 'module', src: 'cave.js'", "src: 'music.js'");
+    folder.write("music.js", "");
+    folder.write("main.js", format!("export {{}}; document.head.append({classic}); self.tone.type = 'square'"));
+    folder.write("index.html", "<a href=main.js></a><script type=module src=main.js></script>");
+    folder.smidge("build --effort fast", 0);
 }
 
 #[test]

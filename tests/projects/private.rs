@@ -81,6 +81,31 @@ fn a_mention_ships_nothing() {
 }
 
 #[test]
+fn a_word_that_no_code_takes_for_a_name_ships_nothing() {
+    let avatar = "new Image().src = (localStorage.hero || 'knight') + '.png';";
+    let cases = [
+        ("", format!("{avatar} alert(localStorage.title.toLowerCase(), localStorage.title = 'the big dog')")),
+        ("", format!("{avatar} new Proxy({{}}, {{}}).screenshot = 1")),
+        (
+            "<style>*{--ink:red;--kind: screenshot}</style>",
+            format!("{avatar} getComputedStyle(a).getPropertyValue('--ink')"),
+        ),
+        ("<p>The old castle", "a.href = localStorage.theme + '.css'".into()),
+        ("", "a.innerHTML = `<p onclick=\"alert('${name}', 'screenshot.png')\">`".into()),
+        ("<img src=knight.png>", "a.innerHTML += name; if (a.innerHTML.length) new File([], 'screenshot.png')".into()),
+        ("", "fetch('one.lvl').then((it) => it.text()).then((text) => fetch(text.split('\\n')[1]))".into()),
+    ];
+    let level = ("one.lvl", "# the keys are in secrets.json\nknight.png");
+    for (markup, code) in &cases {
+        let page = format!("{markup}<a id=a></a><script>{code}</script>");
+        let files =
+            [("index.html", &*page), ("knight.png", ""), ("og.png", ""), ("bg.png", ""), ("old.css", ""), level];
+        let paths = shipped(&files).0;
+        assert!(paths.iter().all(|path| ["knight.png", "one.lvl"].contains(&&**path)), "{code}: {paths:?}");
+    }
+}
+
+#[test]
 fn what_is_loaded_ships_however_it_is_spelt() {
     let scripts = [
         "fetch('data/' + 'l')",

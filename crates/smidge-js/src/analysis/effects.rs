@@ -69,6 +69,8 @@ pub(crate) struct Effects {
     pub reads_constructors: bool,
     /// It may see in which order a class has its methods.
     pub lists_methods: bool,
+    /// An object may get another prototype, and so other members, with no assignment to them.
+    pub swaps_prototypes: bool,
     /// The document may get another body.
     pub replaces_body: bool,
     /// The members that may have a getter or a setter, with effects or without.
@@ -120,6 +122,8 @@ impl Analysis {
             catches,
             reads_constructors: is_unknown || contacts.reads_constructors,
             lists_methods: is_unknown || contacts.lists_methods || has_foreign_calls,
+            swaps_prototypes: graph.known_name("__proto__").is_some()
+                || solver.models.keys().any(|(_, builtin)| *builtin == Builtin::SetPrototype),
             replaces_body: self.reads_by_name("open").or(self.writes("body")).is_some()
                 || self.calls.may_run_later(graph, |region| region.writes_document.is_some()),
             accessors: all(is_window_unknown && has_foreign_calls),

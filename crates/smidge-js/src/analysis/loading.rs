@@ -35,7 +35,11 @@ impl Loading<'_> {
             };
             self.probes.extend(region.globals.iter().filter(is_probe).map(|it| (it.name, it.at)));
         }
-        self.queues_microtask = self.queues_microtask.or(graph.defeated_at());
+        // Any script may change what an observer watches.
+        let observer = analysis.shared.globals.get("MutationObserver").map(|it| it.at);
+        let on_window =
+            || analysis.solver.contacts.on_window.get(&graph.known_name("MutationObserver")?).map(|it| it[0]);
+        self.queues_microtask = self.queues_microtask.or(observer).or_else(on_window).or(graph.defeated_at());
     }
 
     /// Where it may tell whether the global `word` is declared yet.

@@ -240,6 +240,11 @@ impl Analysis {
         looked_at.map(|fate| fate.at).or_else(by_css_name).or_else(|| self.unseen(member)).map(|at| self.cause(at))
     }
 
+    /// Whether code may cut or edit the text that this member gives.
+    pub fn edits_address(&self, member: &str) -> bool {
+        self.fates_of_address(member).any(|fate| matches!(fate.sink, Sink::Stored | Sink::Unknown))
+    }
+
     /// Whether code may load that URL again, as it is.
     pub fn loads_address(&self, member: &str) -> bool {
         self.fates_of_address(member).any(|fate| matches!(fate.sink, Sink::Url | Sink::Script) && !fate.is_joined)
@@ -279,16 +284,6 @@ impl Analysis {
     /// The strings that go where they are not followed, such as to a worker.
     pub fn stored_texts(&self) -> Vec<Vec<Part>> {
         self.strings.stored_spelt(&self.solver).rows.iter().map(|(_, parts, _)| parts.clone()).collect()
-    }
-
-    /// The names that a proxy's traps may be given as strings.
-    pub fn trapped_names(&self) -> impl Iterator<Item = &str> {
-        let (graph, has_proxies) = (&self.solver.graph, self.reads_by_name("Proxy").is_some());
-        graph
-            .slots
-            .iter()
-            .filter(move |slot| has_proxies && slot.object == graph::FOREIGN)
-            .map(|it| graph.word(it.name))
     }
 
     pub fn usage(&self, literal: &str) -> Usage {

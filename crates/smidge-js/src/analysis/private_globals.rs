@@ -49,7 +49,7 @@ impl Analysis {
             let Some(name) = graph.known_name(word) else { return false };
             let declaration = self.shared.globals.get(word).and_then(|it| it.declaration);
             let slot = solver.slot_ids.get(&(GLOBAL, name)).map(|&slot| &graph.slots[slot]);
-            let is_element = self.page.ids.contains(word) || makes_ids && solver.element_names.contains(word);
+            let is_element = self.page.ids.contains(word) || makes_ids && solver.may_name_element(word);
             let is_alone = match declaration {
                 Some(Declaration::Lexical) => sites.is_empty(),
                 _ => {

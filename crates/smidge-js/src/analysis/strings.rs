@@ -95,7 +95,6 @@ impl Strings {
         let caches = caches(solver, &uses);
         // A pattern leaves the text that it was tried on in `RegExp.$1` and its like.
         let keeps_matches = graph.slots.iter().any(|slot| is_among(graph.word(slot.name), LAST_MATCH));
-        let has_proxies = graph.known_name("Proxy").is_some();
         let mut attributes = Vec::new();
         for Use { var, purpose, at } in uses {
             let sink = match purpose {
@@ -104,8 +103,6 @@ impl Strings {
                 Purpose::KeyOf(objects) if graph.values(objects).iter().all(|object| caches.contains(object)) => {
                     Sink::Key
                 }
-                // A proxy's trap gets it as a string.
-                Purpose::KeyOf(objects) if has_proxies && graph.sets[objects].contains(FOREIGN) => Sink::Stored,
                 Purpose::KeyOf(_) | Purpose::ComparedWith(_) => Sink::Inspected,
                 Purpose::Attribute(names) => {
                     attributes.push((var, names, at));

@@ -186,7 +186,8 @@ impl Analysis {
         let sets_ids =
             ["id", "name"].into_iter().any(|it| self.writes(it).is_some()) || self.reads("setAttribute").is_some();
         let makes_element = |text: &String| {
-            sets_ids && text == name || text.split("id=").skip(1).any(|rest| words(rest).next() == Some(name))
+            let is_it = |id: &str| id == name || id == name.trim_end_matches(|it: char| it.is_ascii_digit());
+            sets_ids && is_it(text) || text.split("id=").skip(1).any(|rest| words(rest).next().is_some_and(is_it))
         };
         self.shared.globals.get(name).is_some_and(|global| global.is_assigned)
             || Traits::is_global(name) && !is_among(name, NODE_GLOBALS)

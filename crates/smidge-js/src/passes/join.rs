@@ -132,7 +132,7 @@ impl<'a> Run<'a> {
         let hoisted = |(name, &kind): (&String, &Declaration)| match (self.declared.get(name.as_str()), kind) {
             (Some(Declaration::Var | Declaration::Function), Declaration::Var) => None,
             // Before its declaration a `var` is as undefined as after it, unless an element has its name.
-            (None, Declaration::Var) if !analysis.solver.element_names.contains(name) => self
+            (None, Declaration::Var) if !analysis.solver.may_name_element(name) => self
                 .loading
                 .tests_window_for(name)
                 .map(|at| ("a script may ask whether the window has a later `var`", at)),

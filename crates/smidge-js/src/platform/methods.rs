@@ -31,8 +31,8 @@ pub(crate) const READING: &str = "Array Float32Array Float64Array Int32Array Int
     charCodeAt concat every filter find findIndex fromCharCode includes indexOf join lastIndexOf map of padEnd padStart \
     parseFloat parseInt reduce repeat slice some split substr substring toFixed toLowerCase toString toUpperCase";
 
-/// To set one of these may take the focus from an element, and so run a handler.
-pub(crate) const REPLACING: &str = "innerHTML innerText outerHTML outerText textContent";
+/// To set one of these may take the focus from an element or close it, and so run a handler.
+pub(crate) const REPLACING: &str = "innerHTML innerText outerHTML outerText textContent popover";
 
 /// These may move the focused element, go to another part of the page or advance a request, and so run a handler.
 pub(crate) const STIRRING: &str =

@@ -26,7 +26,11 @@ impl Graph {
         let (resolve, reject) = (self.frame(1), self.frame(1));
         self.rule(resolve.parameters[0], Action::Await(outcome));
         self.flow(reject.parameters[0], self.thrown);
-        [resolve, reject].map(|frame| self.function(Function { frame, ..Function::default() }).1)
+        [resolve, reject].map(|frame| {
+            let (id, function) = self.function(Function { frame, ..Function::default() });
+            self.regions[self.functions[id].region].queues_microtask = Some(self.at);
+            function
+        })
     }
 
     pub fn promise(&mut self, value: Var) -> Var {

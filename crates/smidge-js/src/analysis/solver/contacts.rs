@@ -56,6 +56,12 @@ impl Solver {
         self.graph.known_name(word).is_some_and(|name| self.contacts.reads.contains_key(&name))
     }
 
+    /// Whether an element may have this `id`, whole or with a number in it, as `layer${n}` gives.
+    pub fn may_name_element(&self, word: &str) -> bool {
+        let mut parts = word.split(|it: char| it.is_ascii_digit()).filter(|part| !part.is_empty());
+        self.element_names.contains(word) || parts.all(|part| self.element_names.contains(part))
+    }
+
     pub(super) fn note_access(&mut self, value: Value, name: Name, access: Access) {
         let (at, is_read) = (self.graph.at, matches!(access, Access::Read(_) | Access::Invoke(_)));
         let is_pattern = self.graph.is_pattern(name);

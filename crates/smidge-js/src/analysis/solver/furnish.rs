@@ -140,7 +140,7 @@ impl Solver {
             self.contacts.contexts.push(context);
             return false;
         }
-        let is_element = self.element_names.contains(word) || object == GLOBAL && is_among(word, SHIM_GLOBALS);
+        let is_element = self.may_name_element(word) || object == GLOBAL && is_among(word, SHIM_GLOBALS);
         match traits.filter(|traits| object == BROWSER || traits.has(Traits::IS_GLOBAL)) {
             Some(traits) => self.hold_by_traits(values, traits, name, object == GLOBAL),
             None if is_element || is_modelled => {}

@@ -142,7 +142,7 @@ impl<'v, 'a> Finder<'v, 'a> {
         let places = |(index, (&name, member)): (usize, (&&'a str, &Member))| {
             let is_field = |&node: &NodeId| matches!(view.kind(node), AstKind::PropertyDefinition(_));
             let changes = !member.writes.is_empty() || member.definitions.iter().any(is_field);
-            (name, if changes { Places::shared(index) } else { Places::NONE })
+            (name, if changes || view.effects().swaps_prototypes { Places::shared(index) } else { Places::NONE })
         };
         let (variables, members) = (scoping.symbol_ids().map(usage), view.members().iter().enumerate().map(places));
         Self { view, owners, variables: variables.collect(), members: members.collect(), callees: Vec::new() }
