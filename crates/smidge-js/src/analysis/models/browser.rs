@@ -63,6 +63,10 @@ impl Model<'_> {
                 }
                 // A `Request` may stand for a URL, and a node for a text.
                 others.push(self.graph.derive(argument, Action::Objects));
+            } else if text.sink == Sink::Blob {
+                // A `File`'s name is one to save it under.
+                self.graph.use_as(argument, Sink::Inspected);
+                others.push(self.graph.derive(argument, Action::Objects));
             } else {
                 others.push(argument);
             }
