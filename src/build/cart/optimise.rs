@@ -27,10 +27,10 @@ const PACKING: &[Rewrite] = {
     use Rewrite::*;
     &[Numerals, Lists, Tails, Records, Methods, Environments, Order, Outlining, Repeats]
 };
-/// Those that most often repay a second try where bytes bind. The search for names makes better use of more time.
+/// Those that repay a second try where bytes bind, the likeliest first. The search for names makes better use of time.
 const DOUBTFUL_FOR_BYTES: &[Rewrite] = {
     use Rewrite::*;
-    &[Merging, ShortIfs, ShortPrints, Lists, Environments, Repeats]
+    &[Merging, ShortPrints, ShortIfs, Repeats, Lists, Environments]
 };
 const SPELLING: &[Rewrite] = Rewrite::ALL.split_at(Rewrite::ShortIfs as usize).1;
 
@@ -150,7 +150,10 @@ fn smallest(optimiser: &Optimiser, budget: usize, effort: Effort) -> Result<Opti
     let (rounds, doubtful) = match effort {
         Effort::Fast => (0, Vec::new()),
         Effort::Default if tokens_bind => (1, [&[Rewrite::Records, Rewrite::Outlining], LETTERS].concat()),
-        Effort::Default => (1, DOUBTFUL_FOR_BYTES.to_vec()),
+        Effort::Default => {
+            let tries = 2 * (MAX_TOKENS / best.detail.0.tokens.max(1)).max(1);
+            (1, DOUBTFUL_FOR_BYTES.iter().copied().take(tries).collect())
+        }
         Effort::Max => (3, Rewrite::ALL.to_vec()),
     };
     for _ in 0..rounds {
