@@ -28,7 +28,7 @@ pub fn polish(draft: &Draft, names: &mut Names, work: usize) {
     for round in 0..ROUNDS {
         let Some((code, variables, symbols)) = survey(draft, names) else { return };
         let mut search = Search::new(&code, symbols, round as u64);
-        let steps = work.min(work / FULL_LENGTH * code.len()) / ROUNDS;
+        let steps = work / FULL_LENGTH * code.len().min(FULL_LENGTH) / ROUNDS;
         search.run(steps, round * steps, ROUNDS * steps);
         for (variables, symbol) in variables.into_iter().zip(search.symbols).filter(|it| !it.1.is_fixed) {
             names.extend(variables.into_iter().map(|variable| (variable, symbol.name.clone())));
