@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use smidge_js::{Library, Platform, Script, Sink};
+use smidge_js::{ADDRESSES, Library, Platform, Script, Sink};
 use smidge_page::{Link, Node, Tag};
 use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relative};
 
@@ -65,15 +65,14 @@ impl super::Site {
 
     /// Where code may look into the URL of an asset that it finds in the page.
     pub fn url_inspection(&self) -> Option<Cause> {
-        const HOLDERS: &str = "src currentSrc srcset poster url responseURL innerHTML outerHTML cssText background \
-            backgroundImage borderImage borderImageSource cursor listStyle listStyleImage mask maskImage clipPath \
-            shapeOutside webkitMask webkitMaskImage";
         // What these give is not followed.
         const READERS: &str = "attributes getAttributeNode getAttributeNodeNS getAttributeNS getHTML serializeToString \
             computedStyleMap attributeStyleMap";
         let mut attributes = self.nodes.iter().filter_map(Node::tag).flat_map(|tag| &tag.attributes);
-        let links = attributes.any(|it| it.name.ends_with("href") && it.rewritten.is_some()).then_some("href");
-        let inspected = HOLDERS.split(' ').chain(links).find_map(|member| self.analysis.inspects_address(member));
+        let has_links = attributes.any(|it| it.name.ends_with("href") && it.rewritten.is_some());
+        // `content` is far more often a template's than a style's.
+        let mut holders = ADDRESSES.split(' ').filter(|&member| member != "content" && (member != "href" || has_links));
+        let inspected = holders.find_map(|member| self.analysis.inspects_address(member));
         inspected.or_else(|| READERS.split(' ').find_map(|member| self.analysis.reads_by_name(member)))
     }
 }

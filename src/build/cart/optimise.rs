@@ -17,7 +17,7 @@ use crate::tune::{Combine, Tuner};
 const MOST_TOKENS: usize = 3 * MAX_TOKENS;
 const SEED: u64 = 1;
 const MOST_FRAMES: usize = 3000;
-/// Under a second.
+/// As much as leaves a full cart's build within three seconds.
 const NAMING_WORK: usize = 70_000_000;
 
 /// The rewrites that always pay, up to the naming of things.

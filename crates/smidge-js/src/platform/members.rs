@@ -193,7 +193,7 @@ pub(crate) const EVENT_TARGETS: &str =
     "target currentTarget srcElement originalTarget explicitOriginalTarget view source";
 
 /// Members whose text may hold the URL of an asset.
-pub(crate) const ADDRESSES: &str = "src currentSrc srcset poster href url responseURL innerHTML outerHTML cssText \
+pub const ADDRESSES: &str = "src currentSrc srcset poster href url responseURL innerHTML outerHTML cssText \
     background backgroundImage borderImage borderImageSource content cursor listStyle listStyleImage mask maskImage \
     clipPath shapeOutside webkitMask webkitMaskImage";
 

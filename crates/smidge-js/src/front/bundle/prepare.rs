@@ -9,7 +9,7 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{Expression, ImportDeclaration, ImportExpression, ImportSpecifier};
 use oxc::semantic::Semantic;
 use oxc::span::GetSpan;
-use smidge_source::{Edit, Error, Mapped, Vfs, extension, relative};
+use smidge_source::{Edit, Error, Mapped, Vfs, extension};
 
 use super::loader::{Loader, is_script, is_text};
 use super::{branches, receivers, urls};
@@ -161,13 +161,8 @@ fn computed_import(
     let source = range(import.source.span());
     // A query makes the browser run the module again, which a bundle cannot.
     if has_query(&import.source) {
-        let from_root = relative(&loader.root, path.parent().unwrap_or(path));
-        return Ok(wrap(
-            import.source.span(),
-            format!("{}+(", quoted(&format!("./{from_root}/").replace("//", "/"))),
-            ")",
-        )
-        .into());
+        let folder = quoted(&urls::folder_path(path.parent().unwrap_or(path), loader));
+        return Ok(wrap(import.source.span(), format!("{folder}+("), ")").into());
     }
     let files = loader.vfs.list(&path.with_file_name(folder)).into_iter();
     let modules = files.filter(|file| file != path && (is_script(file) || extension(file) == "json"));

@@ -57,10 +57,13 @@ fn is_worker(callee: &Expression<'_>) -> bool {
     callee.is_specific_id("Worker") || callee.is_specific_id("SharedWorker")
 }
 
+/// The way from the page to a folder, such as `./src/`.
+pub(super) fn folder_path(folder: &Path, loader: &Loader) -> String {
+    format!("./{}/", relative(&loader.root, folder)).replace(".//", "./")
+}
+
 fn folder_url(folder: &Path, loader: &Loader) -> String {
-    let from_root = relative(&loader.root, folder);
-    let folder = quoted(&format!("./{from_root}{}", if from_root.is_empty() { "" } else { "/" }));
-    format!("new URL({folder}, {})", loader.root_url)
+    format!("new URL({}, {})", quoted(&folder_path(folder, loader)), loader.root_url)
 }
 
 /// The `url` of `import.meta.url`.
@@ -141,7 +144,7 @@ fn url_arguments(
     let url = if loader.vfs.is_file(&file) {
         loader.asset_url(loader.aliased(&file, None))
     } else {
-        format!("./{}/", relative(&loader.root, &file)).replace(".//", "./")
+        folder_path(&file, loader)
     };
     let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
     Ok(Some((first.span().start as usize..base.end as usize, format!("{}{suffix}, {}", quoted(&url), loader.root_url))))
