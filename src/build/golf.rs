@@ -119,18 +119,11 @@ pub fn tune(steps: &Steps, starts: &[Choices], gauge: Gauge, monitor: &dyn Monit
     Ok(best)
 }
 
-/// The build of `main`, which `choices` and the crusher's `rules` gave. `gauge` measures it as it ships.
-pub fn finish(steps: &Steps, recipe: Recipe, main: Member, gauge: Gauge, mut lock: Lock) -> Result<Build> {
+/// The build of `main`, which `choices` and the crusher's `rules` gave.
+pub fn finish(steps: &Steps, recipe: Recipe, main: Member, mut lock: Lock) -> Result<Build> {
     let (choices, rules) = (recipe.choices.clone(), recipe.rules.clone().unwrap_or_default());
     lock.set(&Findings { checksum: checksum(&*steps.plain(&choices)?), choices: choices.clone(), rules });
-    let mut build = Build::new(steps, recipe, main, lock)?;
-    if steps.settings.explains {
-        let golfing = choices.script.without_each_golfing().into_iter();
-        let mut trials = choices.without_each();
-        trials.extend(golfing.map(|(name, script)| (name, choices.with(|it| it.script = script))));
-        build.savings = Tuner::new(GaugedBits { steps, gauge }, &()).savings(choices, trials)?;
-    }
-    Ok(build)
+    Build::new(steps, recipe, main, lock)
 }
 
 /// The page with no decoder, golfed for deflate; `None` unless the budget and the page are tiny.
@@ -153,5 +146,5 @@ pub fn build_page(site: &Site, settings: Settings, lock: Lock, monitor: &dyn Mon
         Ok(Some((page.entry.body_bytes() as f64, page)))
     };
     let Priced { choices, detail: page, .. } = Tuner::new(deflated, &()).ranked(finalists)?.swap_remove(0);
-    finish(&steps, Recipe { choices, is_golfed: true, rules: None }, page, Gauge::deflated(), lock).map(Some)
+    finish(&steps, Recipe { choices, is_golfed: true, rules: None }, page, lock).map(Some)
 }

@@ -10,7 +10,6 @@
 mod artefact;
 mod assets;
 pub mod cart;
-
 mod choices;
 mod data_url;
 mod draft;
@@ -22,6 +21,7 @@ pub mod image;
 mod payload;
 mod picture;
 mod remake;
+mod savings;
 mod script;
 mod scripts;
 mod steps;
@@ -41,6 +41,7 @@ pub use artefact::{Artefact, Format, Member};
 use choices::Choices;
 pub use draft::Draft;
 pub use remake::remake;
+pub use savings::savings;
 use steps::Steps;
 
 pub const TOO_LONG_TO_PACK: &str = "the text is past the model packer's limit of 1 MiB, so it is only deflated";
@@ -51,13 +52,11 @@ pub const SPARE_LETTERS: usize = 20;
 pub struct Settings {
     pub format: Format,
     pub effort: Effort,
-    /// Also measure what each transformation saves.
-    pub explains: bool,
 }
 
 impl Settings {
     pub fn new(format: Format, effort: Effort) -> Self {
-        Self { format, effort, explains: false }
+        Self { format, effort }
     }
 }
 
@@ -74,8 +73,6 @@ pub struct Build {
     pub artefact: Artefact,
     /// The steps ahead of the zip, and the size after each.
     pub stages: Vec<(&'static str, usize)>,
-    /// The bytes that each family of transformations saves, if [`Settings::explains`] asks for them.
-    pub savings: Vec<(&'static str, i64)>,
     pub warnings: Vec<String>,
     /// The lock file, with this build's findings.
     pub lock: Lock,
@@ -111,7 +108,6 @@ impl Build {
                 ("packed", main.data.len() + further_bytes),
             ],
             artefact: Artefact { script_bytes, ..Artefact::new(steps.settings.format, main, further)? },
-            savings: Vec::new(),
             warnings: steps.warnings(),
             draft: steps.draft(choices)?.unwrap_or(plain),
             packed: None,

@@ -35,9 +35,7 @@ pub fn build(site: &Site, settings: Settings, lock: Lock, monitor: &dyn Monitor)
     let ((text, crushed), choices) = finalists.into_iter().min_by_key(|it| it.0.0.len()).expect("there is the start");
 
     let rules = crushed.as_ref().map(|crushed| crushed.rules.clone());
-    let gauge = rules.as_deref().map_or_else(Gauge::plain, Gauge::crushed);
-    let mut build =
-        golf::finish(&steps, Recipe { choices, is_golfed: true, rules }, Member::rough(&text), gauge, lock)?;
+    let mut build = golf::finish(&steps, Recipe { choices, is_golfed: true, rules }, Member::rough(&text), lock)?;
     if let Some(shim) = site.shim.filter(|_| settings.format == Format::Html) {
         (build.artefact.format, build.artefact.file) = (Format::Html, shim.page_around(&text).into_bytes());
     }

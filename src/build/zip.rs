@@ -40,12 +40,8 @@ pub fn build(site: &Site, settings: Settings, mut lock: Lock, monitor: &dyn Moni
     choices.save(&mut lock);
     packed.iter().for_each(|packed| lock.set(&packed.plan));
     let mut build = Build::new(&steps, Recipe { choices, is_golfed: false, rules: None }, page, lock)?;
-    match &packed {
-        Some(packed) if settings.explains => {
-            build.savings = payload::savings(&steps, &packed.plan, &build.recipe.choices)?;
-        }
-        None if plain.text.text.len() > MAX_TEXT_BYTES => build.warnings.push(TOO_LONG_TO_PACK.to_owned()),
-        _ => {}
+    if packed.is_none() && plain.text.text.len() > MAX_TEXT_BYTES {
+        build.warnings.push(TOO_LONG_TO_PACK.to_owned());
     }
     Ok(Build { packed, ..build })
 }

@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let named = arguments.output.as_deref();
     let output = named.map_or_else(|| usual_output(&project), Path::to_owned);
     let page = arguments.report.as_deref();
-    let settings = Settings { format: Format::of(&output)?, effort: arguments.effort.into(), explains: page.is_some() };
+    let settings = Settings::new(Format::of(&output)?, arguments.effort.into());
     if project.config.target == Target::Js1k && settings.format == Format::Zip {
         return Err(Error::file("write", &output, "a JS1k entry is a script, so its name must end in .js or .html"));
     }

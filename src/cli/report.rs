@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     let site = load_or_guess(&project)?;
     report::probe(&output, &site.protected)?;
-    let settings = Settings { explains: true, ..Settings::new(Format::Zip, arguments.effort.into()) };
+    let settings = Settings::new(Format::Zip, arguments.effort.into());
     let build = watched(&site, settings)?;
     let report = report::write(&site, &build, settings.effort, &output, arguments.output.is_some())?;
     if arguments.json {

@@ -91,10 +91,12 @@ struct Function {
 
 impl Report {
     pub fn new(site: &Site, ledger: &Ledger, previous: Option<&Ledger>, build: &Build) -> Result<Self> {
-        let (project, mut savings) = (&site.project, build.savings.clone());
-        savings.sort_by_key(|(_, bytes)| -bytes);
+        let project = &site.project;
         // The history is a cache: if it has gone bad there is simply nothing to compare with.
-        let (parts, old_parts) = rayon::join(|| price::parts(ledger), || price::parts(previous?).ok());
+        let prices = || rayon::join(|| price::parts(ledger), || price::parts(previous?).ok());
+        let (savings, (parts, old_parts)) = rayon::join(|| crate::build::savings(site, build), prices);
+        let mut savings = savings?;
+        savings.sort_by_key(|(_, bytes)| -bytes);
         let mut parts = parts?;
         let previous = previous.zip(old_parts).map(|(previous, old_parts)| {
             compare(&mut parts, old_parts);
