@@ -36,7 +36,7 @@ const cases = [
 
 /** Its error shows that smidge has loaded, and runs too little to warm it up. */
 const opening = { ...cases[0], path: broken };
-const timed = [opening, ...cases].map((given) => ({ ...given, skipsReport: true }));
+const timed = [opening, ...cases];
 /** @type {Record<string, number>} */
 const loading = {};
 const rows = cases.map(({ name }) => ({ name, best: /** @type {Record<string, number>} */ ({}), isSame: true }));

@@ -94,5 +94,16 @@ addEventListener("paste", (event) => {
   void shrink(fromDrop(event.clipboardData));
 });
 
+/**
+ * Chromium compiles each function at its first call, which is most of a small build's time. This gets that done while the
+ * user chooses.
+ * @param {WebAssembly.Module} module
+ */
+function rehearse(module) {
+  const code = "export let x: number = 0; onclick = () => { for (let y = 0; y < 9; y++) c.fillRect(x++, Math.sin(y), 9, 9) }";
+  const job = jobFor(fromText(code, "main.ts"), { target: "js1k", effort: "fast" });
+  return run(module, job, new AbortController().signal, () => {});
+}
+
 // A failure is reported when the module is needed.
-load().catch(() => {});
+load().then(rehearse).catch(() => {});

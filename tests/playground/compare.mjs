@@ -17,7 +17,6 @@ import { findProgram, launchChromium } from "../support/launch.mjs";
  * @property {string} command What the command is told in that folder.
  * @property {string} [effort]
  * @property {string} [target]
- * @property {boolean} [skipsReport] The next case starts as soon as the download is offered.
  */
 /** @typedef {Case & { folder: string, files: { path: string, data: number[] }[] }} Order */
 /**

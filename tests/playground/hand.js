@@ -37,7 +37,7 @@ for (const order of orders) {
   const start = performance.now();
   give(order);
   const offered = await until(() => byId("downloads").firstChild || byId("progress").hidden);
-  if (!order.skipsReport) await until(() => byId("progress").hidden);
+  await until(() => byId("progress").hidden);
   /** @type {Record<string, number[]>} */
   const downloads = {};
   for (const { download, href } of byId("downloads").children) {
