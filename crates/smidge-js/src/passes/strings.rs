@@ -35,11 +35,8 @@ pub(super) fn shorten_tags(analysis: &Analysis, script: usize) -> Vec<Edit> {
 
 /// `"top: 0;\n  left: 0"` becomes `"top:0;left:0"`.
 pub(super) fn trim_styles(analysis: &Analysis, script: usize) -> Vec<Edit> {
-    // An attribute keeps its text as it was set, where `cssText` gives the browser's own spelling.
-    let mut attributes = analysis.strings.set_attributes.iter();
-    let sets_attribute = attributes.any(|(name, _)| name.as_ref().is_none_or(|name| name == "style"));
-    let readers = "attributes getAttribute getAttributeNode getHTML innerHTML outerHTML serializeToString querySelector querySelectorAll matches closest";
-    if sets_attribute && readers.split(' ').any(|member| analysis.reads(member).is_some()) {
+    // An attribute keeps its text as it was set, for code and selectors to see. `cssText` takes the browser's spelling.
+    if analysis.strings.set_attributes.iter().any(|(name, _)| name.as_ref().is_none_or(|name| name == "style")) {
         return Vec::new();
     }
     let (graph, mut edits) = (&analysis.solver.graph, Vec::new());

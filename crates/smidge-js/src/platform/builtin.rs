@@ -49,6 +49,8 @@ pub(crate) enum Builtin {
     TakesText(Traits, TextArguments),
     /// A function of the browser whose name is not known.
     Unnamed(Traits),
+    /// `localeCompare`.
+    Collate,
     GetContext,
     /// Gives a URL that starts like this, and so names no file.
     GivesUrl(&'static str),
@@ -163,7 +165,7 @@ impl Builtin {
             Visit | Find | Filter | Transform | FlatMap | Reduce | From | MapVisit => (false, true),
             Push | Splice | Fill | Shift | Reverse | Overwrite | MapSet | SetAdd | Random => (true, false),
             Timer | GivesData => (true, false),
-            Log | Warn | Assert | GetContext | SetStyle | SetAttribute(_) => (true, false),
+            Log | Warn | Assert | GetContext | SetStyle => (true, false),
             Sort | Replace => (true, true),
             Browser(traits) | TakesText(traits, _) => {
                 let runs_code = [Traits::DISPATCHES, Traits::WRITES_DOCUMENT, Traits::TAKES_ANYTHING];
@@ -193,7 +195,7 @@ impl Builtin {
     /// Whether its model says all that becomes of the strings that it is given.
     pub fn accounts_for_strings(self) -> bool {
         use Builtin::*;
-        matches!(self, Browser(_) | TakesText(..) | GetContext | GetAttribute | GetStyle)
+        matches!(self, Browser(_) | TakesText(..) | Collate | GetContext | GetAttribute | GetStyle)
             || matches!(self, Visit | Find | Filter | Transform | FlatMap | Sort | MapVisit | Promise | Then | Catch)
             || matches!(self, SetAttribute(_) | SetStyle | Inert | Number | String | Function)
             || matches!(

@@ -75,7 +75,7 @@ const STRINGS: Table = &[
         Function(Builtin::Inert),
     ),
     ("trim trimEnd trimStart trimLeft trimRight", Function(Builtin::Trim)),
-    ("localeCompare", Function(Builtin::Browser(Traits::TAKES_OPTIONS))),
+    ("localeCompare", Function(Builtin::Collate)),
     ("split @@iterator", Function(Builtin::Split)),
     ("replace replaceAll", Function(Builtin::Replace)),
     ("match matchAll exec", Function(Builtin::GivesData)),
@@ -326,7 +326,8 @@ pub(crate) fn is_standard(constructor: &str, word: &str) -> bool {
         "String" => STRINGS,
         _ => &[],
     };
-    matches!(find(table, word), Some(Function(_)))
+    // The tables also serve typed arrays and regular expressions.
+    matches!(find(table, word), Some(Function(_))) && !is_among(word, "set subarray exec")
 }
 
 /// What `receiver` may have under the name `word`, besides what the list of the browser's names says.

@@ -34,9 +34,14 @@ pub(crate) const READING: &str = "Array Float32Array Float64Array Int32Array Int
 /// To set one of these may take the focus from an element or close it, and so run a handler.
 pub(crate) const REPLACING: &str = "innerHTML innerText outerHTML outerText textContent popover";
 
-/// These may move the focused element, go to another part of the page or advance a request, and so run a handler.
-pub(crate) const STIRRING: &str =
-    "after append appendChild assign before insertAdjacentElement insertBefore open prepend replace send";
+/// These may move the focus or its element, close a popover, go to another part of the page or advance a request, and so
+/// run a handler.
+pub(crate) const STIRRING: &str = "after append appendChild assign before insertAdjacentElement insertBefore open prepend \
+    replace send adoptNode moveBefore setHTML setHTMLUnsafe deleteCaption deleteCell deleteRow deleteTFoot deleteTHead \
+    removeAttribute removeAttributeNS removeAttributeNode setAttributeNode setAttributeNodeNS toggleAttribute \
+    removeNamedItem removeNamedItemNS setNamedItem setNamedItemNS \
+    addRange collapse collapseToEnd collapseToStart deleteFromDocument extend modify selectAllChildren setBaseAndExtent \
+    deleteContents extractContents insertNode surroundContents selectNode selectNodeContents setSelectionRange";
 
 /// To set one of these may go to another part of the page, and so run a handler.
 pub(crate) const NAVIGATING: &str = "hash href location pathname search";

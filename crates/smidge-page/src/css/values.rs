@@ -55,6 +55,8 @@ struct Context {
 /// With `keywords`, only the computed value stays the same; without, also the one that the CSSOM gives.
 pub fn shorten(declaration: &mut Declaration, keywords: bool) {
     let property = if declaration.is_custom() { String::new() } else { declaration.standard_property() };
+    // `-webkit-border-radius` reads two values in another way.
+    let has_sides = is_among(&declaration.property(), SIDES);
     let value = &mut declaration.value;
     // Its tokens are read as text.
     if property == "unicode-range" {
@@ -73,7 +75,7 @@ pub fn shorten(declaration: &mut Declaration, keywords: bool) {
         _ => {}
     }
     shorten_list(value, context);
-    if is_among(&property, SIDES) {
+    if has_sides {
         drop_implied_sides(value);
     }
 }

@@ -10,6 +10,10 @@ impl Model<'_> {
         let (all, [first, second]) = (self.arguments_from(0), [0, 1].map(|place| self.frame.parameters[place]));
         Some(match builtin {
             Builtin::Browser(traits) => self.by_traits(traits, all),
+            Builtin::Collate => {
+                self.graph.use_as(self.frame.this, Sink::Inspected);
+                self.by_traits(Traits::TAKES_OPTIONS, all)
+            }
             Builtin::Unnamed(traits) => {
                 self.graph.use_as(all, Sink::Unknown);
                 self.by_traits(traits, all)

@@ -381,12 +381,10 @@ impl<'v, 'a> Finder<'v, 'a> {
 
     fn iteration(&self) -> Access {
         let effects = self.view.effects();
-        if effects.has_own_iterators {
-            Access::ANYTHING
-        } else if effects.has_iterators {
-            Access::WRITING
-        } else {
-            self.computed(false)
+        match () {
+            () if effects.has_own_iterators => Access::ANYTHING,
+            () if effects.has_iterators => self.computed(false) | Access::WRITING,
+            () => self.computed(false),
         }
     }
 
