@@ -44,7 +44,7 @@ pub struct Arguments {
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=600))]
     seconds: Option<u32>,
     /// How long to search for input that reaches more of the code; 0 plays no more than the opening and the recordings
-    /// [default: 600]
+    /// [default: 800]
     #[arg(long, value_parser = clap::value_parser!(u32).range(0..=100_000))]
     steps: Option<u32>,
     /// For a cart: picks the input and the random numbers [default: 2]
@@ -127,7 +127,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         if search.is_none() && most_steps > 0 {
             let site = subject.source.as_ref().unwrap_or(&subject.artefact);
             let Found { plays: found, steps, is_cut_short } =
-                browser.search(site, most_steps, options, &bar("searching"))?;
+                browser.search(site, subject.source.is_some(), most_steps, options, &bar("searching"))?;
             if is_cut_short {
                 warn!("the game is so slow here that the search stopped after {steps} steps; raise --timeout");
             }

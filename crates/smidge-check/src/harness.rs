@@ -1,5 +1,7 @@
 //! Joins the modules in `harness/` into the script that runs ahead of a page's own.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::json;
 
@@ -21,6 +23,8 @@ const MODULES: &[&str] = &[
     include_str!("harness/document.js"),
     include_str!("harness/relay.js"),
     include_str!("harness/services.js"),
+    include_str!("harness/devices.js"),
+    include_str!("harness/headset.js"),
     include_str!("harness/input.js"),
     include_str!("harness/sights.js"),
     include_str!("harness/veil.js"),
@@ -64,6 +68,8 @@ pub struct Settings {
     pub first_frame: u32,
     pub frames: u32,
     pub seed: u32,
+    pub storage: BTreeMap<String, String>,
+    pub headset: bool,
     pub touch: bool,
     pub skipped: f64,
     pub is_activated: bool,

@@ -8,7 +8,9 @@ use crate::opening::opening;
 use crate::play::FRAMES_PER_SECOND;
 use crate::run::{self, Ending, Plan, Run, first_difference};
 use crate::site::printable;
-use crate::{Browser, Comparison, Departure, Error, Finding, Options, Play, Rule, Site, Unreached, Verdict, rules};
+use crate::{
+    Browser, Comparison, Departure, Error, Finding, Options, Play, Rule, Severity, Site, Unreached, Verdict, rules,
+};
 
 const MAX_UNREACHED: usize = 10;
 
@@ -70,6 +72,9 @@ impl Browser {
             if let Some(source) = source {
                 let original = run::play(self, source, Plan { progress: &in_source, ..plan })?;
                 let in_source = rules::judge(&original, source.as_ref(), None, options);
+                let is_shared = |finding: &Finding| in_source.iter().any(|other| other.rule == finding.rule);
+                findings
+                    .retain(|finding| !(play.is_made_up && finding.severity == Severity::Error && is_shared(finding)));
                 rules::point_to_source(&mut findings, &in_source);
                 let (comparison, mut finding) = compare(self, (source, &original), (artefact, &played), plan)?;
                 let is_thrown = |it: &&Finding| it.rule == Rule::Exception;

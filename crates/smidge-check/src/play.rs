@@ -1,6 +1,8 @@
 //! A play as data: what the player does in which frame. Time and chance are virtual, so the same play of the same
 //! program has the same effects.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -18,6 +20,14 @@ pub struct Play {
     /// The frame to photograph, if not the last.
     #[serde(skip)]
     pub highlight: Option<u32>,
+    /// What `localStorage` holds at the start.
+    #[serde(skip)]
+    pub storage: BTreeMap<String, String>,
+    #[serde(skip)]
+    pub has_headset: bool,
+    /// The save or the headset is smidge's invention, so a rule that the game then breaks may be no fault of its own.
+    #[serde(skip)]
+    pub is_made_up: bool,
     pub version: u32,
     pub frames: u32,
     #[serde(default)]
@@ -88,6 +98,15 @@ pub enum Input {
     TouchStart(Finger),
     TouchMove(Finger),
     TouchEnd(Finger),
+    /// The whole state of a standard gamepad, with a bit for each button.
+    Gamepad {
+        buttons: u32,
+        axes: [f64; 4],
+    },
+    /// The player goes to another tab, or comes back.
+    Tab {
+        away: bool,
+    },
     /// Ahead of each of the next `frames` frames time jumps by `milliseconds`, or to the end of a timer's wait.
     Skip {
         milliseconds: u32,
@@ -145,7 +164,18 @@ pub struct Finger {
 impl Play {
     /// With no input yet.
     pub fn new(frames: u32, screen: Screen) -> Self {
-        Self { name: String::new(), highlight: None, version: VERSION, frames, screen, seed: 0, inputs: Vec::new() }
+        Self {
+            name: String::new(),
+            highlight: None,
+            storage: BTreeMap::new(),
+            has_headset: false,
+            is_made_up: false,
+            version: VERSION,
+            frames,
+            screen,
+            seed: 0,
+            inputs: Vec::new(),
+        }
     }
 
     pub fn parse(json: &str) -> Result<Self, Error> {

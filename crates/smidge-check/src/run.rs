@@ -235,6 +235,8 @@ impl Run {
                 first_frame: self.frame(),
                 frames: play.frames,
                 seed: play.seed,
+                storage: play.storage.clone(),
+                headset: play.has_headset,
                 touch: play.screen.touch,
                 skipped: self.skipped,
                 is_activated: play.is_activated_at(self.frame()),

@@ -9,8 +9,10 @@
 //! some. The search is seeded, and its *steps* are counted in frames and in blocks of code that ran, never in time.
 
 mod chance;
+mod episode;
 mod hands;
 mod hints;
+mod occasions;
 mod player;
 mod scenes;
 mod style;
@@ -19,15 +21,17 @@ mod tokens;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::browser::Driver;
+use crate::browser::{Driver, EventKind};
 use crate::coverage::Coverage;
 use crate::harness::Drawing;
-use crate::opening::{FIRST_INPUT_FRAME, QUIET_FRAMES};
+use crate::opening::FIRST_INPUT_FRAME;
 use crate::run::{self, Ending, NoticeKind, Plan, Run};
-use crate::{Browser, Error, Options, Play, Screen, Site};
+use crate::{Browser, Error, Options, Play, Site};
+use episode::Episode;
+use occasions::{Occasion, Occasions};
 use player::Player;
 
-pub const DEFAULT_STEPS: u32 = 600;
+pub const DEFAULT_STEPS: u32 = 800;
 
 // What a step pays for. They take about as long as each other.
 const FRAMES_PER_STEP: f64 = 40.0;
@@ -36,12 +40,14 @@ const PAGE_CHANGES_PER_STEP: f64 = 1500.0;
 const MOVES_PER_STEP: f64 = 4.0;
 const STEPS_PER_PAGE: f64 = 8.0;
 
-/// An episode ends after this many moves without news, and as many again as it took to find the last.
-const PATIENCE: u32 = 80;
+/// What a short visit takes beside loading the page, and the most of the search that is set aside for such visits.
+const STEPS_PER_GLANCE: f64 = 20.0;
+const MOST_RESERVED: f64 = 0.45;
+/// A game that asks for a headset may show little without one, so the first visit ends after this many moves without news.
+const MOVES_WITHOUT_HEADSET: u32 = 20;
+
 /// The whole search gives up sooner, the less code is left: after a step for this many characters.
 const CHARACTERS_PER_STEP: f64 = 10.0;
-/// Of a game that knows touch, this share of the search is on a phone.
-const PHONE_SHARE: f64 = 0.1;
 /// With no coverage to tell which plays matter all are kept, so they get only this share of the steps.
 const BLIND_SHARE: f64 = 0.25;
 /// A step of a game that is slow in ways that are not counted may take this share of the timeout, on average.
@@ -59,10 +65,11 @@ pub struct Found {
 struct Search<'a> {
     options: Options,
     player: Player,
+    occasions: Occasions,
     coverage: Coverage,
     budget: f64,
     spent: f64,
-    /// What was spent when new code last ran.
+    /// What was spent when new code last ran, or the circumstances changed.
     spent_at_gain: f64,
     /// Characters that have not run, if the browser tells.
     left: Option<usize>,
@@ -70,22 +77,13 @@ struct Search<'a> {
     progress: &'a dyn Fn(f64),
 }
 
-/// One visit to the page.
-struct Episode {
-    play: Play,
-    /// The frames that are worth keeping.
-    worth: u32,
-    /// The frame in which the most kinds of code ran, and how many.
-    liveliest: (usize, u32),
-    /// The steps of the whole search at which it ends.
-    limit: f64,
-}
-
 impl Browser {
     /// Searches for `steps` steps, or until nothing new is to be expected. `progress` hears the share that is done.
+    /// If the site `is_compared` with another, some plays may be made up.
     pub fn search(
         &mut self,
         site: &Arc<dyn Site>,
+        is_compared: bool,
         steps: u32,
         options: Options,
         progress: &dyn Fn(f64),
@@ -94,6 +92,7 @@ impl Browser {
         let mut search = Search {
             options,
             player: Player::default(),
+            occasions: Occasions::new(options.screen, is_compared),
             coverage: Coverage::default(),
             budget,
             spent: 0.0,
@@ -102,22 +101,19 @@ impl Browser {
             deadline: Instant::now() + options.timeout.mul_f64(4.0 + budget * TIMEOUTS_PER_STEP),
             progress,
         };
-        let (mut kept, mut has_tried_phone) = (Vec::new(), options.screen.touch);
-        for seed in 0.. {
-            if search.is_over() {
-                break;
+        let mut kept = Vec::new();
+        while !search.is_over() {
+            let (play, occasion) = search.occasions.next();
+            if occasion != Occasion::Fresh {
+                search.spent_at_gain = search.spent;
             }
-            let wants_phone = !has_tried_phone && search.player.knows_touch;
-            let share = if wants_phone { PHONE_SHARE } else { 1.0 };
-            has_tried_phone |= wants_phone;
-            let mut play = Play::new(u32::MAX, if wants_phone { Screen::PHONE } else { options.screen });
-            play.seed = seed;
-            let limit = if seed == 0 && !has_tried_phone { budget * (1.0 - PHONE_SHARE) } else { budget };
-            let mut episode =
-                Episode { play, worth: 0, liveliest: (0, 0), limit: limit.min(search.spent + budget * share) };
+            let mut episode = Episode::new(play, occasion);
             let screen = episode.play.screen;
             let run = run::in_tab(self, site, screen, |run, driver| search.visit(run, driver, &mut episode))?;
             let is_broken = matches!(run.ending, Ending::Hung | Ending::Crashed);
+            if episode.play.is_made_up && !run.is_whole() {
+                continue;
+            }
             if is_broken && run.frame() >= FIRST_INPUT_FRAME {
                 // The check is to meet the same fate, and to report it.
                 episode.worth = episode.play.inputs.last().map_or(0, |last| last.frame + 1).max(run.frame());
@@ -140,16 +136,29 @@ impl Search<'_> {
         let is_hopeless = match self.left {
             None => self.spent > self.budget * BLIND_SHARE,
             Some(0) => true,
+            Some(_) if self.occasions.due().next().is_some() => false,
             Some(left) => self.spent - self.spent_at_gain > self.budget / 8.0 + left as f64 / CHARACTERS_PER_STEP,
         };
         is_hopeless || self.spent >= self.budget || Instant::now() > self.deadline
     }
 
+    /// Whether the first visit should end for the sake of the others, where a page takes `loading` steps.
+    fn must_make_way(&self, episode: &Episode, loading: f64) -> bool {
+        let reserve =
+            (self.occasions.due().count() as f64 * (loading + STEPS_PER_GLANCE)).min(self.budget * MOST_RESERVED);
+        let is_stale = self.spent - self.spent_at_gain > self.budget / 5.0 && self.spent > self.budget / 2.0;
+        let awaits_headset = self.occasions.due().next() == Some(Occasion::Headset);
+        self.spent > self.budget - reserve
+            || is_stale
+            || awaits_headset && episode.moves > episode.moves_at_gain + MOVES_WITHOUT_HEADSET
+    }
+
     fn visit(&mut self, run: &mut Run, driver: &mut dyn Driver, episode: &mut Episode) -> Result<Ending, Error> {
         driver.start_coverage()?;
-        self.player.start(episode.play.screen);
+        self.player.start(episode.play.screen, episode.occasion == Occasion::Idle);
+        let (began, mut loading) = (self.spent, 0.0);
         self.spent += STEPS_PER_PAGE;
-        let (mut until, mut moves, mut moves_at_gain) = (FIRST_INPUT_FRAME, 0, 0);
+        let mut until = FIRST_INPUT_FRAME;
         loop {
             let (start, faults) = (run.frame(), run.events.len());
             let plan = Plan { recording: false, drawing: Drawing::None, ..Plan::new(&episode.play, self.options) };
@@ -169,42 +178,42 @@ impl Search<'_> {
             if run.has_noticed(NoticeKind::Dialogs) || run.lacks().is_some() || run.has_loaded_too_many(run.frame()) {
                 return Ok(Ending::Played);
             }
-            if activity.gain > 0 {
-                (self.left, self.spent_at_gain, moves_at_gain) = (self.coverage.left(), self.spent, moves);
+            // A game need not survive what is made up, and an optimiser need not keep how it fails.
+            if episode.play.is_made_up && run.events[faults..].iter().any(|event| event.kind == EventKind::Exception) {
+                return Ok(Ending::Played);
             }
-            if moves > 0 && (activity.gain > 0 || run.events.len() > faults || self.left.is_none()) {
+            if activity.gain > 0 {
+                (self.left, self.spent_at_gain, episode.moves_at_gain) =
+                    (self.coverage.left(), self.spent, episode.moves);
+            }
+            self.occasions.learn(episode.occasion, &activity, &sights);
+            let has_news = activity.gain > 0 || episode.moves > 0 && (run.events.len() > faults || self.left.is_none());
+            // The opening shows what loading the first page does.
+            if has_news && (episode.moves > 0 || episode.occasion != Occasion::First) {
                 episode.worth = run.frame();
             }
             let liveliness = self.player.learn(&activity, sights, frames);
             if liveliness >= episode.liveliest.0 && episode.worth == run.frame() {
                 episode.liveliest = (liveliness, run.frame() - 1);
             }
-            if self.is_over() || self.spent > episode.limit || moves > PATIENCE + 2 * moves_at_gain {
+            if episode.moves == 0 {
+                loading = self.spent - began;
+            }
+            let makes_way = episode.occasion == Occasion::First && self.must_make_way(episode, loading);
+            let is_spent = self.spent > began + loading + self.budget * episode.occasion.share();
+            if self.is_over() || makes_way || is_spent || episode.has_lost_patience() {
                 return Ok(Ending::Played);
             }
             if run.is_leaving() {
                 // The rest of the move was meant for the old page.
                 episode.play.end_input_at(run.frame());
-                self.player.start(episode.play.screen);
+                self.player.start(episode.play.screen, false);
                 self.spent += STEPS_PER_PAGE;
                 until = run.frame() + FIRST_INPUT_FRAME;
             } else {
                 until = self.player.make_move(&mut episode.play, run.frame());
             }
-            moves += 1;
+            episode.moves += 1;
         }
-    }
-}
-
-impl Episode {
-    /// The play, if it found anything that loading the page does not, and how lively it got.
-    fn finish(self) -> Option<(usize, Play)> {
-        let Self { mut play, worth, liveliest: (liveliness, frame), .. } = self;
-        play.end_input_at(worth);
-        play.frames = worth + QUIET_FRAMES;
-        play.highlight = Some(frame).filter(|&frame| frame > 0);
-        play.name =
-            format!("the search's play {}{}", play.seed + 1, if play.screen.touch { ", on a phone" } else { "" });
-        (worth > 0).then_some((liveliness, play))
     }
 }

@@ -1,5 +1,7 @@
 //! What the page offers after a move, from `sights.js`.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 #[derive(Debug, Default, Deserialize)]
@@ -8,6 +10,9 @@ pub struct Sights {
     pub targets: Vec<Target>,
     /// The types of input event that have a listener.
     pub listened: Vec<String>,
+    /// The keys that the game has asked `localStorage` for, and what that holds.
+    pub sought_keys: Vec<String>,
+    pub saved: BTreeMap<String, String>,
     /// Milliseconds until the last of the game's timers.
     pub longest_wait: f64,
     /// Mutations of the document, and frames of its animations, since the last move.
@@ -22,6 +27,8 @@ pub struct Target {
     pub kind: TargetKind,
     /// Its text, or how it was drawn.
     pub label: String,
+    /// How many targets have that label.
+    pub alike: f64,
     pub x: f64,
     pub y: f64,
 }

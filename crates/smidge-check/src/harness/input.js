@@ -1,5 +1,6 @@
 // Turns the inputs of a play into the events that a browser would send.
 import { SHORTEST_WAIT, runTask } from "./clock.js";
+import { holdGamepad, switchTab } from "./devices.js";
 import { globals, prototypeOf, real, replaceGetter } from "./natives.js";
 import { hearFromRelay } from "./relay.js";
 import { settings, state } from "./state.js";
@@ -233,6 +234,8 @@ const SENDERS = {
     if (control) control.value = value;
     return send(control ?? null, () => new Event(event, BUBBLING));
   },
+  gamepad: holdGamepad,
+  tab: ({ away }) => switchTab(away),
   relay: ({ socket, message }) => runTask(() => hearFromRelay(socket, message)),
   skip: ({ milliseconds, frames }) => (skip = { milliseconds, frames }),
 };

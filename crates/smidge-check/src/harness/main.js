@@ -1,8 +1,10 @@
 // Installs the harness, and plays when smidge asks.
 import { installAudio } from "./audio.js";
 import { advanceClock, installClock, runTask, skipIdleTime } from "./clock.js";
+import { installDevices } from "./devices.js";
 import { advanceAnimations, holdAnimations, recordDocument, watchAnimationListeners, watchForActivity } from "./document.js";
 import { installGraphics } from "./graphics.js";
+import { installHeadset } from "./headset.js";
 import { installImports } from "./imports.js";
 import { poseAsPhone, sendInputs } from "./input.js";
 import { installLoads, watchInsertions } from "./loads.js";
@@ -96,6 +98,8 @@ if (window !== window.top || location.protocol === "http:") {
   installGraphics();
   installAudio();
   installServices();
+  installDevices();
+  installHeadset();
   poseAsPhone();
   if (settings.drawing === "none") installSights();
   watchForActivity();

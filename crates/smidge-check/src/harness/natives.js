@@ -7,7 +7,7 @@ export const { Array, ArrayBuffer, Date, Error, JSON, Map, Math, Object, Promise
 export const { Event, KeyboardEvent, MouseEvent, PointerEvent, Touch, TouchEvent, WheelEvent } = window;
 export const { Blob, CloseEvent, EventTarget, MessageEvent, WebSocket } = window;
 export const { CSSAnimation, CSSStyleSheet, CSSTransition } = window;
-export const { DOMException, Float32Array, Int32Array, OffscreenCanvas, URL, Uint8Array, WeakMap, WeakSet } = window;
+export const { DOMException, DOMMatrix, Float32Array, Int32Array, OffscreenCanvas, URL, Uint8Array, WeakMap, WeakSet } = window;
 
 /** The global object, for names that the DOM's types do not list. @type {any} */
 export const globals = window;

@@ -22,6 +22,11 @@ function watchStorage() {
     recordNamed(`${area}.setItem`, [key, value]);
   };
   const { getItem } = Storage.prototype;
+  /** @param {string} area @param {unknown} key */
+  const sought = (area, key) => {
+    if (area === "localStorage" && typeof key === "string" && !(key in Storage.prototype)) state.soughtKeys.add(key);
+  };
+  if (window === window.top && !settings.firstFrame) Object.assign(localStorage, settings.storage);
   for (const area of ["localStorage", "sessionStorage"]) {
     /** @type {Storage | undefined} */
     let proxy;
@@ -30,7 +35,10 @@ function watchStorage() {
       if (proxy) return proxy;
       const storage = native.call(window);
       proxy = new Proxy(storage, {
-        get: (target, key) => target[key],
+        get(target, key) {
+          sought(area, key);
+          return target[key];
+        },
         set(target, key, value) {
           target[key] = value;
           if (typeof key === "string") stored(area, key, getItem.call(target, key));
@@ -48,6 +56,7 @@ function watchStorage() {
   replaceMethods(Storage.prototype, "clear getItem key removeItem setItem", (native, self, args) => {
     const { area, storage } = areas.get(self) ?? { area: "storage", storage: self };
     const result = Reflect.apply(native, storage, args);
+    if (native.name === "getItem") sought(area, args[0]);
     if (native.name === "setItem") stored(area, String(args[0]), getItem.call(storage, args[0]));
     if (native.name === "removeItem" || native.name === "clear")
       recordNamed(`${area}.${native.name}`, args.map(String));
@@ -177,13 +186,10 @@ function standInForPlayer() {
     replaceGetter(Document.prototype, holder, () => current);
   }
   replaceMethods(Element.prototype, "setPointerCapture releasePointerCapture", () => {});
-  replaceMethods(Document.prototype, "hasFocus", () => true);
   replaceMethods(Navigator.prototype, "vibrate", (_native, _self, args) => {
     recordNamed("vibrate", args);
     return true;
   });
-  // A player's own controller would make two runs differ.
-  replaceMethods(Navigator.prototype, "getGamepads", () => []);
   replaceMethods(prototypeOf("Clipboard"), "write writeText", async (_native, _self, args) =>
     recordNamed("copy", args),
   );
@@ -196,13 +202,6 @@ function standInForPlayer() {
   replaceMethods(prototypeOf("Keyboard"), "lock", unanswered);
   replaceMethods(prototypeOf("WakeLock"), "request", unanswered);
   replaceMethods(window, "close", () => {});
-  // The window's own events come at moments of the browser's choosing.
-  for (const type of ["blur", "focus", "resize"]) {
-    const ignore = (/** @type {Event} */ event) => {
-      if (event.isTrusted && event.target === window && window === window.top) event.stopImmediatePropagation();
-    };
-    window.addEventListener(type, ignore, true);
-  }
 }
 
 export function installServices() {

@@ -6,12 +6,13 @@ import { state } from "./state.js";
 /** @typedef {{ kind: "control" | "text" | "shape", label: string, x: number, y: number }} Target */
 
 const MAX_MARKS = 400;
-const MAX_ELEMENTS = 300;
+const MAX_ELEMENTS = 600;
+const MAX_ALIKE = 12;
+const MAX_KEYS = 100;
+const MAX_SAVED_CHARACTERS = 50_000;
 const HANDLERS = `keydown keyup keypress click dblclick contextmenu mousedown mouseup mousemove pointerdown pointerup
-  pointermove touchstart touchend touchmove wheel`.split(/\s+/);
+  pointermove touchstart touchend touchmove wheel blur visibilitychange resize gamepadconnected`.split(/\s+/);
 
-/** @type {Set<string>} */
-const listened = new Set();
 /** Those with a listener for presses. @type {WeakSet<object>} */
 const pressable = new WeakSet();
 /** What was last drawn on each canvas, in its own pixels. @type {Map<any, { frame: number, targets: Target[] }>} */
@@ -82,7 +83,9 @@ function canvasTargets() {
 /** @returns {Target[]} */
 function elementTargets() {
   /** @param {Element} element */
-  const labelOf = (element) => element.textContent?.trim() || element.localName;
+  const lookOf = (element) => ["fill", "stroke", "class"].map((name) => element.getAttribute(name)).find(Boolean) ?? "";
+  /** @param {Element} element */
+  const labelOf = (element) => element.textContent?.trim() || `${lookOf(element)} ${element.localName}`;
   /** @type {Target[]} */
   const targets = controls().map(({ element, x, y }) => ({ kind: "control", label: labelOf(element), x, y }));
   const elements = Array.from(document.querySelectorAll("html, body, body :not(script, style)")).slice(0, MAX_ELEMENTS);
@@ -101,8 +104,18 @@ function elementTargets() {
 /** @param {object} target @param {unknown} type */
 function listen(target, type) {
   if (typeof type !== "string" || !HANDLERS.includes(type)) return;
-  listened.add(type);
+  state.listened.add(type);
   if (/^(click|mousedown|mouseup|pointerdown|pointerup|touchstart|touchend)$/.test(type)) pressable.add(target);
+}
+
+/** Taken before the harness watches it. */
+const ownStorage = window === window.top && location.protocol === "http:" ? localStorage : {};
+
+function savedGame() {
+  const saved = { ...ownStorage };
+  const text = JSON.stringify(saved);
+  // Half of a surrogate pair, which JSON escapes, has no UTF-8.
+  return text.length > MAX_SAVED_CHARACTERS || /\\ud[89a-f]/.test(text) ? {} : saved;
 }
 
 /** `Sights` of `sights.rs`. */
@@ -115,16 +128,22 @@ export function sights() {
     if (!distinct.has(place)) distinct.set(place, { kind, label: label.slice(0, 24), x: x | 0, y: y | 0 });
   }
   const all = Array.from(distinct.values());
-  const shapes = all.filter(({ kind }) => kind === "shape");
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const { label } of all) counts.set(label, (counts.get(label) ?? 0) + 1);
+  const counted = all.map((target) => ({ ...target, alike: counts.get(target.label) ?? 1 }));
+  // Of common shapes a few will do, and other ones each time.
+  const shapes = counted
+    .filter(({ kind, alike }, index) => kind === "shape" && (index + state.frame) % Math.ceil(alike / MAX_ALIKE) === 0)
+    .sort((a, b) => a.alike - b.alike)
+    .map((shape) => ({ ...shape, alike: Math.min(shape.alike, MAX_ALIKE) }));
   const { pageChanges } = state;
   state.pageChanges = 0;
-  const stride = Math.ceil(shapes.length / 60);
   return {
-    targets: [
-      ...all.filter(({ kind }) => kind !== "shape").slice(0, 100),
-      ...shapes.filter((_, index) => (index + state.frame) % stride === 0),
-    ],
-    listened: Array.from(listened),
+    targets: [...counted.filter(({ kind }) => kind !== "shape").slice(0, 100), ...shapes.slice(0, 60)],
+    listened: Array.from(state.listened),
+    soughtKeys: Array.from(state.soughtKeys).slice(0, MAX_KEYS),
+    saved: savedGame(),
     longestWait: waits().reduce((longest, wait) => Math.max(longest, wait), 0),
     pageChanges,
     isLocked: Boolean(document.pointerLockElement),

@@ -5,6 +5,8 @@ import { globals } from "./natives.js";
  * @property {number} firstFrame where the clock starts: past 0 when the game has loaded another page
  * @property {number} frames the length of the whole play
  * @property {number} seed of the play's chance
+ * @property {Record<string, string>} storage what `localStorage` holds at the start of the play
+ * @property {boolean} headset whether the player has one
  * @property {boolean} touch whether the screen is a phone's
  * @property {number} skipped the milliseconds that earlier pages jumped over
  * @property {boolean} isActivated whether the player pressed something on an earlier page
@@ -53,6 +55,9 @@ const freshState = () => ({
   sightedFrame: -1,
   /** Changes to the page that the browser had to lay out, for the search's count of steps. */
   pageChanges: 0,
+  /** For the search: the kinds of input that the game attends to, and the keys that it asks `localStorage` for. */
+  listened: /** @type {Set<string>} */ (new Set()),
+  soughtKeys: /** @type {Set<string>} */ (new Set()),
   digest: 0,
   usesTranslucentImage: false,
   /** Pictures that are compared with a tolerance. @type {{ frame: number, cells: number[] }[]} */

@@ -4,6 +4,10 @@ use crate::{Finger, Input, Key, Play};
 
 pub type Point = (f64, f64);
 
+/// Pixels from one event of a drag to the next, and the most of them in a frame.
+const STRIDE: f64 = 20.0;
+const MOST_STRIDES: f64 = 5.0;
+
 /// What the player holds down, and where the pointer is.
 #[derive(Default)]
 pub struct Hands {
@@ -73,6 +77,16 @@ impl Pen<'_> {
             self.add(Input::MouseMove { x, y, dx: x - from.0, dy: y - from.1 });
         } else if self.is_pressing() {
             self.add(Input::TouchMove(self.finger()));
+        }
+    }
+
+    /// A drag passes over what lies on its way.
+    pub fn glide_to(&mut self, to: Point) {
+        let from = self.point();
+        let strides = if self.is_pressing() { ((to.0 - from.0).hypot(to.1 - from.1) / STRIDE).ceil() } else { 1.0 };
+        let strides = strides.clamp(1.0, MOST_STRIDES);
+        for share in (1..=strides as u32).map(|stride| f64::from(stride) / strides) {
+            self.move_to((from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share));
         }
     }
 

@@ -17,6 +17,8 @@ const ROAM_FRAMES: u32 = 30;
 /// Frames after a press, for the next scene to show.
 const SETTLING_FRAMES: u32 = 8;
 const WAIT_FRAMES: u32 = 30;
+/// An idle player loses interest after this many moves without news.
+const IDLE_MOVES: u32 = 5;
 /// Targets this many pixels apart are different ones.
 const GRID: f64 = 24.0;
 /// What keys usually do, before anything is known of the game.
@@ -55,8 +57,8 @@ pub struct Player {
     sights: Sights,
     hands: Hands,
     is_phone: bool,
-    /// The game mentions touch, or listens to it.
-    pub knows_touch: bool,
+    /// Moves left in which to do nothing but wait.
+    idling: u32,
     /// With the scene that it was made in, and whether that was a sideshow.
     last_move: Option<(Move, usize, bool)>,
     next_move: Option<Move>,
@@ -64,22 +66,19 @@ pub struct Player {
 
 impl Player {
     /// Sits down at a page that is about to load.
-    pub fn start(&mut self, screen: Screen) {
+    pub fn start(&mut self, screen: Screen, is_idle: bool) {
         if self.is_phone != screen.touch {
             (self.styles, self.scenes) = Default::default();
         }
         (self.hands, self.stint, self.last_move, self.next_move) = Default::default();
-        self.is_phone = screen.touch;
+        (self.is_phone, self.idling) = (screen.touch, if is_idle { IDLE_MOVES } else { 0 });
     }
 
     /// Takes in what the last move did, and tells how much is going on in the game.
     pub fn learn(&mut self, activity: &Activity, sights: Sights, frames: u32) -> usize {
-        for text in &activity.texts {
-            self.hints.read(&text.code);
-            self.knows_touch |= ["touchstart", "TouchPoints", "coarse"].iter().any(|word| text.code.contains(word));
-        }
-        self.knows_touch |= sights.hears(&["touch"]);
+        activity.texts.iter().for_each(|text| self.hints.read(&text.code));
         self.sights = sights;
+        self.idling = if self.idling > 0 && activity.gain > 0 { IDLE_MOVES } else { self.idling.saturating_sub(1) };
         let mut rarity = 0.0;
         for block in &activity.blocks {
             let visits = self.visits.entry(*block).or_default();
@@ -114,7 +113,7 @@ impl Player {
 
     /// Adds a move to `play` from `frame` on, and gives the frame that follows it.
     pub fn make_move(&mut self, play: &mut Play, frame: u32) -> u32 {
-        let chosen = self.next_move.take().unwrap_or_else(|| self.choose());
+        let chosen = self.next_move.take().or((self.idling > 0).then_some(Move::Wait)).unwrap_or_else(|| self.choose());
         let mut pen = Pen { hands: std::mem::take(&mut self.hands), play, frame };
         self.perform(&chosen, &mut pen);
         self.hands = pen.hands;
@@ -149,6 +148,7 @@ impl Player {
     /// Every move but playing, weighted by its promise before it is tried.
     fn trials(&self) -> Vec<(Move, f64)> {
         let mut moves = vec![(Move::Wait, if self.sights.longest_wait > 0.0 { 4.0 } else { 1.0 })];
+        moves.extend(self.sights.hears(&["blur", "visibility", "resize"]).then_some((Move::LookAway, 1.5)));
         if self.uses_keys() {
             let starting = keys(STARTING_KEYS);
             for (key, likelihood) in self.known_keys() {
@@ -228,6 +228,13 @@ impl Player {
                 let wait = self.sights.longest_wait.clamp(5000.0, 600_000.0) * 1.25;
                 pen.add(Input::Skip { milliseconds: wait as u32 / WAIT_FRAMES, frames: WAIT_FRAMES });
                 return pen.wait(WAIT_FRAMES);
+            }
+            Move::LookAway => {
+                pen.release_keys();
+                pen.release();
+                pen.add(Input::Tab { away: true });
+                pen.wait(2);
+                pen.add(Input::Tab { away: false });
             }
             Move::Tap(key) => pen.tap(key, 3),
             // Twice, since the game may be in the middle of a sequence.

@@ -92,5 +92,7 @@ pub enum Move {
     Press(String, (u32, u32)),
     PressAnywhere,
     Wait,
+    /// To another tab, and back.
+    LookAway,
     Roam,
 }

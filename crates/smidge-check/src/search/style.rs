@@ -3,7 +3,7 @@
 
 use super::chance::Chance;
 use super::hands::{Pen, Point};
-use crate::sights::{Sights, TargetKind};
+use crate::sights::{Sights, Target, TargetKind};
 use crate::{Finger, Input, Key};
 
 #[derive(Clone)]
@@ -11,12 +11,16 @@ pub struct Style {
     /// Each with the mean number of frames for which it is down, and up.
     keys: Vec<(Key, f64, f64)>,
     pointer: Pointer,
+    /// Added to each flick, so that together they may get somewhere.
+    drift: Point,
     button: u8,
     /// Frames from one gesture to the next.
     period: u32,
     /// Milliseconds added to each frame, as on a slow machine. Most games then get further in a frame.
     haste: u32,
     turns_wheel: bool,
+    /// The buttons that it may press, if it uses a gamepad.
+    pad_buttons: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +37,10 @@ enum Pointer {
 
 const RHYTHMS: [(f64, f64); 7] =
     [(1e4, 1.0), (90.0, 15.0), (40.0, 40.0), (15.0, 45.0), (12.0, 12.0), (3.0, 4.0), (3.0, 30.0)];
+
+/// Most games lead to the right.
+const DRIFTS: [Point; 7] =
+    [(0.0, 0.0), (0.0, 0.0), (200.0, 0.0), (-200.0, 0.0), (0.0, 200.0), (0.0, -200.0), (200.0, 0.0)];
 
 impl Style {
     /// `keys` come with their weights.
@@ -55,10 +63,13 @@ impl Style {
         Self {
             keys: chosen,
             pointer: chance.one_of(pointers),
+            drift: chance.one_of(&DRIFTS),
             button: if chance.happens(if sights.hears(&["contextmenu"]) { 0.15 } else { 0.05 }) { 2 } else { 0 },
             period: chance.one_of(&[6, 10, 15, 30]),
             haste: chance.one_of(&[0, 17, 34, 34, 84, 200]),
             turns_wheel: !is_phone && sights.hears(&["wheel"]) && chance.happens(0.3),
+            pad_buttons: (sights.hears(&["gamepad"]) && chance.happens(0.25))
+                .then(|| chance.within(0..1 << 16) & chance.within(0..1 << 16)),
         }
     }
 
@@ -84,12 +95,23 @@ impl Style {
             if beat == 0 {
                 from = if matches!(self.pointer, Pointer::Holds | Pointer::Hovers) { to } else { spot(sights, chance) };
                 to = match self.pointer {
-                    Pointer::Flicks => within((from.0 + chance.around(90.0), from.1 + chance.around(90.0)), sights),
+                    Pointer::Flicks => within(
+                        (from.0 + self.drift.0 + chance.around(90.0), from.1 + self.drift.1 + chance.around(90.0)),
+                        sights,
+                    ),
                     Pointer::Clicks => from,
                     _ => spot(sights, chance),
                 };
             }
             self.use_pointer(pen, beat, (from, to), sights);
+            match self.pad_buttons {
+                Some(_) if index == frames - 1 => pen.add(Input::Gamepad { buttons: 0, axes: [0.0; 4] }),
+                Some(buttons) if beat == 0 => {
+                    let axes = [(); 4].map(|()| chance.one_of(&[-1.0, -0.5, 0.0, 0.5, 1.0]));
+                    pen.add(Input::Gamepad { buttons: buttons & chance.within(0..1 << 16), axes });
+                }
+                _ => {}
+            }
             match thumb {
                 Some(finger) if index == 4 => pen.add(Input::TouchStart(finger)),
                 Some(finger) if index == frames - 4 => pen.add(Input::TouchEnd(finger)),
@@ -108,9 +130,9 @@ impl Style {
         if beat == 0 || is_travelling {
             let share = f64::from(beat.saturating_sub(first)) / f64::from(last - first);
             if sights.is_locked && !pen.play.screen.touch {
-                pen.look(((to.0 - sights.width / 2.0) / 6.0, (to.1 - sights.height / 2.0) / 30.0));
+                pen.look(((to.0 - sights.width / 2.0) / 3.0, (to.1 - sights.height / 2.0) / 30.0));
             } else {
-                pen.move_to((from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share));
+                pen.glide_to((from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share));
             }
         }
         if beat == first && self.pointer != Pointer::Hovers && !pen.is_pressing() {
@@ -123,9 +145,11 @@ impl Style {
 
 /// Something that is drawn, or anywhere. Games put more in the middle than at the edges.
 pub fn spot(sights: &Sights, chance: &mut Chance) -> Point {
-    let shapes = sights.targets.iter().map(|target| (target, if target.kind == TargetKind::Shape { 1.0 } else { 0.2 }));
-    if chance.happens(0.5)
-        && let Some(target) = chance.weighted(shapes).filter(|_| sights.targets.len() > 3)
+    // What there is much of is likely to be scenery.
+    let weigh = |target: &Target| if target.kind == TargetKind::Shape { 1.0 / target.alike } else { 0.2 };
+    if chance.happens(0.6)
+        && let Some(target) =
+            chance.weighted(sights.targets.iter().map(|it| (it, weigh(it)))).filter(|_| sights.targets.len() > 3)
     {
         return (target.x, target.y);
     }

@@ -29,7 +29,7 @@ fn further_plays_are_replayed_and_compared() {
 /// Searches `source`, and checks `build` with what is found.
 fn search_and_check(browser: &mut Browser, source: &str, build: &str, options: Options) -> (Found, Verdict) {
     let (source, build) = (site(source), site(build));
-    let found = browser.search(&source, DEFAULT_STEPS, options, &|_| {}).unwrap();
+    let found = browser.search(&source, true, DEFAULT_STEPS, options, &|_| {}).unwrap();
     let verdict = browser.check_with(&build, Some(&source), &found.plays, options, &|_| {}).unwrap();
     (found, verdict)
 }
@@ -72,14 +72,52 @@ const HELD_KEY: &str = "let charge = 0;
     paint = () => { charge = keys[71] ? charge + 1 : 0; if (charge > 45) isOpen = true; };";
 const ONE_MINUTE: &str = "setTimeout(() => isOpen = true, 60000)";
 const COUNTDOWN: &str = "let left = 60; setInterval(() => { if (!--left) isOpen = true; }, 1000)";
+const GAMEPAD: &str = "paint = () => { if (navigator.getGamepads()[0]?.axes[0] > 0.4) isOpen = true; };";
+const OTHER_TAB: &str = "document.addEventListener('visibilitychange', () => { if (document.hidden) isOpen = true; })";
+const WIDE_WINDOW: &str = "if (innerWidth > 2 * innerHeight) isOpen = true;";
+const IDLE_TITLE: &str = "const demo = setTimeout(() => isOpen = true, 200000);
+    onkeydown = onclick = () => clearTimeout(demo);";
+const SECOND_VISIT: &str = "if (localStorage.getItem('moth') == 'seen') isOpen = true;
+    localStorage.setItem('moth', 'seen');";
+const LATER_LEVEL: &str = "const { level } = JSON.parse(localStorage.moth ?? '{\"level\":0}');
+    localStorage.moth = JSON.stringify({ level });
+    [() => 0, () => 1, () => 2, () => 3, () => isOpen = true][level]();";
+const HEADSET: &str = "onclick = async () => {
+        if (!await navigator.xr.isSessionSupported('immersive-vr')) return;
+        const session = await navigator.xr.requestSession('immersive-vr');
+        const floor = await session.requestReferenceSpace('local-floor');
+        const space = floor.getOffsetReferenceSpace(new XRRigidTransform({ x: -10 }));
+        session.onselect = ({ frame, inputSource }) => {
+            const { x, y } = frame.getPose(inputSource.targetRaySpace, space).transform.position;
+            if (Math.abs(x - 10) < 1 && y > 1) isOpen = true;
+        };
+    };";
+
+#[test]
+fn a_made_up_save_fails_only_a_build_that_differs() {
+    let source = game(
+        "const level = +localStorage.moth || 0;
+        if (level) console.error('no such level');
+        if (level > 1) levels[level].start();",
+    );
+    let mut browser = launch(Engine::Chromium);
+    let (found, verdict) = search_and_check(&mut browser, &source, &source, OPTIONS);
+    assert!(found.plays.iter().any(|play| play.is_made_up));
+    assert_eq!(verdict.outcome(), Outcome::Passed, "{:#?}", verdict.findings);
+    let (_, verdict) = search_and_check(&mut browser, &source, &source.replace("no such", "no"), OPTIONS);
+    finding(&verdict, Rule::Difference, r#"with {"moth":"1"} in localStorage"#);
+    let alone = browser.search(&site(&source), false, DEFAULT_STEPS, OPTIONS, &|_| {}).unwrap();
+    assert!(!alone.plays.iter().any(|play| play.is_made_up));
+}
 
 #[test]
 fn the_search_finds_a_fault_that_the_opening_misses() {
     let mut browser = launch(Engine::Chromium);
-    for script in [START_BUTTON, THREE_KEYS, KEYS_OUT_OF_ORDER, HELD_KEY, ONE_MINUTE, COUNTDOWN] {
+    let inputs = [START_BUTTON, THREE_KEYS, KEYS_OUT_OF_ORDER, HELD_KEY, ONE_MINUTE, COUNTDOWN, GAMEPAD, OTHER_TAB];
+    for script in inputs.into_iter().chain([WIDE_WINDOW, IDLE_TITLE, SECOND_VISIT, LATER_LEVEL, HEADSET]) {
         let source = game(script);
         let (source, build) = (site(&source), site(&source.replace("log(1)", "log(2)")));
-        let found = browser.search(&source, DEFAULT_STEPS, OPTIONS, &|_| {}).unwrap();
+        let found = browser.search(&source, true, DEFAULT_STEPS, OPTIONS, &|_| {}).unwrap();
         let departs = |play: &Play| {
             let trace = browser.trace(&source, play, None, OPTIONS).unwrap();
             browser.departs(&build, &trace).unwrap().is_some()
@@ -98,14 +136,15 @@ fn firefox_replays_what_chromium_found_and_the_search_repeats_itself() {
     let source = game(START_BUTTON);
     let build = source.replace("log(1)", "log(missing)");
     let mut chromium = launch(Engine::Chromium);
-    let [found, again] = [(); 2].map(|()| chromium.search(&site(&source), DEFAULT_STEPS, OPTIONS, &|_| {}).unwrap());
+    let [found, again] =
+        [(); 2].map(|()| chromium.search(&site(&source), true, DEFAULT_STEPS, OPTIONS, &|_| {}).unwrap());
     assert_eq!(found.plays, again.plays);
     drop(chromium);
     let mut firefox = launch(Engine::Firefox);
     let verdict = firefox.check_with(&site(&build), None, &found.plays, OPTIONS, &|_| {}).unwrap();
     finding(&verdict, Rule::Exception, "missing");
     // With no coverage to go by, it still presses what is drawn.
-    let blind = firefox.search(&site(&build), 200, OPTIONS, &|_| {}).unwrap();
+    let blind = firefox.search(&site(&build), false, 200, OPTIONS, &|_| {}).unwrap();
     finding(
         &firefox.check_with(&site(&build), None, &blind.plays, OPTIONS, &|_| {}).unwrap(),
         Rule::Exception,
@@ -121,7 +160,7 @@ fn a_phone_is_played_by_touch_alone() {
         onpointerdown = (event) => console.assert(event.pointerType === 'touch')</script>";
     let options = Options { screen: Screen::PHONE, ..OPTIONS };
     let mut browser = launch(Engine::Chromium);
-    let found = browser.search(&site(page), 40, options, &|_| {}).unwrap();
+    let found = browser.search(&site(page), false, 40, options, &|_| {}).unwrap();
     let verdict = browser.check_with(&site(page), None, &found.plays, options, &|_| {}).unwrap();
     finding(&verdict, Rule::Exception, "390,true,true");
     assert_eq!(verdict.findings.len(), 1, "{:#?}", verdict.findings);
