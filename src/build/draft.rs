@@ -145,8 +145,9 @@ impl Drafter<'_> {
     }
 
     fn page(&self) -> Option<Draft> {
-        // Written scripts run inside the decoder's, so no promise's callback can run between them.
-        if (1..self.scripts.len()).any(|next| self.site.analysis.queues_microtask(next - 1)) {
+        // Written scripts run inside the decoder's, so no promise's callback can run until all is written.
+        let last = self.nodes.iter().rposition(|node| !matches!(node.kind, NodeKind::End { .. })).unwrap_or(0);
+        if self.script_nodes().any(|(position, index)| position < last && self.site.analysis.queues_microtask(index)) {
             return None;
         }
         let (doctype, rest) = self.split_doctype();

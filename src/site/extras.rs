@@ -50,7 +50,8 @@ impl Loader<'_> {
             let for_browser = self.bundle(std::slice::from_ref(&script), Platform::Browser, Some(root_url));
             for_browser.or_else(|_| self.bundle(&[script], Platform::Node, None))?
         } else {
-            let program = self.classic(&script)?;
+            let program =
+                smidge_js::classic(&self.project.config.markers().apply(&script)?, &self.defines, &self.project.vfs)?;
             if !program.global_names()?.free.contains("require") {
                 return Ok((program, true));
             }

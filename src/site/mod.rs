@@ -41,7 +41,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use smidge_js::{Analysis, Defines, Library, Page, Program, Script};
+use smidge_js::{Analysis, Defines, Library, Page, Program};
 use smidge_page::{Node, Observers, Tag};
 use smidge_source::{Cause, Error, LeftAlone, Result, Source, is_among};
 
@@ -326,10 +326,6 @@ impl Loader<'_> {
             .chain(self.project.finished.iter().map(|zip| zip.path.clone()));
         self.site.protected = self.site.inputs.iter().cloned().chain(named).collect();
         self.site
-    }
-
-    fn classic(&self, script: &Script) -> Result<Program> {
-        smidge_js::classic(&self.project.config.markers().apply(script)?, &self.defines, &self.project.vfs)
     }
 
     fn warn_at(&mut self, cause: &Cause, message: &str) {

@@ -54,8 +54,12 @@ impl Loader<'_> {
                 programs[place] = Some(program);
             }
         }
-        for (element, program) in elements.iter().zip(&mut programs).filter(|(it, _)| it.timing != Timing::Module) {
-            *program = Some(self.classic(&element.script)?);
+        let places = || (0..elements.len()).filter(|&place| elements[place].timing != Timing::Module);
+        let markers = self.project.config.markers();
+        let classics: Vec<Script> =
+            places().map(|place| markers.apply(&elements[place].script)).collect::<Result<_>>()?;
+        for (place, program) in places().zip(smidge_js::classics(&classics, &self.defines, &self.project.vfs)?) {
+            programs[place] = Some(program);
         }
         let scripts: Vec<Program> = programs.iter().flatten().cloned().collect();
         let (mut compiled, analysis) = self.place_scripts(&elements, programs, !libraries.is_empty(), &mut markup)?;

@@ -119,6 +119,7 @@ export function respell(files, random) {
     const isModule = type === "module";
     if ((type && !isModule) || (source && (isModule || !(source in files)))) return element;
     if (source) classic.add(source);
+    if (source?.endsWith(".ts")) return element;
     const isPlain = /^( src=\S+)?$/.test(attributes);
     const texts = pieces(source ? files[source] : contents, { isModule }, isPlain);
     if (source && !isPlain) {

@@ -22,7 +22,7 @@ pub use analysis::{Analysis, Page, Part, PropertyMode, PropertyRules, Reach, Rea
 pub use front::Defines;
 pub use front::build_script::named_constants;
 pub use front::bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Library, bundle};
-pub use front::classic::{classic, classic_text, unbundled};
+pub use front::classic::{classic, classic_text, classics, unbundled};
 pub use front::debugging::debugging_code;
 pub use front::functions::{Function, functions};
 pub use front::joined_sources::JoinedSource;

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use oxc::allocator::Allocator;
+use oxc::ast::AstKind;
 use oxc::semantic::Semantic;
+use oxc::span::GetSpan;
 use oxc_sourcemap::SourceMapBuilder;
 use smidge_source::{Cause, Edit, Error, Lines, Mapped, relative};
 
@@ -83,5 +85,17 @@ impl Program {
             let tree = syntax::parse_own(&allocator, &self.code, self.goal)?;
             Ok(look(&syntax::analyse(&tree)))
         })
+    }
+
+    /// Refuses the decorators and `accessor` fields that were not compiled, since no browser runs them.
+    pub(crate) fn without_decorators(self) -> Result<Self, Error> {
+        let is_unsupported = |kind: &AstKind<'_>| matches!(kind, AstKind::Decorator(_) | AstKind::AccessorProperty(_));
+        let first = |semantic: &Semantic<'_>| {
+            semantic.nodes().iter().map(|node| node.kind()).find(is_unsupported).map(|kind| kind.span().start as usize)
+        };
+        let message = "browsers have no decorators or `accessor` fields; smidge compiles only the decorators of a \
+            TypeScript module whose tsconfig.json sets `experimentalDecorators`";
+        self.study(first)?.map_or(Ok(()), |offset| Err(self.code.error(offset, message)))?;
+        Ok(self)
     }
 }

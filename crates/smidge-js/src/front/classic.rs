@@ -1,8 +1,10 @@
 //! Prepares classic scripts. They never go through the bundler, which would make them strict and private.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use oxc::allocator::Allocator;
+use oxc::ast::ast::{Statement, VariableDeclarationKind};
 use oxc::codegen::CodegenOptions;
 use oxc::semantic::SemanticBuilder;
 use oxc::transformer::{TransformOptions, Transformer};
@@ -11,13 +13,31 @@ use smidge_source::{Error, Mapped, Source, Vfs};
 
 use crate::depth::Depth;
 use crate::front::ambient::Ambient;
-use crate::front::namespaces;
+use crate::front::namespaces::{self, Exports};
 use crate::front::tsconfig::{Tsconfig, tsconfig_of};
 use crate::script::is_typescript;
 use crate::{Defines, Goal, Platform, Program, Script, syntax};
 
 /// Prepares one classic script: strips TypeScript's types and applies `defines`.
 pub fn classic(script: &Script, defines: &Defines, vfs: &Vfs) -> Result<Program, Error> {
+    prepare(script, &Exports::new(), defines, vfs)
+}
+
+/// The same for the scripts of one page, whose TypeScript namespaces are shared.
+pub fn classics(scripts: &[Script], defines: &Defines, vfs: &Vfs) -> Result<Vec<Program>, Error> {
+    let mut exports = Exports::new();
+    for script in scripts.iter().filter(|script| is_typescript(script.source.path())) {
+        syntax::measure(script)?.run(|| {
+            let allocator = Allocator::default();
+            let tree = syntax::parse(&allocator, script.text(), script.source_type(Goal::Classic)).program;
+            namespaces::add_exports(&syntax::analyse(&tree), &mut exports);
+            Ok(())
+        })?;
+    }
+    scripts.iter().map(|script| prepare(script, &exports, defines, vfs)).collect()
+}
+
+fn prepare(script: &Script, exports: &Exports, defines: &Defines, vfs: &Vfs) -> Result<Program, Error> {
     let depth = syntax::measure(script)?;
     check_defines(defines)?;
     let code = depth.run(|| {
@@ -27,7 +47,7 @@ pub fn classic(script: &Script, defines: &Defines, vfs: &Vfs) -> Result<Program,
         if source_type.is_typescript() {
             let allocator = Allocator::default();
             let tree = syntax::parse(&allocator, &code.text, source_type).program;
-            let edits = namespaces::edits(&syntax::analyse(&tree), &code)?;
+            let edits = namespaces::edits(&syntax::analyse(&tree), &code, exports.clone())?;
             code = code.edited(edits);
         }
         if code.text.starts_with("#!") {
@@ -36,7 +56,7 @@ pub fn classic(script: &Script, defines: &Defines, vfs: &Vfs) -> Result<Program,
         }
         if source_type.is_typescript() || !defines.is_empty() { compile(script, &code, defines, vfs) } else { Ok(code) }
     })?;
-    Ok(Program::new(code, Goal::Classic, Platform::Browser))
+    Program::new(code, Goal::Classic, Platform::Browser).without_decorators()
 }
 
 /// Plain JavaScript that comes from no file.
@@ -64,9 +84,22 @@ fn compile(script: &Script, code: &Mapped, defines: &Defines, vfs: &Vfs) -> Resu
         options.typescript.remove_class_fields_without_initializer = assigns_fields;
         options.assumptions.set_public_class_fields = assigns_fields;
         let scoping = SemanticBuilder::new().with_enum_eval(true).build(&tree).semantic.into_scoping();
+        let namespace = |statement: &Statement<'_>| match statement {
+            Statement::TSNamespaceDeclaration(it) => Some(it.id.name.to_string()),
+            _ => None,
+        };
+        let namespaces: BTreeSet<String> = tree.body.iter().filter_map(namespace).collect();
         let problems = Transformer::new(&allocator, path, &options).build_with_scoping(scoping, &mut tree).diagnostics;
         if let Some(problem) = problems.errors().next() {
             return Err(code.error(syntax::offset_of(problem), syntax::describe(problem)));
+        }
+        // oxc writes `let`, which would keep another script from opening the same namespace.
+        for statement in &mut tree.body {
+            if let Statement::VariableDeclaration(it) = statement
+                && syntax::declared_names(it).any(|name| namespaces.contains(name.name.as_str()))
+            {
+                it.kind = VariableDeclarationKind::Var;
+            }
         }
     }
     all_defines.extend(defines.clone());

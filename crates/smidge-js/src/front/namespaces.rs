@@ -4,41 +4,56 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Declaration, VariableDeclaration};
+use oxc::ast::ast::{Declaration, ExportDeclaration, VariableDeclaration};
 use oxc::semantic::{AstNode, ScopeId, Semantic, SymbolId};
 use oxc::span::{GetSpan, Span};
 use smidge_source::{Edit, Error, Mapped};
 
 use crate::syntax::{declared_names, range, symbol_of};
 
-pub(crate) fn edits(semantic: &Semantic<'_>, code: &Mapped) -> Result<Vec<Edit>, Error> {
-    let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
-    let path_of = |scope: ScopeId| -> Vec<&str> {
-        let owners = scoping.scope_ancestors(scope).map(|it| nodes.kind(scoping.get_node_id(it)));
-        owners.filter_map(|it| Some(it.as_ts_namespace_declaration()?.id.name.as_str())).collect()
-    };
-    let mut exports: BTreeMap<Vec<&str>, BTreeSet<&str>> = BTreeMap::new();
-    let (mut variables, mut edits) = (BTreeSet::<SymbolId>::new(), Vec::new());
-    for node in nodes.iter() {
-        let AstKind::ExportDeclaration(export) = node.kind() else { continue };
-        let is_ambient =
-            || nodes.ancestor_kinds(node.id()).any(|it| it.as_ts_namespace_declaration().is_some_and(|it| it.declare));
-        let path = path_of(node.scope_id());
-        if path.is_empty() || export.declaration.declare() || is_ambient() {
-            continue;
-        }
+/// The names that each namespace exports, by its path from the inside out.
+pub(crate) type Exports = BTreeMap<Vec<String>, BTreeSet<String>>;
+
+fn path_of(scope: ScopeId, semantic: &Semantic<'_>) -> Vec<String> {
+    let scoping = semantic.scoping();
+    let owners = scoping.scope_ancestors(scope).map(|it| semantic.nodes().kind(scoping.get_node_id(it)));
+    owners.filter_map(|it| Some(it.as_ts_namespace_declaration()?.id.name.to_string())).collect()
+}
+
+/// What namespaces export that makes code, each with its namespace's path.
+fn exported<'a>(semantic: &Semantic<'a>) -> impl Iterator<Item = (Vec<String>, &'a ExportDeclaration<'a>)> {
+    semantic.nodes().iter().filter_map(|node| {
+        let AstKind::ExportDeclaration(export) = node.kind() else { return None };
+        let mut around = semantic.nodes().ancestor_kinds(node.id());
+        let is_ambient = around.any(|it| it.as_ts_namespace_declaration().is_some_and(|it| it.declare));
+        let path = path_of(node.scope_id(), semantic);
+        (!path.is_empty() && !export.declaration.declare() && !is_ambient).then_some((path, export))
+    })
+}
+
+pub(crate) fn add_exports(semantic: &Semantic<'_>, exports: &mut Exports) {
+    for (path, export) in exported(semantic) {
         let names = exports.entry(path).or_default();
         match &export.declaration {
-            Declaration::VariableDeclaration(declaration) => {
-                names.extend(declared_names(declaration).map(|name| name.name.as_str()));
-                if !declaration.kind.is_const() {
-                    variables.extend(declared_names(declaration).map(|name| name.symbol_id()));
-                    edits.extend(as_assignments(export.span, declaration));
-                }
-            }
-            Declaration::TSNamespaceDeclaration(inner) => _ = names.insert(inner.id.name.as_str()),
+            Declaration::VariableDeclaration(it) => names.extend(declared_names(it).map(|name| name.name.to_string())),
+            Declaration::TSNamespaceDeclaration(inner) => _ = names.insert(inner.id.name.to_string()),
             Declaration::TSInterfaceDeclaration(_) | Declaration::TSTypeAliasDeclaration(_) => {}
-            other => names.extend(other.id().map(|name| name.name.as_str())),
+            other => names.extend(other.id().map(|name| name.name.to_string())),
+        }
+    }
+}
+
+/// `exports` are those of the other scripts that share its globals.
+pub(crate) fn edits(semantic: &Semantic<'_>, code: &Mapped, mut exports: Exports) -> Result<Vec<Edit>, Error> {
+    let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
+    add_exports(semantic, &mut exports);
+    let (mut variables, mut edits) = (BTreeSet::<SymbolId>::new(), Vec::new());
+    for (_, export) in exported(semantic) {
+        if let Declaration::VariableDeclaration(declaration) = &export.declaration
+            && !declaration.kind.is_const()
+        {
+            variables.extend(declared_names(declaration).map(|name| name.symbol_id()));
+            edits.extend(as_assignments(export.span, declaration));
         }
     }
 
@@ -53,7 +68,7 @@ pub(crate) fn edits(semantic: &Semantic<'_>, code: &Mapped) -> Result<Vec<Edit>,
         let own = home.filter(|_| symbol.is_some_and(|it| variables.contains(&it)));
         let mut owners = passed.chain(own).filter_map(|scope| {
             let namespace = nodes.kind(scoping.get_node_id(scope)).as_ts_namespace_declaration()?;
-            exports.get(&path_of(scope))?.contains(name).then_some(namespace)
+            exports.get(&path_of(scope, semantic))?.contains(name).then_some(namespace)
         });
         let is_binding = matches!(node.kind(), AstKind::BindingIdentifier(_));
         let Some(namespace) = owners.next().filter(|_| !is_binding || own.is_some()) else { continue };

@@ -48,7 +48,7 @@ pub(crate) const NAVIGATING: &str = "hash href location pathname search";
 
 /// They make a string of their only argument, and so take a list of one string as well.
 pub(crate) const TAKE_TEXT: &str =
-    "createElement getContext getElementById getExtension join querySelector querySelectorAll split write";
+    "createElement getContext getElementById getExtension join querySelector querySelectorAll split";
 
 /// They never hold a boolean.
 pub(crate) const NUMERIC_MEMBERS: &str = "buttons clientX clientY keyCode length offsetX offsetY pageX pageY which";

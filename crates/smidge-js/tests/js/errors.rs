@@ -31,6 +31,20 @@ fn errors_name_the_file_the_line_and_the_cause() {
 }
 
 #[test]
+fn a_decorator_is_compiled_or_refused() {
+    let main = "const twice = (_, __, it) => { const old = it.value; it.value = () => old() * 2 }
+class Hero { @twice attack() { return 3 } }
+console.log(new Hero().attack())";
+    for name in ["main.ts", "main.js"] {
+        assert_fails(&[(name, main)], &[&format!("{name}:2:"), "experimentalDecorators"]);
+    }
+    assert_fails(&[("main.ts", "class Hero { accessor power = 1 }\nalert(new Hero().power)")], &["accessor"]);
+    assert!(classic(&script(main), &Defines::new(), &Vfs::default()).unwrap_err().message.contains("decorators"));
+    let tsconfig = ("tsconfig.json", r#"{ "compilerOptions": { "experimentalDecorators": true } }"#);
+    crate::bundling::assert_logs(&[("main.ts", main), tsconfig], &["6"]);
+}
+
+#[test]
 fn a_huge_file_is_refused() {
     let folder = project(&[("main.js", "import './big.js'")]);
     std::fs::File::create(folder.path().join("big.js")).unwrap().set_len(MAX_SOURCE_BYTES + 1).unwrap();

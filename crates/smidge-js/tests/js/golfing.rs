@@ -120,3 +120,17 @@ fn a_handler_does_not_come_to_return_false() {
 fn a_step_reads_an_array_before_it_changes() {
     golfed("console.log((list => { var same = list; list++; same[0] = 7; return list })([]))", &usual(), &[]);
 }
+
+#[test]
+fn only_the_documents_write_becomes_a_tag() {
+    let choices: Choices = serde_json::from_str(r#"{ "quote": "backtick" }"#).unwrap();
+    let tags = |source: &str| minify(&program(source), &usual(), &choices).unwrap().text().contains("write`");
+    assert!(tags("document.write('jump')"));
+    for source in [
+        "new TransformStream().writable.getWriter().write('jump')",
+        "onclick = document => document.write('jump')",
+        "const writer = a.stream.getWriter(); onclick = () => writer.write('jump')",
+    ] {
+        assert!(!tags(source), "{source}");
+    }
+}

@@ -18,6 +18,33 @@ impl Solver {
             || self.export_the_unread()
             || self.seek_the_lost()
             || self.spell_pieced_keys()
+            || self.distrust_blind_calls()
+    }
+
+    /// `list[name](…)` calls a built-in method, if no function is to be found in the list.
+    fn distrust_blind_calls(&mut self) -> bool {
+        let mut calls = std::mem::take(&mut self.blind_calls);
+        let is_callable = |&value: &Value| {
+            matches!(self.graph.kind(value), ValueKind::Function(_) | ValueKind::Builtin(_) | ValueKind::Host)
+        };
+        let is_answered = |&&(_, receiver, name, _): &&(CallId, Value, Name, At)| {
+            let object = self.owner(receiver);
+            let elements = self.slot_ids.get(&(object, ELEMENTS)).map(|&slot| &self.graph.slots[slot].values);
+            let mut found = self.matches.get(&(object, name)).into_iter().chain(elements);
+            found.any(|&values| self.graph.values(values).iter().any(is_callable))
+        };
+        let answered: FxHashSet<CallId> = calls.iter().filter(is_answered).map(|&(call, ..)| call).collect();
+        calls.retain(|(call, ..)| !answered.contains(call));
+        for (call, receiver, _, at) in calls {
+            if matches!(
+                self.graph.kind(receiver),
+                ValueKind::List | ValueKind::Map | ValueKind::Set | ValueKind::Text(_)
+            ) {
+                let subject = self.graph.just(FOREIGN);
+                self.graph.rules.push(Rule { subject, action: Action::CallOn(call, receiver), at });
+            }
+        }
+        !self.graph.rules.is_empty()
     }
 
     /// A key with gaps reaches none of the platform's members, unless its pieces are seen to spell one.

@@ -104,6 +104,8 @@ pub(crate) struct Solver {
     unmet: Vec<Rule>,
     /// The keys that are put together, each with the objects that it is used on.
     pieced_keys: Vec<(Value, Var, Access, At)>,
+    /// The calls of a member whose name is not known, each with a receiver and that name.
+    blind_calls: Vec<(CallId, Value, Name, At)>,
     owners: FxHashMap<Name, Var>,
     /// What options hold. The list of the browser's callbacks may have holes.
     pub options: Vec<Var>,

@@ -74,6 +74,11 @@ impl Solver {
     fn access(&mut self, value: Value, name: Name, access: Access) -> Option<SlotId> {
         let mut object = self.owner(value);
         let is_write = matches!(access, Access::Write(_) | Access::Define(_) | Access::Attach(..));
+        if let Access::Invoke(call) = access
+            && self.graph.is_pattern(name)
+        {
+            self.blind_calls.push((call, value, name, self.graph.at));
+        }
         if object <= STRING && (is_write || !self.is_on_primitive(value, name)) {
             return None;
         }

@@ -109,7 +109,7 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
 
     let code = room.run(|| lazy::without_helpers(&code))?;
     let (code, styles) = loader.take_styles(&code);
-    let program = Program::new(code, Goal::Module, options.platform);
+    let program = Program::new(code, Goal::Module, options.platform).without_decorators()?;
     let mut assets = loader.assets();
     // Code that was dropped takes its images with it.
     let literals = if assets.is_empty() { Vec::new() } else { program.literals()? };

@@ -28,7 +28,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     let code = script.mapped();
     let tree = syntax::parse(&allocator, &code.text, source_type).program;
     let semantic = syntax::analyse(&tree);
-    let mut edits = namespaces::edits(&semantic, &code)?;
+    let mut edits = namespaces::edits(&semantic, &code, Default::default())?;
     if !loader.entries.iter().any(|entry| Path::new(entry) == path)
         && !tree.body.iter().any(|it| it.is_module_declaration())
     {
@@ -178,8 +178,10 @@ fn computed_import(
     let specifiers = names.iter().map(|name| quoted(&format!("{folder}/{name}")));
     let table: String = specifiers.map(|specifier| format!("{specifier}: () => import({specifier}),")).collect();
     // A bracket at the start could join the line to the one before.
-    let (whole, head) = (range(import.span), format!("Object({{{table}}})["));
-    Ok(vec![(whole.start..source.start, head), (source.end..whole.end, "]()".into())])
+    let (whole, head) = (range(import.span), format!("Object({{{table}}}["));
+    // For a missing file the promise is rejected, and nothing is thrown.
+    let tail = "] || (async () => { throw TypeError() }))()".into();
+    Ok(vec![(whole.start..source.start, head), (source.end..whole.end, tail)])
 }
 
 fn has_query(specifier: &Expression<'_>) -> bool {

@@ -38,7 +38,14 @@ fn spelling<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Opt
             let [Argument::TemplateLiteral(text)] = &call.arguments[..] else { return None };
             let is_chained =
                 view.semantic.nodes().ancestor_kinds(node).any(|it| matches!(it, AstKind::ChainExpression(_)));
-            let is_same = view.built_in(&call.callee).is_some_and(|name| is_among(name, TAKE_TEXT))
+            // A stream's `write` hands on the very thing that it is given.
+            let is_on_document = call
+                .callee
+                .as_member_expression()
+                .is_some_and(|it| it.object().is_specific_id("document") && view.built_in(it.object()).is_some());
+            let is_same = view
+                .built_in(&call.callee)
+                .is_some_and(|name| is_among(name, TAKE_TEXT) || name == "write" && is_on_document)
                 && call.callee.is_member_expression()
                 && text.expressions.is_empty()
                 && !is_chained;
