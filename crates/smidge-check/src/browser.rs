@@ -114,6 +114,16 @@ impl Browser {
         Ok(browser)
     }
 
+    /// What launches another of the same kind.
+    pub(crate) fn launcher(&self, interrupted: Arc<AtomicBool>) -> impl FnOnce() -> Result<Self, Error> + use<> {
+        let (engine, program) = (self.engine, self.program.clone());
+        move || Self::launch(engine, &program, interrupted)
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupted.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
     pub fn engine(&self) -> Engine {
         self.engine
     }

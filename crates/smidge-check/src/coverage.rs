@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::proxy::FOLDER;
 use crate::site::StackFrame;
@@ -46,7 +46,13 @@ struct Function {
 struct Block {
     start_offset: usize,
     end_offset: usize,
+    #[serde(deserialize_with = "wrapped_count")]
     count: u64,
+}
+
+/// V8 counts in 32 bits, and gives what has passed 2^31 as negative.
+fn wrapped_count<'de, D: Deserializer<'de>>(count: D) -> Result<u64, D::Error> {
+    Ok(u64::from(i64::deserialize(count)? as u32))
 }
 
 impl Script {
@@ -243,5 +249,17 @@ impl Covered {
         let code = &self.text.code;
         let units = code.char_indices().flat_map(|(offset, sign)| std::iter::repeat_n(offset, sign.len_utf16()));
         units.chain([code.len()]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_whose_count_has_wrapped_around_ran() {
+        let ranges = serde_json::json!([{ "startOffset": 0, "endOffset": 9, "count": -5 }]);
+        let script = serde_json::json!({ "scriptId": "1", "url": "", "functions": [{ "ranges": ranges }] });
+        assert_eq!(serde_json::from_value::<Script>(script).unwrap().stretches().into_iter().flatten().count(), 9);
     }
 }

@@ -1,6 +1,9 @@
 //! From plays of an artefact, and of its source, to one browser's verdict.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use crate::compare::compare;
 use crate::coverage::{Coverage, Idle};
@@ -19,6 +22,14 @@ pub struct Trace {
     play: Play,
     options: Options,
     run: Run,
+}
+
+/// What one play showed of an artefact.
+struct Trial {
+    run: Run,
+    findings: Vec<Finding>,
+    comparison: Option<Comparison>,
+    departure: Option<Departure>,
 }
 
 impl Browser {
@@ -56,55 +67,42 @@ impl Browser {
             departure: None,
             screenshot: None,
         };
-        let mut coverage = Coverage::default();
         let opening = opening(options.seconds, options.screen);
-        let plays = || [&opening].into_iter().chain(plays);
+        let plays: Vec<&Play> = [&opening].into_iter().chain(plays).collect();
         let sides = if source.is_some() { 2.0 } else { 1.0 };
-        let total = sides * plays().map(|play| f64::from(play.frames)).sum::<f64>();
-        let (mut done, mut first_run) = (0.0, Run::default());
-        for (index, play) in plays().enumerate() {
-            let in_artefact = |frame| progress((done + f64::from(frame)) / total);
-            let in_source = |frame| in_artefact(play.frames + frame);
-            let plan = Plan::new(play, options);
-            let watched = Plan { recording: source.is_some(), is_watched: true, progress: &in_artefact, ..plan };
-            let mut played = run::play(self, artefact, watched)?;
-            let mut findings = rules::judge(&played, artefact.as_ref(), source.map(AsRef::as_ref), options);
-            if let Some(source) = source {
-                let original = run::play(self, source, Plan { progress: &in_source, ..plan })?;
-                let in_source = rules::judge(&original, source.as_ref(), None, options);
-                let is_shared = |finding: &Finding| in_source.iter().any(|other| other.rule == finding.rule);
-                findings
-                    .retain(|finding| !(play.is_made_up && finding.severity == Severity::Error && is_shared(finding)));
-                rules::point_to_source(&mut findings, &in_source);
-                let (comparison, mut finding) = compare(self, (source, &original), (artefact, &played), plan)?;
-                let is_thrown = |it: &&Finding| it.rule == Rule::Exception;
-                if let (Some(finding), Some(thrown)) = (&mut finding, in_source.iter().find(is_thrown))
-                    && findings.iter().find(is_thrown).is_none()
-                {
-                    finding.message += &format!(". Only the source has an {}", thrown.message);
-                    finding.location = thrown.location.clone().or(finding.location.take());
-                }
-                findings.extend(finding);
-                verdict.comparison = Some(comparison);
-                let frame = first_difference(&original, &played).filter(|_| comparison == Comparison::Different);
-                verdict.departure = frame.map(|frame| Departure { play: play.clone(), frame });
-            }
-            verdict.add_findings(findings, index == 0);
-            verdict.seconds_played += f64::from(played.frame()) / f64::from(FRAMES_PER_SECOND);
+        let total = sides * plays.iter().map(|play| f64::from(play.frames)).sum::<f64>();
+        let frames_done: Vec<AtomicU32> = plays.iter().map(|_| AtomicU32::new(0)).collect();
+        let tick = || progress(frames_done.iter().map(|done| f64::from(done.load(Relaxed))).sum::<f64>() / total);
+        let has_picture = AtomicBool::new(false);
+        let job = |browser: &mut Browser, index: usize, tick: &dyn Fn()| {
+            let progress = |frames| {
+                frames_done[index].store(frames, Relaxed);
+                tick();
+            };
+            // The last is the best for a screenshot. The others only have to show that the screen is not blank.
+            let is_photographed = index == 0 || index == plays.len() - 1 || !has_picture.load(Relaxed);
+            let plan = Plan { is_photographed, progress: &progress, ..Plan::new(plays[index], options) };
+            let trial = browser.try_play(artefact, source, plan)?;
+            has_picture.fetch_or(trial.run.screenshot.is_some() && !trial.run.is_blank, Relaxed);
+            Ok(trial)
+        };
+        let (mut coverage, mut first_run) = (Coverage::default(), Run::default());
+        self.share(plays.len(), job, &tick, |Trial { mut run, findings, comparison, departure }| {
+            let is_first = verdict.plays == 0;
+            (verdict.comparison, verdict.departure) = (comparison, departure);
+            verdict.add_findings(findings, is_first);
+            verdict.seconds_played += f64::from(run.frame()) / f64::from(FRAMES_PER_SECOND);
             verdict.plays += 1;
-            done += sides * f64::from(play.frames);
-            coverage.merge(&played.coverage);
-            let goes_on = played.is_whole() && matches!(verdict.comparison, None | Some(Comparison::Same));
-            if index == 0 || !played.is_blank {
-                verdict.screenshot = played.screenshot.take().or(verdict.screenshot);
+            coverage.merge(&run.coverage);
+            let goes_on = run.is_whole() && matches!(comparison, None | Some(Comparison::Same));
+            if is_first || !run.is_blank {
+                verdict.screenshot = run.screenshot.take().or(verdict.screenshot.take());
             }
-            if index == 0 {
-                first_run = played;
+            if is_first {
+                first_run = run;
             }
-            if !goes_on {
-                break;
-            }
-        }
+            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
         verdict.startup_milliseconds = first_run.startup_milliseconds.map(|time| time.round() as u64);
         (verdict.percent_ran, verdict.account) = (coverage.percent(), coverage.account());
         let describe = |Idle { characters, code, start }| Unreached {
@@ -114,6 +112,38 @@ impl Browser {
         };
         verdict.never_ran = coverage.idle_functions(MAX_UNREACHED).into_iter().map(describe).collect();
         Ok(verdict)
+    }
+
+    /// The plan's progress counts the frames of both sides.
+    fn try_play(
+        &mut self,
+        artefact: &Arc<dyn Site>,
+        source: Option<&Arc<dyn Site>>,
+        plan: Plan,
+    ) -> Result<Trial, Error> {
+        let Plan { play, options, .. } = plan;
+        let run = run::play(self, artefact, Plan { recording: source.is_some(), is_watched: true, ..plan })?;
+        let mut findings = rules::judge(&run, artefact.as_ref(), source.map(AsRef::as_ref), options);
+        let Some(source) = source else { return Ok(Trial { run, findings, comparison: None, departure: None }) };
+
+        let (plain, progress) = (Plan::new(play, options), |frame| (plan.progress)(play.frames + frame));
+        let original = run::play(self, source, Plan { progress: &progress, ..plain })?;
+        let in_source = rules::judge(&original, source.as_ref(), None, options);
+        let is_shared = |finding: &Finding| in_source.iter().any(|other| other.rule == finding.rule);
+        findings.retain(|finding| !(play.is_made_up && finding.severity == Severity::Error && is_shared(finding)));
+        rules::point_to_source(&mut findings, &in_source);
+        let (comparison, mut finding) = compare(self, (source, &original), (artefact, &run), plain)?;
+        let is_thrown = |it: &&Finding| it.rule == Rule::Exception;
+        if let (Some(finding), Some(thrown)) = (&mut finding, in_source.iter().find(is_thrown))
+            && findings.iter().find(is_thrown).is_none()
+        {
+            finding.message += &format!(". Only the source has an {}", thrown.message);
+            finding.location = thrown.location.clone().or(finding.location.take());
+        }
+        findings.extend(finding);
+        let frame = first_difference(&original, &run).filter(|_| comparison == Comparison::Different);
+        let departure = frame.map(|frame| Departure { play: play.clone(), frame });
+        Ok(Trial { run, findings, comparison: Some(comparison), departure })
     }
 
     /// Plays `site` to the end of `play`, or of `last_frame`.

@@ -20,6 +20,7 @@ mod rules;
 mod run;
 mod search;
 pub mod server;
+mod sharing;
 mod sights;
 mod site;
 mod verdict;

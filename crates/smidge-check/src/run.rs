@@ -32,8 +32,9 @@ pub struct Plan<'a> {
     pub options: Options,
     pub recording: bool,
     pub drawing: Drawing,
-    /// Take screenshots, and note which code runs.
+    /// Note which code runs.
     pub is_watched: bool,
+    pub is_photographed: bool,
     /// Stop after this frame.
     pub last_frame: Option<u32>,
     /// Keep the effects of that frame in words.
@@ -53,6 +54,7 @@ impl<'a> Plan<'a> {
             recording: true,
             drawing: if play.is_opening() { Drawing::Full } else { Drawing::Sparse },
             is_watched: false,
+            is_photographed: false,
             last_frame: None,
             is_detailed: false,
             expected: None,
@@ -198,7 +200,7 @@ impl Run {
         }
         let early_photograph =
             if play.is_opening() { Some(FIRST_INPUT_FRAME) } else { play.highlight.map(|at| at + 1) };
-        let early_photograph = early_photograph.filter(|_| plan.is_watched);
+        let early_photograph = early_photograph.filter(|_| plan.is_photographed);
         let mut ending = Ending::Played;
         while ending == Ending::Played && self.frame() < end {
             if plan.is_watched && self.is_leaving() {
@@ -220,9 +222,9 @@ impl Run {
         }
         if plan.is_watched {
             self.coverage.add(driver.take_coverage()?);
-            if play.highlight.is_none() || self.screenshot.is_none() {
-                self.photograph(driver)?;
-            }
+        }
+        if plan.is_photographed && (play.highlight.is_none() || self.screenshot.is_none()) {
+            self.photograph(driver)?;
         }
         Ok(ending)
     }
