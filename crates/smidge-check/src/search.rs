@@ -39,9 +39,11 @@ const BLOCKS_PER_STEP: f64 = 2e6;
 const PAGE_CHANGES_PER_STEP: f64 = 1500.0;
 const MOVES_PER_STEP: f64 = 4.0;
 const STEPS_PER_PAGE: f64 = 8.0;
+/// A further play that is kept pays for loading the page again, and for this.
+const STEPS_PER_UNPACKING: f64 = 20.0;
 
 /// What a short visit takes beside loading the page, and the most of the search that is set aside for such visits.
-const STEPS_PER_GLANCE: f64 = 20.0;
+const STEPS_PER_GLANCE: f64 = 40.0;
 const MOST_RESERVED: f64 = 0.45;
 /// A game that asks for a headset may show little without one, so the first visit ends after this many moves without news.
 const MOVES_WITHOUT_HEADSET: u32 = 20;
@@ -118,6 +120,9 @@ impl Browser {
                 // The check is to meet the same fate, and to report it.
                 episode.worth = episode.play.inputs.last().map_or(0, |last| last.frame + 1).max(run.frame());
             }
+            if episode.worth > 0 && episode.occasion != Occasion::First {
+                search.spent += episode.loading + STEPS_PER_UNPACKING;
+            }
             kept.extend(episode.finish());
             let never_started = run.frame() < FIRST_INPUT_FRAME || run.ending == Ending::NeverLoaded;
             if is_broken || never_started || run.lacks().is_some() {
@@ -142,10 +147,10 @@ impl Search<'_> {
         is_hopeless || self.spent >= self.budget || Instant::now() > self.deadline
     }
 
-    /// Whether the first visit should end for the sake of the others, where a page takes `loading` steps.
-    fn must_make_way(&self, episode: &Episode, loading: f64) -> bool {
-        let reserve =
-            (self.occasions.due().count() as f64 * (loading + STEPS_PER_GLANCE)).min(self.budget * MOST_RESERVED);
+    /// Whether the first visit should end for the sake of the others.
+    fn must_make_way(&self, episode: &Episode) -> bool {
+        let reserve = (self.occasions.due().count() as f64 * (episode.loading + STEPS_PER_GLANCE))
+            .min(self.budget * MOST_RESERVED);
         let is_stale = self.spent - self.spent_at_gain > self.budget / 5.0 && self.spent > self.budget / 2.0;
         let awaits_headset = self.occasions.due().next() == Some(Occasion::Headset);
         self.spent > self.budget - reserve
@@ -156,7 +161,7 @@ impl Search<'_> {
     fn visit(&mut self, run: &mut Run, driver: &mut dyn Driver, episode: &mut Episode) -> Result<Ending, Error> {
         driver.start_coverage()?;
         self.player.start(episode.play.screen, episode.occasion == Occasion::Idle);
-        let (began, mut loading) = (self.spent, 0.0);
+        let began = self.spent;
         self.spent += STEPS_PER_PAGE;
         let mut until = FIRST_INPUT_FRAME;
         loop {
@@ -197,10 +202,10 @@ impl Search<'_> {
                 episode.liveliest = (liveliness, run.frame() - 1);
             }
             if episode.moves == 0 {
-                loading = self.spent - began;
+                episode.loading = self.spent - began;
             }
-            let makes_way = episode.occasion == Occasion::First && self.must_make_way(episode, loading);
-            let is_spent = self.spent > began + loading + self.budget * episode.occasion.share();
+            let makes_way = episode.occasion == Occasion::First && self.must_make_way(episode);
+            let is_spent = self.spent > began + episode.loading + self.budget * episode.occasion.share();
             if self.is_over() || makes_way || is_spent || episode.has_lost_patience() {
                 return Ok(Ending::Played);
             }

@@ -12,6 +12,8 @@ DynamicsCompressorNode GainNode OscillatorNode PannerNode StereoPannerNode WaveS
 /** Games pass these the options of the node's constructor, which the browser ignores and an optimiser may drop. */
 const TAKES_NOTHING = /^create(Analyser|BiquadFilter|BufferSource|ConstantSource|Convolver|Dynamics|Gain|Osc|Panner|Stereo|WaveSh)/;
 
+const UNHEARD_INTERVAL = 120;
+
 /** @type {WeakMap<object, { state: string, elapsed: number, since: number }>} */
 const audioClocks = new WeakMap();
 /** @type {WeakSet<object>} */
@@ -34,8 +36,12 @@ function endAt(source, time) {
   });
 }
 
+/** Those that have not been compared. @type {Set<AudioBuffer>} */
+const unheard = new Set();
+
 /** @param {AudioBuffer} buffer */
 function recordSamples(buffer) {
+  unheard.delete(buffer);
   const channels = Array.from({ length: buffer.numberOfChannels }, (_, index) => buffer.getChannelData(index));
   recordText(`sound of ${buffer.length} samples ${channels.map(digestOfBytes).join(" ")}`);
 }
@@ -118,6 +124,15 @@ export function installAudio() {
   });
 
   if (!settings.recording) return;
+  // Many games make all their sounds at the start, and a play hears few of them.
+  replaceMethods(prototypeOf("BaseAudioContext"), "createBuffer", (native, self, args) => {
+    const buffer = Reflect.apply(native, self, args);
+    unheard.add(buffer);
+    return buffer;
+  });
+  state.afterFrame.push(() => {
+    if (state.frame % UNHEARD_INTERVAL === 0 || state.frame === settings.frames - 1) unheard.forEach(recordSamples);
+  });
   recordInterfaces(`BaseAudioContext AudioNode AudioParam AudioScheduledSourceNode ${AUDIO_NODES}`, (method, args) =>
     TAKES_NOTHING.test(method) ? [] : args,
   );

@@ -1,6 +1,7 @@
 // Virtual time and seeded chance. Time stands still until the page has loaded, then moves as fast as the game runs.
 import { holdAnimations } from "./document.js";
 import { globals, prototypeOf, real, replaceGetter, replaceMethods } from "./natives.js";
+import { recordCall } from "./record.js";
 import { FRAME_MILLISECONDS, state } from "./state.js";
 
 const EPOCH = Date.UTC(2025, 8, 13, 11);
@@ -38,6 +39,7 @@ export function schedule(delay, run, id = -1 - state.nextOrder) {
 function startTimer([handler, delay, ...rest], repeats) {
   const id = state.nextId++;
   const wanted = Math.max(delay | 0, 0);
+  recordCall(window, repeats ? "setInterval" : "setTimeout", [wanted]);
   const arm = () => {
     // As in HTML, deeply nested timers wait 4 ms; otherwise a chain of them would never let the frame end.
     const depth = state.timerDepth + 1;

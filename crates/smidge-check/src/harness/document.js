@@ -10,7 +10,8 @@ const MAX_COMPARED_ELEMENTS = 1000;
 /** Code, and what a game without code is played with. */
 const ACTIVE_ELEMENTS = `script, iframe, embed, object, input, select, details, [popovertarget], a[href]:not([href*="//"])`;
 const COMPARED_STYLES = `color background-color background-image border-top-color border-top-left-radius box-shadow
-  text-shadow opacity visibility transform filter font-size font-weight z-index fill stroke`.split(/\s+/);
+  text-shadow opacity visibility transform filter font-size font-weight z-index fill stroke stroke-width
+  stroke-dashoffset rotate scale translate transition-duration transition-delay`.split(/\s+/);
 
 /**
  * The animations under way, with the speed that the game gave them. Their real speed is 0, and the browser does not

@@ -11,13 +11,15 @@ pub struct Episode {
     pub worth: u32,
     /// How many kinds of code ran in the liveliest frame, and that frame.
     pub liveliest: (usize, u32),
+    /// The steps that the page took to load.
+    pub loading: f64,
     pub moves: u32,
     pub moves_at_gain: u32,
 }
 
 impl Episode {
     pub fn new(play: Play, occasion: Occasion) -> Self {
-        Self { play, occasion, worth: 0, liveliest: (0, 0), moves: 0, moves_at_gain: 0 }
+        Self { play, occasion, worth: 0, liveliest: (0, 0), loading: 0.0, moves: 0, moves_at_gain: 0 }
     }
 
     /// The longer that it took to find the last news, the longer it waits for more.

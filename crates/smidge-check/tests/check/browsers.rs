@@ -177,6 +177,16 @@ fn miscompilations_are_named(browser: &mut Browser) {
     }
     let verdict = compare(browser, "<p>a <b>b</b>", "<p>a<b>b</b>");
     finding(&verdict, Rule::Difference, r#"the text "ab""#);
+    for (source, words) in [
+        ("<script>setTimeout(() => {}, 7)</script>", "setTimeout(7)"),
+        (
+            "<script>new AudioContext().createBuffer(1, 4, 8000).getChannelData(0)[1] = 0.7</script>",
+            "sound of 4 samples",
+        ),
+        ("<svg><circle r=4 stroke-width=7></circle></svg>", "stroke-width: 7px"),
+    ] {
+        finding(&compare(browser, source, &source.replace('7', "6")), Rule::Difference, words);
+    }
 }
 
 fn shaders_count_by_their_pixels(browser: &mut Browser) {
