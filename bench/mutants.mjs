@@ -107,7 +107,7 @@ for (const project of projects) {
   const changes = changesOf(code, Number(values.each));
   // The first is no change. If that were caught, the others would prove nothing.
   const variants = [{ changed: code, offset: 0 }, ...changes];
-  const list = scratch("variants.json");
+  const list = scratch(`variants-${basename(resolve(project))}.json`);
   const length = Buffer.byteLength(code);
   writeFileSync(list, JSON.stringify(variants.map(({ changed, offset }) => ({ page: pageWith(changed), length, offset }))));
   const flags = ["--browser", "chromium", "--effort", "fast", "--timeout", values.timeout, "--json", "--variants", list];

@@ -32,6 +32,7 @@ impl Loader<'_> {
             // A file that does not exist can only stand in a tag, as the name of another tool's output.
             aliases: self.project.aliases().filter(|(from, _)| self.project.vfs.exists(from)).collect(),
             imports: self.imports.clone(),
+            map_folder: self.project.vfs.real_path(&self.base.folder).unwrap_or_default(),
             generator: Some(self.modules.clone()),
             root_url: self.access.moves_address.then(|| FIRST_ADDRESS.to_owned()),
             ..BundleOptions::default()

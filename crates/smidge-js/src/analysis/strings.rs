@@ -145,9 +145,7 @@ impl Strings {
         let mut pending: Vec<(Value, Fate)> = graph.values(ending.var).iter().map(|&value| (value, fate)).collect();
         while let Some((value, fate)) = pending.pop() {
             let has_text = match graph.kind(value) {
-                ValueKind::Text(_) => true,
-                // To compare an array, or to use one as a key of a map, is not to look into it.
-                ValueKind::List => fate.is_joined || !matches!(fate.sink, Sink::Inspected | Sink::Key),
+                ValueKind::Text(_) | ValueKind::List => true,
                 ValueKind::Function(_) => fate.is_joined || fate.sink == Sink::Stored,
                 _ => false,
             };
@@ -164,6 +162,11 @@ impl Strings {
                         let fate_of = |part| if is_same && graph.made(part).is_some() { fate } else { own };
                         pending.extend(graph.values(hole).iter().map(|&part| (part, fate_of(part))));
                     }
+                }
+                // An array that is compared, sorted or used as a key may turn into text, but that goes no further.
+                (ValueKind::List, _) if !fate.is_joined && matches!(fate.sink, Sink::Inspected | Sink::Key) => {
+                    let inspected = Fate { sink: Sink::Inspected, is_label: false, ..fate };
+                    pending.extend(solver.elements(value).iter().map(|&part| (part, inspected)));
                 }
                 (ValueKind::List, _) => pending.extend(solver.elements(value).iter().map(|&part| (part, joined))),
                 (ValueKind::Text(text), _) if matches!(graph.texts[text], Text::OddKey(_)) => {

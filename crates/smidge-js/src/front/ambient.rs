@@ -1,7 +1,7 @@
-//! The members of `declare const enum`s in `.d.ts` files. Nothing imports those files and no code defines the
-//! enums, so their uses are replaced like defines.
+//! The members of `declare const enum`s in a project's TypeScript. Nothing imports them and no code defines
+//! them, so their uses are replaced like defines.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use oxc::allocator::Allocator;
@@ -28,20 +28,28 @@ pub(crate) struct Ambient {
 impl Ambient {
     pub fn under(folder: &Path, vfs: &Vfs) -> Result<Self, Error> {
         let mut scripts = Vec::new();
-        for path in declaration_files(folder, vfs) {
-            let source = vfs.text(&path)?;
-            if source.text().contains("enum") {
+        for path in typescript_files(folder, vfs) {
+            // A `.ts` that is no text is a video, and a source that cannot be read is reported where it is needed.
+            let source = match vfs.text(&path) {
+                Err(_) if !is_declarations(&path) => continue,
+                source => source?,
+            };
+            if source.text().contains("enum") && (is_declarations(&path) || source.text().contains("declare")) {
                 scripts.push(Script::whole(source));
             }
         }
         // An enum may build on one in a later file, so go round until nothing is new.
-        let mut members = Members::default();
+        let (mut members, mut files) = (Members::default(), BTreeSet::new());
         loop {
             let known = members.values.len();
             for script in &scripts {
                 syntax::measure(script)?.run(|| {
                     let allocator = Allocator::default();
-                    members.visit_program(&syntax::parse(&allocator, script.text(), SourceType::d_ts()).program);
+                    members.ambient_depth = usize::from(is_declarations(script.source.path()));
+                    let source_type = if members.ambient_depth > 0 { SourceType::d_ts() } else { SourceType::ts() };
+                    let before = members.enums_seen;
+                    members.visit_program(&syntax::parse(&allocator, script.text(), source_type).program);
+                    files.extend((members.enums_seen > before).then(|| script.source.path().to_owned()));
                     Ok(())
                 })?;
             }
@@ -52,12 +60,16 @@ impl Ambient {
         let nameable = members.values.into_iter().filter(|(path, _)| path.split('.').all(is_identifier_name));
         Ok(Self {
             defines: nameable.map(|(path, value)| (path, value.to_code())).collect(),
-            files: scripts.iter().map(|script| script.source.path().to_owned()).collect(),
+            files: files.into_iter().collect(),
         })
     }
 }
 
-fn declaration_files(root: &Path, vfs: &Vfs) -> Vec<PathBuf> {
+fn is_declarations(path: &Path) -> bool {
+    file_name(path).to_ascii_lowercase().ends_with(".d.ts")
+}
+
+fn typescript_files(root: &Path, vfs: &Vfs) -> Vec<PathBuf> {
     let (mut folders, mut files) = (VecDeque::from([root.to_owned()]), Vec::new());
     for _ in 0..MAX_FOLDERS {
         let Some(folder) = folders.pop_front() else { break };
@@ -68,7 +80,7 @@ fn declaration_files(root: &Path, vfs: &Vfs) -> Vec<PathBuf> {
             }
             if vfs.is_dir(&entry) {
                 folders.push_back(entry);
-            } else if name.ends_with(".d.ts") {
+            } else if name.ends_with(".ts") {
                 files.push(entry);
             }
         }
@@ -82,11 +94,15 @@ struct Members {
     values: BTreeMap<String, Constant>,
     /// The namespaces and the enum that are open.
     scope: Vec<String>,
+    /// How many of the open declarations make no code.
+    ambient_depth: usize,
+    enums_seen: usize,
 }
 
 impl Members {
     fn add(&mut self, declaration: &TSEnumDeclaration<'_>) {
         self.scope.push(declaration.id.name.to_string());
+        self.enums_seen += 1;
         let mut next = Some(Constant::Number(0.0));
         for member in &declaration.body.members {
             let value = match &member.initializer {
@@ -111,17 +127,29 @@ impl Members {
 
 impl<'a> Visit<'a> for Members {
     fn enter_node(&mut self, kind: AstKind<'a>) {
+        self.ambient_depth += usize::from(is_declared(kind));
         match kind {
             AstKind::TSNamespaceDeclaration(namespace) => self.scope.push(namespace.id.name.to_string()),
-            AstKind::TSEnumDeclaration(declaration) if declaration.r#const => self.add(declaration),
+            AstKind::TSEnumDeclaration(declaration) if declaration.r#const && self.ambient_depth > 0 => {
+                self.add(declaration)
+            }
             _ => {}
         }
     }
 
     fn leave_node(&mut self, kind: AstKind<'a>) {
+        self.ambient_depth -= usize::from(is_declared(kind));
         if let AstKind::TSNamespaceDeclaration(_) = kind {
             self.scope.pop();
         }
+    }
+}
+
+fn is_declared(kind: AstKind<'_>) -> bool {
+    match kind {
+        AstKind::TSEnumDeclaration(it) => it.declare,
+        AstKind::TSNamespaceDeclaration(it) => it.declare,
+        _ => matches!(kind, AstKind::TSGlobalDeclaration(_)),
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Declaration, ExportDeclaration, VariableDeclaration};
+use oxc::ast::ast::{Declaration, ExportDeclaration, Statement, VariableDeclaration};
 use oxc::semantic::{AstNode, ScopeId, Semantic, SymbolId};
 use oxc::span::{GetSpan, Span};
 use smidge_source::{Edit, Error, Mapped};
@@ -54,6 +54,17 @@ pub(crate) fn edits(semantic: &Semantic<'_>, code: &Mapped, mut exports: Exports
         {
             variables.extend(declared_names(declaration).map(|name| name.symbol_id()));
             edits.extend(as_assignments(export.span, declaration));
+        }
+    }
+
+    // oxc drops an alias that its own file does not use, but in a script that is a global.
+    for statement in nodes.program().body.iter().filter(|_| !semantic.source_type().is_module()) {
+        if let Statement::TSImportEqualsDeclaration(alias) = statement {
+            let written = alias.module_reference.span().source_text(&code.text);
+            let path: Vec<String> = written.rsplit('.').map(|name| name.trim().to_owned()).collect();
+            if exports.contains_key(&path) || exports.get(&path[1..]).is_some_and(|names| names.contains(&path[0])) {
+                edits.push((alias.span.start as usize..alias.id.span.start as usize, "var ".to_owned()));
+            }
         }
     }
 

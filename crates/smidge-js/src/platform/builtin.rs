@@ -61,6 +61,8 @@ pub(crate) enum Builtin {
     SetStyle,
     /// Changes nothing, keeps nothing, calls nothing and gives a number or a boolean.
     Inert,
+    /// The same, and looks at no text.
+    IsArray,
     Random,
     GivesDigits,
     Trim,
@@ -72,6 +74,7 @@ pub(crate) enum Builtin {
     GivesData,
     GivesThis,
     Split,
+    IterateLetters,
     Replace,
     Raw,
     Timer,
@@ -159,7 +162,7 @@ impl Builtin {
     pub fn conduct(self, name: &str) -> Option<Conduct> {
         use Builtin::*;
         let (writes, calls_arguments) = match self {
-            Inert | Search | MapHas | Pick => (is_among(name, "captureStackTrace delete clear pop"), false),
+            Inert | IsArray | Search | MapHas | Pick => (is_among(name, "captureStackTrace delete clear pop"), false),
             Number | String | Array | TypedArray | Map | Set | Of | Keys | Values | Entries | MapGet => (false, false),
             GivesDigits | GivesString | Trim | ToString | Split | Slice | Concat | Join | Flat => (false, false),
             Visit | Find | Filter | Transform | FlatMap | Reduce | From | MapVisit => (false, true),
@@ -187,8 +190,10 @@ impl Builtin {
     /// Whether it changes nothing that was there before, apart from what its callbacks do.
     pub fn is_pure(self) -> bool {
         use Builtin::*;
-        matches!(self, Inert | Number | String | Array | GivesDigits | GivesString | GivesThis | Trim | ToString)
-            || matches!(self, Split | Replace | Stringify | Keys | Values | Entries | Search | Slice | Concat | Join)
+        matches!(
+            self,
+            Inert | IsArray | Number | String | Array | GivesDigits | GivesString | GivesThis | Trim | ToString
+        ) || matches!(self, Split | Replace | Stringify | Keys | Values | Entries | Search | Slice | Concat | Join)
             || matches!(self, Visit | Find | Filter | Transform | Reduce | Call | Apply | MapGet)
     }
 
@@ -197,7 +202,7 @@ impl Builtin {
         use Builtin::*;
         matches!(self, Browser(_) | TakesText(..) | Collate | GetContext | GetAttribute | GetStyle)
             || matches!(self, Visit | Find | Filter | Transform | FlatMap | Sort | MapVisit | Promise | Then | Catch)
-            || matches!(self, SetAttribute(_) | SetStyle | Inert | Number | String | Function)
+            || matches!(self, SetAttribute(_) | SetStyle | Inert | IsArray | Number | String | Function)
             || matches!(
                 self,
                 Eval | Timer | Error | Warn | Log | Assert | Call | Apply | Bind | Join | Raw | Search | Overwrite

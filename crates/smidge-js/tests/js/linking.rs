@@ -104,3 +104,10 @@ fn import_meta_resolve_starts_from_the_module() {
     assert_logs(&files, &["http://game.test/src/a.png", "http://game.test/src/b.png"]);
     assert_eq!(bundled(&files).unwrap().assets.len(), 1);
 }
+
+#[test]
+fn a_module_may_declare_a_global_const_enum() {
+    let types = "declare global { const enum Layer { Ground, Air } }\nexport const layers = 2";
+    let main = "import { layers } from './types'\nconsole.log(layers + Layer.Air)";
+    assert_logs(&[("main.ts", main), ("types.ts", types)], &["3"]);
+}

@@ -81,7 +81,9 @@ impl<'a> Collector<'_, 'a> {
                 let sent = self.graph.load(self.context.generator, KEYS);
                 if step.delegate {
                     let arguments = vec![sent];
-                    self.graph.invoke(value, "next", Call { arguments, ..Call::default() });
+                    let iterator = self.graph.invoke(value, "@@iterator", Call::default());
+                    let iterator = self.graph.union(&[iterator, value]);
+                    self.graph.invoke(iterator, "next", Call { arguments, ..Call::default() });
                     value = self.graph.derive(value, Action::Iterate);
                 }
                 self.graph.flow(value, self.context.returned);

@@ -155,6 +155,8 @@ pub(crate) struct Graph {
     pub converted: Var,
     /// The URLs whose files the code gets as data, as from `fetch`.
     pub requested: Var,
+    /// The lists that are known to be typed, and so are not spread by `concat` or `flat`.
+    pub typed_arrays: FxHashSet<Value>,
     pub tuples: FxHashMap<Value, Tuple>,
     pub spellings: Vec<Spelling>,
     names: FxHashMap<Spelling, Name>,

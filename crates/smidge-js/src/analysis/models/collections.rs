@@ -19,7 +19,10 @@ impl Model<'_> {
             }
             Builtin::TypedArray => {
                 self.items(first);
-                self.graph.list(number)
+                let list = self.graph.list(number);
+                let made = self.graph.values(list).to_vec();
+                self.graph.typed_arrays.extend(made);
+                list
             }
             Builtin::Map => {
                 let [keys, values] = self.parts_of_pairs(first);

@@ -48,7 +48,10 @@ impl Model<'_> {
         if !builtin.accounts_for_strings() {
             self.graph.use_as(all, Sink::Stored);
         }
-        if matches!(builtin, Builtin::GivesString | Builtin::GivesData | Builtin::Split | Builtin::Replace) {
+        if matches!(
+            builtin,
+            Builtin::GivesString | Builtin::GivesData | Builtin::Split | Builtin::IterateLetters | Builtin::Replace
+        ) {
             self.graph.use_as(this, Sink::Stored);
         }
         match builtin {
@@ -57,7 +60,12 @@ impl Model<'_> {
                 self.graph.use_as(this, Sink::Inspected);
                 number
             }
-            Builtin::Random | Builtin::Json | Builtin::Reflect | Builtin::Math | Builtin::Console => number,
+            Builtin::IsArray
+            | Builtin::Random
+            | Builtin::Json
+            | Builtin::Reflect
+            | Builtin::Math
+            | Builtin::Console => number,
             Builtin::GivesString => string,
             Builtin::GivesDigits => {
                 let digits = self.graph.constant(ValueKind::Text(DIGITS));
@@ -92,6 +100,7 @@ impl Model<'_> {
             }
             Builtin::GivesThis => this,
             Builtin::Split => self.graph.list(string),
+            Builtin::IterateLetters => self.graph.collection(ValueKind::Iterator, string),
             Builtin::Replace => {
                 let groups = self.graph.just(DATA);
                 let replacement = self.graph.call(second, Call { spread: groups, ..self.passing(&[string]) });

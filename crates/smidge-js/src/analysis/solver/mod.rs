@@ -246,7 +246,7 @@ impl Solver {
                 if matches!(kind, ValueKind::List | ValueKind::Host) {
                     self.iterate(value, to);
                 }
-                if kind != ValueKind::List {
+                if kind != ValueKind::List || self.graph.typed_arrays.contains(&value) {
                     self.graph.add(to, value);
                 }
             }
@@ -258,6 +258,11 @@ impl Solver {
             Action::Attribute(to) => self.get_attribute(value, to),
             Action::Falsy(to) => match self.graph.kind(value) {
                 ValueKind::Number => self.graph.add(to, NUMBER),
+                // Data, and what unknown code gives, may be a primitive.
+                ValueKind::Host if value == DATA || value == FOREIGN => {
+                    self.graph.add(to, NUMBER);
+                    self.apply(action, STRING);
+                }
                 ValueKind::Text(_) if self.graph.made(value).is_none_or(|made| made.pieces.concat().is_empty()) => {
                     let empty = self.graph.literal("", None);
                     self.graph.add(to, empty);

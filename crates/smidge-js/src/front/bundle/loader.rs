@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use smidge_source::{Error, Mapped, Vfs, extension, is_among, relative};
+use smidge_source::{Error, Mapped, Vfs, extension, is_among, normalise, relative};
 
 use super::{BundleOptions, ImportedAsset, Library};
 use crate::depth::Depth;
@@ -142,6 +142,24 @@ impl Loader {
         best.map_or_else(|| specifier.to_owned(), |(key, target)| format!("{target}{}", &specifier[key.len()..]))
     }
 
+    /// The same for an import in `importer`. A relative key stands for a place, however an import spells it.
+    pub fn mapped_from(&self, importer: &Path, specifier: &str) -> String {
+        if !is_relative(specifier) {
+            return self.mapped_import(specifier);
+        }
+        let place = normalise(&importer.with_file_name(specifier));
+        let target_of = |(key, target): &(String, String)| {
+            let rest = place.strip_prefix(normalise(&self.options.map_folder.join(key))).ok()?;
+            match key.ends_with('/') {
+                true => Some(Path::new(target).join(rest).display().to_string()),
+                false => rest.as_os_str().is_empty().then(|| target.clone()),
+            }
+        };
+        let relative = self.options.imports.iter().filter(|(key, _)| is_relative(key));
+        let fitting = relative.filter_map(|entry| Some((entry.0.len(), target_of(entry)?)));
+        fitting.max().map_or_else(|| specifier.to_owned(), |(_, target)| target)
+    }
+
     /// A real path, written from the root as the caller gave it.
     pub fn shown(&self, path: &Path) -> PathBuf {
         path.strip_prefix(&self.root).map_or_else(|_| path.to_owned(), |inside| self.options.root.join(inside))
@@ -215,4 +233,8 @@ impl Loader {
         let (edits, styles) = markers.unzip();
         (code.edited(edits), styles)
     }
+}
+
+fn is_relative(specifier: &str) -> bool {
+    specifier.starts_with("./") || specifier.starts_with("../")
 }

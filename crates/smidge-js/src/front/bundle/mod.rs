@@ -42,6 +42,8 @@ pub struct BundleOptions {
     pub aliases: Vec<(PathBuf, PathBuf)>,
     /// An import map: a specifier, or a start of one that ends in `/`, and the path or URL that it stands for.
     pub imports: Vec<(String, String)>,
+    /// The real folder that its relative keys start from.
+    pub map_folder: PathBuf,
     /// A specifier, and the global that holds its exports.
     pub globals: BTreeMap<String, String>,
     pub markers: Markers,

@@ -148,7 +148,7 @@ impl Plugin for Hooks {
             return Ok(Some(HookResolveIdOutput::from_id(specifier)));
         };
         let fail = |cause: &str| Err(loader.fail_import(importer, specifier, cause).into());
-        let specifier = &loader::without_scheme(loader.mapped_import(specifier));
+        let specifier = &loader::without_scheme(loader.mapped_from(Path::new(importer), specifier));
         if specifier.starts_with("data:")
             || specifier.starts_with("@oxc-project/runtime")
             || specifier.starts_with('\0')

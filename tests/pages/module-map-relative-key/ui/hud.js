@@ -1,0 +1,2 @@
+import { lives } from "../config.js";
+export const hud = () => "lives " + lives;
