@@ -145,9 +145,15 @@ impl Drafter<'_> {
     }
 
     fn page(&self) -> Option<Draft> {
-        // Written scripts run inside the decoder's, so no promise's callback can run until all is written.
+        // Written scripts run inside the decoder's, so no promise's callback can run until all is written. A module waits
+        // for that anyway.
         let last = self.nodes.iter().rposition(|node| !matches!(node.kind, NodeKind::End { .. })).unwrap_or(0);
-        if self.script_nodes().any(|(position, index)| position < last && self.site.analysis.queues_microtask(index)) {
+        let holds_up_callback = |(position, index): (usize, usize)| {
+            position < last
+                && self.site.scripts[index].tag.get("type") != Some("module")
+                && self.site.analysis.queues_microtask(index)
+        };
+        if self.script_nodes().any(holds_up_callback) {
             return None;
         }
         let (doctype, rest) = self.split_doctype();

@@ -97,3 +97,16 @@ fn other_code_from_the_network_is_no_library() {
         assert!(folder.smidge("build b/page.html --effort fast", 0).stderr.contains("outside resource"));
     }
 }
+
+#[test]
+fn a_module_above_the_markup_is_packed_though_it_awaits() {
+    let page = "<script type=module src=main.js></script><h1>Moths</h1>";
+    let main = format!(
+        "import {{ Scene }} from 'https://js13kgames.com/2025/webxr/three.module.js';
+        (async () => console.log(await new Scene()))();\n{}",
+        light_ballast()
+    );
+    let folder = Folder::of(&[("index.html", page), ("main.js", &main)]);
+    folder.smidge("build --effort fast", 0);
+    assert!(is_packed(&folder.entries("dist/game.zip")["index.html"]));
+}
