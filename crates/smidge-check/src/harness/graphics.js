@@ -18,6 +18,8 @@ const DRAW_INTERVAL = { live: 1, full: 60, sparse: 600, none: Infinity }[setting
 /** The fewest frames between two pictures that are compared. */
 const PICTURE_GAP = 30;
 const SKETCH_SIDE = 32;
+/** Sizes of font to a pixel. */
+const FONT_STEPS = 32;
 const DRAWS =
   "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements blitFramebuffer";
 
@@ -203,6 +205,13 @@ export function installGraphics() {
         recordCall(self, side, [self[side]], true);
       });
     }
+  }
+  // Chromium keeps one font for sizes that are nearly the same, so a text's width would depend on what it has cached.
+  for (const prototype of ["CanvasRenderingContext2D", "OffscreenCanvasRenderingContext2D"].map(prototypeOf)) {
+    replaceSetter(prototype, "font", (native, self, [font]) => {
+      const rounded = (/** @type {string} */ size) => String(Math.round(+size * FONT_STEPS) / FONT_STEPS);
+      native.call(self, typeof font === "string" ? font.replace(/\d*\.\d+(?=p[xt])/g, rounded) : font);
+    });
   }
   replaceMethods(prototypeOf("GPU"), "requestAdapter", async (native, self, args) => {
     notice("lacks", "WebGPU");

@@ -5,6 +5,8 @@ import { interfaceOf, prototypeOf, real, replaceConstructors, replaceMethods, re
 import { settings, state } from "./state.js";
 
 const MAX_EFFECTS_IN_WORDS = 50_000;
+/** As 32-bit floats. Which of them a sum gives depends on how far the engine has optimised it. */
+const [NAN, NEGATIVE_NAN] = [0x7fc00000, 0xffc00000 | 0];
 const scratchFloat = new Float32Array(1);
 const scratchBits = new Int32Array(scratchFloat.buffer);
 
@@ -42,7 +44,10 @@ export function digestOfBytes({ buffer, byteOffset, byteLength }) {
   const wordCount = byteOffset % 4 ? 0 : byteLength >> 2;
   const words = new Int32Array(buffer, wordCount ? byteOffset : 0, wordCount);
   let digest = byteLength;
-  for (let index = 0; index < wordCount; index++) digest = mix(digest, words[index] ?? 0);
+  for (let index = 0; index < wordCount; index++) {
+    const word = words[index] ?? 0;
+    digest = mix(digest, word === NEGATIVE_NAN ? NAN : word);
+  }
   for (const byte of new Uint8Array(buffer, byteOffset + wordCount * 4, byteLength - wordCount * 4)) {
     digest = mix(digest, byte);
   }

@@ -133,6 +133,16 @@ fn outside_requests_are_reported_and_never_sent(browser: &mut Browser) {
 }
 
 fn other_spellings_are_the_same(browser: &mut Browser) {
+    // What an engine's optimiser or its cache of fonts may change between two runs.
+    let noisy = |size: &str, nan: &str| {
+        format!(
+            "<script>const pen = document.createElement('canvas').getContext('2d');
+            pen.font = '{size}px serif'; console.log(pen.measureText('Moths at the lamp').width);
+            console.log(new Float32Array(new Uint32Array(20).fill({nan}).buffer))</script>"
+        )
+    };
+    let verdict = compare(browser, &noisy("40.001", "0x7fc00000"), &noisy("40.014", "0xffc00000"));
+    assert_eq!(verdict.comparison, Some(Comparison::Same), "{:#?}", verdict.findings);
     let inline_tile = format!("\"data:image/svg+xml,{}\"", TILE.replace("teal", "rgb(0,128,128)"));
     let aliases = "for (const name in context) context[name[0] + name[4] + name.length] = context[name]; const audio =";
     let build = edited(
