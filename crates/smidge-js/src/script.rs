@@ -61,3 +61,11 @@ impl Script {
         self.source.error(self.range.start + offset, message)
     }
 }
+
+pub(crate) fn is_declarations(path: &Path) -> bool {
+    path.to_string_lossy().to_ascii_lowercase().ends_with(".d.ts")
+}
+
+pub(crate) fn is_relative(specifier: &str) -> bool {
+    specifier.starts_with("./") || specifier.starts_with("../")
+}

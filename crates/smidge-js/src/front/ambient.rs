@@ -13,6 +13,7 @@ use oxc::syntax::identifier::is_identifier_name;
 use smidge_source::{Error, Vfs, file_name};
 
 use crate::front::constant::Constant;
+use crate::script::is_declarations;
 use crate::{Defines, Script, syntax};
 
 /// Ends the search early when a lone script lies in a folder that is not a project, such as a home folder.
@@ -63,10 +64,6 @@ impl Ambient {
             files: files.into_iter().collect(),
         })
     }
-}
-
-fn is_declarations(path: &Path) -> bool {
-    file_name(path).to_ascii_lowercase().ends_with(".d.ts")
 }
 
 fn typescript_files(root: &Path, vfs: &Vfs) -> Vec<PathBuf> {

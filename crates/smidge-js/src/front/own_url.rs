@@ -6,6 +6,7 @@ use oxc::span::GetSpan;
 use smidge_source::{Edit, Error};
 
 use crate::Program;
+use crate::script::is_relative;
 use crate::syntax::{quoted, string_value, wrap};
 
 impl Program {
@@ -37,7 +38,7 @@ impl Program {
 fn rebased(specifier: &Expression<'_>, folder: &str) -> Option<[Edit; 2]> {
     let folder = quoted(folder);
     let open = match known_start(specifier).filter(|it| !it.trim_start_matches('.').is_empty()) {
-        Some(start) if start.starts_with("./") || start.starts_with("../") => format!("{folder}+("),
+        Some(start) if is_relative(start) => format!("{folder}+("),
         Some(_) => return None,
         None => format!("(url=>/^\\.\\.?\\//.test(url)?{folder}+url:url)("),
     };

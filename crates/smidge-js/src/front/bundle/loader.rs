@@ -13,6 +13,7 @@ use super::{BundleOptions, ImportedAsset, Library};
 use crate::depth::Depth;
 use crate::front::shader::is_shader_file;
 use crate::front::tsconfig::Tsconfig;
+use crate::script::is_relative;
 use crate::{Defines, Platform, Script};
 
 /// Vite's ways to import a file, and two that `prepare` adds. Of two, such as `?worker&inline`, the earlier counts.
@@ -233,8 +234,4 @@ impl Loader {
         let (edits, styles) = markers.unzip();
         (code.edited(edits), styles)
     }
-}
-
-fn is_relative(specifier: &str) -> bool {
-    specifier.starts_with("./") || specifier.starts_with("../")
 }

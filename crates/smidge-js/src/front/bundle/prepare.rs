@@ -15,12 +15,13 @@ use super::loader::{Loader, is_script, is_text};
 use super::{branches, receivers, urls};
 use crate::front::namespaces;
 use crate::platform::Traits;
+use crate::script::is_declarations;
 use crate::syntax::{self, quoted, range, string_value, wrap};
 use crate::{Goal, Platform, Script, classic_text};
 
 pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<Mapped, Error> {
     let allocator = Allocator::default();
-    let is_declarations = path.to_string_lossy().ends_with(".d.ts");
+    let is_declarations = is_declarations(path);
     let source_type = script.source_type(Goal::Module).with_commonjs(extension(path) == "cjs");
     let source_type = source_type.with_typescript_definition(is_declarations);
     syntax::parse_script(&allocator, script, source_type)?;
