@@ -10,6 +10,9 @@ use crate::Monitor;
 use crate::approximate::exp2;
 use crate::random::Random;
 
+/// By one step of annealing, in bytes.
+const MOST_LOST: u32 = 3;
+
 /// A string that the text holds more than once.
 struct Repeat {
     length: usize,
@@ -24,7 +27,14 @@ pub struct Problem {
     /// For each place, the repeats that start there: that of one character, of two, and so on.
     repeats_at: Vec<Vec<u32>>,
     /// What the unpacker takes, by the number of rules. There are no tokens for more.
-    unpacker_bytes: Vec<u32>,
+    unpacker_bytes: Vec<UnpackerBytes>,
+}
+
+#[derive(Clone, Copy)]
+pub struct UnpackerBytes {
+    pub any: u32,
+    /// If the text itself uses every rule but one.
+    pub direct: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +45,7 @@ pub enum Symbol {
 }
 
 impl Problem {
-    pub fn new(text: &[char], bytes: impl Fn(char) -> usize, unpacker_bytes: Vec<u32>) -> Self {
+    pub fn new(text: &[char], bytes: impl Fn(char) -> usize, unpacker_bytes: Vec<UnpackerBytes>) -> Self {
         let mut bytes_before = vec![0];
         for &char in text {
             bytes_before.push(bytes_before[bytes_before.len() - 1] + bytes(char) as u32);
@@ -103,14 +113,14 @@ impl<'a> Grammar<'a> {
     /// Of the rules at these spans, as many of the first as pay for their tokens.
     pub fn of_spans(problem: &'a Problem, spans: impl Iterator<Item = (usize, usize)>) -> Self {
         let mut grammar = Self::empty(problem);
-        grammar.bytes = grammar.spelling_bytes() + problem.unpacker_bytes[0];
+        grammar.bytes = grammar.script_bytes();
         let mut best = grammar.clone();
         for (start, length) in spans {
             if let Some(&id) = problem.repeats_at[start].get(length - 1).filter(|id| !grammar.rules.contains(id))
-                && let Some(unpacker) = problem.unpacker_bytes.get(grammar.rules.len() + 1)
+                && grammar.rules.len() + 1 < problem.unpacker_bytes.len()
             {
                 grammar.toggle(id);
-                grammar.bytes = grammar.spelling_bytes() + unpacker;
+                grammar.bytes = grammar.script_bytes();
                 if grammar.bytes <= best.bytes {
                     best = grammar.clone();
                 }
@@ -138,7 +148,7 @@ impl<'a> Grammar<'a> {
                 queue.push((saved, id));
             }
         }
-        grammar.bytes = bytes + problem.unpacker_bytes[grammar.rules.len()];
+        grammar.bytes = grammar.script_bytes();
         grammar
     }
 
@@ -167,13 +177,10 @@ impl<'a> Grammar<'a> {
                 continue;
             }
             toggled.into_iter().flatten().for_each(|id| self.toggle(id));
-            let bytes = problem
-                .unpacker_bytes
-                .get(self.rules.len())
-                .map_or(u32::MAX, |unpacker| unpacker + self.spelling_bytes());
+            let bytes = self.script_bytes();
             let coldness = 4.0 + 8.0 * step as f32 / steps as f32;
             if bytes <= self.bytes
-                || bytes - self.bytes < 4 && random.fraction() < exp2(-coldness * (bytes - self.bytes) as f32)
+                || bytes - self.bytes <= MOST_LOST && random.fraction() < exp2(-coldness * (bytes - self.bytes) as f32)
             {
                 self.bytes = bytes;
                 if bytes < best.bytes {
@@ -227,26 +234,46 @@ impl<'a> Grammar<'a> {
         rules + self.spell((0, self.lengths_at.len() - 1))
     }
 
+    fn script_bytes(&mut self) -> u32 {
+        let Some(&UnpackerBytes { any, direct }) = self.problem.unpacker_bytes.get(self.rules.len()) else {
+            return u32::MAX;
+        };
+        let spelling = self.spelling_bytes();
+        // A candidate that has lost already needs no closer look.
+        if direct == any || self.bytes > 0 && spelling + direct > self.bytes + MOST_LOST {
+            return spelling + any;
+        }
+        let mut unused = self.rules.clone();
+        for id in self.trace((0, self.lengths_at.len() - 1)).filter_map(|(_, id)| id) {
+            unused.retain(|&it| it != id);
+        }
+        spelling + if unused.len() <= 1 { direct } else { any }
+    }
+
+    /// The cheapest spelling of the span that was priced last: each symbol's place, and its repeat if it is a rule.
+    fn trace(&self, (start, end): (usize, usize)) -> impl Iterator<Item = (usize, Option<u32>)> {
+        let mut next = start;
+        std::iter::from_fn(move || {
+            let at = Some(next).filter(|&at| at < end)?;
+            let fits = |&length: &usize| {
+                at + length <= end && length < end - start && self.cheapest[at] == 1 + self.cheapest[at + length]
+            };
+            let length = self.lengths_at[at].iter().map(|&length| usize::from(length)).filter(fits).max();
+            next += length.unwrap_or(1);
+            Some((at, length.map(|length| self.problem.repeats_at[at][length - 1])))
+        })
+    }
+
     /// Each rule's symbols, and last the text's. A rule uses only those before it.
     pub fn spellings(mut self) -> Vec<Vec<Symbol>> {
         let problem = self.problem;
         self.rules.sort_by_key(|&id| (problem.repeats[id as usize].length, id));
         let spans: Vec<_> =
             (0..self.rules.len()).map(|rule| self.span(rule)).chain([(0, self.lengths_at.len() - 1)]).collect();
-        let spelling = |(start, end): (usize, usize)| {
-            self.spell((start, end));
-            let (mut symbols, mut at) = (Vec::new(), start);
-            while at < end {
-                let fits = |&length: &usize| {
-                    at + length <= end && length < end - start && self.cheapest[at] == 1 + self.cheapest[at + length]
-                };
-                let length = self.lengths_at[at].iter().map(|&length| usize::from(length)).filter(fits).max();
-                let rule = length
-                    .and_then(|length| self.rules.iter().position(|&id| id == problem.repeats_at[at][length - 1]));
-                symbols.push(rule.map_or(Symbol::Char(at), Symbol::Rule));
-                at += length.unwrap_or(1);
-            }
-            symbols
+        let spelling = |span| {
+            self.spell(span);
+            let rule = |id| self.rules.iter().position(|&it| Some(it) == id);
+            self.trace(span).map(|(at, id)| rule(id).map_or(Symbol::Char(at), Symbol::Rule)).collect()
         };
         spans.into_iter().map(spelling).collect()
     }

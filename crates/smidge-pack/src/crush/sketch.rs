@@ -12,8 +12,8 @@ const FIRST_RULE: u16 = 256;
 const SEPARATOR: u16 = u16::MAX;
 /// The length of each unpacker, without its list or its class.
 const LIST_BYTES: i32 = 53;
-const SCAN_BYTES: i32 = 63;
-const PATTERN_BYTES: i32 = 64;
+const SCAN_BYTES: i32 = 61;
+const PATTERN_BYTES: i32 = 61;
 
 #[derive(Clone, Default)]
 pub struct Sketch {

@@ -7,12 +7,15 @@ pub struct Class {
     pub tokens: Vec<char>,
 }
 
+/// As it stands in the template that the pattern is made of.
 fn escaped(char: char) -> String {
     match char {
         '\0' => r"\x00".to_owned(),
-        '\n' => r"\n".to_owned(),
         '\r' => r"\r".to_owned(),
-        '\\' | ']' | '-' | '^' => format!("\\{char}"),
+        '\\' => r"\\\\".to_owned(),
+        ']' | '-' | '^' => format!(r"\\{char}"),
+        // `${` would start a hole.
+        '`' | '{' => format!(r"\{char}"),
         _ => char.to_string(),
     }
 }

@@ -17,7 +17,7 @@ fn arbitrary_text_comes_back_in_v8_and_javascriptcore() {
         jobs.push(Job { launch, globals, measure: dice.pick(&[Measure::Raw, Measure::Deflated]), ..job(text) });
     }
     let scripts: Vec<_> = jobs.iter().map(|job| crush(job, Effort::Fast, &()).unwrap().unwrap()).collect();
-    for form in ["pop()", ".exec(", "&&join"] {
+    for form in ["=join(pop())", ".match`", "&&join"] {
         assert!(scripts.iter().any(|script| script.contains(form)), "no case has {form}");
     }
     for engine in ["node", "jsc"] {
