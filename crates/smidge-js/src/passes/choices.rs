@@ -6,12 +6,26 @@ use serde::{Deserialize, Serialize};
 
 /// The first words of the decisions that inlining makes, and of those with which golfing moves code.
 const INLINING_DECISIONS: [&str; 5] = ["ahead", "split", "constant", "expand", "move"];
-const MOVING_DECISIONS: [&str; 11] =
-    ["bitwise", "count", "forward", "forwarding", "global", "globals", "halve", "merging", "raise", "sink", "types"];
+const MOVING_DECISIONS: [&str; 13] = [
+    "bitwise",
+    "count",
+    "forward",
+    "forwarding",
+    "global",
+    "globals",
+    "halve",
+    "locals",
+    "merging",
+    "raise",
+    "share",
+    "sink",
+    "types",
+];
 /// Each family of golfing rewrites, by the decision that turns it off.
-const GOLFING: [(&str, &str); 6] = [
+const GOLFING: [(&str, &str); 7] = [
     ("globals", "implicit globals"),
     ("forwarding", "values moved to their uses"),
+    ("locals", "shared locals"),
     ("merging", "merged assignments"),
     ("types", "operators by type"),
     ("respellings", "order of operands, and tagged calls"),

@@ -83,6 +83,42 @@ fn a_variable_stays_local_across_recursion_and_in_closures() {
     assert!([recursive, closing].iter().all(|source| golfed(source, &usual(), &[]).contains("let ")));
 }
 
+/// The getter may run any code, so no variable of the handler can be a global.
+fn in_handler(body: &str) -> String {
+    let start = "const log = console.log, box = { get size() { return Math.random() } };";
+    golfed(&format!("{start} onclick = () => {{ {body} }}"), &usual(), &[])
+}
+
+#[test]
+fn a_local_takes_the_place_of_one_that_is_no_longer_needed() {
+    let lets = |body| in_handler(body).split_once("onclick").unwrap().1.matches("let").count();
+    assert_eq!(lets("let one = box.size; log(one, one); let two = box.size; log(two, two)"), 1);
+    assert_eq!(lets("let one = box.size; log(one, one); if (box.size < 2) { let two = box.size; log(two, two) }"), 1);
+    for body in [
+        "let one = box.size; log(one, one); let two = box.size; log(two, two, one)",
+        "let one = box.size; setTimeout(() => log(one, one)); let two = box.size; log(two, two)",
+        "let one = box.size; log(one, one); for (let n of [1, 2]) { let two = box.size; setTimeout(() => log(two, two, n)) }",
+        "let one = box.size; for (let n of [1, 2]) { log(one, one); let two = box.size; log(two, two, n) }",
+        "let one = box.size; log(one, one); for (let n of [0, 1, 0]) { let two; if (n) two = box.size; log(two, two) }",
+        "{ let one = box.size; log(one, one) } try { let two = box.size; log(two, two); null.x } catch { log(1) }",
+        "let one = box.size; try { let two = box.size; log(two, two); null.x } catch { log(one, one) }",
+        "switch (box.size > 2) { case true: let one = box.size; log(one, one); default: { let two = box.size; log(two, two) } }",
+        "b.go = function (one) { log(one, one); let two = box.size; log(two, two, arguments[0]) }; b.go(7)",
+    ] {
+        in_handler(body);
+    }
+}
+
+#[test]
+fn a_skip_becomes_a_condition_unless_the_rest_is_needed_outside() {
+    let in_loop = |body| in_handler(&format!("outer: for (let m of [1, 2]) for (let n of [0, 1, 2]) {{ {body} }}"));
+    assert!(!in_loop("if (n == m) continue; let size = box.size; log(size, size)").contains("continue"));
+    in_loop("if (n == m) continue outer; let size = box.size; log(size, size)");
+    in_loop("const show = () => log(size, size); if (n == m) continue; let size = box.size; show(); show()");
+    in_loop("log(twice(n), twice(m)); if (n == m) continue; function twice(it) { log(it); return it * 2 }");
+    in_loop("if (n == m) continue; else log(n); let size = box.size; log(size, size)");
+}
+
 #[test]
 fn an_assignment_does_not_leave_the_block_of_its_variables() {
     let source = "'use strict'; let log = console.log, last = {};

@@ -98,6 +98,14 @@ impl<'v, 'a> Body<'v, 'a> {
                 self.trace(&choice.consequent);
                 return self.trace(&choice.alternate);
             }
+            // Each hole is turned into text before the next is evaluated.
+            Expression::TemplateLiteral(template) => {
+                for hole in &template.expressions {
+                    self.trace(hole);
+                    self.events.push(if own == Purity::Effectful { Event::Effect } else { Event::Read });
+                }
+                return;
+            }
             _ => {}
         }
         let Some(operands) = operands(expression) else {

@@ -73,17 +73,22 @@ const ANY_FUNCTION: NodeId = NodeId::ROOT;
 impl<'v, 'a> Events<'v, 'a> {
     /// `None` if the program's code may run where the text shows no call.
     pub fn of(view: &'v View<'a>) -> Option<Self> {
-        let calls = Calls::of(view);
         let is_obscure = view.all().any(|(_, kind)| match kind {
-            AstKind::WithStatement(_) | AstKind::Decorator(_) => true,
+            AstKind::Decorator(_) => true,
             AstKind::Function(function) => function.generator,
             AstKind::ForOfStatement(each) => each.r#await,
             AstKind::VariableDeclaration(declaration) => declaration.kind.is_using(),
             _ => false,
         });
-        if is_obscure || view.effects().has_hidden_calls {
+        if is_obscure || view.effects().has_hidden_calls { None } else { Self::as_written(view) }
+    }
+
+    /// Without those hidden calls. It is still right about a variable that no other function can reach.
+    pub fn as_written(view: &'v View<'a>) -> Option<Self> {
+        if view.has_with() {
             return None;
         }
+        let calls = Calls::of(view);
         let (types, times) = (Types::of(&calls), times(view));
         let mut events = Self { view, calls, types, times, frames: Vec::new(), all: Vec::new() };
 

@@ -1,7 +1,8 @@
 //! What a golfer does to a program of a kilobyte or two.
 //!
 //! ```text
-//! inlined -> shorter -> forward -> globals -> sink -> lives | bodies -> spellings -> with -> print -> spell -> letters
+//! inlined -> shorter -> forward -> globals -> nesting -> locals -> sink -> lives
+//!   | bodies -> spellings -> with -> print -> spell -> letters
 //! ```
 //! The steps ahead of the bar move code, and their result is cached. Those after it keep the order of all effects, so
 //! what `lives` found still holds.
@@ -13,6 +14,8 @@ mod forward;
 mod globals;
 mod letters;
 mod lives;
+mod locals;
+mod nesting;
 mod shorter;
 mod sink;
 mod spellings;
@@ -55,6 +58,12 @@ impl Run<'_> {
         })?;
         if let Some(code) = code {
             (self.code, self.globals.names) = (code, names);
+            self.print(true)?;
+        }
+        if self.rewrite(&[&[nesting::open_blocks], &[nesting::drop_skips]])? {
+            self.print(true)?;
+        }
+        if self.rewrite(&[&[locals::share]])? {
             self.print(true)?;
         }
         self.repeat(sink::sink)?;

@@ -16,17 +16,19 @@ use crate::passes::tuned::view::View;
 use crate::platform::methods::TAKE_TEXT;
 
 pub(super) fn choose(view: &View<'_>, rewrite: &mut Rewrite) {
-    let Some(events) = view.golfs("respellings").then(|| Events::of(view)).flatten() else { return };
+    if !view.golfs("respellings") || view.has_with() {
+        return;
+    }
+    let events = Events::of(view);
     truth::use_numbers(view, rewrite);
     for (node, kind) in view.all() {
-        if let Some(pieces) = spelling(node, kind, &events) {
+        if let Some(pieces) = spelling(node, kind, view, events.as_ref()) {
             rewrite.replace(kind.span(), pieces!["(", pieces, ")"]);
         }
     }
 }
 
-fn spelling<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Option<Pieces> {
-    let view = events.view;
+fn spelling<'a>(node: NodeId, kind: AstKind<'a>, view: &View<'a>, events: Option<&Events<'_, 'a>>) -> Option<Pieces> {
     match kind {
         // `++a;` becomes `a++;`.
         AstKind::UpdateExpression(it) if view.is_discarded(node) => {
@@ -34,7 +36,7 @@ fn spelling<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Opt
             Some(if view.choices.postfix { pieces![name, operator] } else { pieces![operator, name] })
         }
         // a.join("") becomes a.join``.
-        AstKind::CallExpression(call) => {
+        AstKind::CallExpression(call) if events.is_some() => {
             let [Argument::TemplateLiteral(text)] = &call.arguments[..] else { return None };
             let is_chained =
                 view.semantic.nodes().ancestor_kinds(node).any(|it| matches!(it, AstKind::ChainExpression(_)));
@@ -51,7 +53,7 @@ fn spelling<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Opt
                 && !is_chained;
             (is_same && view.decides_at("tag", node, true)).then(|| pieces![enclosed(&call.callee), text.span])
         }
-        AstKind::BinaryExpression(it) => swapped(node, it, events),
+        AstKind::BinaryExpression(it) => swapped(node, it, view, events),
         // `a == b ? c : d` becomes `a != b ? d : c`.
         AstKind::ConditionalExpression(it) => {
             let Expression::BinaryExpression(test) = &it.test else { return None };
@@ -61,17 +63,22 @@ fn spelling<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Opt
                 .then(|| pieces![test, "?", enclosed(&it.alternate), ":", enclosed(&it.consequent)])
         }
         AstKind::TemplateLiteral(it) if !matches!(view.parent_kind(node), AstKind::TaggedTemplateExpression(_)) => {
-            joined(node, it, events)
+            joined(node, it, events?)
         }
         _ => None,
     }
 }
 
 /// `a * b` becomes `b * a`.
-fn swapped<'a>(node: NodeId, binary: &BinaryExpression<'a>, events: &Events<'_, 'a>) -> Option<Pieces> {
+fn swapped<'a>(
+    node: NodeId,
+    binary: &BinaryExpression<'a>,
+    view: &View<'a>,
+    events: Option<&Events<'_, 'a>>,
+) -> Option<Pieces> {
     let [left, right] = [&binary.left, &binary.right].map(|it| it.node_id());
     let operator = match binary.operator {
-        BinaryOperator::Addition if events.types.is(node, TypeSet::NUMBER) => binary.operator,
+        BinaryOperator::Addition if events?.types.is(node, TypeSet::NUMBER) => binary.operator,
         BinaryOperator::Multiplication
         | BinaryOperator::BitwiseAnd
         | BinaryOperator::BitwiseOR
@@ -81,10 +88,12 @@ fn swapped<'a>(node: NodeId, binary: &BinaryExpression<'a>, events: &Events<'_, 
     };
     // The left operand would need parentheses on the right.
     let is_chain = |it: &Expression<'_>| matches!(it, Expression::BinaryExpression(it) if it.operator.precedence() == operator.precedence());
-    let is_same = events.can_wait(&events.acts(left), events.frame(node), events.start(right), events.end(right))
-        && (events.acts(left).iter().all(|act| act.is_reading()) || events.acts(right).is_empty())
-        && (events.acts(right).iter().all(|act| act.is_reading()) || events.acts(left).is_empty());
-    let view = events.view;
+    let commute = |events: &Events<'_, 'a>| {
+        events.can_wait(&events.acts(left), events.frame(node), events.start(right), events.end(right))
+            && (events.acts(left).iter().all(|act| act.is_reading()) || events.acts(right).is_empty())
+            && (events.acts(right).iter().all(|act| act.is_reading()) || events.acts(left).is_empty())
+    };
+    let is_same = binary.left.is_number_literal() || binary.right.is_number_literal() || events.is_some_and(commute);
     (is_same
         && !is_chain(&binary.left)
         && view.text(left) != view.text(right)
