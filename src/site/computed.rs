@@ -155,6 +155,8 @@ impl Loader<'_> {
             _ => None,
         });
         let copied = Words::of(requests.handled.iter().chain(shown));
+        let slugs = Words::slugs(requests.handled.iter().filter(|_| requests.meets_unknown));
+        let trapped = self.site.analysis.keys_of_proxies();
         // A file that is found may be a list that names more.
         loop {
             let (assets, listed) =
@@ -164,6 +166,7 @@ impl Loader<'_> {
             let mentioned = self.mentioned_names.iter().filter(|_| requests.meets_unknown);
             let mut possible =
                 Words::of(sure.all.iter().chain(mentioned).chain(requests.stored.iter().filter(may_be_cut)));
+            possible.all.extend(trapped.iter().cloned());
             let mut edited = possible.edited();
             for words in [&mut possible, &mut edited] {
                 words.all.extend(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned());
@@ -223,7 +226,8 @@ impl Loader<'_> {
                     let is_media =
                         is_among(&extension(name), MEDIA) || extension(name) == "css" && possible.all.contains(&url);
                     let is_named = (fits || is_possible) && pattern.has_name() && pattern.has_extension();
-                    if is_named || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
+                    let is_slug = fits && request.is_certain && pattern.has_extension() && slugs.has_slug(name);
+                    if is_named || is_slug || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
                         is_found = true;
                         self.add_requested(&url, base, &found, request)?;
                     } else {

@@ -37,9 +37,16 @@ pub fn finds_scripts(analysis: &Analysis) -> bool {
 
 /// Whether code may get hold of this script's element and read its text.
 pub fn is_read_as_text(element: &ScriptElement, index: usize, analysis: &Analysis) -> bool {
-    if TEXT_READERS.split(' ').all(|member| analysis.reads_by_name(member).is_none()) {
-        return false;
-    }
+    TEXT_READERS.split(' ').any(|member| analysis.reads_by_name(member).is_some())
+        && (is_looked_up(element, analysis)
+            || analysis
+                .reads_by_name("currentScript")
+                .and(analysis.reads_while_loading(index, "currentScript"))
+                .is_some())
+}
+
+/// Whether code may find this script's element in the page.
+pub fn is_looked_up(element: &ScriptElement, analysis: &Analysis) -> bool {
     let names = element.tag.attributes.iter().flat_map(|it| it.value.split_whitespace().chain([&*it.name]));
     let names: Vec<&str> = names.filter(|name| !["id", "class"].contains(name)).collect();
     let selectors = analysis.texts(Sink::Selector);
@@ -50,7 +57,6 @@ pub fn is_read_as_text(element: &ScriptElement, index: usize, analysis: &Analysi
     finds_scripts(analysis)
         || rows.chain(&selectors.fillers).chain(&selectors.stored).flatten().any(is_named)
         || element.tag.get("id").is_some_and(|name| analysis.reads_by_name(name).is_some())
-        || analysis.reads_by_name("currentScript").and(analysis.reads_while_loading(index, "currentScript")).is_some()
 }
 
 pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, stays: bool) -> PageScript {
@@ -60,9 +66,16 @@ pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, s
             || analysis.hears_document_state()
             || analysis.programs().len() > 1 && may_replace_body(analysis)
     };
-    // The element of a file has no text.
+    let may_be_heard = || {
+        element.timing != Timing::Blocking
+            && (analysis.writes_by_name("onload") || analysis.reads_by_name("addEventListener").is_some())
+            && analysis.programs().len() > 1
+            && is_looked_up(element, analysis)
+    };
+    // The element of a file has no text, and only it gets a `load` event.
     let external = element.url.is_some()
         && (element.tag.get("onload").is_some()
+            || may_be_heard()
             || !element.tag.attributes.is_empty() && is_read_as_text(element, index, analysis));
     let mut script = PageScript { program: analysis.programs()[index].clone(), tag: element.tag.clone(), external };
     if element.timing != Timing::Blocking && (stays || sees_parser()) {

@@ -7,7 +7,7 @@ use smidge_page::{Node, NodeKind, Tag, is_displayed_in_body, missing_ends, quote
 use smidge_source::{Cause, LeftAlone, Place, Result, relative};
 
 use super::files::{Found, site_path, split_url};
-use super::joining::{Placed, finds_scripts, is_read_as_text, page_script};
+use super::joining::{Placed, finds_scripts, is_looked_up, is_read_as_text, page_script};
 use super::markup::{Markup, ScriptElement, Timing, element_nodes};
 use super::observers::style_effects;
 use super::{Loader, PageScript};
@@ -136,6 +136,11 @@ impl Loader<'_> {
             order.retain(|element| !verbatim.contains(element));
             analysis = analyse(self, &order, &programs)?;
         }
+        // A deferred script must not move past one that may look for its element.
+        let last_blocking = elements.iter().rposition(|element| element.timing == Timing::Blocking).unwrap_or(0);
+        let is_wanted =
+            |element: &ScriptElement| element.timing != Timing::Blocking && is_looked_up(element, &analysis);
+        self.access.keeps_script_places |= elements[..last_blocking].iter().any(is_wanted);
         let mut placed: Vec<Option<Placed>> = elements.iter().map(|_| None).collect();
         for (index, &element) in order.iter().enumerate() {
             let ScriptElement { follows_outside_script, timing, .. } = elements[element];

@@ -32,6 +32,17 @@ impl Words {
         Self { all: pieces.map(str::to_lowercase).collect(), ignores_case: true }
     }
 
+    /// The titles of several words, as `Dark Cave` is, with only their letters and digits.
+    pub fn slugs<'t>(texts: impl Iterator<Item = &'t String>) -> Self {
+        let titles = texts.filter(|text| text.len() <= MAX_NAME_BYTES && text.trim().contains(' '));
+        Self { all: titles.map(|title| slug(title)).collect(), ignores_case: true }
+    }
+
+    /// Whether a file has the name of a whole title, as `dark-cave.txt` has.
+    pub fn has_slug(&self, name: &str) -> bool {
+        name.rsplit_once('.').is_some_and(|(stem, _)| self.all.contains(&slug(stem)))
+    }
+
     /// Code may take a string apart into letters, and name a file by one, or each of a set of `others` by two.
     pub fn has_initials<'n>(&self, name: &str, others: impl Iterator<Item = &'n String>) -> bool {
         let stem = |name: &str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
@@ -48,6 +59,10 @@ impl Words {
             || if self.ignores_case { self.all.contains(&word.to_lowercase()) } else { self.all.contains(word) };
         !word.contains(is_letter) || (is_known() && (word.len() > 1 || stands_alone))
     }
+}
+
+fn slug(text: &str) -> String {
+    text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")
 }
 
 /// Whether a text has both words and file names, as a message does and a list does not.

@@ -167,6 +167,30 @@ fn an_import_with_a_query_starts_from_its_modules_folder() {
 }
 
 #[test]
+fn a_computed_import_finds_the_subfolders_that_the_game_names() {
+    let scenes = [
+        ("scenes/title.js", "console.log('title')"),
+        ("scenes/bonus/cave.js", "console.log('cave')"),
+        ("scenes/bonus/deep/well.js", "console.log('well')"),
+        ("scenes/tests/title.js", "import 'a-test-runner'"),
+        ("worlds/ice/rink.js", "console.log('rink')"),
+        ("index.html", "<script type=module src=main.js></script>"),
+    ];
+    let all = &["title", "cave", "well"][..];
+    for (specifier, names, logs) in [
+        ("`./scenes/${name}.js`", "'title', 'bonus/cave', 'bonus/deep/well'", all),
+        ("'./scenes/' + name + '.js'", "...'title bonus/cave bonus/deep/well'.split(' ')", all),
+        ("`./${name}`", "'worlds/ice/rink.js'", &["rink"]),
+        ("`./worlds/${name}/rink.js`", "'ice'", &["rink"]),
+        ("'./worlds/' + name[0] + '/' + name[1] + '.js'", "['ice', 'rink']", &["rink"]),
+    ] {
+        let code =
+            format!("window.finished = (async () => {{ for (const name of [{names}]) await import({specifier}) }})()");
+        Folder::of(&[]).assert_built(&[(&[&scenes[..], &[("main.js", &code)]].concat(), logs, "")]);
+    }
+}
+
+#[test]
 fn parcels_schemes_build() {
     let code = "import css from 'bundle-text:./a.css'; import text from 'bundle-text:./a.txt'; import dot from 'data-url:./dot.svg';
         import url from 'url:./a.txt'; window.finished = fetch(url).then((it) => it.text()).then((it) => console.log(css.replace(/[ ;]/g, ''), text, dot, it))";

@@ -236,12 +236,13 @@ impl Survey {
         }
     }
 
-    /// The stylesheets that a build script would add to a page: those that no script imports.
+    /// The stylesheets that a build script would add to a page: those that it does not link and no script imports.
     pub fn sheets_for(&self, page: &Page) -> Vec<PathBuf> {
         let imported: BTreeSet<_> =
             self.scripts.values().flat_map(|it| &it.imports).map(|it| it.split('?').next().unwrap_or(it)).collect();
         let is_imported = |sheet: &PathBuf| imported.iter().any(|it| Path::new(it).file_name() == sheet.file_name());
-        let loose: Vec<_> = self.sheets.iter().filter(|sheet| !is_imported(sheet)).cloned().collect();
+        let loose: Vec<_> =
+            self.sheets.iter().filter(|sheet| !is_imported(sheet) && !page.sheets.contains(sheet)).cloned().collect();
         let missing: Vec<_> = page.style_holes.iter().filter_map(|hole| hole.missing.as_deref()).collect();
         if let [url] = missing[..] {
             return loose.into_iter().filter(|sheet| stem(sheet) == stem(Path::new(url))).take(1).collect();

@@ -32,6 +32,8 @@ pub struct Page {
     pub has_handlers: bool,
     pub has_library: bool,
     pub has_styles: bool,
+    /// The files that its links to stylesheets name.
+    pub sheets: Vec<PathBuf>,
     pub script_holes: Vec<Hole>,
     pub style_holes: Vec<Hole>,
     /// It looks like a tool's output, minified or packed.
@@ -58,7 +60,7 @@ impl Page {
     pub fn of(vfs: &Vfs, source: &Source, tokens: &[Token], find: &dyn Fn(&str) -> Option<PathBuf>) -> Self {
         let find = |url: &str| super::source_names(url).iter().find_map(|name| find(name));
         let mut page = Self { path: source.path().to_owned(), ..Self::default() };
-        let mut empty_scripts = Vec::new();
+        let (mut empty_scripts, mut empty_sheets) = (Vec::new(), Vec::new());
         for Token { kind, span } in tokens {
             let hole = |missing: Option<&str>| Hole { span: span.clone(), missing: missing.map(str::to_owned) };
             match kind {
@@ -87,8 +89,19 @@ impl Page {
                 }
                 TokenKind::Raw { element: RawElement { tag, contents }, .. } if tag.name == "style" => {
                     let text = source.text()[contents.clone()].trim();
-                    if is_placeholder(text) || (is_only_a_comment(text) && !text.is_empty()) {
+                    let is_rule =
+                        text.starts_with(|it: char| it.is_alphabetic() || "#[".contains(it)) && text.ends_with('}');
+                    if is_placeholder(text) && !is_rule {
                         page.style_holes.push(hole(None));
+                    } else if is_only_a_comment(text)
+                        && !text.is_empty()
+                        && tag.attributes.iter().all(|it| it.name == "type")
+                    {
+                        let comment = text.trim_matches(['/', '*', ' ']).to_lowercase();
+                        empty_sheets.push((
+                            hole(None),
+                            is_placeholder(&comment) && (comment.contains("css") || comment.contains("style")),
+                        ));
                     } else {
                         page.has_styles = true;
                     }
@@ -96,6 +109,7 @@ impl Page {
                 TokenKind::Plain(NodeKind::Start(tag)) => {
                     let sheet = tag.get("href").filter(|_| tag.lists("rel", "stylesheet"));
                     page.has_styles |= sheet.is_some();
+                    page.sheets.extend(sheet.filter(|url| is_local(url)).and_then(find));
                     page.style_holes
                         .extend(sheet.filter(|url| is_local(url) && find(url).is_none()).map(|url| hole(Some(url))));
                     page.has_handlers |= tag
@@ -122,6 +136,11 @@ impl Page {
         }
         if !page.has_code() && page.script_holes.is_empty() {
             page.script_holes.extend(empty_scripts.pop());
+        }
+        // In a page that works as it is, a comment is only that, unless it is one name such as `CSS`.
+        let is_template = !page.has_code() || !page.script_holes.is_empty();
+        for (hole, is_named) in empty_sheets {
+            if is_template || is_named { page.style_holes.push(hole) } else { page.has_styles = true }
         }
         page.is_built =
             page.scripts.is_empty() && (page.has_inline_code || page.has_handlers) && is_dense(source.text());

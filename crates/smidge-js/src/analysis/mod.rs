@@ -29,6 +29,7 @@ mod variables;
 
 use rustc_hash::FxHashSet;
 use smidge_source::{Cause, LeftAlone};
+use std::collections::BTreeSet;
 
 use crate::Program;
 use crate::platform::members::{CALLING_BACK, dashed};
@@ -210,6 +211,15 @@ impl Analysis {
     pub fn has_member(&self, member: &str) -> bool {
         let graph = &self.solver.graph;
         graph.known_name(member).is_some_and(|name| graph.slots.iter().any(|slot| slot.name == name))
+    }
+
+    /// The names that a proxy's traps may be given as strings: those of the members of what unknown code has made.
+    pub fn keys_of_proxies(&self) -> BTreeSet<String> {
+        let graph = &self.solver.graph;
+        let has_proxies = self.reads_by_name("Proxy").is_some();
+        let is_foreign = |&(subject, _): &(graph::Var, _)| graph.values(subject).contains(&graph::FOREIGN);
+        let sites = graph.sites.iter().filter(|site| has_proxies && site.subjects.iter().any(is_foreign));
+        sites.map(|site| graph.word(site.name).to_owned()).collect()
     }
 
     /// Whether the program reads a member of this name back from nothing but the browser's objects.

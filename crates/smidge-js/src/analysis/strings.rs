@@ -100,6 +100,8 @@ impl Strings {
             let sink = match purpose {
                 Purpose::For(Sink::Inspected) if keeps_matches => Sink::Stored,
                 Purpose::For(sink) => sink,
+                // A proxy's trap gets the key.
+                Purpose::KeyOf(objects) if graph.values(objects).contains(&FOREIGN) => Sink::Stored,
                 Purpose::KeyOf(objects) if graph.values(objects).iter().all(|object| caches.contains(object)) => {
                     Sink::Key
                 }
@@ -267,7 +269,7 @@ fn sinks_of_attribute(names: &Spelt) -> Vec<Sink> {
     sinks
 }
 
-/// The objects and maps whose keys are all whole literals, so that one name does as well as another.
+/// The objects and maps whose keys are all whole literals and go nowhere else, so that one name does as well as another.
 fn caches(solver: &Solver, uses: &[Use]) -> FxHashSet<Value> {
     let graph = &solver.graph;
     let (mut keyed, mut spoilt) = (FxHashSet::default(), FxHashSet::default());
@@ -279,8 +281,23 @@ fn caches(solver: &Solver, uses: &[Use]) -> FxHashSet<Value> {
     let has_names = |&object: &Value| {
         graph.values(graph.objects[object].own).iter().any(|&slot| !graph.word(graph.slots[slot].name).is_empty())
     };
+    for &(object, sweep) in &solver.swept {
+        match sweep {
+            // A key that the program lists is followed further.
+            Sweep::Keys(to, _) if to != NOTHING => {}
+            Sweep::Values(_) | Sweep::Freeze => {}
+            Sweep::CopyTo(target) => spoilt.extend([object, target]),
+            _ => _ = spoilt.insert(object),
+        }
+    }
+    let shares_keys = |&object: &Value| {
+        let Object { prototypes, heirs, .. } = graph.objects[object];
+        graph.values(heirs).iter().any(|&heir| heir != object)
+            || graph.values(prototypes).iter().any(|&it| !matches!(graph.kind(it), ValueKind::Prototype(_)))
+    };
     keyed.retain(|object| {
         matches!(graph.kind(*object), ValueKind::Literal | ValueKind::Map | ValueKind::Set)
+            && !shares_keys(object)
             && !spoilt.contains(object)
             && !has_names(object)
     });

@@ -232,6 +232,36 @@ fn tags_and_styles_are_shortened_where_nothing_looks_at_them() {
     ]);
 }
 
+#[test]
+fn the_keys_of_a_cache_keep_their_spelling_if_it_shows_elsewhere() {
+    let start = "const seen = {}, visit = place => seen[place] = 1, knows = place => seen[place]; visit('cavern'); visit('tower');";
+    assert_all_become(&[(
+        &format!("{start} onclick = () => alert(knows('cavern') + knows('tower'))"),
+        "cavern",
+        "alert",
+    )]);
+    let programs = [
+        "console.log('' + new URLSearchParams(seen))",
+        "console.log({ ...seen }['CAVERN'.toLowerCase()])",
+        "console.log(Object.assign({}, seen)['CAVERN'.toLowerCase()])",
+        "console.log(Object.create(seen)['CAVERN'.toLowerCase()])",
+        "console.log(Reflect.ownKeys(seen)[0])",
+        "console.log(Object.getOwnPropertyNames(seen)[0])",
+        "console.log(seen)",
+        "console.log(JSON.stringify(seen))",
+        "Object.assign(seen, JSON.parse('{\"forest\":2}')); console.log(knows('forest'), knows('tower'))",
+        "Object.assign(seen, { ['FOREST'.toLowerCase()]: 2 }); console.log(knows('forest'), knows('tower'))",
+        "Object.setPrototypeOf(seen, { ['FOREST'.toLowerCase()]: 2 }); console.log(knows('forest'), knows('tower'))",
+        "Object.defineProperty(seen, 'FOREST'.toLowerCase(), { value: 2 }); console.log(knows('forest'), knows('tower'))",
+        "const all = Object.fromEntries([['FOREST'.toLowerCase(), 2]]); for (const it of ['forest', 'marsh']) console.log(all[it])",
+        "const all = { ...JSON.parse('{\"forest\":2}') }; for (const it of ['forest', 'marsh']) console.log(all[it])",
+        "const { ...rest } = seen; console.log(rest['CAVERN'.toLowerCase()])",
+        "console.log(seen.hasOwnProperty('CAVERN'.toLowerCase()), 'TOWER'.toLowerCase() in seen)",
+    ]
+    .map(|rest| format!("{start} {rest}"));
+    assert_all_behave(&programs.each_ref().map(String::as_str));
+}
+
 /// The scripts of each page, which stay apart, must log the same and lose the words.
 fn assert_pages_lose(pages: &[(&[&str], &[&str])]) {
     for (scripts, words) in pages {

@@ -39,6 +39,8 @@ pub(super) struct Loader {
     /// The ids of the entries, in order.
     pub entries: Vec<String>,
     pub given: BTreeMap<String, Script>,
+    /// The names of the subfolders that a computed `import()` looks into.
+    pub named_folders: BTreeSet<String>,
     aliases: BTreeMap<PathBuf, PathBuf>,
     state: Mutex<State>,
 }
@@ -52,6 +54,10 @@ pub(super) struct State {
     assets: BTreeSet<PathBuf>,
     pub styles: Vec<PathBuf>,
     pub libraries: BTreeSet<Library>,
+    /// The names of the subfolders that it did not look into.
+    pub passed_over: BTreeSet<String>,
+    /// The computed imports that no file fits, unless one in those folders does.
+    pub unmatched: BTreeMap<(PathBuf, usize), Error>,
     pub bytes: u64,
     pub wanted_room: Option<Depth>,
     /// By module, so that the one that is reported does not depend on the threads.
@@ -109,6 +115,7 @@ impl Loader {
             tsconfig: entries.first().map_or(Ok(Tsconfig::default()), |it| Tsconfig::of(it.source.path(), vfs))?,
             entries: Vec::new(),
             given: BTreeMap::new(),
+            named_folders: BTreeSet::new(),
             state: Mutex::default(),
         };
         for entry in entries {

@@ -1,6 +1,7 @@
 //! Joins modules into one program. `rolldown.rs` is the only file that knows the bundler.
 
 mod branches;
+mod computed;
 mod external;
 mod glob;
 mod imports;
@@ -15,7 +16,7 @@ mod schedule;
 mod shake;
 mod urls;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -96,22 +97,30 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     let mut defines = ambient.defines;
     defines.extend(with_environment(options));
 
-    // The bundler's threads get their stacks before the modules are known, so a tall one means starting again.
-    let mut room = Depth::ORDINARY;
-    let (loader, code) = loop {
-        let loader = Arc::new(Loader::new(entries, options, &defines, room)?);
+    let (mut room, mut named_folders) = (Depth::ORDINARY, BTreeSet::new());
+    let (loader, program, styles) = loop {
+        let mut loader = Loader::new(entries, options, &defines, room)?;
+        loader.named_folders = named_folders.clone();
+        let loader = Arc::new(loader);
         let result = room.run(|| rolldown::run(&loader));
-        let state = loader.state();
-        let first_error = |error| state.errors.values().next().cloned().unwrap_or(error);
-        match state.wanted_room {
-            Some(wanted) => room = wanted,
-            None => break (loader.clone(), result.map_err(first_error)?),
+        // The bundler's threads get their stacks before the modules are known, so a tall one means starting again.
+        if let Some(wanted) = loader.state().wanted_room {
+            room = wanted;
+            continue;
         }
+        let code = result.map_err(|error| loader.state().errors.values().next().cloned().unwrap_or(error))?;
+        let (code, styles) = loader.take_styles(&room.run(|| lazy::without_helpers(&code))?);
+        let program = Program::new(code, Goal::Module, options.platform).without_decorators()?;
+        let further = computed::named_in(&program, &loader.state().passed_over)?;
+        if further.is_empty() {
+            break (loader, program, styles);
+        }
+        named_folders.extend(further);
     };
+    if let Some((_, error)) = loader.state().unmatched.pop_first() {
+        return Err(error);
+    }
 
-    let code = room.run(|| lazy::without_helpers(&code))?;
-    let (code, styles) = loader.take_styles(&code);
-    let program = Program::new(code, Goal::Module, options.platform).without_decorators()?;
     let mut assets = loader.assets();
     // Code that was dropped takes its images with it.
     let literals = if assets.is_empty() { Vec::new() } else { program.literals()? };

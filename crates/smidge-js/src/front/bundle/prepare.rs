@@ -6,17 +6,17 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Expression, ImportDeclaration, ImportExpression, ImportSpecifier};
+use oxc::ast::ast::{ImportDeclaration, ImportSpecifier};
 use oxc::semantic::Semantic;
 use oxc::span::GetSpan;
 use smidge_source::{Edit, Error, Mapped, Vfs, extension};
 
-use super::loader::{Loader, is_script, is_text};
-use super::{branches, receivers, urls};
+use super::loader::{Loader, is_text};
+use super::{branches, computed, receivers, urls};
 use crate::front::namespaces;
 use crate::platform::Traits;
 use crate::script::is_declarations;
-use crate::syntax::{self, quoted, range, string_value, wrap};
+use crate::syntax::{self, quoted, range};
 use crate::{Goal, Platform, Script, classic_text};
 
 pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<Mapped, Error> {
@@ -81,7 +81,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                     edits.push((import.span.start as usize..code.text.len() - after.len(), String::new()));
                 }
             }
-            AstKind::ImportExpression(import) => edits.extend(computed_import(import, &code, path, loader)?),
+            AstKind::ImportExpression(import) => edits.extend(computed::edits(import, &code, path, loader)?),
             _ => {}
         }
     }
@@ -136,61 +136,6 @@ fn tests_for_commonjs(kind: AstKind<'_>) -> bool {
 fn loads_module(kind: AstKind<'_>) -> bool {
     matches!(kind, AstKind::ImportExpression(_))
         || matches!(kind, AstKind::CallExpression(call) if call.callee.is_specific_id("require"))
-}
-
-/// `import("./levels/" + n + ".js")` becomes a look-up among plain imports of the files that it can name.
-fn computed_import(
-    import: &ImportExpression<'_>,
-    code: &Mapped,
-    path: &Path,
-    loader: &Loader,
-) -> Result<Vec<Edit>, Error> {
-    let (start, ending) = match &import.source {
-        Expression::TemplateLiteral(template) if !template.expressions.is_empty() => {
-            (template.quasis[0].value.raw.as_str(), template.quasis[template.expressions.len()].value.raw.as_str())
-        }
-        Expression::BinaryExpression(sum) => {
-            let mut first = &sum.left;
-            while let Expression::BinaryExpression(inner) = first {
-                first = &inner.left;
-            }
-            (string_value(first).unwrap_or_default(), string_value(&sum.right).unwrap_or_default())
-        }
-        _ => return Ok(Vec::new()),
-    };
-    let Some((folder, stem)) = start.rsplit_once('/').filter(|_| start.starts_with('.')) else { return Ok(Vec::new()) };
-    let source = range(import.source.span());
-    // A query makes the browser run the module again, which a bundle cannot.
-    if has_query(&import.source) {
-        let folder = quoted(&urls::folder_path(path.parent().unwrap_or(path), loader));
-        return Ok(wrap(import.source.span(), format!("{folder}+("), ")").into());
-    }
-    let files = loader.vfs.list(&path.with_file_name(folder)).into_iter();
-    let modules = files.filter(|file| file != path && (is_script(file) || extension(file) == "json"));
-    let mut names: Vec<String> = modules.filter_map(|file| Some(file.file_name()?.to_str()?.to_owned())).collect();
-    // Data that lies among the code may be private, so it takes a folder or a name of its own.
-    let takes_data = !stem.is_empty() || folder.contains(char::is_alphanumeric);
-    let is_public = |name: &str| !name.starts_with('.') && (takes_data || is_script(Path::new(name)));
-    names.retain(|name| name.starts_with(stem) && name.ends_with(ending) && is_public(name));
-    if names.is_empty() {
-        let advice = if takes_data { "" } else { "; JSON files count only in a folder of their own" };
-        return Err(code.error(source.start, format!("no module matches {start}*{ending}{advice}")));
-    }
-    let specifiers = names.iter().map(|name| quoted(&format!("{folder}/{name}")));
-    let table: String = specifiers.map(|specifier| format!("{specifier}: () => import({specifier}),")).collect();
-    // A bracket at the start could join the line to the one before.
-    let (whole, head) = (range(import.span), format!("Object({{{table}}}["));
-    // For a missing file the promise is rejected, and nothing is thrown.
-    let tail = "] || (async () => { throw TypeError() }))()".into();
-    Ok(vec![(whole.start..source.start, head), (source.end..whole.end, tail)])
-}
-
-fn has_query(specifier: &Expression<'_>) -> bool {
-    match specifier {
-        Expression::TemplateLiteral(template) => template.quasis.iter().any(|it| it.value.raw.contains(['?', '#'])),
-        Expression::BinaryExpression(sum) => has_query(&sum.left) || has_query(&sum.right),
-        other => string_value(other).is_some_and(|text| text.contains(['?', '#'])),
-    }
 }
 
 /// A plain script that is imported may assign to names that it never declares, as ZzFX does. The bundle is strict, so
