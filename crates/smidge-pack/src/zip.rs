@@ -1,5 +1,7 @@
 //! The smallest zip that every reader accepts: no extra fields, no comments and one fixed date.
 
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
+
 use crate::{Effort, Error, deflate};
 
 /// 1980-01-01, the earliest valid date. Some readers reject a date of zero.
@@ -52,6 +54,12 @@ impl Entry {
         30 + 46 + 2 * self.name.len() + self.body.len()
     }
 
+    /// Whether another implementation of deflate gets the file back.
+    fn is_intact(&self) -> bool {
+        let is_file = |data: Vec<u8>| data.len() == self.length && crc32fast::hash(&data) == self.crc;
+        self.method == STORED || decompress_to_vec_with_limit(&self.body, self.length).is_ok_and(is_file)
+    }
+
     /// The fields that the local header and the central directory share.
     fn header(&self) -> Result<Vec<u8>, Error> {
         let flags = if self.name.is_ascii() { 0 } else { UTF8_NAME_FLAG };
@@ -79,6 +87,9 @@ pub fn write(entries: &[Entry]) -> Result<Vec<u8>, Error> {
     fit::<u32>(size(entries), "a total of 4 GiB")?;
     let (mut zip, mut directory) = (Vec::new(), Vec::new());
     for entry in entries {
+        if !entry.is_intact() {
+            return Err(Error::Mismatch);
+        }
         let header = entry.header()?;
         // Info-ZIP reads a name from DOS in that system's code page, even where the flag says UTF-8.
         let (host, attributes) = if entry.name.is_ascii() { (DOS, 0) } else { (UNIX, READABLE_FILE << 16) };

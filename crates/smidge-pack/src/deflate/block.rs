@@ -210,11 +210,13 @@ impl<'a> Block<'a> {
 
     /// Tries codes for slightly wrong counts: one of them often has a shorter header.
     fn polished(mut self, tries: usize) -> Self {
+        // Weights drift upwards, and their sum must fit in 32 bits.
+        const HEAVIEST: u32 = 1 << 22;
         let mut random = Random::new(1);
         let mut weights = self.counts.map(|count| count * 16);
         for _ in 0..if self.header.is_some() { tries } else { 0 } {
             let shaken = weights.map(|weight| match weight {
-                1.. if random.one_in(12) => (weight as f32 * (0.7 + 0.7 * random.fraction())) as u32 + 1,
+                1.. if random.one_in(12) => HEAVIEST.min((weight as f32 * (0.7 + 0.7 * random.fraction())) as u32) + 1,
                 _ => weight,
             });
             let block = self.with_code_for(&shaken);

@@ -23,6 +23,25 @@ fn any_data_inflates_again_and_is_no_larger_than_by_ordinary_deflate() {
 }
 
 #[test]
+fn a_short_page_inflates_again_after_the_longest_search() {
+    let mut dice = Dice(11);
+    let page = "<!doctypehtml><body><script>l=(o,c=o.length+1)=>(o.sort((c,t)=>l(c)-l(t)),c*c),console.log(l([[[],[]],[],[[]]]))</script>";
+    for data in (0..6).map(|case| dice.program(100 + 40 * case)).chain([page.to_owned()]) {
+        assert_eq!(decompress_to_vec(&deflate(data.as_bytes(), Effort::Max)).unwrap(), data.as_bytes());
+    }
+}
+
+#[test]
+fn a_zip_is_not_written_with_a_stream_that_gives_something_else() {
+    let [data, other] = ["moth ", "lamp "].map(|word| word.repeat(20).into_bytes());
+    let stream = deflate(&data, Effort::Fast);
+    for wrong in [deflate(&other, Effort::Fast), stream[..stream.len() - 2].to_vec()] {
+        assert!(own_zip::write(&[Entry::with_deflated("a", &data, wrong)]).is_err());
+    }
+    assert!(own_zip::write(&[Entry::with_deflated("a", &data, stream)]).is_ok());
+}
+
+#[test]
 fn a_packed_file_inflates_again_whatever_surrounds_its_script() {
     let mut dice = Dice(8);
     for (length, surroundings) in [(0, 0), (200, 10), (3000, 0), (3000, 300), (3000, 9000), (45_000, 20)] {
