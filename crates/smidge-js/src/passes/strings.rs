@@ -42,7 +42,7 @@ pub(super) fn trim_styles(analysis: &Analysis, script: usize) -> Vec<Edit> {
     let (graph, mut edits) = (&analysis.solver.graph, Vec::new());
     for text in only_used(analysis, |fate| fate.sink == Sink::Style && !fate.is_joined) {
         // The text of a CSS string, a URL, a comment or a custom property stays as it is.
-        if is_plain(text, graph, &mut BTreeSet::new()) && !text.pieces.iter().any(|piece| piece.contains("--")) {
+        if is_plain(text, graph, &mut BTreeSet::new()) {
             edits.extend(respelt(text, text.pieces.iter().map(|piece| trimmed(piece)).collect(), script));
         }
     }
@@ -70,7 +70,13 @@ fn is_plain(text: &Made, graph: &Graph, seen: &mut BTreeSet<Value>) -> bool {
                 || seen.len() < 100 && graph.made(value).is_some_and(|it| is_plain(it, graph, seen))
         })
     };
-    let opens = |piece: &String| piece.contains(['"', '\'', '\\', '*']) || piece.to_ascii_lowercase().contains("url");
+    // A lone dash may be the first of a custom property's two.
+    let opens = |piece: &String| {
+        piece.contains(['"', '\'', '\\', '*'])
+            || piece.contains("--")
+            || piece == "-"
+            || piece.to_ascii_lowercase().contains("url")
+    };
     !text.pieces.iter().any(opens) && text.holes.iter().all(&mut holds_plain)
 }
 

@@ -208,6 +208,7 @@ fn tags_and_styles_are_shortened_where_nothing_looks_at_them() {
         ),
         ("onclick = () => document.body.style.cssText = 'content: \"a:  b\"'", "\n", "a:  b"),
         ("onclick = () => document.body.style.cssText = '--note: a,  b'", "\n", "a,  b"),
+        ("for (const name of ['top', '--note']) document.body.style.cssText = `${name}: a,  b`", "\n", "a,  b"),
         (
             "onclick = () => document.body.style.cssText = `content: ${document.title} a,  b ${document.title}`",
             "\n",
