@@ -203,11 +203,19 @@ fn a_png_keeps_its_bytes_where_a_request_reads_them() {
             "type",
             "const get = (url) => fetch(new Request(url)); console.log((await (await get('art1.png')).blob()).type)",
         ),
+        (
+            "worker",
+            "const worker = new Worker('parse.js'); console.log((await new Promise((done) => worker.onmessage = done)).data)",
+        ),
         ("decoded", "show(await createImageBitmap(await (await fetch('art1.png')).blob()))"),
     ];
     let folder = Folder::of(&[]);
     for (name, code) in cases {
         folder.write(&format!("{name}/art1.png"), sprites(48, 40, 4, &[HIDDEN], None));
+        folder.write(
+            &format!("{name}/parse.js"),
+            "fetch('art1.png').then((reply) => reply.arrayBuffer()).then((bytes) => postMessage(bytes.byteLength))",
+        );
         write_game(&folder, name, &format!("{IN_2D} {code}"));
         assert_eq!(build(&folder, name).1.is_empty(), name == "decoded", "{name}");
     }

@@ -42,6 +42,19 @@ impl Forms {
     }
 }
 
+/// Files with the same contents must keep URLs that differ, since code may use those as keys. A fragment does that.
+fn tell_twins_apart<'f>(all: impl Iterator<Item = &'f mut Forms>) {
+    let mut counts: [BTreeMap<String, usize>; 2] = Default::default();
+    for forms in all {
+        for (url, counts) in [&mut forms.packed.text, &mut forms.unpacked].into_iter().zip(&mut counts) {
+            let count = *counts.entry(url.clone()).and_modify(|count| *count += 1).or_default();
+            if count > 0 {
+                *url += &format!("#{count}");
+            }
+        }
+    }
+}
+
 pub struct Assets<'a> {
     site: &'a Site,
     shipped: Vec<Shipped>,
@@ -85,12 +98,14 @@ impl<'a> Assets<'a> {
             let data = recompressed(&data, Leave { may_convert: true, ..free }, &spelt, settings.effort).ok()?;
             Some((literal, Forms::of(DataUrl::plain("png", &data, data.len()), spelt)))
         };
-        let embedded = embedded.into_par_iter().zip(spelt.split_off(live.len())).filter_map(better).collect();
+        let mut embedded: BTreeMap<_, _> =
+            embedded.into_par_iter().zip(spelt.split_off(live.len())).filter_map(better).collect();
         let prepare = |(&index, spelt): (&usize, _)| {
             let asset = &site.assets[index];
             ship(index, asset, freedom(asset), leave(asset), spelt, settings.effort)
         };
-        let (shipped, warnings): (Vec<_>, Vec<_>) = live.par_iter().zip(spelt).map(prepare).unzip();
+        let (mut shipped, warnings): (Vec<Shipped>, Vec<_>) = live.par_iter().zip(spelt).map(prepare).unzip();
+        tell_twins_apart(shipped.iter_mut().filter_map(|it| it.data_url.as_mut()).chain(embedded.values_mut()));
         let warnings = warnings.into_iter().flatten().collect();
         let left_alone = read_back.filter(|_| live.iter().any(|&index| site.assets[index].freedom > Freedom::Fixed));
         // Beside an output that is not a zip, a made-up name could land on one of the user's own files.
@@ -130,9 +145,12 @@ impl<'a> Assets<'a> {
         Ok(())
     }
 
-    /// Whether a script, stylesheet or framed page among the assets is decoded as the page is, and would suffer from a guess.
+    /// Whether a script, stylesheet or framed text among the assets is decoded as the page is, and would suffer from a guess.
     pub fn inherit_charset(&self) -> bool {
-        let is_text = |member: &Member| is_among(&extension(member.entry.name()), "js css html htm");
+        let is_text = |member: &Member| {
+            is_among(&extension(member.entry.name()), "js mjs cjs css html htm")
+                || self.site.has_frames() && str::from_utf8(&member.data).is_ok()
+        };
         self.shipped.iter().any(|shipped| is_text(&shipped.member) && !shipped.member.data.is_ascii())
     }
 

@@ -17,6 +17,8 @@ pub struct Access {
     pub keeps_links: bool,
     /// A deferred script must not move to the end of the body.
     pub keeps_script_places: bool,
+    /// Code may look for a `<noscript>`.
+    pub keeps_noscript: bool,
     /// Code may change the page's URL, from which the modules' URLs are made.
     pub moves_address: bool,
 }
@@ -51,7 +53,10 @@ impl Access {
         let finds_link = finds_link.filter(|_| !site.originals.sheets.is_empty());
         let has_own_page = !site.page_is_generated && site.shim.is_none();
         let stray = smidge_page::stray_script(&site.nodes, &site.observers).filter(|_| has_own_page).cloned();
+        let has_noscript = site.page.text().to_ascii_lowercase().contains("<noscript");
+        let finds_noscript = styles.selects("noscript").filter(|_| has_noscript).cloned();
         let access = Self {
+            keeps_noscript: finds_noscript.is_some(),
             fidelity,
             keeps_style_text: reads_text.is_some(),
             keeps_links: finds_link.is_some(),
@@ -69,6 +74,7 @@ impl Access {
             (reads_sheets, sheets),
             (reads_text, "the page's `<style>` text stays as written"),
             (finds_link, "linked stylesheets stay files"),
+            (finds_noscript, "`<noscript>` stays"),
             (stray, "deferred scripts stay in their places"),
         ];
         (access, costs.into_iter().filter_map(|(cause, what)| Some(cause?.costs(what))).collect())

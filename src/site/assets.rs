@@ -117,13 +117,32 @@ impl Loader<'_> {
                 "webmanifest" | "gltf" => self.add_urls(references::in_manifest(&text), &own)?,
                 "js" | "mjs" => {
                     self.add_late_script(&text);
-                    let script = Script::whole(Source::new(&found.path, text));
-                    self.add_loaded_by_texts(&[script], Vec::new(), &own, &self.base.clone())?;
+                    self.add_loaded_by_file(Script::whole(Source::new(&found.path, text)), &own)?;
                 }
                 _ => self.add_listed_names(&text, &own),
             }
         }
         Ok(index)
+    }
+
+    /// Ships what a script loads, from each place that its URLs may start from.
+    fn add_loaded_by_file(&mut self, script: Script, own: &Base) -> Result<()> {
+        let mut bases = self.script_bases.clone();
+        if bases.is_empty() {
+            let may_be_worker =
+                ["Worker", "SharedWorker"].iter().any(|it| self.site.analysis.reads_by_name(it).is_some());
+            bases.push(self.base.clone());
+            bases.extend(Some(own.clone()).filter(|own| may_be_worker && own.folder != self.base.folder));
+        }
+        let (known, mut warnings) = (self.site.warnings.len(), Vec::new());
+        for base in &bases {
+            self.add_loaded_by_texts(std::slice::from_ref(&script), Vec::new(), own, base)?;
+            warnings.push(self.site.warnings.split_off(known));
+        }
+        // A file is missing only if it is found from none of them.
+        let is_common = |warning: &&String| warnings.iter().all(|it| it.contains(warning));
+        self.site.warnings.extend(warnings[0].iter().filter(is_common).cloned());
+        Ok(())
     }
 
     /// Ships what the markup or the rules in a file load, where code may put that file's text in the page.

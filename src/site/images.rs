@@ -1,7 +1,7 @@
 //! What the code can see of the images that it loads, and the images that it holds as `data:` URLs.
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
-use smidge_js::{Platform, Role};
+use smidge_js::{Analysis, Platform, Role};
 use smidge_source::Result;
 
 use super::{Asset, Freedom, Site};
@@ -13,6 +13,13 @@ const UPLOADERS: &str =
     "texImage2D texSubImage2D texImage3D texSubImage3D copyExternalImageToTexture VideoFrame ImageDecoder";
 const BYTE_READERS: &str = "arrayBuffer bytes getReader headers pipeThrough pipeTo text XMLHttpRequest FileReader";
 const BLOB_READERS: &str = "size slice type ClipboardItem File FormData share";
+const HEADER_READERS: &str = "headers getResponseHeader getAllResponseHeaders";
+
+/// Whether a program may fetch files, and look at more of them than a decoded image shows.
+pub(super) fn fetches_bytes(analysis: &Analysis) -> bool {
+    let reads = |members: &str| members.split(' ').any(|member| analysis.reads(member).is_some());
+    reads("fetch XMLHttpRequest") && (reads(BYTE_READERS) || reads("blob") && reads(BLOB_READERS))
+}
 
 impl Site {
     /// Whether code may use one of these members of the browser's objects. Code that was not read may use any.
@@ -28,11 +35,24 @@ impl Site {
         self.analysis.uses_webgl() || self.may_use(UPLOADERS) || self.may_use(BYTE_READERS)
     }
 
+    /// Whether code may fetch this asset: by its name, as a `URL`, by what an element has for it, or by a name that it makes.
+    fn may_fetch(&self, asset: &Asset) -> bool {
+        let analysis = &self.analysis;
+        let is_linked = || asset.literals.keys().any(|literal| analysis.usage(literal).is_linked);
+        asset.literals.keys().any(|literal| analysis.may_request(Some(literal)))
+            || analysis.may_request(None)
+                && (asset.freedom == Freedom::Fixed || is_linked() || analysis.requests_address())
+    }
+
     /// Whether code may get this asset as data, and look at more of it than a decoded image shows.
     pub(super) fn reads_bytes_of(&self, asset: &Asset) -> bool {
-        let is_named = asset.literals.keys().any(|literal| self.analysis.may_request(Some(literal)));
-        let is_requested = is_named || asset.freedom == Freedom::Fixed && self.analysis.may_request(None);
-        is_requested && (self.may_use(BYTE_READERS) || self.may_use("blob") && self.may_use(BLOB_READERS))
+        self.may_fetch(asset) && (self.may_use(BYTE_READERS) || self.may_use("blob") && self.may_use(BLOB_READERS))
+            || self.reads_bytes_elsewhere && asset.freedom == Freedom::Fixed
+    }
+
+    /// Whether code may look at the headers that it comes with. Those of a `data:` URL are not the server's.
+    pub(super) fn reads_headers_of(&self, asset: &Asset) -> bool {
+        self.may_fetch(asset) && HEADER_READERS.split(' ').any(|member| self.analysis.reads_by_name(member).is_some())
     }
 
     /// Each literal that holds a PNG and is only ever loaded, with its bytes. Any URL of the same image will do for it.

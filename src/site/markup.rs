@@ -159,8 +159,10 @@ impl Loader<'_> {
         let RawElement { tag, contents } = element;
         let kind = tag.get("type").unwrap_or_default().trim_ascii().to_ascii_lowercase();
         let is_code = tag.name == "script" && (kind.is_empty() || kind == "module" || is_among(&kind, CLASSIC_TYPES));
+        let is_named = tag.get("id").or(tag.get("class")).is_some();
+        let is_unseen_fallback = tag.name == "noscript" && !is_named && !self.access.keeps_noscript;
         // Browsers that run modules skip the one, and browsers that run scripts skip the other.
-        if (is_code && kind != "module" && tag.get("nomodule").is_some()) || tag.name == "noscript" {
+        if (is_code && kind != "module" && tag.get("nomodule").is_some()) || is_unseen_fallback {
             nodes.push(Node { kind: NodeKind::Vacancy, place: None });
             return Ok(());
         }

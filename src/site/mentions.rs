@@ -15,7 +15,7 @@ use super::files::{self, Base, Found, MAX_NAME_BYTES, is_local, split_url};
 use super::references::References;
 use super::requests::{Request, Requests, known_pieces};
 use super::words::is_prose;
-use super::{Freedom, Loader};
+use super::{Freedom, Loader, images};
 use crate::project::PAGE_NAME;
 
 const TEXTS: &str = "txt text md csv tsv svg xml obj map lvl level shader";
@@ -297,12 +297,29 @@ impl Loader<'_> {
     pub(super) fn add_loaded_by(&mut self, programs: &[Program], handlers: Vec<String>, base: &Base) -> Result<()> {
         // The page may tell them what to load.
         let texts = known_pieces(&self.site.analysis.stored_texts()).collect();
-        let requests =
-            Requests::of(&Analysis::of(programs, &Page { handlers, texts, ..Page::default() })?, false, false)?;
+        let analysis = Analysis::of(programs, &Page { handlers, texts, ..Page::default() })?;
+        let mut requests = Requests::of(&analysis, false, false)?;
+        self.site.reads_bytes_elsewhere |= images::fetches_bytes(&analysis);
+        let reads = |names: &str| names.split(' ').any(|name| analysis.reads_by_name(name).is_some());
+        // A worker's URLs start from its own file, and those of any other script from the place of what loads it.
+        let starts_workers = reads("Worker SharedWorker");
+        let loads_others = !starts_workers || reads("importScripts createElement") || analysis.imports_at_run_time();
+        let outer = std::mem::take(&mut self.script_bases);
         for (url, found, group) in self.resolve(&requests, base) {
+            let own = starts_workers.then(|| Base::of(&found.path, &found.name));
+            self.script_bases = own.into_iter().chain(loads_others.then(|| base.clone())).collect();
             self.add_requested(url, base, &found, &Request { is_script: false, ..group[0].clone() })?;
         }
-        self.add_computed(&requests, base)
+        // A whole name in a message is reason enough to ship any kind of file.
+        if requests.meets_unknown && (analysis.has_member("data") || reads("data")) {
+            let sent = self.site.analysis.stored_texts().into_iter();
+            let names = sent.filter_map(|parts| Some(parts.first()?.known()?.to_owned()).filter(|_| parts.len() == 1));
+            requests.fillers.extend(names.filter(|name| !name.contains(char::is_whitespace)));
+        }
+        self.script_bases = vec![base.clone()];
+        self.add_computed(&requests, base)?;
+        self.script_bases = outer;
+        Ok(())
     }
 
     /// The same for scripts that ship as they are. Their imports start from `own`, and their other URLs from `page`.

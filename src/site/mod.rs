@@ -88,6 +88,8 @@ pub struct Site {
     pub shows_encoding: bool,
     /// A URL may start from the folder of a sheet, which must then stay there.
     has_urls_from_sheets: bool,
+    /// A worker, or a script that is loaded later, may fetch a file and look at its bytes.
+    reads_bytes_elsewhere: bool,
     /// For the js1k target, the page that the script runs in.
     pub shim: Option<Shim>,
     /// String literals that stand for a further program, and the URL that each must become.
@@ -155,6 +157,8 @@ struct Loader<'a> {
     listed_paths: BTreeSet<PathBuf>,
     /// Those that the page's scripts are given back as their `src`.
     own_urls: BTreeSet<String>,
+    /// What the URLs in a script that is found now may start from, if not from the page.
+    script_bases: Vec<Base>,
     /// The files of the page's modules.
     bundled: BTreeSet<PathBuf>,
     access: Access,
@@ -192,7 +196,7 @@ impl Site {
     }
 
     /// Whether the page may show a file as a document of its own, which needs its type and its origin.
-    fn has_frames(&self) -> bool {
+    pub fn has_frames(&self) -> bool {
         let mut tags = self.nodes.iter().filter_map(Node::tag);
         self.analysis.makes_frames() || tags.any(|tag| is_among(&tag.name, "iframe embed object"))
     }
@@ -239,6 +243,7 @@ impl Site {
             observers: Observers::default(),
             shows_encoding: false,
             has_urls_from_sheets: false,
+            reads_bytes_elsewhere: false,
             shim,
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),
@@ -263,6 +268,7 @@ impl Site {
             mentioned_names: BTreeSet::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             own_urls: BTreeSet::new(),
+            script_bases: Vec::new(),
             bundled: BTreeSet::new(),
             access,
             site,

@@ -15,7 +15,7 @@ const URL_ATTRIBUTES: [(&str, &str); 6] = [
     ("xlink:href", "image use feimage"),
     ("poster", "video"),
     ("data", "object"),
-    ("background", "body table td th"),
+    ("background", "body table thead tbody tfoot tr td th col colgroup"),
 ];
 
 #[derive(Default)]
@@ -148,7 +148,7 @@ impl References {
             _ if is_loaded(tag, name) => self.loaded.push(value.to_owned()),
             "href" | "xlink:href" if tag.name == "script" => self.loaded.push(value.to_owned()),
             "href" | "xlink:href" | "action" | "formaction" if tag.name != "link" => self.linked.push(value.to_owned()),
-            "srcset" => self.loaded.extend(in_srcset(value)),
+            "srcset" | "imagesrcset" => self.loaded.extend(in_srcset(value)),
             "content" if tag.lists("http-equiv", "refresh") => {
                 self.linked.push(smidge_page::refresh_target(value).to_owned())
             }

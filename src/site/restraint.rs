@@ -1,4 +1,4 @@
-//! Leaves the markup, the styles and the assets as they are, where `disable` and `keep` ask for that, or code parses a PNG.
+//! Leaves the markup, the styles and the assets as they are, where `disable` and `keep` ask for that, or code would notice.
 
 use smidge_page::Observer;
 use smidge_page::css::Fidelity;
@@ -25,11 +25,15 @@ impl Site {
             code.reads_attributes = setting;
         }
         let is_parsed = |asset: &Asset| extension(&asset.path) == "png" && self.reads_bytes_of(asset);
-        let parsed: Vec<bool> = self.assets.iter().map(is_parsed).collect();
-        for (asset, is_parsed) in self.assets.iter_mut().zip(parsed) {
+        // Two spellings of one URL would become one key.
+        let has_keys =
+            |asset: &Asset| asset.literals.len() > 1 && asset.literals.keys().any(|it| self.analysis.usage(it).is_key);
+        let seen: Vec<_> =
+            self.assets.iter().map(|it| (is_parsed(it), self.reads_headers_of(it) || has_keys(it))).collect();
+        for (asset, (is_parsed, keeps_url)) in self.assets.iter_mut().zip(seen) {
             let is_kept = is_parsed || config.keep.iter().any(|kept| kept.path == relative(root, &asset.path));
             asset.keeps_bytes = is_kept || !config.allows(Transformation::Images);
-            if is_kept || !config.allows(Transformation::Assets) {
+            if is_kept || keeps_url || !config.allows(Transformation::Assets) {
                 asset.freedom = Freedom::Fixed;
             }
         }

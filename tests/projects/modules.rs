@@ -156,6 +156,37 @@ fn a_module_may_start_itself_as_a_worker() {
 }
 
 #[test]
+fn what_a_worker_loads_is_found_from_the_workers_place() {
+    let page = |start: &str| {
+        format!(
+            "<script>const worker = {start}; worker.postMessage({{ file: 'cave.json' }});
+            window.finished = new Promise((done) => worker.onmessage = worker.onerror = (it) => done(console.log(it.data)))</script>"
+        )
+    };
+    let send = |url: &str| format!("fetch({url}).then((reply) => reply.text()).then(postMessage)");
+    let (near, told) = (send("'cave.json'"), format!("onmessage = (event) => {}", send("event.data.file")));
+    let outer =
+        "const inner = new Worker('deep/inner.js'); inner.onmessage = inner.onerror = (it) => postMessage(it.data)";
+    let cave = ("js/cave.json", "1");
+    let projects: [&[(&str, &str)]; 3] = [
+        &[
+            ("js/main.js", "importScripts('a.js')"),
+            ("js/a.js", "importScripts('lib/b.js')"),
+            ("js/lib/b.js", &near),
+            cave,
+        ],
+        &[("js/main.js", outer), ("js/deep/inner.js", &near), ("js/deep/cave.json", "1")],
+        &[("js/main.js", &told), cave],
+    ];
+    for files in projects {
+        let page = page("new Worker('js/main.js')");
+        Folder::of(&[]).assert_built(&[(&[files, &[("index.html", &page)]].concat(), &["1"], "")]);
+    }
+    let page = page("Reflect.construct(Worker, ['js/main.js'])");
+    Folder::of(&[]).assert_built(&[(&[projects[1], &[("index.html", &page)]].concat(), &["1"], "")]);
+}
+
+#[test]
 fn an_import_with_a_query_starts_from_its_modules_folder() {
     let code =
         "export const load = (name) => import(`./levels/${name}.js?run=${Date.now()}`); window.finished = load('cave')";

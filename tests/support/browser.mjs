@@ -7,7 +7,7 @@ import { extname, join } from "node:path";
 import describer from "./describe.cjs";
 import { launchChromium } from "./launch.mjs";
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".txt": "text/plain" };
 const TABS = 2;
 
 /** Runs `work` on each item, `width` at a time, and gives the results in order. */
@@ -71,7 +71,7 @@ export async function openBrowser(folder, { byStructure = false, prepare } = {})
     const path = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
     const body = await readFile(join(folder, path)).catch(() => undefined);
     const status = body ? 200 : path === "/favicon.ico" ? 204 : 404;
-    response.writeHead(status, { "content-type": TYPES[extname(path)] ?? "application/octet-stream" }).end(body);
+    response.writeHead(status, { "content-length": body?.length ?? 0, "content-type": TYPES[extname(path)] ?? "application/octet-stream" }).end(body);
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
 

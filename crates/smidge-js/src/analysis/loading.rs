@@ -39,7 +39,13 @@ impl Loading<'_> {
         let observer = analysis.shared.globals.get("MutationObserver").map(|it| it.at);
         let on_window =
             || analysis.solver.contacts.on_window.get(&graph.known_name("MutationObserver")?).map(|it| it[0]);
-        self.queues_microtask = self.queues_microtask.or(observer).or_else(on_window).or(graph.defeated_at());
+        // A slot is told of its new children in the same way.
+        let slots = || {
+            let is_heard = graph.known_literal("slotchange").is_some() || graph.known_name("onslotchange").is_some();
+            Some(At::NOWHERE).filter(|_| is_heard)
+        };
+        self.queues_microtask =
+            self.queues_microtask.or(observer).or_else(on_window).or_else(slots).or(graph.defeated_at());
     }
 
     /// Where it may tell whether the global `word` is declared yet.

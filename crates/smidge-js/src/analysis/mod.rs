@@ -82,6 +82,8 @@ pub struct Usage {
     pub loaded: bool,
     /// It may become a `URL`, or a link's target.
     pub is_linked: bool,
+    /// It is a key of a cache, so it must stay unlike the others.
+    pub is_key: bool,
     /// Where its spelling may matter.
     pub read_at: Option<Cause>,
     /// A handler, or a script that ships as it is, spells it too.
@@ -307,6 +309,7 @@ impl Analysis {
         let fixed = graph.made(value).filter(|made| made.is_fixed).map(|made| made.at);
         Usage {
             loaded: fates.iter().any(|fate| is_loading(&fate)),
+            is_key: fates.iter().any(|fate| fate.sink == Sink::Key),
             is_linked: fates.iter().any(|fate| fate.sink == Sink::Link),
             is_in_unchanged_code: (graph.made(value).iter().flat_map(|made| &made.spots))
                 .any(|spot| spot.script >= self.programs.len()),
@@ -319,6 +322,14 @@ impl Analysis {
         let graph = &self.solver.graph;
         let as_literal = |&value| graph.made(value).and_then(|made| made.literal());
         graph.values(graph.requested).iter().any(|value| as_literal(value) == literal)
+    }
+
+    /// Whether they may be given the URL that an element or a style has.
+    pub fn requests_address(&self) -> bool {
+        let graph = &self.solver.graph;
+        let is_address =
+            |&value| matches!(graph.kind(value), ValueKind::Text(it) if matches!(graph.texts[it], Text::Address(_)));
+        graph.values(graph.requested).iter().any(is_address)
     }
 
     pub(crate) fn words_in_strings(&self) -> impl Iterator<Item = &str> {

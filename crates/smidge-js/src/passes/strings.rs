@@ -22,8 +22,10 @@ pub(super) fn shorten_tags(analysis: &Analysis, script: usize) -> Vec<Edit> {
     let mut names = (0..).map(|index| nth_name(index, Alphabet::Abc.letters())).filter(is_new).peekable();
     let mut edits = Vec::new();
     for text in only_used(analysis, |fate| fate.is_label) {
-        let is_word =
-            |word: &&str| is_identifier_name(word) && !spells_primitive(word) && !library::has(Class::Object, word);
+        // As a key of a cache, it may name one of the cache's own methods.
+        let is_method =
+            |word: &str| [Class::Object, Class::Map, Class::Set].into_iter().any(|it| library::has(it, word));
+        let is_word = |word: &&str| is_identifier_name(word) && !spells_primitive(word) && !is_method(word);
         if let Some(word) = text.literal().filter(is_word)
             && let Some(name) = names.next_if(|name| name.len() < word.len())
         {

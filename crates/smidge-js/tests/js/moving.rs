@@ -249,6 +249,8 @@ fn the_keys_of_a_cache_keep_their_spelling_if_it_shows_elsewhere() {
         "console.log(Reflect.ownKeys(seen)[0])",
         "console.log(Object.getOwnPropertyNames(seen)[0])",
         "console.log(seen)",
+        "const all = new Map; for (const method of ['has', 'delete']) console.log(all[method]('tower'))",
+        "const all = new Set; for (const method of ['add', 'has']) console.log(!all[method]('tower'))",
         "console.log(JSON.stringify(seen))",
         "Object.assign(seen, JSON.parse('{\"forest\":2}')); console.log(knows('forest'), knows('tower'))",
         "Object.assign(seen, { ['FOREST'.toLowerCase()]: 2 }); console.log(knows('forest'), knows('tower'))",
