@@ -23,6 +23,16 @@ const CASES: &[Case] = &[
         )],
     ),
     (
+        "writes-below-a-linked-sheet",
+        &[
+            (
+                "index.html",
+                "<!doctype html><link rel=stylesheet href=a.css><p>one</p> <script>document.querySelector('link').title = 'x'; document.write('<b>two</b>'); console.log(document.body.children.length, `\\${1}`); Promise.resolve().then(() => console.log(document.querySelectorAll('p').length)); LAYOUT/*LONG*/</script> <p>three",
+            ),
+            ("a.css", "p + script + b { color: red }"),
+        ],
+    ),
+    (
         "quirks",
         &[(
             "index.html",

@@ -63,7 +63,9 @@ impl Drafter<'_> {
         let mut draft = match choices.layout {
             Layout::Plain => self.plain(),
             _ if !self.site.project.config.allows(Transformation::Packing) => return None,
-            Layout::Script => self.script(choices.wrapped)?,
+            Layout::Script => {
+                self.script(choices.wrapped).or_else(|| self.script_element().filter(|_| !choices.wrapped))?
+            }
             Layout::Prelude => self.prelude(choices.wrapped)?,
             Layout::Page if choices.wrapped => return None,
             Layout::Page => self.page()?,
@@ -120,6 +122,26 @@ impl Drafter<'_> {
         })
     }
 
+    /// For a script that needs the parser or its own kind of element: the decoder's element gives way to it.
+    fn script_element(&self) -> Option<Draft> {
+        let (position, index) = self.largest_script().filter(|_| self.format != Format::Js)?;
+        let mut before = self.print(&self.nodes[..position]);
+        before.push("<script>", None);
+        let mut text = Mapped::generated("document.currentScript.remove();");
+        text.append(&written(&self.element(index)));
+        let mut after = Mapped::generated("</script>");
+        after.append(&self.print(&self.nodes[position + 1..]));
+        let is_alone = self.script_nodes().count() == 1;
+        Some(Draft {
+            before,
+            text,
+            after,
+            launch: Some(Launch::Eval),
+            avoid: self.scope().letters_in_use(None, is_alone),
+            counted_from: Some(self.scripts[index].program.clone()),
+        })
+    }
+
     fn prelude(&self, wrapped: bool) -> Option<Draft> {
         let (doctype, rest) = self.split_doctype();
         let (Node { kind: NodeKind::Script(index), .. }, markup) = rest.split_last()? else { return None };
@@ -153,11 +175,16 @@ impl Drafter<'_> {
                 && self.site.scripts[index].tag.get("type") != Some("module")
                 && self.site.analysis.queues_microtask(index)
         };
-        if self.script_nodes().any(holds_up_callback) {
+        let verbatim_holds_up = self.nodes.iter().position(is_verbatim_script).is_some_and(|position| {
+            let (compiled, others) = (self.site.scripts.len(), self.site.outside.scripts.len());
+            position + 1 < last && (compiled..compiled + others).any(|index| self.site.analysis.queues_microtask(index))
+        });
+        if self.script_nodes().any(holds_up_callback) || verbatim_holds_up {
             return None;
         }
         let (doctype, rest) = self.split_doctype();
-        if rest.iter().skip_while(|node| !holds_up_scripts(node)).any(|node| matches!(node.kind, NodeKind::Script(_))) {
+        let is_script = |node: &Node| matches!(node.kind, NodeKind::Script(_)) || is_verbatim_script(node);
+        if rest.iter().skip_while(|node| !holds_up_scripts(node)).any(is_script) {
             return None;
         }
         Some(Draft {
@@ -225,6 +252,11 @@ impl Drafter<'_> {
         element.push("</script>", None);
         element
     }
+}
+
+/// The start of an inline script that ships as it was written.
+fn is_verbatim_script(node: &Node) -> bool {
+    node.tag().is_some_and(|tag| tag.name == "script" && tag.get("src").or(tag.get("type")).is_none())
 }
 
 /// A script element waits for the stylesheets above it. Code that has written them itself does not.

@@ -170,10 +170,11 @@ impl Loader<'_> {
         let kind = NodeKind::Verbatim(element.script.text().replace("\r\n", "\n"));
         let nodes =
             element_nodes(element.tag.clone(), vec![Node { kind, place: markup.nodes[position].place.clone() }]);
+        // It also fills the vacancy that stands ahead of it.
         if let Some((body, _)) = markup.body.as_mut().filter(|(body, _)| *body > position) {
-            *body += nodes.len() - 1;
+            *body += nodes.len() - 2;
         }
-        markup.nodes.splice(position..=position, nodes);
+        markup.nodes.splice(position - 1..=position, nodes);
         self.site.left_alone.push(LeftAlone {
             what: "a script ships as it was written".to_owned(),
             why: "code may read the text of its element".to_owned(),

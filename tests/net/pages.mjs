@@ -121,9 +121,8 @@ async function failuresOf(project, cases) {
   await inParallel(cases, Number(options.jobs), async (it) => {
     const { page, error } = await build(resolve(options.smidge), join(folder, it.name), it.ballast ? "fast" : options.effort);
     // Markup is not packed if a script has to wait: for a linked sheet, or for the promises of an earlier script.
-    // Nor is a script that has to stay deferred.
-    const mayWait = page?.split("</script>").length > 2 || page?.includes("rel=stylesheet");
-    const mustPack = it.ballast && !(it.ballast === "markup" && mayWait) && !page?.includes("<script defer");
+    const mayWait = page?.split("</script>").length > 2 || /<\/script>\s/.test(page) || page?.includes("rel=stylesheet");
+    const mustPack = it.ballast && !(it.ballast === "markup" && mayWait);
     it.fault = error ?? (mustPack && page.includes("moth lamp") ? "was not packed" : undefined);
   });
   const built = cases.filter((it) => !it.fault);
