@@ -154,6 +154,10 @@ impl Loader<'_> {
             NodeKind::Text { text, .. } => Some(text),
             _ => None,
         });
+        let is_read = ["textContent", "innerText"].iter().any(|it| self.site.analysis.reads_by_name(it).is_some());
+        let labels =
+            shown.clone().map(|text| text.trim().to_owned()).filter(|text| !text.contains(char::is_whitespace));
+        let labels: Vec<String> = labels.filter(|_| is_read && requests.meets_unknown).collect();
         let copied = Words::of(requests.handled.iter().chain(shown));
         let slugs = Words::slugs(requests.handled.iter().filter(|_| requests.meets_unknown));
         let trapped = self.site.analysis.keys_of_proxies();
@@ -161,7 +165,7 @@ impl Loader<'_> {
         loop {
             let (assets, listed) =
                 (self.site.assets.len(), self.listed_names.iter().filter(|_| requests.meets_unknown));
-            let sure = Words::of(requests.fillers.iter().chain(listed));
+            let sure = Words::of(requests.fillers.iter().chain(listed).chain(&labels));
             let may_be_cut = |text: &&String| requests.handled.contains(*text) || !is_sentence(text);
             let mentioned = self.mentioned_names.iter().filter(|_| requests.meets_unknown);
             let mut possible =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smidge_page::css::{self, Fidelity, TooDeep};
 use smidge_page::{Node, NodeKind, Part, quote};
-use smidge_source::{Place, Result, Source};
+use smidge_source::{Place, Result, Source, extension};
 
 use super::files::{Base, Found, is_local};
 use super::preprocess::{self, too_deep};
@@ -23,6 +23,12 @@ struct Sheet {
     /// The files being read, outermost first.
     open: Vec<PathBuf>,
     imported: usize,
+    /// Its imports stay where they are, and their sheets stay files.
+    keeps_imports: bool,
+    /// An import that stays, or a namespace, would mean something else at the top of the merged sheet.
+    has_late_lead: bool,
+    /// It imports a file that a browser could not.
+    needs_merging: bool,
 }
 
 impl Sheet {
@@ -41,14 +47,22 @@ impl Loader<'_> {
                 place: Some(Place { source: source.clone(), offset: range.start }),
             }]);
         }
-        let mut sheet = Sheet::default();
-        self.add_rules(source, range, base, &mut sheet)?;
-        Ok(sheet.into_nodes())
+        self.merged(|loader, sheet| loader.add_rules(source, range.clone(), base, sheet))
     }
 
     pub(super) fn read_sheet_file(&mut self, found: &Found) -> Result<Vec<Node>> {
-        let mut sheet = Sheet::default();
-        self.add_file(found, &mut sheet)?;
+        self.merged(|loader, sheet| loader.add_file(found, sheet))
+    }
+
+    /// What `add` reads, with the sheets that it imports unless that would change their meaning.
+    fn merged(&mut self, add: impl Fn(&mut Self, &mut Sheet) -> Result<()>) -> Result<Vec<Node>> {
+        // Code that goes through the rules would find the imported ones in place of the import.
+        let mut sheet = Sheet { keeps_imports: self.access.fidelity == Fidelity::Cssom, ..Sheet::default() };
+        add(self, &mut sheet)?;
+        if sheet.has_late_lead && !sheet.needs_merging {
+            sheet = Sheet { keeps_imports: true, ..Sheet::default() };
+            add(self, &mut sheet)?;
+        }
         Ok(sheet.into_nodes())
     }
 
@@ -77,10 +91,10 @@ impl Loader<'_> {
             let node =
                 |parts| Node { kind: NodeKind::Css(parts), place: Some(Place { source: source.clone(), offset }) };
             match rule.import {
-                // Code that goes through the rules would find the imported ones in place of the import.
-                Some(import) if is_local(&import.url) && fidelity < Fidelity::Cssom => {
+                Some(import) if is_local(&import.url) && !sheet.keeps_imports => {
                     let missing = || source.error(offset, format!("cannot find the stylesheet {}", import.url));
                     let found = self.files.find_source(&import.url, base).ok_or_else(missing)?;
+                    sheet.needs_merging |= base.name_of(&import.url) != found.name || extension(&found.path) != "css";
                     if base.name_of(&import.url) != found.name {
                         self.complete_original_import(source, offset, &import.url, &found);
                     }
@@ -92,7 +106,8 @@ impl Loader<'_> {
                     self.add_file(&found, sheet)?;
                     sheet.rules.extend(import.conditions.iter().map(|_| node(vec![Part::Text("}".to_owned())])));
                 }
-                _ if rule.leads && fidelity < Fidelity::Cssom => {
+                import if rule.leads && !sheet.keeps_imports => {
+                    sheet.has_late_lead |= !sheet.rules.is_empty() || import.is_none() && sheet.imported > 0;
                     sheet.imports.push(node(self.link_css(&rule.text, base, source, offset)?))
                 }
                 _ => sheet.rules.push(node(self.link_css(&rule.text, base, source, offset)?)),

@@ -7,6 +7,8 @@ use super::files::{MAX_NAME_BYTES, split_url};
 const SEPARATORS: &[char] = &[' ', ',', '|', ';', '\n', '\r', '\t', '#', '='];
 /// As of `wK.png` and the other pieces. Fewer are more likely an `og.png` and a `bg.png`.
 const SMALLEST_SET: usize = 4;
+/// A name with more is a date, and not the number of a level.
+const MOST_DIGITS: usize = 5;
 
 /// The strings that a gap may be made of.
 pub struct Words {
@@ -57,7 +59,8 @@ impl Words {
         let stands_alone = !name[..start].ends_with(is_letter) && !name[end..].starts_with(is_letter);
         let is_known =
             || if self.ignores_case { self.all.contains(&word.to_lowercase()) } else { self.all.contains(word) };
-        !word.contains(is_letter) || (is_known() && (word.len() > 1 || stands_alone))
+        let is_number = !word.contains(is_letter) && name.matches(char::is_numeric).count() <= MOST_DIGITS;
+        is_number || (is_known() && (word.len() > 1 || stands_alone))
     }
 }
 
@@ -71,9 +74,10 @@ pub fn is_sentence(text: &str) -> bool {
     kinds.len() > 1
 }
 
-/// Whether a text has several plain words, and more of them than file names.
+/// Whether a text is marked as a comment, or has several plain words and more of them than file names.
 pub fn is_prose(text: &str) -> bool {
     let count = |is_it: fn(&&str) -> bool| text.split_whitespace().filter(is_it).count();
     let plain = count(|word| word.chars().all(char::is_alphabetic));
-    plain >= 3 && plain > count(|word| word.contains('.'))
+    let is_comment = ["# ", "//", "; "].iter().any(|mark| text.trim_start().starts_with(mark));
+    is_comment || plain >= 3 && plain > count(|word| word.contains('.'))
 }

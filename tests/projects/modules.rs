@@ -222,6 +222,46 @@ fn a_computed_import_finds_the_subfolders_that_the_game_names() {
 }
 
 #[test]
+fn a_computed_import_takes_its_specifier_for_a_url() {
+    let page = ("index.html", "<script type=module src=main.js></script>");
+    let levels = [("levels/dark cave.js", "console.log('cave')"), ("levels/ice/rink.js", "console.log('rink')")];
+    for (code, log) in [
+        ("import(`./levels/${encodeURIComponent('dark cave')}.js`)", "cave"),
+        ("['?v=2'].map((version) => import(`./levels/${'dark cave'}.js${version}`))[0]", "cave"),
+        ("[['ice', 'rink'].join('/')].map((name) => import(`./levels/${name}.js`))[0]", "rink"),
+    ] {
+        let main = format!("window.finished = {code}");
+        Folder::of(&[]).assert_built(&[(&[page, ("main.js", &main), levels[0], levels[1]], &[log], "")]);
+    }
+    let menu = "export const name = 'menu', go = (scene) => import(`./${scene}.js`)";
+    let main = "import { go } from './scenes/menu.js'; window.finished = go('menu').then((it) => console.log(it.name))";
+    Folder::of(&[]).assert_built(&[(&[page, ("main.js", main), ("scenes/menu.js", menu)], &["menu"], "")]);
+}
+
+#[test]
+fn a_module_that_is_imported_on_demand_runs_as_a_browser_runs_it() {
+    let page = ("index.html", "<script type=module src=main.js></script>");
+    let later = |code: &str| format!("window.finished = new Promise((done) => window.done = done); {code}");
+    let cases: [(&str, &str, &[&str]); 4] = [
+        ("await import('./late.js'); done(console.log(window.level))", "window.level = await 7", &["7"]),
+        ("done(console.log(Object.keys(await import('./late.js')).length))", "console.log('ran')", &["ran", "0"]),
+        (
+            "for (const _ of 'ab') await import('./late.js').catch(() => console.log('no')); done()",
+            "throw Error()",
+            &["no", "no"],
+        ),
+        (
+            "import('./late.js'); await new Promise((wake) => setTimeout(wake, 20)); export const state = { lives: 3 }",
+            "import { state } from './main.js'; done(console.log(state.lives))",
+            &["3"],
+        ),
+    ];
+    for (main, late, logs) in cases {
+        Folder::of(&[]).assert_built(&[(&[page, ("main.js", &later(main)), ("late.js", late)], logs, "")]);
+    }
+}
+
+#[test]
 fn parcels_schemes_build() {
     let code = "import css from 'bundle-text:./a.css'; import text from 'bundle-text:./a.txt'; import dot from 'data-url:./dot.svg';
         import url from 'url:./a.txt'; window.finished = fetch(url).then((it) => it.text()).then((it) => console.log(css.replace(/[ ;]/g, ''), text, dot, it))";

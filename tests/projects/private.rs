@@ -155,13 +155,11 @@ fn what_may_not_load_or_run_is_a_warning() {
     ];
     let (files, said) = shipped(&unread);
     assert!(files == ["a.png"] && said.contains("which may be secrets.json"), "{files:?} {said}");
-    let worker =
-        [("main.js", "new Worker('w.js').postMessage('secrets.json')"), ("w.js", "onmessage = (it) => fetch(it.data)")];
-    let said = shipped(&worker).1;
-    assert!(
-        said.lines().count() == 1 && said.contains("w.js:1: the code loads a path") && said.contains("secrets.json"),
-        "{said}"
-    );
+    let worker = [
+        ("main.js", "new Worker('w.js').postMessage('the keys are in secrets.json'.slice(16))"),
+        ("w.js", "onmessage = (it) => fetch(it.data)"),
+    ];
+    assert!(shipped(&worker).0.is_empty());
     let server = [
         ("smidge.toml", "outputs.'server.js' = 's.js'"),
         ("s.js", "import 'node:http'"),
@@ -226,5 +224,41 @@ fn a_computed_import_takes_data_only_from_a_place_of_its_own() {
         let files: Vec<_> = ran.stdout.split_whitespace().filter(|word| word.ends_with(".json")).collect();
         assert_eq!(files, Vec::from_iter(taken), "{specifier}");
         assert_eq!(ran.stderr.contains("a folder of their own"), taken.is_none());
+    }
+}
+
+#[test]
+fn what_only_a_comment_a_date_or_dead_code_leads_to_stays_out() {
+    const SECRET: &str = "the cellar key is under the mat";
+    let module = ("index.html", "<script type=module src=main.js></script>");
+    let listed =
+        "fetch('levels.txt').then((it) => it.text()).then((it) => it.split('\\n').forEach((name) => fetch(name)))";
+    let cheats = format!("import {{ DEV }} from './flags.js'; alert('{SECRET}' + DEV)");
+    let projects: [&[(&str, &str)]; 4] = [
+        &[("main.js", listed), ("levels.txt", "# TODO: see notes.md\none.txt"), ("one.txt", "1"), ("notes.md", SECRET)],
+        &[
+            ("main.js", "fetch((location.hash.slice(1) || 'intro') + '.txt')"),
+            ("intro.txt", "1"),
+            ("2026-09-01.txt", SECRET),
+        ],
+        &[
+            ("main.js", "import { lives } from './data.js'; alert(lives)"),
+            (
+                "data.js",
+                "export const lives = 3; export const solutions = new URL('./solutions.txt', import.meta.url).href",
+            ),
+            ("solutions.txt", SECRET),
+        ],
+        &[
+            ("main.js", "import { DEV } from './flags.js'; alert(1); if (DEV) import('./cheats.js')"),
+            ("flags.js", "export const DEV = false"),
+            ("cheats.js", &cheats),
+        ],
+    ];
+    for (index, files) in projects.into_iter().enumerate() {
+        let folder = Folder::of(&[files, &[module]].concat());
+        folder.smidge("build --effort fast", 0);
+        let shipped = folder.entries("dist/game.zip").into_values();
+        assert!(!shipped.into_iter().any(|it| String::from_utf8_lossy(&it).contains("cellar")), "project {index}");
     }
 }

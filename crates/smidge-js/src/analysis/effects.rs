@@ -7,7 +7,7 @@ use smidge_source::is_among;
 
 use super::graph::*;
 use super::{Analysis, Reason};
-use crate::platform::members::{ITERATOR_MAKERS, is_handler};
+use crate::platform::members::{BODY_REPLACERS, ITERATOR_MAKERS, LAST_MATCH, is_handler};
 use crate::platform::methods::{BIG_INTEGERS, INPUT_DISPATCHERS, MUTABLE_TEXTS, URL_PARTS};
 use crate::platform::{Builtin, Class, Conduct, Sink};
 
@@ -107,7 +107,9 @@ impl Analysis {
             has_converter: graph.defeat.is_some() || self.effectful_converter().is_some(),
             catches_conversions: catches && self.may_fail_to_convert(),
             converts_mutables: self.converts_mutables(),
-            has_hidden_calls: has_foreign_calls || solver.entries.iter().any(|(timing, _)| *timing == Timing::Implicit),
+            has_hidden_calls: has_foreign_calls || solver.entries.iter().any(|(timing, _)| *timing == Timing::Implicit)
+                // Any string's method may leave its match there.
+                || LAST_MATCH.split(' ').any(|name| self.has_member(name)),
             own_members: all(graph.defeat.is_some()),
             non_numeric_members: all(graph.defeat.is_some()),
             replaced_members: in_code(graph.defeat.is_some()),
@@ -124,7 +126,8 @@ impl Analysis {
             lists_methods: is_unknown || contacts.lists_methods || has_foreign_calls,
             swaps_prototypes: graph.known_name("__proto__").is_some()
                 || solver.models.keys().any(|(_, builtin)| *builtin == Builtin::SetPrototype),
-            replaces_body: self.reads_by_name("open").or(self.writes("body")).is_some()
+            replaces_body: BODY_REPLACERS.split(' ').any(|name| self.reads_by_name(name).is_some())
+                || ["body", "outerHTML", "outerText"].iter().any(|name| self.writes(name).is_some())
                 || self.calls.may_run_later(graph, |region| region.writes_document.is_some()),
             accessors: all(is_window_unknown && has_foreign_calls),
             has_computed_accessor: false,

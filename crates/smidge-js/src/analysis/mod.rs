@@ -215,12 +215,13 @@ impl Analysis {
         graph.known_name(member).is_some_and(|name| graph.slots.iter().any(|slot| slot.name == name))
     }
 
-    /// The names that a proxy's traps may be given as strings: those of the members of what unknown code has made.
+    /// The names that a proxy's traps may be given as strings: those that are read from what unknown code has made.
     pub fn keys_of_proxies(&self) -> BTreeSet<String> {
         let graph = &self.solver.graph;
         let has_proxies = self.reads_by_name("Proxy").is_some();
         let is_foreign = |&(subject, _): &(graph::Var, _)| graph.values(subject).contains(&graph::FOREIGN);
-        let sites = graph.sites.iter().filter(|site| has_proxies && site.subjects.iter().any(is_foreign));
+        let sites =
+            graph.sites.iter().filter(|site| has_proxies && !site.is_assigned && site.subjects.iter().any(is_foreign));
         sites.map(|site| graph.word(site.name).to_owned()).collect()
     }
 

@@ -201,6 +201,10 @@ pub const ADDRESSES: &str = "src currentSrc srcset poster href url responseURL i
 pub(crate) const CALLING_BACK: &str = "customElements customElementRegistry createTreeWalker createNodeIterator \
     trustedTypes ReadableStream WritableStream TransformStream";
 
+/// What takes the body away, or leads to the element that holds it.
+pub(crate) const BODY_REPLACERS: &str =
+    "open replaceWith replaceChild replaceChildren documentElement parentNode parentElement scrollingElement";
+
 /// The members of `RegExp` that give parts of the text which was last matched.
 pub(crate) const LAST_MATCH: &str = "$1 $2 $3 $4 $5 $6 $7 $8 $9 $_ lastMatch lastParen leftContext rightContext";
 

@@ -91,6 +91,17 @@ fn dynamic_imports_run_late_and_dead_ones_cost_nothing() {
     );
     let output =
         assert_logs(&[("main.js", "if (import.meta.env.DEV) import('./late.js'); console.log(1)"), late], &["1"]);
+    for set in [
+        "flag = 1",
+        "flag ||= 1",
+        "[flag] = [1]",
+        "for (flag of [1]);",
+        "flag = !flag",
+        "flag = 0; flag--",
+        "eval('flag = 1')",
+    ] {
+        assert_logs(&[("main.js", &format!("let flag; flag = 0; {set}; if (flag) console.log(1)"))], &["1"]);
+    }
     assert_eq!(output, "console.log(1)");
 }
 

@@ -158,6 +158,30 @@ fn a_step_reads_an_array_before_it_changes() {
 }
 
 #[test]
+fn the_last_match_is_read_before_the_next_one() {
+    let source = "for (const text of ['1x2', '3x']) {
+        /(\\d)/.test(text); const digit = RegExp.$1; console.log(text.split(/(x)/).length, digit) }";
+    golfed(source, &usual(), &[]);
+}
+
+#[test]
+fn the_shims_body_stands_in_only_while_the_body_stays() {
+    let has_body = |start: &str| {
+        let source = format!("{start}; document.body.append(a)");
+        minify(&program(&source), &usual(), &Choices::for_golfing()).unwrap().text().contains("body.append")
+    };
+    assert!(!has_body("a.width = 9"));
+    for start in [
+        "document.documentElement.innerHTML = '<body>'",
+        "document.body.outerHTML = '<body>'",
+        "b.parentNode.innerHTML = '<body>'",
+        "b.replaceWith(document.createElement('body'))",
+    ] {
+        assert!(has_body(start), "{start}");
+    }
+}
+
+#[test]
 fn only_the_documents_write_becomes_a_tag() {
     let choices: Choices = serde_json::from_str(r#"{ "quote": "backtick" }"#).unwrap();
     let tags = |source: &str| minify(&program(source), &usual(), &choices).unwrap().text().contains("write`");

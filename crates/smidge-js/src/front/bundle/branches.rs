@@ -2,7 +2,7 @@
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{BinaryOperator, Expression, LogicalOperator, UnaryOperator};
+use oxc::ast::ast::{BinaryOperator, Expression, IdentifierReference, LogicalOperator, UnaryOperator};
 use oxc::parser::Parser;
 use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, SourceType, Span};
@@ -83,8 +83,26 @@ impl Evaluator<'_, '_> {
                 let decisive = Some(it.operator.is_or());
                 if left == decisive || right == decisive { decisive } else { left.and(right) }
             }
+            Expression::Identifier(name) if self.is_never_true(name) => Some(false),
             _ => Some(self.value(test, steps)?.is_true()),
         }
+    }
+
+    /// The bundler makes a `var` and an assignment of a constant whose module runs on demand.
+    fn is_never_true(&self, name: &IdentifierReference<'_>) -> bool {
+        let (scoping, nodes) = (self.semantic.scoping(), self.semantic.nodes());
+        let Some(symbol) = symbol_of(name, scoping) else { return false };
+        let declaration = scoping.symbol_declaration(symbol);
+        let is_bare = matches!(nodes.kind(declaration), AstKind::VariableDeclarator(it) if it.init.is_none())
+            && matches!(nodes.parent_kind(nodes.parent_id(declaration)), AstKind::Program(_))
+            && scoping.symbol_redeclarations(symbol).is_empty()
+            && !scoping.root_scope_flags().contains_direct_eval();
+        let mut writes = scoping.get_resolved_references(symbol).filter(|it| it.is_write());
+        is_bare
+            && writes.all(|write| {
+                matches!(nodes.parent_kind(write.node_id()), AstKind::AssignmentExpression(it)
+                    if it.operator.is_assign() && literal(&it.right).is_some_and(|value| !value.is_true()))
+            })
     }
 
     fn value(&self, expression: &Expression<'_>, steps: usize) -> Option<Value> {

@@ -27,7 +27,8 @@ pub(super) fn without_helpers(code: &Mapped) -> Result<Mapped, Error> {
     let edits = finder.semantic.nodes().iter().filter_map(|node| {
         let AstKind::VariableDeclarator(variable) = node.kind() else { return None };
         let Some(Expression::CallExpression(call)) = &variable.init else { return None };
-        finder.namespace(call).or_else(|| finder.initialiser(variable, call))
+        let edits = finder.namespace(call).or_else(|| finder.initialiser(variable, call));
+        Some([edits.unwrap_or_default(), finder.later_starts(variable, call)].concat())
     });
     let edits: Vec<Edit> = edits.flatten().collect();
     if edits.is_empty() {
@@ -95,6 +96,16 @@ impl<'a> Finder<'_, 'a> {
             edits.extend(wrap(import.span(), format!("{guard}({promise} ??= "), ")"));
         }
         Some(edits)
+    }
+
+    /// `init().then(..)` would run a module that awaits in the middle of the one that imports it.
+    fn later_starts(&self, variable: &VariableDeclarator<'_>, call: &CallExpression<'_>) -> Vec<Edit> {
+        let name = variable.id.get_binding_identifier().filter(|_| self.calls_helper(call, ONCE));
+        let nodes = self.semantic.nodes();
+        let calls = name.into_iter().flat_map(|it| self.semantic.symbol_references(it.symbol_id()));
+        let calls = calls.map(|it| nodes.parent_node(it.node_id()));
+        let imports = calls.filter(|it| matches!(nodes.parent_kind(it.id()), AstKind::StaticMemberExpression(_)));
+        imports.flat_map(|it| wrap(it.span(), "Promise.resolve().then(() => ".to_owned(), ")")).collect()
     }
 
     /// Whether the name is called by a statement at the top of the program, or of another initialiser.

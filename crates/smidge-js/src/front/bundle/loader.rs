@@ -39,14 +39,26 @@ pub(super) struct Loader {
     /// The ids of the entries, in order.
     pub entries: Vec<String>,
     pub given: BTreeMap<String, Script>,
-    /// The names of the subfolders that a computed `import()` looks into.
-    pub named_folders: BTreeSet<String>,
+    pub lessons: Lessons,
     aliases: BTreeMap<PathBuf, PathBuf>,
     state: Mutex<State>,
 }
 
+/// What an earlier run of the bundler has shown.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(super) struct Lessons {
+    /// The names of the subfolders that a computed `import()` looks into.
+    pub named_folders: BTreeSet<String>,
+    /// The files that `import()` makes modules of, although nothing in them says so.
+    pub modules: BTreeSet<String>,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct State {
+    /// The files with no sign of being either a module or CommonJS.
+    pub plain_scripts: BTreeSet<PathBuf>,
+    /// The ids that `import()` names.
+    pub imported_late: BTreeSet<String>,
     /// The modules that test for CommonJS, or call `require` inside a `try`.
     pub guarding: BTreeSet<PathBuf>,
     pub modules: BTreeMap<String, Arc<Mapped>>,
@@ -54,8 +66,9 @@ pub(super) struct State {
     assets: BTreeSet<PathBuf>,
     pub styles: Vec<PathBuf>,
     pub libraries: BTreeSet<Library>,
-    /// The names of the subfolders that it did not look into.
-    pub passed_over: BTreeSet<String>,
+    /// The names of the subfolders that a computed `import()` did not look into, each with whether the specifier gives
+    /// a folder of its own around it.
+    pub passed_over: BTreeSet<(String, bool)>,
     /// The computed imports that no file fits, unless one in those folders does.
     pub unmatched: BTreeMap<(PathBuf, usize), Error>,
     pub bytes: u64,
@@ -115,7 +128,7 @@ impl Loader {
             tsconfig: entries.first().map_or(Ok(Tsconfig::default()), |it| Tsconfig::of(it.source.path(), vfs))?,
             entries: Vec::new(),
             given: BTreeMap::new(),
-            named_folders: BTreeSet::new(),
+            lessons: Lessons::default(),
             state: Mutex::default(),
         };
         for entry in entries {

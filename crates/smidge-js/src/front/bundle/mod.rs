@@ -16,7 +16,7 @@ mod schedule;
 mod shake;
 mod urls;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ use crate::script::is_typescript;
 use crate::syntax::quoted;
 use crate::{Defines, Goal, Markers, Platform, Program, Script};
 pub use library::Library;
-use loader::Loader;
+use loader::{Lessons, Loader};
 
 #[derive(Debug, Clone, Default)]
 pub struct BundleOptions {
@@ -97,10 +97,10 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     let mut defines = ambient.defines;
     defines.extend(with_environment(options));
 
-    let (mut room, mut named_folders) = (Depth::ORDINARY, BTreeSet::new());
+    let (mut room, mut lessons) = (Depth::ORDINARY, Lessons::default());
     let (loader, program, styles) = loop {
         let mut loader = Loader::new(entries, options, &defines, room)?;
-        loader.named_folders = named_folders.clone();
+        loader.lessons = lessons.clone();
         let loader = Arc::new(loader);
         let result = room.run(|| rolldown::run(&loader));
         // The bundler's threads get their stacks before the modules are known, so a tall one means starting again.
@@ -111,11 +111,15 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
         let code = result.map_err(|error| loader.state().errors.values().next().cloned().unwrap_or(error))?;
         let (code, styles) = loader.take_styles(&room.run(|| lazy::without_helpers(&code))?);
         let program = Program::new(code, Goal::Module, options.platform).without_decorators()?;
-        let further = computed::named_in(&program, &loader.state().passed_over)?;
-        if further.is_empty() {
+        let state = loader.state();
+        lessons.named_folders.extend(computed::named_in(&program, &state.passed_over)?);
+        lessons
+            .modules
+            .extend(state.imported_late.iter().filter(|id| state.plain_scripts.contains(Path::new(id))).cloned());
+        drop(state);
+        if lessons == loader.lessons {
             break (loader, program, styles);
         }
-        named_folders.extend(further);
     };
     if let Some((_, error)) = loader.state().unmatched.pop_first() {
         return Err(error);

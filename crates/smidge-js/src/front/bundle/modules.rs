@@ -114,7 +114,8 @@ impl Loader {
             self.state().files.extend(tsconfig_of(path, &self.vfs).map(|path| self.shown(&path)));
         }
         let mut code = prepare(&script, path, self)?;
-        if id.ends_with("?module") || self.entries.iter().any(|entry| entry == id) {
+        if id.ends_with("?module") || self.lessons.modules.contains(id) || self.entries.iter().any(|entry| entry == id)
+        {
             // Without this, a test for `module.exports` would get it wrapped as CommonJS.
             code.push("\nexport {}", None);
         }

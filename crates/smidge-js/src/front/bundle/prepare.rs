@@ -30,9 +30,13 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     let tree = syntax::parse(&allocator, &code.text, source_type).program;
     let semantic = syntax::analyse(&tree);
     let mut edits = namespaces::edits(&semantic, &code, Default::default())?;
-    if !loader.entries.iter().any(|entry| Path::new(entry) == path)
-        && !tree.body.iter().any(|it| it.is_module_declaration())
-    {
+    let is_entry = loader.entries.iter().any(|entry| Path::new(entry) == path);
+    let is_module = tree.body.iter().any(|it| it.is_module_declaration());
+    if !is_entry && !is_module {
+        let free = semantic.scoping().root_unresolved_references();
+        if extension(path) != "cjs" && !free.keys().any(|name| ["module", "exports"].contains(&name.as_str())) {
+            loader.state().plain_scripts.insert(path.to_owned());
+        }
         let start = tree.body.first().map_or(0, |it| it.span().start as usize);
         edits.extend(implicit_globals(&semantic).into_iter().map(|code| (start..start, code)));
     }
@@ -81,7 +85,9 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                     edits.push((import.span.start as usize..code.text.len() - after.len(), String::new()));
                 }
             }
-            AstKind::ImportExpression(import) => edits.extend(computed::edits(import, &code, path, loader)?),
+            AstKind::ImportExpression(import) => {
+                edits.extend(computed::edits(import, &code, path, is_module && !is_entry, loader)?)
+            }
             _ => {}
         }
     }

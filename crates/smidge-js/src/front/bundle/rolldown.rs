@@ -187,6 +187,9 @@ impl Plugin for Hooks {
                     if self.is_optional(&id, &resolved) {
                         self.optional.lock().insert(id.clone());
                     }
+                    if args.kind == ImportKind::DynamicImport {
+                        self.loader.state().imported_late.insert(id.clone());
+                    }
                     match args.kind {
                         ImportKind::Import => {
                             self.imports.lock().edges.entry(importer.into()).or_default().insert(id.clone())

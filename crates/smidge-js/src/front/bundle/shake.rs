@@ -5,13 +5,15 @@ use std::ops::Range;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, Class, ClassElement, Expression, ObjectPropertyKind, Statement, UnaryOperator};
+use oxc::ast::ast::{
+    Argument, Class, ClassElement, Expression, NewExpression, ObjectPropertyKind, Statement, UnaryOperator,
+};
 use oxc::semantic::{Scoping, Semantic, SymbolId};
 use oxc::span::{GetSpan, Span};
 use smidge_source::{Edit, Error, Mapped};
 
 use super::branches::{self, Dead};
-use crate::syntax::{self, range, symbol_of};
+use crate::syntax::{self, range, symbol_of, variable_of};
 use crate::{Defines, Goal};
 
 /// `optional` are the modules whose packages say `"sideEffects": false`: each runs only if something in it is used.
@@ -118,10 +120,20 @@ fn is_inert(expression: &Expression<'_>, scoping: &Scoping) -> bool {
         }
         // The author's word, by `/* @__PURE__ */`.
         Expression::CallExpression(call) => call.pure && are_inert(&call.arguments),
-        Expression::NewExpression(new) => new.pure && are_inert(&new.arguments),
+        Expression::NewExpression(new) => new.pure && are_inert(&new.arguments) || is_assets_url(new, scoping),
+        Expression::StaticMemberExpression(member) if let Expression::NewExpression(new) = &member.object => {
+            member.property.name == "href" && is_assets_url(new, scoping)
+        }
         Expression::RegExpLiteral(_) => true,
         _ => expression.is_function() || is_constant(expression),
     }
+}
+
+/// `new URL("a.png", document.baseURI)`, which is what `import.meta.url` leaves.
+fn is_assets_url(new: &NewExpression<'_>, scoping: &Scoping) -> bool {
+    let is_global = |it: &Expression<'_>, name| it.is_specific_id(name) && variable_of(it, scoping).is_none();
+    let [Argument::StringLiteral(_), Argument::StaticMemberExpression(base)] = &new.arguments[..] else { return false };
+    is_global(&new.callee, "URL") && is_global(&base.object, "document") && base.property.name == "baseURI"
 }
 
 fn is_constant(expression: &Expression<'_>) -> bool {
