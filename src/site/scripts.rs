@@ -10,7 +10,7 @@ use super::files::{Found, site_path, split_url};
 use super::joining::{Placed, finds_scripts, is_looked_up, is_read_as_text, page_script};
 use super::markup::{Markup, ScriptElement, Timing, element_nodes};
 use super::observers::style_effects;
-use super::{Loader, PageScript};
+use super::{Loader, PageScript, styles};
 
 /// The page's URL as it was loaded, whatever `pushState` has done since.
 const FIRST_ADDRESS: &str = "performance.getEntriesByType('navigation')[0].name";
@@ -235,13 +235,14 @@ impl Loader<'_> {
     /// Puts the sheets that modules import at the end of the head, as Vite does.
     fn add_imported_styles(&mut self, paths: &[std::path::PathBuf], markup: &mut Markup) -> Result<()> {
         let Some((index, offset)) = markup.body.filter(|_| !paths.is_empty()) else { return Ok(()) };
-        let (mut rules, mut links) = (Vec::new(), String::new());
+        let (mut sheets, mut links) = (Vec::new(), String::new());
         for path in paths {
             let name = site_path(&relative(&self.project.root, path));
             links += &start_tag(&Tag::named("link").with("rel", "stylesheet").with("href", &quote::url_path(&name)));
-            rules.extend(self.read_sheet_file(&Found { path: path.clone(), name, aliased: false })?);
+            sheets.push(self.read_sheet_file(&Found { path: path.clone(), name, aliased: false })?);
         }
-        markup.nodes.splice(index..index, element_nodes(Tag::named("style"), rules));
+        let groups = sheets.chunk_by(|one, next| !styles::must_stand_alone(one) && !styles::must_stand_alone(next));
+        markup.nodes.splice(index..index, groups.flat_map(|group| element_nodes(Tag::named("style"), group.concat())));
         self.site.originals.edits.push((offset..offset, links));
         Ok(())
     }

@@ -27,7 +27,7 @@ struct Sheet {
     keeps_imports: bool,
     /// An import that stays, or a namespace, would mean something else at the top of the merged sheet.
     has_late_lead: bool,
-    /// It imports a file that a browser could not.
+    /// It has an import or a URL that works only once it is rewritten.
     needs_merging: bool,
 }
 
@@ -35,6 +35,15 @@ impl Sheet {
     fn into_nodes(self) -> Vec<Node> {
         [self.imports, self.rules].concat()
     }
+}
+
+/// Whether a sheet has an import or a namespace, which is valid only at the top of its own element.
+pub(super) fn must_stand_alone(rules: &[Node]) -> bool {
+    rules.iter().any(|rule| {
+        let NodeKind::Css(parts) = &rule.kind else { return false };
+        let Some(Part::Text(text)) = parts.first() else { return false };
+        ["@import", "@namespace"].iter().any(|it| text.to_ascii_lowercase().starts_with(it))
+    })
 }
 
 impl Loader<'_> {
@@ -90,6 +99,11 @@ impl Loader<'_> {
             let offset = range.start + rule.offset;
             let node =
                 |parts| Node { kind: NodeKind::Css(parts), place: Some(Place { source: source.clone(), offset }) };
+            let urls = css::urls(&rule.text)
+                .into_iter()
+                .map(|(_, url)| url)
+                .chain(rule.import.as_ref().map(|it| it.url.clone()));
+            sheet.needs_merging |= urls.filter(|url| is_local(url)).any(|url| base.is_left_by(&url));
             match rule.import {
                 Some(import) if is_local(&import.url) && !sheet.keeps_imports => {
                     let missing = || source.error(offset, format!("cannot find the stylesheet {}", import.url));

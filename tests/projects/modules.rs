@@ -198,7 +198,7 @@ fn an_import_with_a_query_starts_from_its_modules_folder() {
 }
 
 #[test]
-fn a_computed_import_finds_the_subfolders_that_the_game_names() {
+fn a_computed_import_looks_into_subfolders_but_for_those_of_tests() {
     let scenes = [
         ("scenes/title.js", "console.log('title')"),
         ("scenes/bonus/cave.js", "console.log('cave')"),
@@ -211,6 +211,7 @@ fn a_computed_import_finds_the_subfolders_that_the_game_names() {
     for (specifier, names, logs) in [
         ("`./scenes/${name}.js`", "'title', 'bonus/cave', 'bonus/deep/well'", all),
         ("'./scenes/' + name + '.js'", "...'title bonus/cave bonus/deep/well'.split(' ')", all),
+        ("`./scenes/${name}.js`", "'tests' && atob('Ym9udXMvY2F2ZQ==')", &["cave"]),
         ("`./${name}`", "'worlds/ice/rink.js'", &["rink"]),
         ("`./worlds/${name}/rink.js`", "'ice'", &["rink"]),
         ("'./worlds/' + name[0] + '/' + name[1] + '.js'", "['ice', 'rink']", &["rink"]),
@@ -258,6 +259,41 @@ fn a_module_that_is_imported_on_demand_runs_as_a_browser_runs_it() {
     ];
     for (main, late, logs) in cases {
         Folder::of(&[]).assert_built(&[(&[page, ("main.js", &later(main)), ("late.js", late)], logs, "")]);
+    }
+}
+
+#[test]
+fn a_declared_constant_does_not_rule_out_an_import() {
+    let main =
+        "declare const MUSIC: boolean; if (MUSIC) window.finished = import('./music.ts').then((it) => it.play())";
+    let files = [
+        ("index.html", "<script type=module src=main.ts></script>"),
+        ("smidge.toml", "[define]\nMUSIC = true"),
+        ("main.ts", main),
+        ("music.ts", "export const play = () => console.log('music')"),
+    ];
+    Folder::of(&[]).assert_built(&[(&files, &["music"], "")]);
+}
+
+#[test]
+fn an_import_that_stays_applies_in_any_of_the_imported_sheets() {
+    let main = "import './first.css'; import './second.css';
+        window.finished = new Promise((done) => onload = () => done(console.log(getComputedStyle(document.body).color)))";
+    let (red, other) = ("@import 'data:text/css,body{color:red}';", "@import 'data:text/css,p{top:0}';");
+    for (second, inner) in [
+        (red.to_owned(), ""),
+        (format!("@import 'inner.css'; {other}"), "body { color: red }"),
+        (format!("@import 'inner.css'; {other}"), "@import '/red.css';"),
+    ] {
+        let files = [
+            ("index.html", "<script type=module src=main.js></script>"),
+            ("main.js", main),
+            ("first.css", "body { color: blue }"),
+            ("second.css", &second),
+            ("inner.css", inner),
+            ("red.css", "body { color: red }"),
+        ];
+        Folder::of(&[]).assert_built(&[(&files, &["rgb(255, 0, 0)"], "")]);
     }
 }
 

@@ -94,6 +94,7 @@ impl Evaluator<'_, '_> {
         let Some(symbol) = symbol_of(name, scoping) else { return false };
         let declaration = scoping.symbol_declaration(symbol);
         let is_bare = matches!(nodes.kind(declaration), AstKind::VariableDeclarator(it) if it.init.is_none())
+            && matches!(nodes.parent_kind(declaration), AstKind::VariableDeclaration(it) if !it.declare)
             && matches!(nodes.parent_kind(nodes.parent_id(declaration)), AstKind::Program(_))
             && scoping.symbol_redeclarations(symbol).is_empty()
             && !scoping.root_scope_flags().contains_direct_eval();

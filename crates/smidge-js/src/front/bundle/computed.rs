@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use oxc::ast::ast::{Expression, ImportExpression};
 use oxc::span::GetSpan;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use smidge_source::{Edit, Error, Mapped, extension, file_name, relative};
+use smidge_source::{Edit, Error, Mapped, extension, file_name, is_among, relative};
 
 use super::loader::{Loader, is_script};
 use super::urls;
 use crate::Program;
 use crate::syntax::{quoted, range, string_value, wrap};
 
+/// Folders that hold no part of the game.
+const ASIDE: &str = "test tests __tests__ spec tool tools dist build old unused backup archive";
 /// What `encodeURIComponent` escapes.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -38,17 +40,17 @@ pub(super) fn edits(
     let Some((folder, stem)) = start.rsplit_once('/').filter(|_| start.starts_with('.')) else { return Ok(Vec::new()) };
     let source = range(import.source.span());
     // A query makes the browser run the module again, which a bundle cannot.
-    let ends_early = ending.is_empty() && [".js", ".mjs"].iter().any(|it| pieces[pieces.len() - 2].ends_with(it));
-    if ends_early || pieces.iter().any(|piece| piece.contains(['?', '#'])) {
+    if pieces.iter().any(|piece| piece.contains(['?', '#'])) {
         let folder = quoted(&urls::folder_path(path.parent().unwrap_or(path), loader));
         return Ok(wrap(import.source.span(), format!("{folder}+("), ")").into());
     }
     // Data that lies among the code may be private, so it takes a folder or a name of its own.
-    let takes_data = !stem.is_empty() || folder.contains(char::is_alphanumeric);
+    let is_own = folder.contains(char::is_alphanumeric);
+    let takes_data = is_own || !stem.is_empty();
     let is_module =
         |file: &Path| (file != path || may_name_itself) && (is_script(file) || takes_data && extension(file) == "json");
     let (top, depth) = (path.with_file_name(folder), pieces[1..].concat().matches('/').count());
-    let files = files_below(&top, depth, takes_data, loader).into_iter().filter(|file| is_module(file));
+    let files = files_below(&top, depth, is_own, loader).into_iter().filter(|file| is_module(file));
     let mut names: Vec<String> = files.map(|file| relative(&top, &file)).collect();
     names.retain(|name| fits(name, stem, &pieces[1..]));
     if names.is_empty() {
@@ -64,10 +66,13 @@ pub(super) fn edits(
             .collect::<String>()
     };
     let table: String = names.iter().map(entry).collect();
+    // What follows a whole file name can only be a query.
+    let ends_early = ending.is_empty() && [".js", ".mjs"].iter().any(|it| pieces[pieces.len() - 2].ends_with(it));
+    let without_query = if ends_early { ".split('?')[0]" } else { "" };
     // A bracket at the start could join the line to the one before.
-    let (whole, head) = (range(import.span), format!("Object({{{table}}}["));
+    let (whole, head) = (range(import.span), format!("Object({{{table}}}[("));
     // For a missing file the promise is rejected, and nothing is thrown.
-    let tail = "] || (async () => { throw TypeError() }))()".into();
+    let tail = format!("){without_query}] || (async () => {{ throw TypeError() }}))()");
     Ok(vec![(whole.start..source.start, head), (source.end..whole.end, tail)])
 }
 
@@ -90,32 +95,27 @@ fn fits(name: &str, stem: &str, pieces: &[String]) -> bool {
     middle.iter().fold(rest, |rest, piece| Some(rest?.split_once(piece)?.1)).is_some()
 }
 
-/// A gap may hold a path too. Tests and tools lie in subfolders as well, so one that is deeper than the specifier's own
-/// slashes reach counts only if the program names it.
+/// A gap may hold a path too, so in a folder that `is_own` all subfolders count, and elsewhere as many levels as the
+/// specifier has slashes. Any other, and one for tests or old code, counts only if the program names it.
 fn files_below(top: &Path, depth: usize, is_own: bool, loader: &Loader) -> Vec<PathBuf> {
     loader.vfs.files(top, usize::MAX, usize::MAX, &|entry| {
         let name = file_name(entry);
         if name.starts_with('.') || name == "node_modules" {
             return false;
         }
-        let is_deep = loader.vfs.is_dir(entry) && relative(top, entry).matches('/').count() >= depth;
-        if is_deep && !loader.lessons.named_folders.contains(&*name) {
-            loader.state().passed_over.insert((name.to_string(), is_own));
+        let is_reached = is_own || relative(top, entry).matches('/').count() < depth;
+        let is_doubtful = (!is_reached || is_among(&name.to_lowercase(), ASIDE)) && loader.vfs.is_dir(entry);
+        if is_doubtful && !loader.lessons.named_folders.contains(&*name) {
+            loader.state().passed_over.insert(name.to_string());
             return false;
         }
         true
     })
 }
 
-/// Those of the folders that stand ahead of a `/` in one of the program's strings, or that are a whole one.
-pub(super) fn named_in(program: &Program, folders: &BTreeSet<(String, bool)>) -> Result<BTreeSet<String>, Error> {
+/// Those of the folders that stand ahead of a `/` in one of the program's strings.
+pub(super) fn named_in(program: &Program, folders: &BTreeSet<String>) -> Result<BTreeSet<String>, Error> {
     let literals = if folders.is_empty() { Vec::new() } else { program.literals()? };
     let parts = literals.iter().flat_map(|it| it.value.split_inclusive(|it| "/ ,|;".contains(it)));
-    let (parts, wholes): (BTreeSet<_>, BTreeSet<_>) = (
-        parts.filter_map(|part| part.strip_suffix('/')).collect(),
-        literals.iter().map(|it| it.value.as_str()).collect(),
-    );
-    let is_named =
-        |(name, is_own): &&(String, bool)| parts.contains(name.as_str()) || *is_own && wholes.contains(name.as_str());
-    Ok(folders.iter().filter(is_named).map(|(name, _)| name.clone()).collect())
+    Ok(parts.filter_map(|part| folders.get(part.strip_suffix('/')?)).cloned().collect())
 }

@@ -66,9 +66,8 @@ pub(super) struct State {
     assets: BTreeSet<PathBuf>,
     pub styles: Vec<PathBuf>,
     pub libraries: BTreeSet<Library>,
-    /// The names of the subfolders that a computed `import()` did not look into, each with whether the specifier gives
-    /// a folder of its own around it.
-    pub passed_over: BTreeSet<(String, bool)>,
+    /// The names of the subfolders that a computed `import()` did not look into.
+    pub passed_over: BTreeSet<String>,
     /// The computed imports that no file fits, unless one in those folders does.
     pub unmatched: BTreeMap<(PathBuf, usize), Error>,
     pub bytes: u64,
