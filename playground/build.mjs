@@ -19,7 +19,7 @@ const { values } = parseArgs({
 });
 const outDir = resolve(values.out);
 
-const module = compile(values.quick ? "foreign" : "playground");
+const module = compile(values.quick ? "foreign" : "release");
 /** @type {import("vite").InlineConfig} */
 const config = {
   configFile: false,

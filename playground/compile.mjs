@@ -8,7 +8,7 @@ const target = "wasm32-wasip1";
 const STACK_BYTES = 128 << 20;
 
 /**
- * @param {"playground" | "foreign"} profile
+ * @param {"release" | "foreign"} profile
  * @returns {string} the module's path
  */
 export function compile(profile) {

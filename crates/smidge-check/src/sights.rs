@@ -17,6 +17,8 @@ pub struct Sights {
     pub longest_wait: f64,
     /// Mutations of the document, and frames of its animations, since the last move.
     pub page_changes: f64,
+    /// How far down the first control lies, if all are below the window's edge; else 0.
+    pub depth_of_controls: f64,
     pub is_locked: bool,
     pub width: f64,
     pub height: f64,

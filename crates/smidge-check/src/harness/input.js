@@ -192,18 +192,27 @@ async function sendTouch(type, finger) {
   await send(elementAt(finger), () => new PointerEvent("click", { ...init, ...device, detail: 1 }));
 }
 
-/** The buttons, and the like, that a player could press, each with its centre. */
-export function controls() {
-  const found = [];
-  const elements = document.querySelectorAll("body :not(script, style, link, meta, title)");
-  for (const element of Array.from(elements).slice(0, 1000)) {
-    const isControl = element.matches("button, input, summary") || /** @type {HTMLElement} */ (element).onclick;
-    if (!isControl && real.computedStyle(element).cursor !== "pointer") continue;
+/** The buttons, and the like, each with its centre. */
+function allControls() {
+  const elements = Array.from(document.querySelectorAll("body :not(script, style, link, meta, title)")).slice(0, 1000);
+  /** @param {Element} element */
+  const isControl = (element) =>
+    element.matches("button, input, summary") ||
+    /** @type {HTMLElement} */ (element).onclick ||
+    real.computedStyle(element).cursor === "pointer";
+  return elements.filter(isControl).map((element) => {
     const box = element.getBoundingClientRect();
-    const [x, y] = [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
-    if (element.contains(document.elementFromPoint(x, y))) found.push({ element, x, y });
-  }
-  return found;
+    return { element, x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+  });
+}
+
+/** Those that a player could press. */
+export const controls = () => allControls().filter(({ element, x, y }) => element.contains(document.elementFromPoint(x, y)));
+
+/** How far down the first control lies, if it is below the window's edge and none is in sight; else 0. */
+export function depthOfControls() {
+  const below = allControls().find(({ element, y }) => y >= innerHeight && !element.closest("a[href]"));
+  return below && !controls().length ? below.y : 0;
 }
 
 /** @param {number} x @param {number} y @param {number} movementX @param {number} movementY */

@@ -1,5 +1,5 @@
 // What a player would see to press, for the search: controls, text and shapes, and which devices the game listens to.
-import { controls, waits } from "./input.js";
+import { controls, depthOfControls, waits } from "./input.js";
 import { prototypeOf, replaceMethods } from "./natives.js";
 import { state } from "./state.js";
 
@@ -146,6 +146,7 @@ export function sights() {
     saved: savedGame(),
     longestWait: waits().reduce((longest, wait) => Math.max(longest, wait), 0),
     pageChanges,
+    depthOfControls: depthOfControls(),
     isLocked: Boolean(document.pointerLockElement),
     width: innerWidth,
     height: innerHeight,

@@ -10,10 +10,14 @@ use crate::{Play, Screen};
 /// Made-up saves end after this many in a row that show nothing new.
 const MOST_MISSES: u32 = 2;
 const WIDE: Screen = Screen { width: 1100, height: 460, touch: false };
+/// A centred page moves down as its window grows, so that gets twice the depth of the controls, up to this.
+const TALLEST: f64 = 4000.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Occasion {
     First,
+    /// In a window that is high enough to show the page's controls.
+    Tall,
     Headset,
     Phone,
     /// The player begins by watching the title screen, in a window of another shape.
@@ -34,7 +38,7 @@ impl Occasion {
     /// The share of the search that the visit may take, beside loading the page.
     pub fn share(self) -> f64 {
         match self {
-            Self::First | Self::Fresh => 1.0,
+            Self::First | Self::Tall | Self::Fresh => 1.0,
             Self::Headset => 0.6,
             _ => 0.08,
         }
@@ -50,6 +54,8 @@ pub struct Occasions {
     past: BTreeSet<Occasion>,
     knows_touch: bool,
     asks_for_headset: bool,
+    /// The height that the page needs, if the window's is too little.
+    needed_height: Option<u32>,
     /// What the game has saved, and the keys that it has looked for.
     saved: BTreeMap<String, String>,
     sought: BTreeSet<String>,
@@ -66,6 +72,11 @@ impl Occasions {
         let mentions = |word: &&str| activity.texts.iter().any(|text| text.code.contains(word));
         self.knows_touch |= sights.hears(&["touch"]) || ["touchstart", "TouchPoints", "coarse"].iter().any(mentions);
         self.asks_for_headset |= sights.hears(&["headset"]);
+        // What counts is where the first visit ends up.
+        if occasion == Occasion::First {
+            let height = (2.0 * sights.depth_of_controls).min(TALLEST) as u32;
+            self.needed_height = (height > 0).then_some(height);
+        }
         self.sought.extend(sights.sought_keys.iter().cloned());
         match occasion {
             Occasion::Ahead(lead) if activity.gain > 0 => self.best_lead = lead,
@@ -85,7 +96,13 @@ impl Occasions {
         ];
         let makes_up_saves = self.may_make_up && !self.sought.is_empty();
         let saves = (1..=self.best_lead + MOST_MISSES).map(move |lead| (Occasion::Ahead(lead), makes_up_saves));
-        let wanted = wanted.into_iter().chain(saves).filter_map(|(occasion, is_wanted)| is_wanted.then_some(occasion));
+        // It comes last, since it takes what is left of the search.
+        let tall = (Occasion::Tall, self.needed_height.is_some());
+        let wanted = wanted
+            .into_iter()
+            .chain(saves)
+            .chain([tall])
+            .filter_map(|(occasion, is_wanted)| is_wanted.then_some(occasion));
         wanted.filter(|occasion| !self.past.contains(occasion))
     }
 
@@ -95,6 +112,7 @@ impl Occasions {
         self.past.insert(occasion);
         let mut play = Play::new(u32::MAX, self.screen);
         match occasion {
+            Occasion::Tall => play.screen.height = self.needed_height.unwrap_or(play.screen.height),
             Occasion::Headset => play.has_headset = true,
             Occasion::Phone => play.screen = Screen::PHONE,
             Occasion::Idle if !self.screen.touch => play.screen = WIDE,
@@ -115,10 +133,11 @@ impl Occasions {
 
 fn circumstances(play: &Play) -> String {
     let stored = serde_json::json!(play.storage).to_string();
+    let Screen { width, height, touch } = play.screen;
     let parts = [
         (play.has_headset, ", with a headset".to_owned()),
-        (play.screen.touch, ", on a phone".to_owned()),
-        (play.screen == WIDE, format!(", in a window of {} by {}", WIDE.width, WIDE.height)),
+        (touch, ", on a phone".to_owned()),
+        (!touch && play.screen != Screen::DESKTOP, format!(", in a window of {width} by {height}")),
         (!play.storage.is_empty(), format!(", with {stored:.200} in localStorage")),
     ];
     parts.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect()

@@ -57,6 +57,8 @@ const START_BUTTON: &str = "paint = () => {
         context.resetTransform();
     };
     view.onclick = ({ offsetX: x, offsetY: y }) => { if (x > 600 && x < 670 && y > 445 && y < 468) isOpen = true; };";
+const BUTTON_BELOW: &str = "document.body.insertAdjacentHTML('beforeend',
+    '<p style=height:900px></p><button onclick=isOpen=true>Begin</button>')";
 const THREE_KEYS: &str = "let typed = [];
     onkeydown = ({ keyCode }) => { typed = [...typed.slice(-2), keyCode]; if (typed == '81,56,75') isOpen = true; };";
 const KEYS_OUT_OF_ORDER: &str = "let stage = 0;
@@ -114,7 +116,8 @@ fn a_made_up_save_fails_only_a_build_that_differs() {
 fn the_search_finds_a_fault_that_the_opening_misses() {
     let mut browser = launch(Engine::Chromium);
     let inputs = [START_BUTTON, THREE_KEYS, KEYS_OUT_OF_ORDER, HELD_KEY, ONE_MINUTE, COUNTDOWN, GAMEPAD, OTHER_TAB];
-    for script in inputs.into_iter().chain([WIDE_WINDOW, IDLE_TITLE, SECOND_VISIT, LATER_LEVEL, HEADSET]) {
+    for script in inputs.into_iter().chain([BUTTON_BELOW, WIDE_WINDOW, IDLE_TITLE, SECOND_VISIT, LATER_LEVEL, HEADSET])
+    {
         let source = game(script);
         let (source, build) = (site(&source), site(&source.replace("log(1)", "log(2)")));
         let found = browser.search(&source, true, DEFAULT_STEPS, OPTIONS, &|_| {}).unwrap();
