@@ -145,7 +145,7 @@ impl<'a> Assets<'a> {
         Ok(())
     }
 
-    /// Whether a script, stylesheet or framed text among the assets is decoded as the page is, and would suffer from a guess.
+    /// Whether a script, stylesheet or framed text is decoded as the page is, and would suffer from a guess.
     pub fn inherit_charset(&self) -> bool {
         let is_text = |member: &Member| {
             is_among(&extension(member.entry.name()), "js mjs cjs css html htm")

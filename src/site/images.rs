@@ -35,7 +35,7 @@ impl Site {
         self.analysis.uses_webgl() || self.may_use(UPLOADERS) || self.may_use(BYTE_READERS)
     }
 
-    /// Whether code may fetch this asset: by its name, as a `URL`, by what an element has for it, or by a name that it makes.
+    /// Whether code may fetch this asset: by its name, as a `URL`, by an element's address, or by a name that it makes.
     fn may_fetch(&self, asset: &Asset) -> bool {
         let analysis = &self.analysis;
         let is_linked = || asset.literals.keys().any(|literal| analysis.usage(literal).is_linked);

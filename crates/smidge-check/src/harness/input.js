@@ -207,7 +207,8 @@ function allControls() {
 }
 
 /** Those that a player could press. */
-export const controls = () => allControls().filter(({ element, x, y }) => element.contains(document.elementFromPoint(x, y)));
+export const controls = () =>
+  allControls().filter(({ element, x, y }) => element.contains(document.elementFromPoint(x, y)));
 
 /** How far down the first control lies, if it is below the window's edge and none is in sight; else 0. */
 export function depthOfControls() {

@@ -27,9 +27,10 @@ pub(crate) mod strings;
 mod undeclared;
 mod variables;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 use smidge_source::{Cause, LeftAlone};
-use std::collections::BTreeSet;
 
 use crate::Program;
 use crate::platform::members::{CALLING_BACK, dashed};

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::machine::{Effect, Machine};
-use super::value::{Contents, TypedArray, Value, index, int32};
+use super::value::{Contents, Pattern, TypedArray, Value, index, int32};
 
 /// Takes `this` and the arguments.
 pub type Builtin = fn(&mut Machine, &Value, &[Value]) -> Value;
@@ -160,8 +160,14 @@ pub fn method(name: &str) -> Option<Builtin> {
         },
         "split" => split,
         "fill" => fill,
-        "exec" => |machine, this, arguments| {
-            first_match(machine, this, arguments).map_or(Value::Null, |unit| Value::array(vec![machine.letter(unit)]))
+        "exec" => exec,
+        "match" => |machine, this, arguments| {
+            let [source] = arguments else { return machine.refuse(UNKNOWN_USE) };
+            let pattern = Pattern::new(&String::from_utf16_lossy(&machine.units(source)));
+            let Some(pattern) = pattern.filter(|_| this.as_text().is_some()) else {
+                return machine.refuse(UNKNOWN_USE);
+            };
+            exec(machine, &Value::new(Contents::Pattern(pattern)), std::slice::from_ref(this))
         },
         "test" => |machine, this, arguments| Value::boolean(first_match(machine, this, arguments).is_some()),
         _ => return array_method(name),
@@ -245,6 +251,10 @@ fn fill(machine: &mut Machine, this: &Value, arguments: &[Value]) -> Value {
         _ => return machine.refuse(UNKNOWN_USE),
     }
     this.clone()
+}
+
+fn exec(machine: &mut Machine, this: &Value, arguments: &[Value]) -> Value {
+    first_match(machine, this, arguments).map_or(Value::Null, |unit| Value::array(vec![machine.letter(unit)]))
 }
 
 fn first_match(machine: &mut Machine, this: &Value, arguments: &[Value]) -> Option<u16> {
