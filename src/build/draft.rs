@@ -126,17 +126,15 @@ impl Drafter<'_> {
     fn script_element(&self) -> Option<Draft> {
         let (position, index) = self.largest_script().filter(|_| self.format != Format::Js)?;
         let mut before = self.print(&self.nodes[..position]);
-        before.push("<script>", None);
-        let mut text = Mapped::generated("document.currentScript.remove();");
-        text.append(&written(&self.element(index)));
+        before.push("<script>document.currentScript.remove();", None);
         let mut after = Mapped::generated("</script>");
         after.append(&self.print(&self.nodes[position + 1..]));
         let is_alone = self.script_nodes().count() == 1;
         Some(Draft {
             before,
-            text,
+            text: self.element(index),
             after,
-            launch: Some(Launch::Eval),
+            launch: Some(Launch::Write),
             avoid: self.scope().letters_in_use(None, is_alone),
             counted_from: Some(self.scripts[index].program.clone()),
         })
