@@ -34,7 +34,7 @@ impl Access {
         let reads_rules =
             reads("styleSheets sheet").and(reads("cssRules rules insertRule deleteRule addRule removeRule"));
         // A font's descriptors read back as they are written.
-        let reads_rules = reads_rules.or(names(analysis, "fonts").and(reads("weight")));
+        let reads_rules = reads_rules.or(names(analysis, "fonts").and(reads("weight family stretch")));
         let reads_variables =
             reads("getPropertyValue computedStyleMap").or(styles.anywhere(Effect::QueriesStyle).cloned());
         let levels = [

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use smidge_js::{Analysis, Platform, Role};
 use smidge_source::Result;
 
-use super::{Asset, Freedom, Site};
+use super::{Asset, Freedom, Site, members};
 use crate::project::transformation::Transformation;
 
 const EMBEDDED_PNG: &str = "data:image/png;base64,";
@@ -17,7 +17,7 @@ const HEADER_READERS: &str = "headers getResponseHeader getAllResponseHeaders";
 
 /// Whether a program may fetch files, and look at more of them than a decoded image shows.
 pub(super) fn fetches_bytes(analysis: &Analysis) -> bool {
-    let reads = |members: &str| members.split(' ').any(|member| analysis.reads(member).is_some());
+    let reads = |members: &str| members::reads(analysis, members).is_some();
     reads("fetch XMLHttpRequest") && (reads(BYTE_READERS) || reads("blob") && reads(BLOB_READERS))
 }
 
