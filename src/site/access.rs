@@ -19,6 +19,9 @@ pub struct Access {
     pub keeps_script_places: bool,
     /// Code may look for a `<noscript>`.
     pub keeps_noscript: bool,
+    /// Code may look for the `<meta>` that gives the encoding.
+    pub keeps_charset: bool,
+    pub keeps_import_map: bool,
     /// Code may change the page's URL, from which the modules' URLs are made.
     pub moves_address: bool,
 }
@@ -57,6 +60,8 @@ impl Access {
         let finds_noscript = styles.selects("noscript").filter(|_| has_noscript).cloned();
         let access = Self {
             keeps_noscript: finds_noscript.is_some(),
+            keeps_charset: styles.names_element("meta").is_some(),
+            keeps_import_map: styles.names_element("script").is_some(),
             fidelity,
             keeps_style_text: reads_text.is_some(),
             keeps_links: finds_link.is_some(),

@@ -9,6 +9,7 @@ use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relat
 
 use super::Loader;
 use super::files::{self, Base, Found, MEDIA, is_local, is_remote, site_path, split_url};
+use super::listings::Listing;
 use super::references::{self, References};
 use crate::project::PAGE_NAME;
 
@@ -119,7 +120,7 @@ impl Loader<'_> {
                     self.add_late_script(&text);
                     self.add_loaded_by_file(Script::whole(Source::new(&found.path, text)), &own)?;
                 }
-                _ => self.add_listed_names(&text, &own),
+                _ => self.listings.push(Listing::of(None, &text, &own)),
             }
         }
         Ok(index)

@@ -163,13 +163,12 @@ impl Loader<'_> {
         let trapped = self.site.analysis.keys_of_proxies();
         // A file that is found may be a list that names more.
         loop {
-            let (assets, listed) =
-                (self.site.assets.len(), self.listed_names.iter().filter(|_| requests.meets_unknown));
-            let sure = Words::of(requests.fillers.iter().chain(listed).chain(&labels));
+            let assets = self.site.assets.len();
+            let names = if requests.meets_unknown { self.names_in_data() } else { Default::default() };
+            let sure = Words::of(requests.fillers.iter().chain(&names.listed).chain(&labels));
             let may_be_cut = |text: &&String| requests.handled.contains(*text) || !is_sentence(text);
-            let mentioned = self.mentioned_names.iter().filter(|_| requests.meets_unknown);
             let mut possible =
-                Words::of(sure.all.iter().chain(mentioned).chain(requests.stored.iter().filter(may_be_cut)));
+                Words::of(sure.all.iter().chain(&names.mentioned).chain(requests.stored.iter().filter(may_be_cut)));
             possible.all.extend(trapped.iter().cloned());
             let mut edited = possible.edited();
             for words in [&mut possible, &mut edited] {

@@ -1,7 +1,7 @@
 //! What the code can see of the images that it loads, and the images that it holds as `data:` URLs.
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
-use smidge_js::{Analysis, Platform, Role};
+use smidge_js::{Analysis, Part, Platform, Role, Row, Sink};
 use smidge_source::Result;
 
 use super::{Asset, Freedom, Site, members};
@@ -50,9 +50,12 @@ impl Site {
             || self.reads_bytes_elsewhere && asset.freedom == Freedom::Fixed
     }
 
-    /// Whether code may look at the headers that it comes with. Those of a `data:` URL are not the server's.
-    pub(super) fn reads_headers_of(&self, asset: &Asset) -> bool {
-        self.may_fetch(asset) && HEADER_READERS.split(' ').any(|member| self.analysis.reads_by_name(member).is_some())
+    /// Whether code may look at the headers that it comes with, or send something to its URL. A `data:` URL would not do.
+    pub(super) fn needs_server_for(&self, asset: &Asset) -> bool {
+        let is_get = |row: &Row| matches!(&row.parts[..], [Part::Known(verb)] if verb.eq_ignore_ascii_case("get"));
+        let sends = || self.analysis.texts(Sink::Verb).rows.iter().any(|row| row.is_certain && !is_get(row));
+        let reads_headers = || HEADER_READERS.split(' ').any(|member| self.analysis.reads_by_name(member).is_some());
+        self.may_fetch(asset) && (reads_headers() || sends())
     }
 
     /// Each literal that holds a PNG and is only ever loaded, with its bytes. Any URL of the same image will do for it.

@@ -110,9 +110,10 @@ impl Loader<'_> {
     fn read_tag(&mut self, tag: Tag, span: &Range<usize>, sheets: &[String], nodes: &mut Vec<Node>) -> Result<()> {
         let page = self.site.page.clone();
         let href = tag.get("href").unwrap_or_default().to_owned();
+        let is_sought = self.access.keeps_charset || tag.get("id").is_some();
         match tag.name.as_str() {
             // The output is ASCII or starts with a byte order mark.
-            "meta" if tag.get("charset").is_some() || tag.lists("http-equiv", "content-type") => {}
+            "meta" if (tag.get("charset").is_some() || tag.lists("http-equiv", "content-type")) && !is_sought => {}
             "meta" if tag.lists("http-equiv", "content-security-policy") => {
                 self.warn(
                     &page,
@@ -168,6 +169,10 @@ impl Loader<'_> {
         }
         if tag.name == "script" && kind == "importmap" {
             self.site.originals.edits.push((span.clone(), String::new()));
+            if is_named || self.access.keeps_import_map {
+                let text = Node { kind: NodeKind::Verbatim(page.text()[contents.clone()].to_owned()), place: None };
+                nodes.extend(element_nodes(self.read_attributes(tag, span.start)?, vec![text]));
+            }
             return self.read_import_map(contents);
         }
         if tag.name == "style" && !tag.foreign && (kind.is_empty() || kind == "text/css") {

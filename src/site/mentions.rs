@@ -12,9 +12,9 @@ use smidge_source::{Result, Source, extension, is_among};
 
 use super::assets::lasting_suffix;
 use super::files::{self, Base, Found, MAX_NAME_BYTES, is_local, split_url};
+use super::listings::Listing;
 use super::references::References;
 use super::requests::{Request, Requests, known_pieces};
-use super::words::is_prose;
 use super::{Freedom, Loader, images};
 use crate::project::PAGE_NAME;
 
@@ -348,28 +348,12 @@ impl Loader<'_> {
                 self.add_unchanged(url, base, &file)?;
             }
         }
-        found.data.iter().for_each(|text| self.add_listed_names(text, base));
+        self.listings.extend(found.data.iter().map(|(attribute, text)| Listing::of(attribute.as_deref(), text, base)));
         let scripts: Vec<_> = found
             .scripts
             .into_iter()
             .map(|code| Script::whole(Source::new(base.folder.join("script.js"), code)))
             .collect();
         self.add_loaded_by_texts(&scripts, found.handlers, base, base)
-    }
-
-    /// Notes the strings of data that code may read. One may name a file from the page, or from the data's own folder.
-    pub(super) fn add_listed_names(&mut self, text: &str, base: &Base) {
-        // In JSON and XML, all that is not in quotes is syntax or a comment.
-        let is_plain = !text.contains('"')
-            || !text.trim_start_matches(|it: char| !it.is_ascii_graphic()).starts_with(['{', '[', '<']);
-        let lines = text.lines().filter(|_| is_plain);
-        let texts = text.split('"').skip(1).step_by(2).chain(lines);
-        // Prose, such as a comment, may mention any file.
-        let (prose, lists): (Vec<&str>, Vec<&str>) = texts.partition(|text| is_prose(text));
-        self.mentioned_names.extend(prose.iter().map(|&text| text.to_owned()));
-        let names = lists.into_iter().flat_map(|text| text.split([' ', ',', '|', ';', '\t']).chain([text]));
-        for name in names.filter(|name| name.len() <= MAX_NAME_BYTES) {
-            self.listed_names.extend([name.to_owned(), base.name_of(name)]);
-        }
     }
 }

@@ -15,6 +15,7 @@ mod images;
 mod import_map;
 mod joining;
 mod libraries;
+mod listings;
 mod lookups;
 mod markup;
 mod members;
@@ -149,10 +150,8 @@ struct Loader<'a> {
     base: Base,
     /// The page's import map, with files by their paths.
     imports: Vec<(String, String)>,
-    /// The strings in the assets that are data, such as a list of images.
-    listed_names: BTreeSet<String>,
-    /// The prose in such data, which is a weaker reason to ship a file.
-    mentioned_names: BTreeSet<String>,
+    /// The assets and attributes that are data, such as a list of images.
+    listings: Vec<listings::Listing>,
     /// The files that `include` stands for.
     listed_paths: BTreeSet<PathBuf>,
     /// Those that the page's scripts are given back as their `src`.
@@ -264,8 +263,7 @@ impl Site {
             modules,
             base,
             imports: project.imports()?,
-            listed_names: BTreeSet::new(),
-            mentioned_names: BTreeSet::new(),
+            listings: Vec::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             own_urls: BTreeSet::new(),
             script_bases: Vec::new(),

@@ -24,8 +24,8 @@ pub struct References {
     pub loaded: Vec<String>,
     /// Those that it may follow, or that a library may load.
     pub linked: Vec<String>,
-    /// Text that code may read out, and then load.
-    pub data: Vec<String>,
+    /// Text that code may read out, and then load, with the attribute that holds it.
+    pub data: Vec<(Option<String>, String)>,
     pub scripts: Vec<String>,
     pub handlers: Vec<String>,
 }
@@ -138,7 +138,7 @@ impl References {
             "script" if kind.contains("html") || kind.contains("template") => {
                 self.linked.extend(Self::in_markup(&text).loaded)
             }
-            "script" => self.data.push(text),
+            "script" => self.data.push((None, text)),
             _ => {}
         }
     }
@@ -162,7 +162,7 @@ impl References {
                 self.linked.extend(in_component(value).filter(|it| it.contains('.')))
             }
             _ if name.starts_with("data-") || name == "value" || tag.name.contains('-') && !tag.foreign => {
-                self.data.push(value.to_owned())
+                self.data.push((Some(name.to_owned()), value.to_owned()))
             }
             _ if name == "style" || is_among(name, PAINTING_ATTRIBUTES) => self.loaded.extend(in_css(value)),
             _ => {}

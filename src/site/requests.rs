@@ -185,15 +185,14 @@ impl Requests {
             if gaps.any(|request| sink != Sink::Link || request.parts.len() > 1) {
                 let in_markup = texts.stored.iter().map(|row| written(row)).filter(|text| text.contains('<'));
                 let attributes: Vec<_> =
-                    in_markup.flat_map(|text| References::in_markup(&text).data).map(|it| parts_of(&it)).collect();
+                    in_markup.flat_map(|text| References::in_markup(&text).data).map(|(_, it)| parts_of(&it)).collect();
                 requests.stored.extend(known_pieces(&texts.stored).chain(known_pieces(&attributes)));
                 requests.meets_unknown |= texts.meets_unknown;
             }
         }
         requests.all.extend(of_unread_code(analysis));
-        // A cache loads what it is given, by methods whose names many other objects have too.
         if analysis.reads_by_name("caches").is_some() {
-            let cached = analysis.texts(Sink::Stored).rows.into_iter().filter(|row| row.parts != [Part::Unknown]);
+            let cached = analysis.texts(Sink::Cached).rows.into_iter().filter(|row| row.parts != [Part::Unknown]);
             let request = |Row { parts, cause, .. }| Request { parts, is_repeated: true, cause, ..Request::default() };
             requests.all.extend(cached.map(request));
         }

@@ -29,7 +29,7 @@ impl Site {
         let has_keys =
             |asset: &Asset| asset.literals.len() > 1 && asset.literals.keys().any(|it| self.analysis.usage(it).is_key);
         let seen: Vec<_> =
-            self.assets.iter().map(|it| (is_parsed(it), self.reads_headers_of(it) || has_keys(it))).collect();
+            self.assets.iter().map(|it| (is_parsed(it), self.needs_server_for(it) || has_keys(it))).collect();
         for (asset, (is_parsed, keeps_url)) in self.assets.iter_mut().zip(seen) {
             let is_kept = is_parsed || config.keep.iter().any(|kept| kept.path == relative(root, &asset.path));
             asset.keeps_bytes = is_kept || !config.allows(Transformation::Images);

@@ -148,11 +148,15 @@ fn a_module_that_would_run_twice_is_refused() {
 
 #[test]
 fn a_module_may_start_itself_as_a_worker() {
-    let code = "if (self.document) window.finished = new Promise((done) => {
-        new Worker(import.meta.url, { type: 'module' }).onmessage = (event) => done(console.log(event.data)) })
-        else postMessage('from the worker')";
-    let page = ("index.html", "<script type=module src=src/main.js></script>");
-    Folder::of(&[]).assert_built(&[(&[page, ("src/main.js", code)], &["from the worker"], "")]);
+    for maker in ["Worker", "Thread", "self['Worker']"] {
+        let code = format!(
+            "const Thread = Worker; if (!self.document) postMessage('from the worker')
+            else window.finished = new Promise((done) => {{
+            new {maker}(import.meta.url, {{ type: 'module' }}).onmessage = (it) => done(console.log(it.data)) }})"
+        );
+        let page = ("index.html", "<script type=module src=src/main.js></script>");
+        Folder::of(&[]).assert_built(&[(&[page, ("src/main.js", &code)], &["from the worker"], "")]);
+    }
 }
 
 #[test]
@@ -336,4 +340,21 @@ fn what_cannot_be_resolved_is_named_plainly() {
     folder.write("main.js", "import './a.js'");
     folder.write("package.json", b"\xff\xfe{\0}\0");
     assert!(folder.smidge("build --effort fast", 2).stderr.contains("package.json is no JSON in UTF-8"));
+}
+
+#[test]
+fn the_gap_of_a_computed_import_may_lead_out_of_its_folder_or_to_json() {
+    let code = "window.finished = (async () => {
+        for (const name of ['cave', '../shared/end', '../.hidden/key']) await import(`./levels/${name}.js`).catch(() => 0);
+        const load = (name) => import(`./${name}`, { with: { type: 'json' } });
+        console.log((await load('en.json')).default) })()";
+    let files = [
+        ("index.html", "<script type=module src=main.js></script>"),
+        ("main.js", code),
+        ("levels/cave.js", "console.log('cave')"),
+        ("shared/end.js", "console.log('end')"),
+        (".hidden/key.js", "console.log('key')"),
+        ("en.json", "\"Hello\""),
+    ];
+    Folder::of(&[]).assert_built(&[(&files, &["cave", "end", "Hello"], "")]);
 }

@@ -106,6 +106,42 @@ fn a_word_that_no_code_takes_for_a_name_ships_nothing() {
 }
 
 #[test]
+fn data_that_the_code_never_reads_ships_nothing() {
+    let atlas = r#"{"image": ["knight.lvl"], "source": "secrets.json", "screenshot.png": 1}"#;
+    let from_atlas = |code: &str| format!("<script>fetch('a.json').then((it) => it.json()).then({code})</script>");
+    let attributes = "<a id=a data-first-level=knight.lvl data-source=secrets.json></a>";
+    for (page, also) in [
+        (from_atlas("(atlas) => fetch(atlas.image[0])"), None),
+        (from_atlas("({ image }) => image.forEach((it) => fetch(it))"), None),
+        (from_atlas("(atlas) => ['image', 'source'].map((key) => fetch(atlas[key]))"), Some("secrets.json")),
+        (from_atlas("(atlas) => fetch(atlas.image[0] + atlas[name])"), Some("secrets.json")),
+        (from_atlas("(atlas) => [atlas.image[0], ...Object.keys(atlas)].map((it) => fetch(it))"), Some("screenshot.png")),
+        (format!("{attributes}<script>fetch(a.dataset.firstLevel)</script>"), None),
+        (format!("{attributes}<script>fetch(a.getAttribute(name))</script>"), Some("secrets.json")),
+        ("<script>caches.open('v').then((it) => it.addAll(['knight.lvl'])); localStorage.a = 'secrets.json'</script>".into(), None),
+        ("<script>caches.open('v').then((it) => it.add('knight.lvl')); name = 'secrets.json'</script>".into(), None),
+    ] {
+        let mut paths = shipped(&[("index.html", &page), ("a.json", atlas), ("knight.lvl", "")]).0;
+        paths.retain(|path| path != "a.json");
+        assert_eq!(paths, Vec::from_iter(["knight.lvl"].into_iter().chain(also)), "{page}");
+    }
+}
+
+#[test]
+fn a_file_that_code_sends_to_keeps_its_url() {
+    for (code, is_kept) in [
+        ("fetch('save.txt', { method: 'PUT', body: 1 })", true),
+        ("const request = new XMLHttpRequest(); request.open('post', 'save.txt'); request.send(1)", true),
+        ("const request = new XMLHttpRequest(); request.open('GET', 'save.txt'); request.send()", false),
+        ("fetch('save.txt', { method: 'get' })", false),
+    ] {
+        let folder = Folder::of(&[("main.js", code), ("save.txt", "0")]);
+        folder.smidge("build -o a.zip --effort fast", 0);
+        assert_eq!(folder.entries("a.zip").contains_key("save.txt"), is_kept, "{code}");
+    }
+}
+
+#[test]
 fn what_is_loaded_ships_however_it_is_spelt() {
     let scripts = [
         "fetch('data/' + 'l')",

@@ -7,7 +7,14 @@ import { extname, join } from "node:path";
 import describer from "./describe.cjs";
 import { launchChromium } from "./launch.mjs";
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".txt": "text/plain" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".json": "application/json",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".txt": "text/plain",
+};
 const TABS = 2;
 
 /** Runs `work` on each item, `width` at a time, and gives the results in order. */

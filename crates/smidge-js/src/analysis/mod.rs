@@ -12,6 +12,7 @@
 mod call_graph;
 mod code;
 mod collect;
+mod data;
 mod effects;
 pub(crate) mod globals;
 pub(crate) mod graph;

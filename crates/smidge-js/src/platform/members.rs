@@ -13,6 +13,10 @@ pub enum Sink {
     Link,
     /// The URL of a worker, a worklet or an `import()`.
     Script,
+    /// It is given to a method by which a cache loads a file, though other objects have methods of that name.
+    Cached,
+    /// The method of a request.
+    Verb,
     Markup,
     /// Declarations or rules. A value that is assigned to one property comes with it, as in `display:none`.
     Style,
@@ -91,6 +95,7 @@ const METHODS: &[Method] = &[
     ("open", &[1], Sink::Url),
     ("URL assign replace navigate openWindow redirect sendBeacon EventSource WebSocket", &[0], Sink::Link),
     ("Worker SharedWorker addModule register", &[0], Sink::Script),
+    ("add addAll", &[0], Sink::Cached),
     ("importScripts", ANY_PLACE, Sink::Script),
     ("write writeln", ANY_PLACE, Sink::Markup),
     ("insertAdjacentHTML", &[1], Sink::Markup),

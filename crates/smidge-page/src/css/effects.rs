@@ -85,8 +85,12 @@ impl StyleEffects {
 
     /// Why code may look up elements of this name.
     pub fn selects(&self, name: &str) -> Option<&Observer> {
-        let named = self.subjects.iter().find(|(subject, _)| subject.names(name));
-        named.map(|(_, cause)| cause).or(self.unknown_lookups.as_ref())
+        self.names_element(name).or(self.unknown_lookups.as_ref())
+    }
+
+    /// The same, by a selector that can be read.
+    pub fn names_element(&self, name: &str) -> Option<&Observer> {
+        self.subjects.iter().find(|(subject, _)| subject.names(name)).map(|(_, cause)| cause)
     }
 
     /// Why a selector that can be read tests this attribute.

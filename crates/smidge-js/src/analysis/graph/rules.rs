@@ -137,6 +137,8 @@ pub(crate) enum Action {
     Objects(Var),
     /// Only the program's own functions get through, and unknown code.
     OwnFunctions(Var),
+    /// If the value is a typed array, or the constructor of one, the first variable flows to the second.
+    Typed(Var, Var),
     /// The value is the name of an element that is made.
     Element(Var),
     /// The value is an argument of `getContext`.

@@ -60,7 +60,13 @@ impl Model<'_> {
     fn taking_text(&mut self, traits: Traits, text: TextArguments) -> Var {
         let mut others = Vec::new();
         for (place, &argument) in self.frame.parameters.iter().chain([&self.frame.rest]).enumerate() {
-            if text.places.contains(&place) || text.takes_any_number() {
+            if text.sink == Sink::Cached {
+                let lists = self.graph.derive(argument, Action::Objects);
+                let items = self.graph.load(lists, ELEMENTS);
+                let urls = self.graph.union(&[argument, items]);
+                self.graph.use_as(urls, Sink::Cached);
+                others.push(argument);
+            } else if text.places.contains(&place) || text.takes_any_number() {
                 self.graph.use_as(argument, text.sink);
                 if text.sink == Sink::Url {
                     self.graph.flow(argument, self.graph.requested);
@@ -72,6 +78,10 @@ impl Model<'_> {
                 self.graph.use_as(argument, Sink::Inspected);
                 others.push(self.graph.derive(argument, Action::Objects));
             } else {
+                // A request's `open` has its method ahead of its URL.
+                if place == 0 && text.sink == Sink::Url {
+                    self.graph.use_as(argument, Sink::Verb);
+                }
                 others.push(argument);
             }
         }

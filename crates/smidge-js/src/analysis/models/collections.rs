@@ -6,6 +6,27 @@ use crate::platform::{Builtin, Sink};
 
 impl Model<'_> {
     pub(super) fn of_collection(&mut self, builtin: Builtin) -> Var {
+        use Builtin::*;
+        let result = self.of_untyped(builtin);
+        if !matches!(builtin, Of | From | Slice | Filter | Transform) {
+            return result;
+        }
+        // What is made of a typed array is one too.
+        let (typed, all) = (self.typed_array(), self.graph.var());
+        self.graph.flow(result, all);
+        self.graph.rule(self.frame.this, Action::Typed(typed, all));
+        all
+    }
+
+    fn typed_array(&mut self) -> Var {
+        let number = self.graph.just(NUMBER);
+        let list = self.graph.list(number);
+        let made = self.graph.values(list).to_vec();
+        self.graph.typed_arrays.extend(made);
+        list
+    }
+
+    fn of_untyped(&mut self, builtin: Builtin) -> Var {
         let (this, [first, second]) = (self.frame.this, [0, 1].map(|place| self.frame.parameters[place]));
         let (elements, number) = (self.elements(this), self.graph.just(NUMBER));
         if matches!(builtin, Builtin::Shift | Builtin::Sort | Builtin::Reverse) {
@@ -19,10 +40,7 @@ impl Model<'_> {
             }
             Builtin::TypedArray => {
                 self.items(first);
-                let list = self.graph.list(number);
-                let made = self.graph.values(list).to_vec();
-                self.graph.typed_arrays.extend(made);
-                list
+                self.typed_array()
             }
             Builtin::Map => {
                 let [keys, values] = self.parts_of_pairs(first);

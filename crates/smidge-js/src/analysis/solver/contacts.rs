@@ -143,6 +143,9 @@ impl Solver {
         self.contacts.writes.entry(name).or_insert(self.graph.at);
         let text = self.declaration(name, values);
         self.graph.use_as(text, Sink::Option);
+        if self.graph.word(name) == "method" {
+            self.graph.use_as(values, Sink::Verb);
+        }
         if is_among(self.graph.word(name), LINK_OPTIONS) {
             self.graph.use_as(values, Sink::Link);
         }

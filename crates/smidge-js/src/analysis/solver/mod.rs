@@ -269,6 +269,12 @@ impl Solver {
                 }
                 _ => {}
             },
+            Action::Typed(list, to) => {
+                let is_maker = self.graph.kind(value) == ValueKind::Builtin(Builtin::TypedArray);
+                if is_maker || self.graph.typed_arrays.contains(&value) {
+                    self.graph.flow(list, to);
+                }
+            }
             Action::OwnFunctions(to) => {
                 if value == FOREIGN || matches!(self.graph.kind(value), ValueKind::Function(_)) {
                     self.graph.add(to, value);

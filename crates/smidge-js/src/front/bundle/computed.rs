@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use oxc::ast::ast::{Expression, ImportExpression};
 use oxc::span::GetSpan;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use smidge_source::{Edit, Error, Mapped, extension, file_name, is_among, relative};
+use smidge_source::{Edit, Error, Mapped, extension, file_name, is_among, normalise, relative};
 
-use super::loader::{Loader, is_script};
+use super::loader::{Lessons, Loader, State, is_script};
 use super::urls;
 use crate::Program;
 use crate::syntax::{quoted, range, string_value, wrap};
@@ -51,8 +51,19 @@ pub(super) fn edits(
         |file: &Path| (file != path || may_name_itself) && (is_script(file) || takes_data && extension(file) == "json");
     let (top, depth) = (path.with_file_name(folder), pieces[1..].concat().matches('/').count());
     let files = files_below(&top, depth, is_own, loader).into_iter().filter(|file| is_module(file));
-    let mut names: Vec<String> = files.map(|file| relative(&top, &file)).collect();
+    // TypeScript is asked for by the name that it would compile to.
+    let as_asked = |name: String| {
+        let compiled = name.strip_suffix(".ts").or(name.strip_suffix(".tsx")).filter(|_| ending.ends_with(".js"));
+        compiled.filter(|it| !it.ends_with(".d")).map_or(name.clone(), |it| format!("{it}.js"))
+    };
+    let mut names: BTreeSet<String> = files.map(|file| as_asked(relative(&top, &file))).collect();
     names.retain(|name| fits(name, stem, &pieces[1..]));
+    let named = loader.lessons.named_paths.iter().filter(|_| pieces.len() == 2).map(|it| format!("{stem}{it}{ending}"));
+    names.extend(named.filter(|name| {
+        let file = normalise(&top.join(name));
+        let is_open = file.strip_prefix(&loader.root).is_ok_and(|it| !it.iter().any(|part| is_hidden(part.as_ref())));
+        is_open && loader.vfs.is_file(&file) && (is_module(&file) || extension(&file) == "json")
+    }));
     if names.is_empty() {
         let advice = if takes_data { "" } else { "; JSON files count only in a folder of their own" };
         let error = code.error(source.start, format!("no module matches {start}*{ending}{advice}"));
@@ -61,9 +72,9 @@ pub(super) fn edits(
     let entry = |name: &String| {
         let escaped = name.split('/').map(|part| utf8_percent_encode(part, ESCAPED).to_string()).collect::<Vec<_>>();
         let specifier = quoted(&format!("{folder}/{name}"));
-        let keys = BTreeSet::from([name.clone(), escaped.join("/")]).into_iter();
-        keys.map(|key| format!("{}: () => import({specifier}),", quoted(&format!("{folder}/{key}"))))
-            .collect::<String>()
+        let keys = BTreeSet::from([name.clone(), escaped.join("/")].map(|key| format!("{folder}/{key}")));
+        loader.state().written_out.extend(keys.clone());
+        keys.iter().map(|key| format!("{}: () => import({specifier}),", quoted(key))).collect::<String>()
     };
     let table: String = names.iter().map(entry).collect();
     // What follows a whole file name can only be a query.
@@ -100,7 +111,7 @@ fn fits(name: &str, stem: &str, pieces: &[String]) -> bool {
 fn files_below(top: &Path, depth: usize, is_own: bool, loader: &Loader) -> Vec<PathBuf> {
     loader.vfs.files(top, usize::MAX, usize::MAX, &|entry| {
         let name = file_name(entry);
-        if name.starts_with('.') || name == "node_modules" {
+        if is_hidden(entry) {
             return false;
         }
         let is_reached = is_own || relative(top, entry).matches('/').count() < depth;
@@ -113,9 +124,21 @@ fn files_below(top: &Path, depth: usize, is_own: bool, loader: &Loader) -> Vec<P
     })
 }
 
-/// Those of the folders that stand ahead of a `/` in one of the program's strings.
-pub(super) fn named_in(program: &Program, folders: &BTreeSet<String>) -> Result<BTreeSet<String>, Error> {
-    let literals = if folders.is_empty() { Vec::new() } else { program.literals()? };
-    let parts = literals.iter().flat_map(|it| it.value.split_inclusive(|it| "/ ,|;".contains(it)));
-    Ok(parts.filter_map(|part| folders.get(part.strip_suffix('/')?)).cloned().collect())
+fn is_hidden(entry: &Path) -> bool {
+    file_name(entry).starts_with('.') || file_name(entry) == "node_modules"
+}
+
+/// Notes which strings of the program may take a computed import to files that it has not looked at.
+pub(super) fn learn(program: &Program, state: &State, lessons: &mut Lessons) -> Result<(), Error> {
+    if state.written_out.is_empty() && state.unmatched.is_empty() {
+        return Ok(());
+    }
+    let literals = program.literals()?;
+    let texts = literals.iter().map(|it| &it.value).filter(|it| !state.written_out.contains(*it));
+    for word in texts.flat_map(|text| text.split([' ', ',', '|', ';'])) {
+        let folders = word.split_inclusive('/').filter_map(|part| state.passed_over.get(part.strip_suffix('/')?));
+        lessons.named_folders.extend(folders.cloned());
+        lessons.named_paths.extend((word.contains("../") || extension(word) == "json").then(|| word.to_owned()));
+    }
+    Ok(())
 }

@@ -49,6 +49,8 @@ pub(super) struct Loader {
 pub(super) struct Lessons {
     /// The names of the subfolders that a computed `import()` looks into.
     pub named_folders: BTreeSet<String>,
+    /// The program's strings that lead out of a folder, or to JSON. A computed `import()` may be given one.
+    pub named_paths: BTreeSet<String>,
     /// The files that `import()` makes modules of, although nothing in them says so.
     pub modules: BTreeSet<String>,
 }
@@ -68,6 +70,8 @@ pub(super) struct State {
     pub libraries: BTreeSet<Library>,
     /// The names of the subfolders that a computed `import()` did not look into.
     pub passed_over: BTreeSet<String>,
+    /// The specifiers that computed imports were written out as.
+    pub written_out: BTreeSet<String>,
     /// The computed imports that no file fits, unless one in those folders does.
     pub unmatched: BTreeMap<(PathBuf, usize), Error>,
     pub bytes: u64,

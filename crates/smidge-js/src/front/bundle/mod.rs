@@ -1,6 +1,7 @@
 //! Joins modules into one program. `rolldown.rs` is the only file that knows the bundler.
 
 mod branches;
+mod commonjs;
 mod computed;
 mod external;
 mod glob;
@@ -112,7 +113,7 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
         let (code, styles) = loader.take_styles(&room.run(|| lazy::without_helpers(&code))?);
         let program = Program::new(code, Goal::Module, options.platform).without_decorators()?;
         let state = loader.state();
-        lessons.named_folders.extend(computed::named_in(&program, &state.passed_over)?);
+        computed::learn(&program, &state, &mut lessons)?;
         lessons
             .modules
             .extend(state.imported_late.iter().filter(|id| state.plain_scripts.contains(Path::new(id))).cloned());

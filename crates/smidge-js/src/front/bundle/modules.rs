@@ -113,9 +113,11 @@ impl Loader {
         if is_typescript(path) {
             self.state().files.extend(tsconfig_of(path, &self.vfs).map(|path| self.shown(&path)));
         }
-        let mut code = prepare(&script, path, self)?;
-        if id.ends_with("?module") || self.lessons.modules.contains(id) || self.entries.iter().any(|entry| entry == id)
-        {
+        let is_forced = id.ends_with("?module")
+            || self.lessons.modules.contains(id)
+            || self.entries.iter().any(|entry| entry == id);
+        let mut code = prepare(&script, path, is_forced, self)?;
+        if is_forced {
             // Without this, a test for `module.exports` would get it wrapped as CommonJS.
             code.push("\nexport {}", None);
         }

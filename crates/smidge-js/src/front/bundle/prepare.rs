@@ -9,17 +9,18 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{ImportDeclaration, ImportSpecifier};
 use oxc::semantic::Semantic;
 use oxc::span::GetSpan;
-use smidge_source::{Edit, Error, Mapped, Vfs, extension};
+use smidge_source::{Edit, Error, Mapped, extension};
 
 use super::loader::{Loader, is_text};
-use super::{branches, computed, receivers, urls};
+use super::{branches, commonjs, computed, receivers, urls};
 use crate::front::namespaces;
 use crate::platform::Traits;
 use crate::script::is_declarations;
 use crate::syntax::{self, quoted, range};
-use crate::{Goal, Platform, Script, classic_text};
+use crate::{Goal, Platform, Script};
 
-pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<Mapped, Error> {
+/// With `is_forced` it is a module, whatever it says of CommonJS.
+pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Loader) -> Result<Mapped, Error> {
     let allocator = Allocator::default();
     let is_declarations = is_declarations(path);
     let source_type = script.source_type(Goal::Module).with_commonjs(extension(path) == "cjs");
@@ -32,9 +33,12 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
     let mut edits = namespaces::edits(&semantic, &code, Default::default())?;
     let is_entry = loader.entries.iter().any(|entry| Path::new(entry) == path);
     let is_module = tree.body.iter().any(|it| it.is_module_declaration());
+    let is_commonjs = extension(path) == "cjs" || commonjs::has_exports(&semantic);
+    if loader.options.platform == Platform::Browser && (is_forced || is_module || !is_commonjs) {
+        edits.extend(commonjs::hidden(&semantic));
+    }
     if !is_entry && !is_module {
-        let free = semantic.scoping().root_unresolved_references();
-        if extension(path) != "cjs" && !free.keys().any(|name| ["module", "exports"].contains(&name.as_str())) {
+        if !is_commonjs {
             loader.state().plain_scripts.insert(path.to_owned());
         }
         let start = tree.body.first().map_or(0, |it| it.span().start as usize);
@@ -47,7 +51,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
         edits.extend(super::glob::edits(node, &semantic, &code, path, loader)?);
         edits.extend(receivers::mark(node, &semantic).into_iter().flatten());
         let is_tried = || semantic.nodes().ancestor_kinds(node.id()).any(|it| matches!(it, AstKind::TryStatement(_)));
-        if tests_for_commonjs(node.kind()) || loads_module(node.kind()) && is_tried() {
+        if commonjs::is_test(node.kind()) || loads_module(node.kind()) && is_tried() {
             loader.state().guarding.insert(path.to_owned());
         }
         match node.kind() {
@@ -65,7 +69,7 @@ pub(super) fn prepare(script: &Script, path: &Path, loader: &Loader) -> Result<M
                 edits.push((range(kind.span()), "Object()".into()));
             }
             AstKind::ImportDeclaration(import) if let Some(edit) = typed_import(import) => edits.push(edit),
-            AstKind::ImportDeclaration(import) if makes_global(import, path, &loader.vfs) => {
+            AstKind::ImportDeclaration(import) if commonjs::makes_global(import, path, &loader.vfs) => {
                 edits.push((range(import.source.span), quoted(&format!("{}?module", import.source.value))));
             }
             // A shader has nothing to export but its text, whatever a project's own plugin calls that.
@@ -111,20 +115,6 @@ fn typed_import(import: &ImportDeclaration<'_>) -> Option<Edit> {
     Some((range(import.source.span.merge(clause.span)), specifier))
 }
 
-/// Whether it runs, for its effects alone, a library that makes a global unless it finds CommonJS. In a browser it finds none.
-fn makes_global(import: &ImportDeclaration<'_>, path: &Path, vfs: &Vfs) -> bool {
-    let looks_for_exports = |semantic: &Semantic<'_>| {
-        semantic.nodes().iter().any(|node| tests_for_commonjs(node.kind()))
-            && !semantic.scoping().root_unresolved_references().keys().any(|name| *name == "require")
-    };
-    let file = path.with_file_name(import.source.value.as_str());
-    let library = || classic_text(vfs.text(&file)?.text())?.study(looks_for_exports);
-    import.specifiers.is_none()
-        && import.source.value.starts_with('.')
-        && extension(&file) == "js"
-        && library().unwrap_or(false)
-}
-
 fn is_unused(import: &ImportSpecifier<'_>, semantic: &Semantic<'_>, path: &Path) -> bool {
     let scoping = semantic.scoping();
     let is_of_text = matches!(semantic.nodes().parent_kind(import.node_id()), AstKind::ImportDeclaration(it) if is_text(Path::new(it.source.value.as_str())));
@@ -132,11 +122,6 @@ fn is_unused(import: &ImportSpecifier<'_>, semantic: &Semantic<'_>, path: &Path)
         && !is_of_text
         && !scoping.root_scope_flags().contains_direct_eval()
         && scoping.get_resolved_reference_ids(import.local.symbol_id()).is_empty()
-}
-
-fn tests_for_commonjs(kind: AstKind<'_>) -> bool {
-    matches!(kind, AstKind::UnaryExpression(it) if it.operator.is_typeof()
-        && ["module", "exports", "require"].iter().any(|name| it.argument.is_specific_id(name)))
 }
 
 fn loads_module(kind: AstKind<'_>) -> bool {

@@ -25,7 +25,7 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
                 {
                     edits.extend(url_arguments(first, base.span(), code, path, loader)?);
                 } else if let Some(first) = new.arguments.first().and_then(Argument::as_expression)
-                    && is_worker(&new.callee)
+                    && is_worker(&new.callee, semantic)
                     && !loader.options.is_worker
                     && is_own_url(first, semantic, true)
                 {
@@ -53,8 +53,16 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
     Ok(edits)
 }
 
-fn is_worker(callee: &Expression<'_>) -> bool {
-    callee.is_specific_id("Worker") || callee.is_specific_id("SharedWorker")
+/// Whether it is a worker's constructor, also as a member of the window or in a variable.
+fn is_worker(callee: &Expression<'_>, semantic: &Semantic<'_>) -> bool {
+    let is_named = |it: &Expression<'_>| {
+        let it = it.get_inner_expression();
+        let member = it.as_member_expression().and_then(|member| member.static_property_name());
+        ["Worker", "SharedWorker"].iter().any(|name| it.is_specific_id(name) || member == Some(name))
+    };
+    let declaration = variable_of(callee, semantic.scoping()).map(|it| semantic.symbol_declaration(it).kind());
+    is_named(callee)
+        || matches!(declaration, Some(AstKind::VariableDeclarator(it)) if it.init.as_ref().is_some_and(is_named))
 }
 
 /// The way from the page to a folder, such as `./src/`.

@@ -1,0 +1,36 @@
+//! What code may see of data: parsed JSON, a `dataset` or a message.
+
+use super::graph::{self, Sweep};
+use super::{Analysis, Reason};
+
+impl Analysis {
+    /// Whether code may get at the value of this key in some data.
+    pub fn reads_data(&self, key: &str) -> bool {
+        let graph = &self.solver.graph;
+        let is_read = |slot: &graph::Slot| slot.object == graph::DATA && slot.is_read && graph.word(slot.name) == key;
+        // Keys that are no words share their slots.
+        !key.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
+            || !key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+            || graph.slots.iter().any(is_read)
+            || self.unseen(key).is_some()
+            || self.sweeps_of_data().any(|sweep| match sweep {
+                Sweep::ReadMatching(pattern, to) => to != graph::NOTHING && graph.may_be(pattern, key),
+                Sweep::Keys(..) | Sweep::AllKeys(_) | Sweep::WriteMatching(..) => false,
+                _ => true,
+            })
+    }
+
+    /// Whether code may get at the keys of some data.
+    pub fn lists_data(&self) -> bool {
+        self.reach.unknown_code.is_some()
+            || (self.sweeps_of_data())
+                .any(|it| !matches!(it, Sweep::ReadMatching(..) | Sweep::WriteMatching(..) | Sweep::Values(_)))
+    }
+
+    /// What is done to data as a whole, and may bring a part of it back to the program.
+    fn sweeps_of_data(&self) -> impl Iterator<Item = Sweep> {
+        let all = self.solver.swept.iter().filter(|(object, _)| *object == graph::DATA).map(|&(_, sweep)| sweep);
+        all.filter(|it| !matches!(it, Sweep::Lend | Sweep::Freeze | Sweep::Pin(_)))
+            .filter(|it| !matches!(it, Sweep::Keys(_, Reason::Logged) | Sweep::Serialise(Reason::Logged)))
+    }
+}

@@ -1,0 +1,58 @@
+//! A library that looks for CommonJS finds none in a browser, and so must find none in the bundle.
+
+use std::path::Path;
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::ImportDeclaration;
+use oxc::semantic::Semantic;
+use oxc::span::GetSpan;
+use smidge_source::{Edit, Vfs, extension};
+
+use crate::classic_text;
+use crate::syntax::{range, string_value};
+
+const NAMES: [&str; 3] = ["module", "exports", "require"];
+
+pub(super) fn has_exports(semantic: &Semantic<'_>) -> bool {
+    semantic.scoping().root_unresolved_references().keys().any(|name| ["module", "exports"].contains(&name.as_str()))
+}
+
+pub(super) fn is_test(kind: AstKind<'_>) -> bool {
+    matches!(kind, AstKind::UnaryExpression(it) if it.operator.is_typeof()
+        && NAMES.iter().any(|name| it.argument.is_specific_id(name)))
+}
+
+/// Hides its names from the bundler, in a module that tests for them.
+pub(super) fn hidden(semantic: &Semantic<'_>) -> Vec<Edit> {
+    let (nodes, scoping, mut edits) = (semantic.nodes(), semantic.scoping(), Vec::new());
+    let free = scoping.root_unresolved_references().iter().filter(|(name, _)| NAMES.contains(&name.as_str()));
+    for (name, uses) in free.filter(|_| nodes.iter().any(|node| is_test(node.kind()))) {
+        for node in uses.iter().map(|&it| scoping.get_reference(it).node_id()) {
+            let is_shorthand = matches!(nodes.parent_kind(node), AstKind::ObjectProperty(it) if it.shorthand);
+            let key = if is_shorthand { format!("{name}:") } else { String::new() };
+            edits.push((range(nodes.kind(node).span()), format!("{key}globalThis.{name}")));
+        }
+    }
+    edits
+}
+
+/// Whether it runs, for its effects alone, a library that makes a global unless it finds CommonJS. One that requires an
+/// installed package is a plug-in for that package.
+pub(super) fn makes_global(import: &ImportDeclaration<'_>, path: &Path, vfs: &Vfs) -> bool {
+    let requires_package = |kind: AstKind<'_>| {
+        let AstKind::CallExpression(call) = kind else { return false };
+        let name = call.arguments.first().and_then(|it| string_value(it.as_expression()?));
+        name.filter(|name| call.callee.is_specific_id("require") && !name.starts_with('.'))
+            .is_some_and(|name| path.ancestors().any(|folder| vfs.exists(&folder.join("node_modules").join(name))))
+    };
+    let looks_for_exports = |semantic: &Semantic<'_>| {
+        let kinds = || semantic.nodes().iter().map(|node| node.kind());
+        kinds().any(is_test) && !kinds().any(requires_package)
+    };
+    let file = path.with_file_name(import.source.value.as_str());
+    let library = || classic_text(vfs.text(&file)?.text())?.study(looks_for_exports);
+    import.specifiers.is_none()
+        && import.source.value.starts_with('.')
+        && extension(&file) == "js"
+        && library().unwrap_or(false)
+}

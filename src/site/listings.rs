@@ -1,0 +1,113 @@
+//! The names of files that code may find in data: a file that it loads, a data block or an attribute.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use smidge_js::{Analysis, SCRIPT_EXTENSIONS};
+use smidge_page::quote::BYTE_ORDER_MARK;
+use smidge_source::{extension, is_among};
+
+use super::Loader;
+use super::files::{Base, MAX_NAME_BYTES};
+use super::words::is_prose;
+
+/// These give an attribute's value without a `dataset`.
+const ATTRIBUTE_READERS: &str = "getAttribute getAttributeNS getAttributeNode attributes innerHTML outerHTML getHTML";
+
+/// What code must do to get at a string.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Way {
+    Anyhow,
+    ReadMember(String),
+    ListKeys,
+}
+
+pub struct Listing {
+    strings: BTreeMap<Way, Vec<String>>,
+    is_attribute: bool,
+    /// A string may name a file from the page, or from here.
+    base: Base,
+}
+
+#[derive(Default)]
+pub struct Names {
+    pub listed: BTreeSet<String>,
+    /// Prose, such as a comment, may mention any file, and so is a weaker reason to ship one.
+    pub mentioned: BTreeSet<String>,
+}
+
+impl Listing {
+    pub fn of(attribute: Option<&str>, text: &str, base: &Base) -> Self {
+        let json = serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).ok().filter(|_| attribute.is_none());
+        let way = attribute.and_then(|it| it.strip_prefix("data-")).map(|it| Way::ReadMember(camel_case(it)));
+        let strings = json.map_or_else(|| [(way.unwrap_or(Way::Anyhow), in_text(text))].into(), in_json);
+        Self { strings, is_attribute: attribute.is_some(), base: base.clone() }
+    }
+
+    /// `reader` is the only code that can read it, if there is such.
+    fn add_names(&self, reader: Option<&Analysis>, names: &mut Names) {
+        let is_open = |way: &Way| match (way, reader) {
+            (Way::ReadMember(key), Some(code)) => code.reads_data(key),
+            (Way::ListKeys, Some(code)) => code.lists_data(),
+            _ => true,
+        };
+        let is_read_as_text = match self.is_attribute {
+            true => reader.is_some_and(|code| ATTRIBUTE_READERS.split(' ').any(|it| code.reads(it).is_some())),
+            false => !self.strings.keys().any(|way| *way != Way::Anyhow && is_open(way)),
+        };
+        for text in self.strings.iter().filter(|(way, _)| is_read_as_text || is_open(way)).flat_map(|(_, all)| all) {
+            if is_prose(text) {
+                names.mentioned.insert(text.clone());
+                continue;
+            }
+            for name in text.split([' ', ',', '|', ';', '\t']).chain([&**text]).filter(|it| it.len() <= MAX_NAME_BYTES)
+            {
+                names.listed.extend([name.to_owned(), self.base.name_of(name)]);
+            }
+        }
+    }
+}
+
+fn camel_case(dashed: &str) -> String {
+    let after_dash = dashed.chars().zip(" ".chars().chain(dashed.chars())).filter(|&(letter, _)| letter != '-');
+    after_dash.map(|(letter, before)| if before == '-' { letter.to_ascii_uppercase() } else { letter }).collect()
+}
+
+fn in_text(text: &str) -> Vec<String> {
+    // In XML and the kin of JSON, all that is not in quotes is syntax or a comment.
+    let is_plain =
+        !text.contains('"') || !text.trim_start_matches(|it: char| !it.is_ascii_graphic()).starts_with(['{', '[', '<']);
+    text.split('"').skip(1).step_by(2).chain(text.lines().filter(|_| is_plain)).map(str::to_owned).collect()
+}
+
+fn in_json(top: Value) -> BTreeMap<Way, Vec<String>> {
+    let (mut strings, mut pending) = (BTreeMap::<_, Vec<_>>::new(), vec![(None, top)]);
+    while let Some((key, value)) = pending.pop() {
+        match value {
+            Value::String(text) => strings.entry(key.map_or(Way::Anyhow, Way::ReadMember)).or_default().push(text),
+            Value::Array(items) => pending.extend(items.into_iter().map(|item| (key.clone(), item))),
+            Value::Object(members) => {
+                for (key, value) in members {
+                    strings.entry(Way::ListKeys).or_default().push(key.clone());
+                    strings.entry(Way::ReadMember(key.clone())).or_default();
+                    pending.push((Some(key), value));
+                }
+            }
+            _ => {}
+        }
+    }
+    strings
+}
+
+impl Loader<'_> {
+    pub(super) fn names_in_data(&self) -> Names {
+        let site = &self.site;
+        let has_other_code = !site.extras.is_empty()
+            || site.outside.has_libraries
+            || site.outside.open
+            || site.assets.iter().any(|asset| is_among(&extension(&asset.path), SCRIPT_EXTENSIONS));
+        let mut names = Names::default();
+        self.listings.iter().for_each(|it| it.add_names((!has_other_code).then_some(&site.analysis), &mut names));
+        names
+    }
+}

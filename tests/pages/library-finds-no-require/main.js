@@ -1,0 +1,3 @@
+import "./dice.js";
+import "./probe.js";
+console.log(self.Dice, self.probe);

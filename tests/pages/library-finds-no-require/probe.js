@@ -1,0 +1,1 @@
+self.probe = typeof require == "function" ? require("fs") : typeof require;
