@@ -130,6 +130,11 @@ impl Listing {
         }
     }
 
+    /// Where in the code the first foreign file stands.
+    pub fn foreign_offset(&self) -> usize {
+        self.pieces.iter().take_while(|piece| !piece.is_foreign).map(|piece| piece.code.len()).sum()
+    }
+
     pub fn code(&self) -> Vec<u8> {
         self.pieces.iter().flat_map(|piece| &piece.code).copied().collect()
     }

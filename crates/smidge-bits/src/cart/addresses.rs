@@ -127,13 +127,13 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Whether a call of `chr` may make the character that starts a command.
-    fn may_make_command(&self, arguments: &'a [Expression]) -> bool {
-        let may_be_command = |index| {
+    /// Whether a call of `chr` may make this character.
+    fn may_make(&self, character: u8, arguments: &'a [Expression]) -> bool {
+        let may_be_it = |index| {
             let span = self.bounds.argument(arguments, index);
-            ((span.low >> 16)..=(span.high >> 16)).any(|code| code as u8 == COMMAND)
+            ((span.low >> 16)..=(span.high >> 16)).any(|code| code as u8 == character)
         };
-        (0..arguments.len()).any(may_be_command) || arguments.last().is_some_and(|last| self.values(last) != Some(1))
+        (0..arguments.len()).any(may_be_it) || arguments.last().is_some_and(|last| self.values(last) != Some(1))
     }
 }
 
@@ -163,8 +163,10 @@ pub fn touches<'a>(survey: &'a Survey<'a>, generated: &'a BTreeSet<String>) -> V
         let Variable::Global(name) = callee else { continue };
         if is_among(name, TOUCHING) || is_among(name, "@ % $") {
             touches.push(Touch { at: *at, addresses: finder.call(name, arguments) });
-        } else if prints && name == "chr" && finder.may_make_command(arguments) {
+        } else if prints && name == "chr" && finder.may_make(COMMAND, arguments) {
             touches.push(Touch { at: *at, addresses: None });
+        } else if prints && name == "chr" && finder.may_make(CUSTOM_FONT, arguments) {
+            touches.push(Touch { at: *at, addresses: Some(vec![FONT]) });
         }
     }
     // A function that is passed on, or that a string names, may be called with anything.

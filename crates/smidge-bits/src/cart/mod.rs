@@ -23,6 +23,8 @@ pub struct CartSchema {
     used: BTreeSet<String>,
     /// The globals that the cart names, which generated code must not take for itself, and an error for each.
     private: Vec<(String, Error)>,
+    /// The built-ins that the cart replaces, with an error for each that it does too early for them to be saved.
+    replaced: Vec<(String, Option<Error>)>,
     plain_choices: Vec<Vec<String>>,
 }
 
@@ -47,7 +49,12 @@ impl CartSchema {
             let error = listing.place(at).error(format!("the schema's code needs the name `{name}`; choose another"));
             (name, error)
         };
-        Ok(Self { schema, used, private: names::private(&survey).map(clash).collect(), plain_choices })
+        let too_early = |(name, at): (String, usize)| {
+            let cause = format!("the schema's code needs PICO-8's `{name}`; move the `#include` above this line");
+            (name, (at < listing.foreign_offset()).then(|| listing.place(at).error(cause)))
+        };
+        let replaced = names::replaced(&survey).map(too_early).collect();
+        Ok(Self { schema, used, private: names::private(&survey).map(clash).collect(), replaced, plain_choices })
     }
 
     /// How many tables the cart uses.
@@ -64,15 +71,27 @@ impl CartSchema {
     pub fn lua(&self, encodings: &[Encoding], plain: &[String]) -> Result<Option<Lua>> {
         let count_tokens = |code: &str| lua::count_tokens(code.as_bytes()).unwrap_or(usize::MAX);
         let options = LuaOptions { used: Some(&self.used), count_tokens: &count_tokens };
-        let code = self.schema.with_plain(plain).lua(encodings, &options)?;
-        if let Some(code) = code.as_ref().filter(|_| !self.private.is_empty()) {
-            let chunk = lua::parse(&code.code).map_err(|error| Error::internal(error.message))?;
-            let taken = Survey::of(&chunk).definitions;
-            if let Some((_, error)) = self.private.iter().find(|(name, _)| taken.contains_key(name)) {
-                return Err(error.clone());
-            }
+        let mut code = self.schema.with_plain(plain).lua(encodings, &options)?;
+        if let Some(code) = code.as_mut().filter(|_| !self.private.is_empty() || !self.replaced.is_empty()) {
+            self.keep_apart(code)?;
         }
         Ok(code)
+    }
+
+    /// Neither the cart nor the generated code may get the other's meaning of a name.
+    fn keep_apart(&self, generated: &mut Lua) -> Result<()> {
+        let chunk = lua::parse(&generated.code).map_err(|error| Error::internal(error.message))?;
+        let survey = Survey::of(&chunk);
+        if let Some((_, error)) = self.private.iter().find(|(name, _)| survey.definitions.contains_key(name)) {
+            return Err(error.clone());
+        }
+        let needed = self.replaced.iter().filter(|(name, _)| survey.reads.contains_key(name));
+        let names = needed.map(|(name, error)| error.clone().map_or(Ok(name.as_str()), Err));
+        let names = names.collect::<Result<Vec<_>>>()?.join(",");
+        if !names.is_empty() {
+            generated.code = [format!("do local {names}={names}\n").as_bytes(), &generated.code, b"\nend"].concat();
+        }
+        Ok(())
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use smidge_pico8::Listing;
 use smidge_pico8::lua::builtins::is_builtin;
+use smidge_pico8::{Listing, p8scii};
 use smidge_source::{Result, is_among};
 
 use super::survey::{Survey, Variable};
@@ -54,8 +54,19 @@ pub fn used(schema: &Schema, survey: &Survey, listing: &Listing) -> Result<BTree
             return Err(listing.place(at).error(format!("nothing defines `{name}`; did you mean `{nearest}`?")));
         }
     }
-    offered.retain(|name| survey.reads.contains_key(name) || computed.contains(name));
+    // `_ENV["level"..n]` spells only a part of the name.
+    let parts = survey.strings.iter().filter(|_| survey.handles_env).map(|(text, _)| p8scii::to_text(text));
+    let shortest = if survey.lookup.is_some() { 2 } else { SHORTEST_STEM };
+    let parts: BTreeSet<String> = parts.filter(|part| part.len() >= shortest).collect();
+    let may_be_joined = |name: &str| parts.iter().any(|part| name.starts_with(part) || name.ends_with(part));
+    offered.retain(|name| survey.reads.contains_key(name) || computed.contains(name) || may_be_joined(name));
     Ok(offered)
+}
+
+/// The built-ins that the cart has its own of, each with the first place that may define it.
+pub fn replaced<'a>(survey: &'a Survey) -> impl Iterator<Item = (String, usize)> + 'a {
+    let own = survey.definitions.iter().filter(|(name, _)| is_builtin(name.as_bytes()));
+    own.map(|(name, &at)| (name.clone(), at))
 }
 
 /// The cart's own names that start with `_`, as those do that generated code keeps to itself.

@@ -77,7 +77,8 @@ fn plain_bodies(plane: &Plane, column: Option<usize>) -> [String; 2] {
     let (own, rows) = (store(plane), format!("_{}_rows", plane.state.name));
     let (read, target) = match column {
         _ if plane.indices.is_empty() && plane.role == Role::Number => {
-            return [own.clone(), format!("{own}={}", wrapped("v"))];
+            let value = if plane.coding() == Coding::Wrapped { "(v||0)" } else { "v" };
+            return [own.clone(), format!("{own}={}", wrapped(value))];
         }
         _ if plane.indices.is_empty() => return [wrapped(&own), format!("{own}=v")],
         Some(column) => (format!("{rows}[~~x]?.[{column}]"), format!("({rows}[~~x]??=[])[{column}]")),
@@ -89,7 +90,14 @@ fn plain_bodies(plane: &Plane, column: Option<usize>) -> [String; 2] {
     // A mask makes 0 of `undefined`, which is the lowest value.
     let needs_default = plane.default.is_some() || plane.coding() == Coding::Wrapped;
     let read = if needs_default { format!("({read}??{})", plane.cleared()) } else { read };
-    [wrapped(&read), format!("{target}={}v", if needs_default && plane.role != Role::Number { "!!" } else { "" })]
+    // So an `undefined` that is stored must not read as a place that was never written.
+    let stored = match plane.coding() {
+        _ if !needs_default => "v",
+        _ if plane.role != Role::Number => "!!v",
+        Coding::Wrapped => "v||0",
+        _ => "+v",
+    };
+    [wrapped(&read), format!("{target}={stored}")]
 }
 
 /// The expression that reads a value, and the statement that writes `v`.

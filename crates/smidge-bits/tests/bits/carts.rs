@@ -11,8 +11,11 @@ use crate::run_in_lua;
 
 /// `code` starts on line 2 of its file.
 fn fit(schema: &str, code: &str) -> Result<CartSchema, Error> {
-    let files =
-        [("/a.bits", schema.to_owned()), ("/a.lua", format!("#include a.bits\n{code}")), ("/a.txt", "12".into())];
+    fit_file(schema, &format!("#include a.bits\n{code}"))
+}
+
+fn fit_file(schema: &str, code: &str) -> Result<CartSchema, Error> {
+    let files = [("/a.bits", schema.to_owned()), ("/a.lua", code.to_owned()), ("/a.txt", "12".into())];
     let vfs = Vfs::new(BTreeMap::from(files.map(|(path, text)| (path.into(), text.into_bytes()))));
     let path = Path::new("/a.lua");
     let listing = Listing::new(&Cart::read(path, &vfs)?, path, &vfs, &|path| path.ends_with("a.bits"))?;
@@ -58,6 +61,7 @@ fn state_starts_past_what_the_cart_touches() {
         ("function f(_ENV) reload(0x4300,0,2) end", "0x4302"),
         ("memset(0x4300,0,0x1300)", "0x5600"),
         ("memset(0x4300,0,0x1300) ?'\\014a'", "0x8000"),
+        ("memset(0x4300,0,0x1300) ?chr(14)..'a'", "0x8000"),
         ("memset(0x4300,0,0x1300) poke(0x5f58,0x81)", "0x8000"),
         ("memset(0x4300,0,0x1b00) poke(0x8000,1)", "0x8001"),
         ("memset(0x4300,0,0x1b00) poke(0x5f56,0x80)", "plain"),
@@ -115,6 +119,21 @@ fn each_choice_of_plain_states_runs_with_only_the_functions_that_are_used() {
 }
 
 #[test]
+fn the_schema_calls_the_built_ins_that_the_cart_replaces() {
+    let schema = "state a: list up to 3 of u4 state c: grid 3x3 of { lit: active }";
+    let code = "function unpack() end function del() end\n\
+        add_a(1) add_a(3) remove_a(0) same(get_a(0),3) set_c_lit(1,2,true) set_c_lit(1,2) same(count_c_lit(),0)";
+    let fitted = fit(schema, code).unwrap();
+    let script =
+        |plain: &Vec<String>| [&fitted.lua(&[], plain).unwrap().unwrap().code, &b"\n"[..], code.as_bytes()].concat();
+    fitted.plain_choices().iter().for_each(|plain| run_in_lua(&[script(plain)]));
+
+    let early = fit_file(schema, &format!("function del() end\n#include a.bits\n{code}")).unwrap();
+    let found = early.lua(&[], &[]).unwrap_err().to_string();
+    assert!(found.contains("a.lua:1:1: the schema's code needs PICO-8's `del`"), "{found}");
+}
+
+#[test]
 fn a_stream_in_rom_is_clear_of_state_and_of_the_cart_and_other_data_need_not_be() {
     let in_rom = Encoding::all(Language::Lua).iter().find(|it| it.name() == "bytes-rom").unwrap();
     let start = |kind: &str| {
@@ -165,6 +184,8 @@ fn a_cart_gets_only_what_it_reads() {
         ("x=levels", "levels={1,2}"),
         ("local levels=levels", "levels={1,2}"),
         ("x=_ENV[split'levels,b'[1]]", "levels={1,2}"),
+        ("x=_ENV['lev'..'els']", "levels={1,2}"),
+        ("x=_ENV[kind..'_wall']", "tile_wall=1"),
         ("print('levels') game.levels=1 function f(levels) return levels end", ""),
         ("level=1 tile_size=8 x=level+tile_size+unrelated", ""),
         ("function add_shots() end add_shots()", ""),

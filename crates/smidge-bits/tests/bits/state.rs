@@ -95,12 +95,12 @@ fn both_forms_wrap_any_value_alike() {
         if language == Language::Lua {
             let script = format!(
                 "for v in all{values} do set_a(3,v) set_b(3,v) set_c(v) set_d(v)\n\
-                same(get_b(3),get_a(3)) same(get_d(),get_c()) end"
+                same(get_b(3),get_a(3)) same(get_d(),get_c()) fill_a(v) same(get_a(5),get_b(3)) end"
             );
             in_lua.push([loaded(&lua(&schema, &[], None).unwrap().unwrap()), script.into()].concat());
         } else {
             let script = format!(
-                "for(let v of{values}){{setA(3,v);setB(3,v);setC(v);setD(v);same(getB(3),getA(3));same(getD(),getC())}}"
+                "for(let v of[...{values},undefined]){{setA(3,v);setB(3,v);setC(v);setD(v);same(getB(3),getA(3));same(getD(),getC())}}"
             );
             in_node.push((schema.javascript(&[]).unwrap().unwrap() + &script).into());
         }

@@ -133,6 +133,11 @@ const TRAPS: &[&str] = &[
     // A table that is seen while it is filled.
     "function f() return t.x end t={} t.x=1 t.y=f() p(t.y,type(t))",
     "t={} t.x=1 t.y=t.x t.x=2 t.z=function() return t end p(t.x,t.y,t.z()==t)",
+    // Tables that look like constants.
+    "q={} for y=1,2 do for x=1,2 do add(q,{8,9,10,7,6,5}) end end for r in all(q) do p(#r) deli(q,1) end",
+    "t={['a b']=1,['c d']=2,['e f']=3,['g h']=4,['i j']=5,['k l']=6,['m n']=7,['o p']=8,['q r']=9,['s t']=10,['u v']=11,
+     ['w x']=12,['y z']=13,['z z']=@0} for k,v in pairs(t) do p(v) end",
+    "row='#.' o=setmetatable({},{__index=function(_,i) return row[i] end}) p(o[1] or 'edge')",
     // Spelling.
     "function f(a) if a then return 1 end (a or p)(2) end p(f(1)) f()",
     "a=@0 p(a- -1,(-2)^(a+2),2^-a,1 ..a,a.. .5,-(a+1),0x8000,0x.0001*4096,(a+0x8000)/1==0x8000)",

@@ -91,7 +91,8 @@ impl Writer<'_> {
             Some((bytes, _)) if plane.role != Role::Number => memsets(bytes, "v and 255 or 0"),
             Some((bytes, 8)) if is_plain => memsets(bytes, "v"),
             Some((bytes, width @ (1 | 2 | 4))) if is_plain => {
-                memsets(bytes, &format!("v\\1*{}", 255 / ((1 << width) - 1)))
+                let mask = (1 << width) - 1;
+                memsets(bytes, &format!("(v&{mask})*{}", 255 / mask))
             }
             _ => self.set_all(plane, "v"),
         };

@@ -57,6 +57,7 @@ impl Heap {
                     self.callees(site).builtins.insert(b"inext"[..].into());
                     let items = self.items(&lists, inner);
                     // It compares an item with the last, to see whether that was deleted.
+                    self.distinguish(&items);
                     self.operate("__eq", &[&items, &items], inner);
                     results.add(&Values::of([items]));
                 }
@@ -92,7 +93,8 @@ impl Heap {
         }
         let tables = chain.iter().copied().map(Atom::Table).collect::<Value>().or(tables.plain & UNKNOWN);
         // What such a function gives was found behind the table. It is spared the keys, or it would mix all fields up.
-        let forwards = |atom: Atom| matches!(atom, Atom::Function(id) if self.functions[id].forwards.is_some());
+        let has_tables = |id: usize| self.functions[id].forwards.as_ref().is_some_and(|it| it.types() & STRING == 0);
+        let forwards = |atom: Atom| matches!(atom, Atom::Function(id) if has_tables(id));
         if rest.len() == 1 && handlers.plain == 0 && handlers.atoms.iter().all(forwards) {
             self.call(handlers, &Values::of([tables, Value::default()]), site);
             return Value::default();

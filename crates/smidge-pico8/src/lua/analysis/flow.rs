@@ -37,6 +37,8 @@ pub struct Flow {
     pub preserved: BTreeSet<Text>,
     /// The fields whose order `pairs` may show. It depends on how their table was filled.
     pub ordered: BTreeSet<Text>,
+    /// The same may hold of any string that is a key and no name.
+    pub orders_other_keys: bool,
     /// The globals that are reached as fields.
     pub exposed: BTreeSet<Text>,
     /// Why any global may be so, even a new one.
@@ -202,6 +204,7 @@ impl Solver {
             exposed: texts(&heap.exposed).into_iter().chain(preserved.keys().cloned()).collect(),
             open_globals: root.open.or(is_watched.then_some(("`_ENV` is listed, or has a metatable", NOWHERE))),
             ordered: texts(&ordered),
+            orders_other_keys: heap.tables.iter().any(|it| it.ordered_at.is_some() && it.keys.types() & STRING != 0),
             preserved: preserved.keys().cloned().collect(),
             has_metatables: heap.tables.iter().any(|table| table.metatables.types() & TABLE != 0),
             has_open_tables: heap.tables.iter().any(|table| table.open.is_some()),

@@ -169,7 +169,8 @@ struct Filler<'a> {
 impl Filler<'_> {
     /// The key, as it will be named, and the value, if both can be packed.
     fn pair(&self, key: &Expression, variable: Option<Variable>, value: &Expression) -> Option<[Expression; 2]> {
-        if key.word().is_some_and(|name| self.context.facts.flow.ordered.contains(name)) {
+        let flow = &self.context.facts.flow;
+        if key.word().map_or(flow.orders_other_keys, |name| flow.ordered.contains(name)) {
             return None;
         }
         let key = variable
