@@ -16,6 +16,9 @@ use crate::{
 };
 
 const MAX_UNREACHED: usize = 10;
+/// For less, a second browser does not earn its start.
+const FEWEST_SHARED_PLAYS: usize = 3;
+const FEWEST_SHARED_FRAMES: f64 = 2000.0;
 
 /// What a program did in one play, to hold others against.
 pub struct Trace {
@@ -69,25 +72,48 @@ impl Browser {
         };
         let opening = opening(options.seconds, options.screen);
         let plays: Vec<&Play> = [&opening].into_iter().chain(plays).collect();
-        let sides = if source.is_some() { 2.0 } else { 1.0 };
-        let total = sides * plays.iter().map(|play| f64::from(play.frames)).sum::<f64>();
-        let frames_done: Vec<AtomicU32> = plays.iter().map(|_| AtomicU32::new(0)).collect();
-        let tick = || progress(frames_done.iter().map(|done| f64::from(done.load(Relaxed))).sum::<f64>() / total);
+        let sides: Vec<&Arc<dyn Site>> = [artefact].into_iter().chain(source).collect();
+        let frames = plays.iter().map(|play| f64::from(play.frames)).sum::<f64>();
+        let frames_done: Vec<AtomicU32> = (0..plays.len() * sides.len()).map(|_| AtomicU32::new(0)).collect();
+        let done = || frames_done.iter().map(|done| f64::from(done.load(Relaxed))).sum::<f64>();
+        let tick = || progress(done() / frames / sides.len() as f64);
         let has_picture = AtomicBool::new(false);
-        let job = |browser: &mut Browser, index: usize, tick: &dyn Fn()| {
+        // Each side is a job of its own, so that the two of a long play run at once.
+        let job = |browser: &mut Browser, job: usize, tick: &dyn Fn()| {
+            let (index, side) = (job / sides.len(), job % sides.len());
             let progress = |frames| {
-                frames_done[index].store(frames, Relaxed);
+                frames_done[job].store(frames, Relaxed);
                 tick();
             };
-            // The last is the best for a screenshot. The others only have to show that the screen is not blank.
-            let is_photographed = index == 0 || index == plays.len() - 1 || !has_picture.load(Relaxed);
-            let plan = Plan { is_photographed, progress: &progress, ..Plan::new(plays[index], options) };
-            let trial = browser.try_play(artefact, source, plan)?;
-            has_picture.fetch_or(trial.run.screenshot.is_some() && !trial.run.is_blank, Relaxed);
-            Ok(trial)
+            let mut plan = Plan { progress: &progress, ..Plan::new(plays[index], options) };
+            if side == 0 {
+                // The last is the best for a screenshot. The others only have to show that the screen is not blank.
+                plan.is_photographed = index == 0 || index == plays.len() - 1 || !has_picture.load(Relaxed);
+                (plan.recording, plan.is_watched) = (source.is_some(), true);
+            }
+            let run = run::play(browser, sides[side], plan)?;
+            has_picture.fetch_or(run.screenshot.is_some() && !run.is_blank, Relaxed);
+            Ok(run)
         };
-        let (mut coverage, mut first_run) = (Coverage::default(), Run::default());
-        self.share(plays.len(), job, &tick, |Trial { mut run, findings, comparison, departure }| {
+        let (mut coverage, mut first_run, mut runs) = (Coverage::default(), Run::default(), Vec::new());
+        let wants_help = plays.len() >= FEWEST_SHARED_PLAYS || frames >= FEWEST_SHARED_FRAMES;
+        self.share(frames_done.len(), wants_help, job, &tick, |browser, run| {
+            runs.push(run);
+            if runs.len() < sides.len() {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let index = verdict.plays;
+            // A page may show its own address, and each browser has another.
+            if first_difference(&runs[0], &runs[sides.len() - 1]).is_some() {
+                for (side, run) in runs.iter_mut().enumerate() {
+                    if run.origin != browser.origin() {
+                        *run = job(browser, index * sides.len() + side, &tick)?;
+                    }
+                }
+            }
+            let original = source.and_then(|source| Some((source, runs.pop()?)));
+            let Trial { mut run, findings, comparison, departure } =
+                browser.judge_play((artefact, runs.remove(0)), original, Plan::new(plays[index], options))?;
             let is_first = verdict.plays == 0;
             (verdict.comparison, verdict.departure) = (comparison, departure);
             verdict.add_findings(findings, is_first);
@@ -101,7 +127,7 @@ impl Browser {
             if is_first {
                 first_run = run;
             }
-            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
         verdict.startup_milliseconds = first_run.startup_milliseconds.map(|time| time.round() as u64);
         (verdict.percent_ran, verdict.account) = (coverage.percent(), coverage.account());
@@ -114,25 +140,23 @@ impl Browser {
         Ok(verdict)
     }
 
-    /// The plan's progress counts the frames of both sides.
-    fn try_play(
+    fn judge_play(
         &mut self,
-        artefact: &Arc<dyn Site>,
-        source: Option<&Arc<dyn Site>>,
+        (artefact, run): (&Arc<dyn Site>, Run),
+        original: Option<(&Arc<dyn Site>, Run)>,
         plan: Plan,
     ) -> Result<Trial, Error> {
         let Plan { play, options, .. } = plan;
-        let run = run::play(self, artefact, Plan { recording: source.is_some(), is_watched: true, ..plan })?;
-        let mut findings = rules::judge(&run, artefact.as_ref(), source.map(AsRef::as_ref), options);
-        let Some(source) = source else { return Ok(Trial { run, findings, comparison: None, departure: None }) };
-
-        let (plain, progress) = (Plan::new(play, options), |frame| (plan.progress)(play.frames + frame));
-        let original = run::play(self, source, Plan { progress: &progress, ..plain })?;
+        let source = original.as_ref().map(|(source, _)| source.as_ref());
+        let mut findings = rules::judge(&run, artefact.as_ref(), source, options);
+        let Some((source, original)) = original else {
+            return Ok(Trial { run, findings, comparison: None, departure: None });
+        };
         let in_source = rules::judge(&original, source.as_ref(), None, options);
         let is_shared = |finding: &Finding| in_source.iter().any(|other| other.rule == finding.rule);
         findings.retain(|finding| !(play.is_made_up && finding.severity == Severity::Error && is_shared(finding)));
         rules::point_to_source(&mut findings, &in_source);
-        let (comparison, mut finding) = compare(self, (source, &original), (artefact, &run), plain)?;
+        let (comparison, mut finding) = compare(self, (source, &original), (artefact, &run), plan)?;
         let is_thrown = |it: &&Finding| it.rule == Rule::Exception;
         if let (Some(finding), Some(thrown)) = (&mut finding, in_source.iter().find(is_thrown))
             && findings.iter().find(is_thrown).is_none()

@@ -161,7 +161,7 @@ pub fn in_tab(
     drive: impl FnOnce(&mut Run, &mut dyn Driver) -> Result<Ending, Error>,
 ) -> Result<Run, Error> {
     let address = browser.server.address;
-    let origin = format!("http://{address}/");
+    let origin = browser.origin();
     let mut run = Run { next_page: Some(format!("{origin}{FOLDER}index.html")), origin, ..Run::default() };
     browser.server.switch(Some(site.clone()));
     let driver = browser.driver()?;
@@ -187,6 +187,12 @@ pub fn in_tab(
         run.ending = Ending::NeverLoaded;
     }
     Ok(run)
+}
+
+impl Browser {
+    pub(crate) fn origin(&self) -> String {
+        format!("http://{}/", self.server.address)
+    }
 }
 
 impl Run {

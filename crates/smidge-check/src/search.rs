@@ -8,12 +8,14 @@
 //! An *episode* is one visit to the page. It goes on while new code turns up, and is kept up to the last move that found
 //! some. The search is seeded, and its *steps* are counted in frames and in blocks of code that ran, never in time.
 
+mod aim;
 mod chance;
 mod episode;
 mod hands;
 mod hints;
 mod occasions;
 mod player;
+mod repertoire;
 mod scenes;
 mod style;
 mod tokens;

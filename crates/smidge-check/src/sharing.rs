@@ -9,8 +9,6 @@ use std::time::Duration;
 
 use crate::{Browser, Error};
 
-/// For fewer, a second browser does not earn its start.
-const FEWEST_JOBS: usize = 3;
 const POLL: Duration = Duration::from_millis(50);
 
 impl Browser {
@@ -19,9 +17,10 @@ impl Browser {
     pub(crate) fn share<T: Send>(
         &mut self,
         count: usize,
+        wants_help: bool,
         job: impl Fn(&mut Browser, usize, &dyn Fn()) -> Result<T, Error> + Sync,
         tick: &dyn Fn(),
-        mut take: impl FnMut(T) -> ControlFlow<()>,
+        mut take: impl FnMut(&mut Browser, T) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         let unclaimed = Mutex::new(0..count);
         let unclaimed = || unclaimed.lock().expect("a range does not panic");
@@ -36,7 +35,7 @@ impl Browser {
             }
         };
         std::thread::scope(|scope| {
-            if count >= FEWEST_JOBS && std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
+            if wants_help && std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
                 scope.spawn(help);
             }
             let mut lead = || {
@@ -50,7 +49,8 @@ impl Browser {
                             Err(RecvTimeoutError::Disconnected) => break,
                         }
                     }
-                    if take(finished.remove(&index).map_or_else(|| job(self, index, tick), Ok)?).is_break() {
+                    let result = finished.remove(&index).map_or_else(|| job(self, index, tick), Ok)?;
+                    if take(self, result)?.is_break() {
                         break;
                     }
                 }

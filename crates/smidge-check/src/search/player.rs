@@ -3,12 +3,14 @@
 
 use std::collections::BTreeMap;
 
+use super::aim::spot;
 use super::chance::Chance;
 use super::hands::{Hands, Pen};
 use super::hints::{Hints, Likelihood};
+use super::repertoire::Repertoire;
 use super::scenes::{Change, Move, Scenes};
-use super::style::{Style, spot};
-use crate::coverage::{Activity, Place};
+use super::style::Style;
+use crate::coverage::Activity;
 use crate::keyboard::{KEYS, keys};
 use crate::sights::{Sights, TargetKind};
 use crate::{Input, Key, Play, Screen};
@@ -48,12 +50,7 @@ pub struct Player {
     hints: Hints,
     scenes: Scenes,
     records: BTreeMap<Move, Record>,
-    /// In how many moves each block ran.
-    visits: BTreeMap<Place, u32>,
-    /// Each with what it has earned in a move, lately. The current one is the last.
-    styles: Vec<(Style, f64)>,
-    /// Moves left in the current style.
-    stint: u32,
+    repertoire: Repertoire,
     sights: Sights,
     hands: Hands,
     is_phone: bool,
@@ -68,9 +65,10 @@ impl Player {
     /// Sits down at a page that is about to load.
     pub fn start(&mut self, screen: Screen, is_idle: bool) {
         if self.is_phone != screen.touch {
-            (self.styles, self.scenes) = Default::default();
+            (self.repertoire, self.scenes) = Default::default();
         }
-        (self.hands, self.stint, self.last_move, self.next_move) = Default::default();
+        (self.hands, self.last_move, self.next_move) = Default::default();
+        self.repertoire.interrupt();
         (self.is_phone, self.idling) = (screen.touch, if is_idle { IDLE_MOVES } else { 0 });
     }
 
@@ -79,12 +77,6 @@ impl Player {
         activity.texts.iter().for_each(|text| self.hints.read(&text.code));
         self.sights = sights;
         self.idling = if self.idling > 0 && activity.gain > 0 { IDLE_MOVES } else { self.idling.saturating_sub(1) };
-        let mut rarity = 0.0;
-        for block in &activity.blocks {
-            let visits = self.visits.entry(*block).or_default();
-            *visits += 1;
-            rarity += 1.0 / f64::from(*visits).powi(2);
-        }
         let change = self.scenes.enter(activity, frames);
         let Some((made, scene, was_sideshow)) = self.last_move.take() else { return self.scenes.liveliness() };
         let record = self.records.entry(made.clone()).or_default();
@@ -97,15 +89,10 @@ impl Player {
         if change == Change::Richer {
             scene.exits.insert(made.clone());
         }
-        match (&made, self.styles.last_mut()) {
-            (Move::Roam, Some((_, earnings))) => {
-                *earnings = *earnings * 0.8 + rarity.sqrt() * 0.2;
-                self.stint = if activity.gain > 0 { self.stint.max(3) } else { self.stint.saturating_sub(1) };
-            }
+        match made {
+            Move::Roam => self.repertoire.learn(activity, !was_sideshow && change == Change::Level),
             // What pauses a game usually resumes it.
-            (Move::Tap(_) | Move::Press(..), _) if change == Change::Poorer && !was_sideshow => {
-                self.next_move = Some(made)
-            }
+            Move::Tap(_) | Move::Press(..) if change == Change::Poorer && !was_sideshow => self.next_move = Some(made),
             _ => {}
         }
         self.scenes.liveliness()
@@ -254,18 +241,13 @@ impl Player {
     }
 
     fn roam(&mut self, pen: &mut Pen) {
-        if self.stint == 0 {
+        if self.repertoire.is_due() {
             pen.release_keys();
             pen.release();
-            let earners = self.styles.iter().enumerate().map(|(index, (_, earnings))| (index, earnings.powi(2)));
-            let style = match self.chance.weighted(earners).filter(|_| self.chance.happens(0.3)) {
-                Some(index) => self.styles.remove(index),
-                None => (Style::new(&self.playing_keys(), &self.sights, self.is_phone, &mut self.chance), 0.0),
-            };
-            self.styles.push(style);
-            self.stint = self.chance.within(2..8);
+            let fresh = Style::new(&self.playing_keys(), &self.sights, self.is_phone, &mut self.chance);
+            self.repertoire.change(fresh, &mut self.chance);
         }
-        if let Some((style, _)) = self.styles.last() {
+        if let Some(style) = self.repertoire.current() {
             style.play(pen, ROAM_FRAMES, &self.sights, &mut self.chance);
         }
     }

@@ -1,9 +1,10 @@
 //! A way of playing, kept up for a few seconds: some keys, each with a rhythm, and one use of the pointer.
 //! Leaving most of the controls alone at a time gets further than pressing them all, since many cancel each other.
 
+use super::aim::{Aim, spot, within};
 use super::chance::Chance;
 use super::hands::{Pen, Point};
-use crate::sights::{Sights, Target, TargetKind};
+use crate::sights::Sights;
 use crate::{Finger, Input, Key};
 
 #[derive(Clone)]
@@ -11,6 +12,8 @@ pub struct Style {
     /// Each with the mean number of frames for which it is down, and up.
     keys: Vec<(Key, f64, f64)>,
     pointer: Pointer,
+    /// Where a gesture starts, and where a drag ends.
+    aims: [Aim; 2],
     /// Added to each flick, so that together they may get somewhere.
     drift: Point,
     button: u8,
@@ -63,6 +66,7 @@ impl Style {
         Self {
             keys: chosen,
             pointer: chance.one_of(pointers),
+            aims: [(); 2].map(|()| Aim::new(sights, chance)),
             drift: chance.one_of(&DRIFTS),
             button: if chance.happens(if sights.hears(&["contextmenu"]) { 0.15 } else { 0.05 }) { 2 } else { 0 },
             period: chance.one_of(&[6, 10, 15, 30]),
@@ -71,6 +75,26 @@ impl Style {
             pad_buttons: (sights.hears(&["gamepad"]) && chance.happens(0.25))
                 .then(|| chance.within(0..1 << 16) & chance.within(0..1 << 16)),
         }
+    }
+
+    /// This style with one trait of the `other`.
+    pub fn crossed(&self, other: Self, chance: &mut Chance) -> Self {
+        let mut style = self.clone();
+        match chance.within(0..6) {
+            0 => (style.pointer, style.drift, style.button) = (other.pointer, other.drift, other.button),
+            1 => {
+                let end = chance.within(0..2) as usize;
+                style.aims[end].clone_from(&other.aims[end]);
+            }
+            2 => (style.period, style.haste) = (other.period, other.haste),
+            3 => style.keys = other.keys,
+            _ => {
+                let added = other.keys.first().filter(|_| chance.happens(0.7));
+                style.keys.retain(|(key, ..)| added.is_none_or(|it| it.0.code != key.code) && chance.happens(0.75));
+                style.keys.extend(added.cloned());
+            }
+        }
+        style
     }
 
     pub fn play(&self, pen: &mut Pen, frames: u32, sights: &Sights, chance: &mut Chance) {
@@ -93,14 +117,19 @@ impl Style {
             }
             let beat = index % self.period;
             if beat == 0 {
-                from = if matches!(self.pointer, Pointer::Holds | Pointer::Hovers) { to } else { spot(sights, chance) };
+                from = if matches!(self.pointer, Pointer::Holds | Pointer::Hovers) {
+                    to
+                } else {
+                    self.aims[0].point(sights, chance)
+                };
                 to = match self.pointer {
                     Pointer::Flicks => within(
                         (from.0 + self.drift.0 + chance.around(90.0), from.1 + self.drift.1 + chance.around(90.0)),
                         sights,
                     ),
                     Pointer::Clicks => from,
-                    _ => spot(sights, chance),
+                    Pointer::Drags => self.aims[1].point(sights, chance),
+                    _ => self.aims[0].point(sights, chance),
                 };
             }
             self.use_pointer(pen, beat, (from, to), sights);
@@ -141,22 +170,4 @@ impl Style {
             pen.release();
         }
     }
-}
-
-/// Something that is drawn, or anywhere. Games put more in the middle than at the edges.
-pub fn spot(sights: &Sights, chance: &mut Chance) -> Point {
-    // What there is much of is likely to be scenery.
-    let weigh = |target: &Target| if target.kind == TargetKind::Shape { 1.0 / target.alike } else { 0.2 };
-    if chance.happens(0.6)
-        && let Some(target) =
-            chance.weighted(sights.targets.iter().map(|it| (it, weigh(it)))).filter(|_| sights.targets.len() > 3)
-    {
-        return (target.x, target.y);
-    }
-    let reach = chance.one_of(&[0.25, 0.5]);
-    within((sights.width * (0.5 + chance.around(reach)), sights.height * (0.5 + chance.around(reach))), sights)
-}
-
-fn within((x, y): Point, sights: &Sights) -> Point {
-    (x.min(sights.width - 1.0).max(0.0).round(), y.min(sights.height - 1.0).max(0.0).round())
 }
