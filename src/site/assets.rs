@@ -152,8 +152,8 @@ impl Loader<'_> {
             let texts = self.site.analysis.texts(sink);
             texts.meets_unknown && texts.rows.iter().any(|row| row.is_certain)
         };
-        let is_inserted = is_open(Sink::Markup);
-        let is_applied = is_inserted || is_open(Sink::Content) || is_open(Sink::Style);
+        let (is_inserted, is_styled) = (is_open(Sink::Markup), is_open(Sink::Style));
+        let is_applied = is_inserted || is_styled || is_open(Sink::Content);
         let (base, mut next) = (self.base.clone(), 0);
         while let Some(asset) = self.site.assets.get(next) {
             let text = std::str::from_utf8(&asset.data).unwrap_or_default();
@@ -164,6 +164,8 @@ impl Loader<'_> {
                 .collect();
             if is_applied && extension(&asset.path) == "css" {
                 urls.extend(references::in_css(text));
+            } else if is_styled && extension(&asset.path) == "json" {
+                urls.extend(references::strings_of(text).iter().flat_map(|piece| references::in_css(piece)));
             }
             self.add_urls(urls, &base)?;
             next += 1;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use smidge_js::{Analysis, SCRIPT_EXTENSIONS};
 use smidge_page::quote::BYTE_ORDER_MARK;
-use smidge_source::{extension, is_among};
+use smidge_page::{NodeKind, Tag, TokenKind};
+use smidge_source::{Source, extension, is_among};
 
 use super::Loader;
 use super::files::{Base, MAX_NAME_BYTES};
@@ -68,16 +69,39 @@ impl Listing {
     }
 }
 
+/// As a `dataset` has it.
 fn camel_case(dashed: &str) -> String {
-    let after_dash = dashed.chars().zip(" ".chars().chain(dashed.chars())).filter(|&(letter, _)| letter != '-');
-    after_dash.map(|(letter, before)| if before == '-' { letter.to_ascii_uppercase() } else { letter }).collect()
+    let joined = |part: &str| match part.chars().next().filter(char::is_ascii_lowercase) {
+        Some(first) => format!("{}{}", first.to_ascii_uppercase(), &part[1..]),
+        None => format!("-{part}"),
+    };
+    let mut parts = dashed.split('-');
+    parts.next().map(str::to_owned).into_iter().chain(parts.map(joined)).collect()
 }
 
 fn in_text(text: &str) -> Vec<String> {
-    // In XML and the kin of JSON, all that is not in quotes is syntax or a comment.
-    let is_plain =
-        !text.contains('"') || !text.trim_start_matches(|it: char| !it.is_ascii_graphic()).starts_with(['{', '[', '<']);
+    let start = text.trim_start_matches(|it: char| !it.is_ascii_graphic());
+    if start.starts_with('<') {
+        return in_markup(text);
+    }
+    // In the kin of JSON, all that is not in quotes is syntax or a comment.
+    let is_plain = !text.contains('"') || !start.starts_with(['{', '[']);
     text.split('"').skip(1).step_by(2).chain(text.lines().filter(|_| is_plain)).map(str::to_owned).collect()
+}
+
+/// The values of the attributes, and the lines of the text.
+fn in_markup(text: &str) -> Vec<String> {
+    let lines = |text: &str| text.lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>();
+    let plain = text.replace("<![CDATA[", "").replace("]]>", "");
+    let tokens = smidge_page::parse(&Source::new("", &plain)).unwrap_or_default();
+    let values = |tag: Tag| tag.attributes.into_iter().map(|it| it.value);
+    let strings = tokens.into_iter().flat_map(|token| match token.kind {
+        TokenKind::Plain(NodeKind::Start(tag)) => values(tag).collect(),
+        TokenKind::Plain(NodeKind::Text { text, .. }) => lines(&text),
+        TokenKind::Raw { element, .. } => values(element.tag).chain(lines(&plain[element.contents])).collect(),
+        TokenKind::Plain(_) => Vec::new(),
+    });
+    strings.collect()
 }
 
 fn in_json(top: Value) -> BTreeMap<Way, Vec<String>> {

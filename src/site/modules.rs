@@ -7,8 +7,10 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use smidge_js::Generator;
-use smidge_source::{Result, extension};
+use smidge_page::css;
+use smidge_source::{Result, extension, normalise, relative};
 
+use super::files::is_local;
 use super::preprocess::{self, is_stylesheet};
 use super::schemas::Schemas;
 use crate::project::Project;
@@ -50,10 +52,21 @@ impl Generator for Modules {
         if is_stylesheet(path) {
             let sheet = preprocess::sheet(path, &self.project, "")?;
             self.read.lock().extend(sheet.files);
-            return Ok(sheet.source.text().to_owned());
+            return Ok(rebased(sheet.source.text(), &relative(&self.project.root, path.parent().unwrap_or(path))));
         }
         self.read.lock().insert(path.to_owned());
         let data = BASE64_STANDARD.encode(self.project.vfs.bytes(path)?);
         Ok(format!("data:{};base64,{data}", mime_guess::from_path(path).first_or_octet_stream()))
     }
+}
+
+/// A sheet's URLs start from its `folder`, but from the page once it is a string.
+fn rebased(sheet: &str, folder: &str) -> String {
+    let mut text = sheet.to_owned();
+    let is_relative = |url: &str| !folder.is_empty() && is_local(url) && !url.starts_with('/');
+    for (range, url) in css::urls(sheet).into_iter().rev().filter(|(_, url)| is_relative(url)) {
+        let url = normalise(&Path::new(folder).join(url)).to_string_lossy().replace('\\', "/");
+        text.replace_range(range, &format!("url({})", serde_json::Value::from(url)));
+    }
+    text
 }

@@ -358,3 +358,20 @@ fn the_gap_of_a_computed_import_may_lead_out_of_its_folder_or_to_json() {
     ];
     Folder::of(&[]).assert_built(&[(&files, &["cave", "end", "Hello"], "")]);
 }
+
+#[test]
+fn an_import_is_understood_in_its_rarer_spellings() {
+    let page = ("index.html", "<p id=p></p><script type=module src=main.js></script>");
+    let sheet = "window.finished = import('./night.css', { with: { type: 'css' } }).then((night) => {
+        console.log(getComputedStyle(p).order); document.adoptedStyleSheets = [night.default];
+        console.log(getComputedStyle(p).order) })";
+    let dotted = "const load = (path) => import(`./levels/${path}`); window.finished = load('./tower.js')";
+    let worklet = "if (globalThis.registerProcessor) registerProcessor('hum', class extends AudioWorkletProcessor {})
+        else window.finished = new OfflineAudioContext(1, 9, 8000).audioWorklet.addModule(import.meta.url)
+            .then(() => console.log('added'))";
+    Folder::of(&[]).assert_built(&[
+        (&[page, ("main.js", sheet), ("night.css", "p { order: 3 }")], &["0", "3"], ""),
+        (&[page, ("main.js", dotted), ("levels/tower.js", "console.log('tower')")], &["tower"], ""),
+        (&[page, ("main.js", worklet)], &["added"], ""),
+    ]);
+}

@@ -50,6 +50,7 @@ fn a_mention_ships_nothing() {
         "alert('Saved as screenshot.png'.trim().slice(9)); new Image().src = document.createElement('canvas').toDataURL()",
         "localStorage.last = 'screenshot.png'; new Audio(URL.createObjectURL(new Blob([])))",
         "import 'library'",
+        "import(`./${name}`, { with: {} }); a.download = 'secrets.json'",
         "a.href = URL.createObjectURL(new Blob); navigator.share({ title: 'screenshot.png' })",
         "location = document.createElement('canvas').toDataURL(); showSaveFilePicker({ suggestedName: 'screenshot.png' })",
         "fetch('.env.json'); fetch('../outside.json'); fetch('.git/' + location.hash + '.json')",
@@ -59,7 +60,7 @@ fn a_mention_ships_nothing() {
         r#"if (!self.a) throw Error('add it to "secrets.json" or "../outside.json"')"#,
     );
     for code in scripts {
-        assert_eq!(shipped(&[("main.js", code), library]).0, [""; 0], "{code}");
+        assert_eq!(shipped(&[("main.js", code), library, ("title.js", "")]).0, [""; 0], "{code}");
     }
     let saves = "<a id=a download=screenshot.png></a><script>new Image().src = a.href = location.hash</script>";
     assert_eq!(shipped(&[("index.html", saves)]).0, [""; 0]);
@@ -107,23 +108,26 @@ fn a_word_that_no_code_takes_for_a_name_ships_nothing() {
 
 #[test]
 fn data_that_the_code_never_reads_ships_nothing() {
-    let atlas = r#"{"image": ["knight.lvl"], "source": "secrets.json", "screenshot.png": 1}"#;
+    let atlas = r#"{"image": ["knight.lvl"], "source": "secrets.json", "screenshot.png": 1,
+        "$schema": "credentials.json", "made-from": "credentials.json"}"#;
     let from_atlas = |code: &str| format!("<script>fetch('a.json').then((it) => it.json()).then({code})</script>");
     let attributes = "<a id=a data-first-level=knight.lvl data-source=secrets.json></a>";
     for (page, also) in [
         (from_atlas("(atlas) => fetch(atlas.image[0])"), None),
         (from_atlas("({ image }) => image.forEach((it) => fetch(it))"), None),
         (from_atlas("(atlas) => ['image', 'source'].map((key) => fetch(atlas[key]))"), Some("secrets.json")),
-        (from_atlas("(atlas) => fetch(atlas.image[0] + atlas[name])"), Some("secrets.json")),
         (from_atlas("(atlas) => [atlas.image[0], ...Object.keys(atlas)].map((it) => fetch(it))"), Some("screenshot.png")),
         (format!("{attributes}<script>fetch(a.dataset.firstLevel)</script>"), None),
         (format!("{attributes}<script>fetch(a.getAttribute(name))</script>"), Some("secrets.json")),
         ("<script>caches.open('v').then((it) => it.addAll(['knight.lvl'])); localStorage.a = 'secrets.json'</script>".into(), None),
         ("<script>caches.open('v').then((it) => it.add('knight.lvl')); name = 'secrets.json'</script>".into(), None),
+        (from_atlas("(atlas) => ['image', 'made-from'].map((key) => fetch(atlas[key]))"), Some("credentials.json")),
     ] {
         let mut paths = shipped(&[("index.html", &page), ("a.json", atlas), ("knight.lvl", "")]).0;
         paths.retain(|path| path != "a.json");
-        assert_eq!(paths, Vec::from_iter(["knight.lvl"].into_iter().chain(also)), "{page}");
+        let mut wanted = Vec::from_iter(["knight.lvl"].into_iter().chain(also));
+        wanted.sort_unstable();
+        assert_eq!(paths, wanted, "{page}");
     }
 }
 

@@ -7,11 +7,12 @@ impl Analysis {
     /// Whether code may get at the value of this key in some data.
     pub fn reads_data(&self, key: &str) -> bool {
         let graph = &self.solver.graph;
-        let is_read = |slot: &graph::Slot| slot.object == graph::DATA && slot.is_read && graph.word(slot.name) == key;
-        // Keys that are no words share their slots.
-        !key.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
-            || !key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-            || graph.slots.iter().any(is_read)
+        let read = graph.slots.iter().filter(|slot| slot.object == graph::DATA && slot.is_read);
+        // Numbers, and the strings that are no member's name, share one slot.
+        let is_piece =
+            |text: &String| key.contains(text) && (text.len() > 1 || !text.chars().all(char::is_alphanumeric));
+        let may_be_spelt = || key.parse::<f64>().is_ok() || self.shared.strings.iter().any(is_piece);
+        read.map(|slot| slot.name).any(|name| graph.may_be(name, key) || name == graph::ELEMENTS && may_be_spelt())
             || self.unseen(key).is_some()
             || self.sweeps_of_data().any(|sweep| match sweep {
                 Sweep::ReadMatching(pattern, to) => to != graph::NOTHING && graph.may_be(pattern, key),

@@ -142,6 +142,9 @@ impl Model<'_> {
             Builtin::Parse => {
                 let data = self.graph.just(DATA);
                 let revived = self.call_on(second, data, &[string, data]);
+                // A reviver is shown every key and value.
+                let shown = if self.given == Some(1) { NOTHING } else { data };
+                self.graph.sweep(shown, Sweep::Serialise(Reason::Serialised));
                 self.graph.store(data, ANY_KEY, revived);
                 self.graph.union(&[data, revived])
             }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::ImportDeclaration;
-use oxc::semantic::Semantic;
+use oxc::ast::ast::Argument;
+use oxc::semantic::{AstNode, Semantic};
 use oxc::span::GetSpan;
 use smidge_source::{Edit, Vfs, extension};
 
@@ -36,23 +36,44 @@ pub(super) fn hidden(semantic: &Semantic<'_>) -> Vec<Edit> {
     edits
 }
 
-/// Whether it runs, for its effects alone, a library that makes a global unless it finds CommonJS. One that requires an
-/// installed package is a plug-in for that package.
-pub(super) fn makes_global(import: &ImportDeclaration<'_>, path: &Path, vfs: &Vfs) -> bool {
+/// The specifier of an import that runs a module for its effects alone.
+pub(super) fn bare_import<'a>(node: &AstNode<'a>, semantic: &Semantic<'a>) -> Option<&'a str> {
+    let import = match node.kind() {
+        AstKind::ImportDeclaration(import) => return import.specifiers.is_none().then(|| import.source.value.as_str()),
+        AstKind::ImportExpression(import) => import,
+        _ => return None,
+    };
+    let only_waits = |kind: &AstKind<'_>| match kind {
+        AstKind::CallExpression(call) => call.callee.is_specific_member_access("Promise", "all"),
+        AstKind::StaticMemberExpression(member) => member.property.name == "then",
+        AstKind::AwaitExpression(_) | AstKind::ParenthesizedExpression(_) | AstKind::ArrayExpression(_) => true,
+        _ => false,
+    };
+    let is_dropped = match semantic.nodes().ancestor_kinds(node.id()).find(|kind| !only_waits(kind))? {
+        AstKind::ExpressionStatement(_) => true,
+        AstKind::CallExpression(call) => match call.arguments.first()? {
+            Argument::ArrowFunctionExpression(callback) => callback.params.is_empty(),
+            Argument::FunctionExpression(callback) => callback.params.is_empty(),
+            _ => false,
+        },
+        _ => false,
+    };
+    string_value(&import.source).filter(|_| is_dropped)
+}
+
+/// Whether a file makes a global unless it finds CommonJS. One that requires an installed package
+/// is a plug-in for that package.
+pub(super) fn makes_global(file: &Path, vfs: &Vfs) -> bool {
     let requires_package = |kind: AstKind<'_>| {
         let AstKind::CallExpression(call) = kind else { return false };
         let name = call.arguments.first().and_then(|it| string_value(it.as_expression()?));
         name.filter(|name| call.callee.is_specific_id("require") && !name.starts_with('.'))
-            .is_some_and(|name| path.ancestors().any(|folder| vfs.exists(&folder.join("node_modules").join(name))))
+            .is_some_and(|name| file.ancestors().any(|folder| vfs.exists(&folder.join("node_modules").join(name))))
     };
     let looks_for_exports = |semantic: &Semantic<'_>| {
         let kinds = || semantic.nodes().iter().map(|node| node.kind());
-        kinds().any(is_test) && !kinds().any(requires_package)
+        has_exports(semantic) && kinds().any(is_test) && !kinds().any(requires_package)
     };
-    let file = path.with_file_name(import.source.value.as_str());
-    let library = || classic_text(vfs.text(&file)?.text())?.study(looks_for_exports);
-    import.specifiers.is_none()
-        && import.source.value.starts_with('.')
-        && extension(&file) == "js"
-        && library().unwrap_or(false)
+    let library = || classic_text(vfs.text(file)?.text())?.study(looks_for_exports);
+    extension(file) == "js" && library().unwrap_or(false)
 }

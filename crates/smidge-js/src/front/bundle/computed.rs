@@ -58,11 +58,12 @@ pub(super) fn edits(
     };
     let mut names: BTreeSet<String> = files.map(|file| as_asked(relative(&top, &file))).collect();
     names.retain(|name| fits(name, stem, &pieces[1..]));
+    let asks_for_data = import.options.is_some();
     let named = loader.lessons.named_paths.iter().filter(|_| pieces.len() == 2).map(|it| format!("{stem}{it}{ending}"));
     names.extend(named.filter(|name| {
         let file = normalise(&top.join(name));
         let is_open = file.strip_prefix(&loader.root).is_ok_and(|it| !it.iter().any(|part| is_hidden(part.as_ref())));
-        is_open && loader.vfs.is_file(&file) && (is_module(&file) || extension(&file) == "json")
+        is_open && loader.vfs.is_file(&file) && (is_module(&file) || asks_for_data && extension(&file) == "json")
     }));
     if names.is_empty() {
         let advice = if takes_data { "" } else { "; JSON files count only in a folder of their own" };
@@ -134,11 +135,12 @@ pub(super) fn learn(program: &Program, state: &State, lessons: &mut Lessons) -> 
         return Ok(());
     }
     let literals = program.literals()?;
-    let texts = literals.iter().map(|it| &it.value).filter(|it| !state.written_out.contains(*it));
+    let texts = literals.iter().filter(|it| it.member.as_deref() != Some("download")).map(|it| &it.value);
+    let texts = texts.filter(|it| !state.written_out.contains(*it));
     for word in texts.flat_map(|text| text.split([' ', ',', '|', ';'])) {
         let folders = word.split_inclusive('/').filter_map(|part| state.passed_over.get(part.strip_suffix('/')?));
         lessons.named_folders.extend(folders.cloned());
-        lessons.named_paths.extend((word.contains("../") || extension(word) == "json").then(|| word.to_owned()));
+        lessons.named_paths.extend((word.contains("./") || extension(word) == "json").then(|| word.to_owned()));
     }
     Ok(())
 }

@@ -9,14 +9,14 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 use smidge_source::{Error, Mapped, Vfs, extension, is_among, normalise, relative};
 
-use super::{BundleOptions, ImportedAsset, Library};
+use super::{BundleOptions, ImportedAsset, Library, commonjs};
 use crate::depth::Depth;
 use crate::front::shader::is_shader_file;
 use crate::front::tsconfig::Tsconfig;
 use crate::script::is_relative;
 use crate::{Defines, Platform, Script};
 
-/// Vite's ways to import a file, and two that `prepare` adds. Of two, such as `?worker&inline`, the earlier counts.
+/// Vite's ways to import a file, and two of smidge's own. Of two, such as `?worker&inline`, the earlier counts.
 pub(super) const QUERIES: [&str; 8] =
     ["raw", "url", "no-inline", "worker", "sharedworker", "inline", "sheet", "module"];
 
@@ -49,7 +49,7 @@ pub(super) struct Loader {
 pub(super) struct Lessons {
     /// The names of the subfolders that a computed `import()` looks into.
     pub named_folders: BTreeSet<String>,
-    /// The program's strings that lead out of a folder, or to JSON. A computed `import()` may be given one.
+    /// The program's strings that hold `./` or `../`, or name JSON. A computed `import()` may be given one.
     pub named_paths: BTreeSet<String>,
     /// The files that `import()` makes modules of, although nothing in them says so.
     pub modules: BTreeSet<String>,
@@ -61,6 +61,8 @@ pub(super) struct State {
     pub plain_scripts: BTreeSet<PathBuf>,
     /// The ids that `import()` names.
     pub imported_late: BTreeSet<String>,
+    /// Each importer and specifier of an import that takes nothing from its module.
+    pub bare_imports: BTreeSet<(PathBuf, String)>,
     /// The modules that test for CommonJS, or call `require` inside a `try`.
     pub guarding: BTreeSet<PathBuf>,
     pub modules: BTreeMap<String, Arc<Mapped>>,
@@ -199,6 +201,17 @@ impl Loader {
     pub fn places(&self, specifier: &str) -> Vec<PathBuf> {
         let mapped = self.tsconfig.is_partial.then(|| self.tsconfig.places(specifier));
         [self.site_paths(specifier), mapped.unwrap_or_default()].concat()
+    }
+
+    /// Whether an import runs the library `id` as a browser would, although it looks for CommonJS. A package that is
+    /// imported by its name has never run so.
+    pub fn runs_as_module(&self, id: &str, importer: &str, specifier: &str) -> bool {
+        let importer = Path::new(importer.trim_end_matches("?module"));
+        let is_bare = self.state().bare_imports.contains(&(importer.to_owned(), specifier.to_owned()));
+        is_bare
+            && (is_relative(specifier) || !Path::new(id).iter().any(|part| part == "node_modules"))
+            && !self.entries.iter().any(|entry| entry == id)
+            && commonjs::makes_global(Path::new(id), &self.vfs)
     }
 
     /// Whether a module may do without a package that it requires.

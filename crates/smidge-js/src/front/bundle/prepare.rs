@@ -6,7 +6,7 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::AstKind;
-use oxc::ast::ast::{ImportDeclaration, ImportSpecifier};
+use oxc::ast::ast::{Expression, ImportDeclaration, ImportExpression, ImportSpecifier};
 use oxc::semantic::Semantic;
 use oxc::span::GetSpan;
 use smidge_source::{Edit, Error, Mapped, extension};
@@ -16,7 +16,7 @@ use super::{branches, commonjs, computed, receivers, urls};
 use crate::front::namespaces;
 use crate::platform::Traits;
 use crate::script::is_declarations;
-use crate::syntax::{self, quoted, range};
+use crate::syntax::{self, quoted, range, string_value};
 use crate::{Goal, Platform, Script};
 
 /// With `is_forced` it is a module, whatever it says of CommonJS.
@@ -54,6 +54,9 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
         if commonjs::is_test(node.kind()) || loads_module(node.kind()) && is_tried() {
             loader.state().guarding.insert(path.to_owned());
         }
+        if let Some(specifier) = commonjs::bare_import(node, &semantic) {
+            loader.state().bare_imports.insert((path.to_owned(), specifier.to_owned()));
+        }
         match node.kind() {
             AstKind::Hashbang(line) => edits.push((range(line.span), String::new())),
             // Without `declare`, it has values that the bundler can inline, also into other modules.
@@ -69,9 +72,6 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
                 edits.push((range(kind.span()), "Object()".into()));
             }
             AstKind::ImportDeclaration(import) if let Some(edit) = typed_import(import) => edits.push(edit),
-            AstKind::ImportDeclaration(import) if commonjs::makes_global(import, path, &loader.vfs) => {
-                edits.push((range(import.source.span), quoted(&format!("{}?module", import.source.value))));
-            }
             // A shader has nothing to export but its text, whatever a project's own plugin calls that.
             AstKind::ImportDeclaration(import) if is_text(Path::new(import.source.value.as_str())) => {
                 if let Some([oxc::ast::ast::ImportDeclarationSpecifier::ImportSpecifier(only)]) =
@@ -89,6 +89,7 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
                     edits.push((import.span.start as usize..code.text.len() - after.len(), String::new()));
                 }
             }
+            AstKind::ImportExpression(import) if let Some(edit) = typed_late_import(import) => edits.push(edit),
             AstKind::ImportExpression(import) => {
                 edits.extend(computed::edits(import, &code, path, is_module && !is_entry, loader)?)
             }
@@ -106,13 +107,28 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
 /// `with { type: "css" }` and `"text"` become the queries that give the same.
 fn typed_import(import: &ImportDeclaration<'_>) -> Option<Edit> {
     let clause = import.with_clause.as_ref()?;
-    let query = match clause.with_entries.iter().find(|it| it.key.as_arena_str() == "type")?.value.value.as_str() {
+    let kind = clause.with_entries.iter().find(|it| it.key.as_arena_str() == "type")?.value.value.as_str();
+    Some((range(import.source.span.merge(clause.span)), typed_specifier(&import.source.value, kind)?))
+}
+
+fn typed_late_import(import: &ImportExpression<'_>) -> Option<Edit> {
+    fn member<'e, 'a>(object: &'e Expression<'a>, name: &str) -> Option<&'e Expression<'a>> {
+        let Expression::ObjectExpression(object) = object.get_inner_expression() else { return None };
+        let mut members = object.properties.iter().filter_map(|it| it.as_property());
+        Some(&members.find(|it| it.key.is_specific_static_name(name))?.value)
+    }
+    let options = import.options.as_ref()?;
+    let kind = string_value(member(member(options, "with")?, "type")?)?;
+    Some((range(import.source.span().merge(options.span())), typed_specifier(string_value(&import.source)?, kind)?))
+}
+
+fn typed_specifier(specifier: &str, kind: &str) -> Option<String> {
+    let query = match kind {
         "css" => "sheet",
         "text" => "raw",
         _ => return None,
     };
-    let specifier = quoted(&format!("{}?{query}", import.source.value));
-    Some((range(import.source.span.merge(clause.span)), specifier))
+    Some(quoted(&format!("{specifier}?{query}")))
 }
 
 fn is_unused(import: &ImportSpecifier<'_>, semantic: &Semantic<'_>, path: &Path) -> bool {

@@ -184,6 +184,7 @@ impl Plugin for Hooks {
                         return fail("only a plugin knows that query; build with Vite and smidge's plugin for it");
                     }
                     let id = format!("{}{suffix}", path.display());
+                    let id = if loader.runs_as_module(&id, importer, args.specifier) { id + "?module" } else { id };
                     if self.is_optional(&id, &resolved) {
                         self.optional.lock().insert(id.clone());
                     }

@@ -32,6 +32,14 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
                     edits.push((range(first.span()), quoted(&loader.asset_url(path))));
                 }
             }
+            AstKind::CallExpression(call)
+                if call.callee_name().is_some_and(|name| ["addModule", "register"].contains(&name))
+                    && !loader.options.is_worker
+                    && let Some(first) = call.arguments.first().and_then(Argument::as_expression)
+                    && is_own_url(first, semantic, true) =>
+            {
+                edits.push((range(first.span()), quoted(&loader.asset_url(path))));
+            }
             AstKind::CallExpression(call) => edits.extend(resolved_url(call, code, path, loader)?),
             AstKind::ImportMeta(meta) if let Some(folder) = moved => {
                 let url = format!("{}.href", folder_url(folder, loader));

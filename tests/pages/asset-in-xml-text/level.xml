@@ -1,0 +1,4 @@
+<?xml version="1.0"?>
+<level>
+  <backdrop>cave.png</backdrop>
+</level>

@@ -1,0 +1,4 @@
+window.finished=(async()=>{
+await import('./dice.js')
+console.log(window.Dice?.roll())
+})()

@@ -1,0 +1,2 @@
+import 'dice'
+console.log(window.Dice?.roll())

@@ -1,0 +1,3 @@
+import './keys.js'
+dispatchEvent(new KeyboardEvent('keydown'))
+console.log(Keys.presses)
