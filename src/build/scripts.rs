@@ -11,6 +11,7 @@ use crate::site::Site;
 use crate::tune::Cache;
 
 /// One of the page's scripts, minified.
+#[derive(Clone)]
 pub struct Minified {
     pub program: Program,
     pub global_names: GlobalNames,
@@ -34,6 +35,8 @@ pub struct Minifier<'a> {
     site: &'a Site,
     golf: Option<Golf>,
     pub properties: Properties,
+    /// Literals get their new values after minifying. That is quicker and may miss some, so it is only for an estimate.
+    pub rewrites_late: bool,
     /// The scripts with their properties changed, or with placeholders for those.
     renamed: Cache<Option<PropertyChoices>, Arc<Start>>,
     prepared: Cache<Preparation, Arc<Prepared>>,
@@ -46,7 +49,7 @@ impl<'a> Minifier<'a> {
         let in_extras = site.extras.iter().flat_map(|extra| extra.program.text().split(is_break)).map(str::to_owned);
         let properties = Properties::of(site.analysis.clone(), &in_extras.collect());
         let (renamed, prepared, results) = Default::default();
-        Ok(Self { site, golf, properties, renamed, prepared, results })
+        Ok(Self { site, golf, properties, rewrites_late: false, renamed, prepared, results })
     }
 
     fn start(&self, choices: Option<PropertyChoices>) -> Result<Start> {
@@ -59,8 +62,14 @@ impl<'a> Minifier<'a> {
     }
 
     pub fn minify(&self, choices: &Choices, rewrites: Rewrites) -> Result<Arc<Vec<Minified>>> {
-        let (properties, choices) = (choices.properties, &choices.script);
+        let (all, properties, choices) = (choices, choices.properties, &choices.script);
         self.results.get_or((choices.clone(), properties, rewrites.clone()), || {
+            if self.rewrites_late && rewrites != self.site.program_urls {
+                let rewritten =
+                    |it: &Minified| Ok(Minified { program: it.program.replace_literals(&rewrites)?, ..it.clone() });
+                let usual = self.minify(all, self.site.program_urls.clone())?;
+                return usual.iter().map(rewritten).collect::<Result<_>>().map(Arc::new);
+            }
             let (outside, config) = (&self.site.outside, &self.site.project.config);
             let mut done: Vec<Minified> = Vec::new();
             // Golfing and hashing go by the final names.

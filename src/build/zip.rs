@@ -48,7 +48,8 @@ pub fn build(site: &Site, settings: Settings, mut lock: Lock, monitor: &dyn Moni
 
 /// The size of the zip at fast effort, within a few bytes, in the time that it takes to minify.
 pub fn estimate(site: &Site, monitor: &dyn Monitor) -> Result<Option<usize>> {
-    let steps = Steps::new(site, Settings::new(Format::Zip, Effort::Fast), None)?;
+    let mut steps = Steps::new(site, Settings::new(Format::Zip, Effort::Fast), None)?;
+    steps.minifier.rewrites_late = true;
     let lock = site.lock.clone().unwrap_or_default();
     let (choices, plan) = (tune(&steps, &lock, monitor)?, lock.get::<Plan>());
     let price = ZipBytes { steps: &steps, plan: plan.as_ref() }.exact(&choices, None)?;

@@ -1,5 +1,6 @@
 //! The text as the decoder builds it: UTF-16 units, each a path down a binary tree.
 
+use crate::plan::MAX_CONTEXTS;
 use crate::{Job, Launch};
 
 /// An escape and its 16 bits end past this leaf, and not before.
@@ -18,6 +19,8 @@ pub struct Text {
     pub quote: u16,
     /// It has enough rows of pixels to pay for the code that looks at the row above.
     pub has_pictures: bool,
+    /// Pixels lengthen the text, and so the game's start. Fewer contexts make up for about half of that.
+    pub most_contexts: usize,
     /// The lowest and the highest unit.
     span: (u16, u16),
 }
@@ -40,7 +43,9 @@ impl Text {
         let count = |quote: &u16| units.iter().filter(|&unit| unit == quote).count();
         let quote = b"'`\"".map(u16::from).into_iter().max_by_key(count).expect("there are three quotes");
         let span = (units.iter().copied().min().unwrap_or(64), units.iter().copied().max().unwrap_or(64));
-        Self { has_pictures: units_under_rows(&units) >= LEAST_PIXELS, units, lead, launch, quote, span }
+        let pixels = units_under_rows(&units);
+        let most_contexts = MAX_CONTEXTS - MAX_CONTEXTS * pixels / (2 * units.len()).max(1);
+        Self { has_pictures: pixels >= LEAST_PIXELS, most_contexts, units, lead, launch, quote, span }
     }
 
     /// At most `limit` units, in a few long pieces from all over the text, for a search to work on.

@@ -25,6 +25,8 @@ use mixer::{CHECKPOINTS, Costs, Mixer, NO_LIMITS};
 const BATCH: usize = 8;
 /// How far behind, in bits, a candidate may be at the start and still catch up.
 const HEAD_START: f64 = 20.0;
+/// What each context past a text's limit counts for: more than any but the best few save.
+const EXCESS_CONTEXT_BITS: f64 = 200.0;
 
 /// What the model spends on a text.
 pub fn bits_under(text: &Text, plan: &Plan) -> f64 {
@@ -88,7 +90,8 @@ impl Search<'_> {
 
     /// Prices a plan, with the rival's columns where they fit. None once it is far behind the rival.
     fn priced(&self, records: &[Records], plan: Plan, rival: Option<&Priced>) -> Option<Priced> {
-        let decoder_bits = (self.decoder_bits)(&plan);
+        let excess = self.texts.iter().map(|text| plan.contexts.len().saturating_sub(text.most_contexts)).max();
+        let decoder_bits = (self.decoder_bits)(&plan) + EXCESS_CONTEXT_BITS * excess.unwrap_or(0) as f64;
         let saved = rival.map_or(0.0, |rival| (rival.decoder_bits - decoder_bits) / self.scale);
         let (mut runs, mut lead) = (Vec::new(), 0.0);
         for (index, (text, records)) in self.texts.iter().zip(records).enumerate() {

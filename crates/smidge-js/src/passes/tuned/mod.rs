@@ -122,7 +122,7 @@ pub struct Minified {
 }
 
 /// A variable with a name of one letter.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Variable {
     pub label: String,
     /// Where it stands in the text.
