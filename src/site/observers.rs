@@ -50,12 +50,13 @@ fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {
         isEqualNode assignedNodes addedNodes removedNodes",
     );
     let reads_nodes = reads_nodes.or(has_ranges.clone()).or(has_paths.clone());
-    let reads_node_text = reads_nodes.as_ref().and_then(|_| {
-        reads("length data nodeValue wholeText substringData splitText deleteData insertData replaceData")
-    });
+    let reads_node_text = reads_nodes
+        .as_ref()
+        .and_then(|_| reads("data nodeValue wholeText substringData splitText deleteData insertData replaceData"));
     let reads_text = reads("textContent innerText outerText")
         .or(reads(SERIALISERS))
         .or(reads_node_text)
+        .or(reads("childNodes createTreeWalker createNodeIterator assignedNodes").and(reads("length")))
         .or(has_ranges)
         .or(has_paths)
         .or(reads("text").filter(|_| has_links))

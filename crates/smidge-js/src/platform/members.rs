@@ -64,6 +64,8 @@ pub(crate) enum Interface {
     Style,
     Context(Context),
     Exception,
+    /// It may be a text node.
+    Node,
     /// An element that `createElement` made, and that may be a script.
     Script,
     /// That of one of the browser's classes, whose heirs may be the window or data too.
@@ -196,6 +198,9 @@ pub(crate) const WINDOW_NAMES: &str = "window self globalThis top parent frames"
 /// Members that may hold the window, besides those that always do.
 pub(crate) const EVENT_TARGETS: &str =
     "target currentTarget srcElement originalTarget explicitOriginalTarget view source";
+
+/// Members that may hold a text node.
+pub(crate) const NODE_HOLDERS: &str = "firstChild lastChild nextSibling previousSibling";
 
 /// Members whose text may hold the URL of an asset.
 pub const ADDRESSES: &str = "src currentSrc srcset poster href url responseURL innerHTML outerHTML cssText \

@@ -169,11 +169,9 @@ impl Optimiser {
         self.stage(&self.shared, choices, || {
             let Stage { chunk, flow, spare } = &*self.simplified(choices)?;
             let (mut chunk, allowance) = (chunk.clone(), self.allowance(choices, *spare));
-            let statements = chunk.body.len();
-            run(&mut chunk, flow, SHARING, choices, &allowance);
+            let has_changed = run(&mut chunk, flow, SHARING, choices, &allowance);
             // An outlined function has the offsets of one place, and the values of all.
-            let has_outlined = chunk.body.len() > statements;
-            let flow = if has_outlined { Flow::of(&chunk, &self.preserved, Some(flow))?.into() } else { flow.clone() };
+            let flow = if has_changed { Flow::of(&chunk, &self.preserved, Some(flow))?.into() } else { flow.clone() };
             Some(Stage { chunk, flow, spare: allowance.left.get() })
         })
     }

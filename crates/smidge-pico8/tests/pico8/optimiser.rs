@@ -133,7 +133,14 @@ const TRAPS: &[&str] = &[
     // A table that is seen while it is filled.
     "function f() return t.x end t={} t.x=1 t.y=f() p(t.y,type(t))",
     "t={} t.x=1 t.y=t.x t.x=2 t.z=function() return t end p(t.x,t.y,t.z()==t)",
+    "o={} o.hp=3 l={o,o} a={x=0,y=0,f=function(s) return 4 end} b={x=0,y=0,w=1,f=function(s) return s.w*2 end}
+     function g() a.w=@0%7+3 a.h=a:f() p(a.x,a.y,a.x+a.w,a.y+a.h) flip()
+     b.w=@0%7+3 b.h=b:f() p(b.x,b.y,b.x+b.w,b.y+b.h) l[1].hp-=1 p(b.h,l[2].hp) end g()",
+    // Factors whose product wraps.
+    "a=@0+3>>16 p(a*256*256,(a<<8)*60*1000)",
     // Tables that look like constants.
+    "function f() local b={3,1,4,1,5,9,2,6} return setmetatable({},{__index=b,__newindex=b}) end
+     g={f(),f()} g[1][1]=0 p(g[2][1])",
     "q={} for y=1,2 do for x=1,2 do add(q,{8,9,10,7,6,5}) end end for r in all(q) do p(#r) deli(q,1) end",
     "t={['a b']=1,['c d']=2,['e f']=3,['g h']=4,['i j']=5,['k l']=6,['m n']=7,['o p']=8,['q r']=9,['s t']=10,['u v']=11,
      ['w x']=12,['y z']=13,['z z']=@0} for k,v in pairs(t) do p(v) end",

@@ -80,6 +80,11 @@ impl Solver {
             ValueKind::Interface(Interface::Script) => {
                 self.contacts.fills_script |= is_pattern || is_among(self.graph.word(name), SCRIPT_FILLERS);
             }
+            // Its length is that of its text.
+            ValueKind::Interface(Interface::Node) if self.graph.word(name) == "length" => {
+                let text = self.graph.name("nodeValue");
+                add_place(self.contacts.reads.entry(text).or_default(), at);
+            }
             kind if is_pattern && kind.is_webgl_context() => {
                 self.contacts.webgl_exposed.get_or_insert(at);
             }

@@ -6,7 +6,7 @@ use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
 use crate::platform::library::{self, Member, Receiver};
-use crate::platform::members::{ADDRESSES, EVENT_TARGETS, MAP_LIKES, TextArguments};
+use crate::platform::members::{ADDRESSES, EVENT_TARGETS, MAP_LIKES, NODE_HOLDERS, TextArguments};
 use crate::platform::{Builtin, Class, Interface, Traits};
 
 /// The globals of the JS1k shim. A demo may use one, and then put something else in it.
@@ -190,6 +190,9 @@ impl Solver {
         }
         if is_among(&word, EVENT_TARGETS) {
             self.hold(values, Member::Interface(Interface::EventTarget), &word);
+        }
+        if is_among(&word, NODE_HOLDERS) {
+            self.hold(values, Member::Interface(Interface::Node), &word);
         }
         if traits.has(Traits::HOLDS_OBJECT) {
             self.graph.flow(self.platform_objects, values);

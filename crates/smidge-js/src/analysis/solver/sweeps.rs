@@ -111,7 +111,12 @@ impl Solver {
             }
             (_, ValueKind::Function(function)) if to != NOTHING && self.graph.may_be(pattern, "name") => {
                 self.graph.functions[function].name_is_read.get_or_insert(self.graph.at);
-                return;
+                // The constructors of async functions and generators have no other way to them.
+                let is_deferred = self.graph.regions[self.graph.functions[function].region].defers_errors;
+                if !is_deferred || pattern != ANY_KEY {
+                    return;
+                }
+                Builtin::Function
             }
             _ => return,
         };

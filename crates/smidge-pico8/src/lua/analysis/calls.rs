@@ -111,8 +111,8 @@ impl Heap {
     }
 
     pub fn write(&mut self, tables: &Value, keys: &Value, value: &Value, access: Access, site: Site) {
-        self.distinguish(tables);
         let (handlers, chain) = self.store(tables, keys, value, access, site.at);
+        self.distinguish(&chain.iter().copied().map(Atom::Table).collect());
         self.intercept(&handlers, &chain, tables, &[keys, value], site);
     }
 

@@ -289,9 +289,9 @@ fn product(operator: Binary, left: &Expression, right: &Expression, facts: &Fact
         (Multiply, E::Unary(Unary::Negate, inner), _) if whole(right).is_some() && facts.is_plain(left) => {
             binary(Multiply, (**inner).clone(), E::Number(right.number()?.wrapping_neg()).at(right.at))
         }
-        // Whole factors round nothing.
+        // Whole factors round nothing. But a product that wraps would lose the bits that a fraction brings back.
         (Multiply, E::Binary(Multiply, inner, factor), _) if facts.is_plain(left) => {
-            let both = number::binary(Multiply, whole(factor)?, whole(right)?)?;
+            let both = (whole(factor)? / ONE).checked_mul(whole(right)?)?;
             binary(Multiply, (**inner).clone(), E::Number(both).at(right.at))
         }
         (Multiply | BitAnd | BitOr | BitXor, ..)
