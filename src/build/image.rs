@@ -2,11 +2,15 @@
 
 use std::io::Cursor;
 use std::num::NonZeroU64;
+use std::sync::LazyLock;
 
 use libwebp_sys as webp;
 use oxipng::{Deflater, Options, StripChunks, ZopfliOptions};
 use smidge_pack::Effort;
 use smidge_source::Result;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::tune::Cache;
 
 pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Up to this size every filter and the slowest settings are tried.
@@ -18,7 +22,7 @@ const MAX_PIXELS: u64 = 4096 * 4096;
 pub type Colour = [u8; 4];
 
 /// What may change in an image, besides how it is compressed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Leave {
     pub may_convert: bool,
     /// Nothing can see the colour of a pixel that is wholly transparent.
@@ -31,6 +35,7 @@ pub struct Pixels {
     pub colours: Vec<Colour>,
 }
 
+type Outcome = Result<Vec<u8>, String>;
 type Reader<'a> = png::Reader<Cursor<&'a [u8]>>;
 
 fn reader(file: &[u8]) -> Result<Reader<'_>, String> {
@@ -72,7 +77,14 @@ impl Pixels {
 }
 
 /// The smallest of the original, a recompressed PNG and, if allowed, a lossless WebP.
-pub fn smallest(original: &[u8], leave: Leave, effort: Effort) -> Result<Vec<u8>, String> {
+pub fn smallest(original: &[u8], leave: Leave, effort: Effort) -> Outcome {
+    // `dev` builds after each save, which seldom changes an image, and this search cannot be broken off.
+    static KNOWN: LazyLock<Cache<(u128, Leave, u8), Outcome>> = LazyLock::new(Cache::default);
+    let found = KNOWN.get_or((xxh3_128(original), leave, effort as u8), || Ok(search(original, leave, effort)));
+    found.map_err(|error| error.message)?
+}
+
+fn search(original: &[u8], leave: Leave, effort: Effort) -> Outcome {
     let info = reader(original)?.info().clone();
     if area(&info) > MAX_PIXELS {
         return Ok(original.to_vec());

@@ -39,6 +39,7 @@ use crate::project::lock::Lock;
 use crate::site::Site;
 pub use artefact::{Artefact, Format, Member};
 use choices::Choices;
+pub use choices::PageChoices;
 pub use draft::Draft;
 pub use remake::remake;
 pub use savings::savings;
@@ -141,9 +142,10 @@ pub fn build(site: &Site, settings: Settings, monitor: &dyn Monitor) -> Result<B
 }
 
 /// About the bytes that count against the budget after a fast build, sooner than that build could tell.
-pub fn estimate(site: &Site, monitor: &dyn Monitor) -> Result<usize> {
+/// `page` holds the layout from one call to the next.
+pub fn estimate(site: &Site, page: &mut Option<PageChoices>, monitor: &dyn Monitor) -> Result<usize> {
     let is_plain = site.project.config.golf().is_none() && site.schemas.all().is_empty();
-    match is_plain.then(|| zip::estimate(site, monitor)).transpose()?.flatten() {
+    match is_plain.then(|| zip::estimate(site, page, monitor)).transpose()?.flatten() {
         Some(bytes) => Ok(bytes),
         None => Ok(build(site, Settings::new(Format::Zip, Effort::Fast), monitor)?.artefact.counted().1),
     }
@@ -216,13 +218,14 @@ mod tests {
 
     #[test]
     fn the_estimate_is_near_a_fast_build() {
-        for lines in [1, 150, 1500] {
+        let mut page = None;
+        for lines in [1, 150, 1500, 1400] {
             let code: String =
                 (0..lines).map(|line| format!("if (innerWidth > {}) alert({line});", line * 7919 % 997)).collect();
             let site =
                 site_in_memory(&[("index.html", "<script src=a.js></script>"), ("a.js", &code), ("public/a.txt", "#")]);
             let bytes = build(&site, Settings::new(Format::Zip, Effort::Fast), &()).unwrap().artefact.zip_bytes;
-            let estimate = estimate(&site, &()).unwrap();
+            let estimate = estimate(&site, &mut page, &()).unwrap();
             assert!(estimate.abs_diff(bytes) <= 2 + bytes / 200, "{estimate} for {bytes}");
         }
     }

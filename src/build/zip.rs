@@ -4,7 +4,7 @@ use smidge_pack::{Effort, Globals, Launch, MAX_TEXT_BYTES, Monitor, Plan};
 use smidge_source::Result;
 
 use super::artefact::{Format, Member, zip_size};
-use super::choices::{Choices, Layout};
+use super::choices::{Choices, Layout, PageChoices};
 use super::steps::{SHORT_TEXT_BYTES, Steps};
 use super::{Build, Recipe, SPARE_LETTERS, Settings, TOO_LONG_TO_PACK, payload};
 use crate::project::lock::Lock;
@@ -47,17 +47,23 @@ pub fn build(site: &Site, settings: Settings, mut lock: Lock, monitor: &dyn Moni
 }
 
 /// The size of the zip at fast effort, within a few bytes, in the time that it takes to minify.
-pub fn estimate(site: &Site, monitor: &dyn Monitor) -> Result<Option<usize>> {
+pub fn estimate(site: &Site, page: &mut Option<PageChoices>, monitor: &dyn Monitor) -> Result<Option<usize>> {
     let mut steps = Steps::new(site, Settings::new(Format::Zip, Effort::Fast), None)?;
     steps.minifier.rewrites_late = true;
     let lock = site.lock.clone().unwrap_or_default();
-    let (choices, plan) = (tune(&steps, &lock, monitor)?, lock.get::<Plan>());
+    let (choices, plan) = (tune_from(&steps, &lock, page.as_ref(), monitor)?, lock.get::<Plan>());
+    *page = Some(choices.page.clone());
     let price = ZipBytes { steps: &steps, plan: plan.as_ref() }.exact(&choices, None)?;
-    let page = Member::page("", Vec::new()).entry.zip_bytes();
-    Ok(price.map(|(bytes, ())| bytes.round() as usize + page))
+    let entry = Member::page("", Vec::new()).entry.zip_bytes();
+    Ok(price.map(|(bytes, ())| bytes.round() as usize + entry))
 }
 
 pub fn tune(steps: &Steps, lock: &Lock, monitor: &dyn Monitor) -> Result<Choices> {
+    tune_from(steps, lock, None, monitor)
+}
+
+/// If the layout of `known` is possible, no other is tried.
+fn tune_from(steps: &Steps, lock: &Lock, known: Option<&PageChoices>, monitor: &dyn Monitor) -> Result<Choices> {
     // How many layouts are packed, and how many assets both inlined and not.
     let (layout_trials, asset_trials) = match steps.settings.effort {
         Effort::Fast => (1, 0),
@@ -68,6 +74,13 @@ pub fn tune(steps: &Steps, lock: &Lock, monitor: &dyn Monitor) -> Result<Choices
     let plan = lock.get::<Plan>();
     let tuner = Tuner::new(ZipBytes { steps, plan: plan.as_ref() }, monitor);
     let layouts = |choices: &Choices| {
+        let same =
+            known.map(|known| choices.with(|it| (it.page.layout, it.page.wrapped) = (known.layout, known.wrapped)));
+        if let Some(same) = same.filter(|it| it.page.layout != Layout::Plain)
+            && steps.draft(&same)?.is_some()
+        {
+            return Ok(vec![same]);
+        }
         // This fills the caches that the layouts share.
         steps.scripts(&choices.with(|it| it.page.layout = Layout::Script))?;
         let variants = Layout::PACKED.into_iter().flat_map(|layout| [(layout, false), (layout, true)]);

@@ -11,7 +11,7 @@ use smidge_source::{Error, Result, grouped, signed};
 
 use super::cart;
 use super::server::{Board, Size};
-use crate::build::{self, Format, Settings};
+use crate::build::{self, Format, PageChoices, Settings};
 use crate::output::cart::CartJob;
 use crate::site::Site;
 
@@ -48,6 +48,7 @@ impl Sizer {
         let work = move || {
             // A change is only meaningful between builds of the same effort.
             let mut last_sizes = [Effort::Fast, Effort::Default].map(|effort| (effort, None, None));
+            let mut page = None;
             for (job, outdated) in queue {
                 let (is_current, start) = (|| !outdated.stopped(), Instant::now());
                 for (effort, last_bytes, last_cart) in last_sizes.iter_mut().take_while(|_| is_current()) {
@@ -55,7 +56,7 @@ impl Sizer {
                         std::thread::sleep(HEAD_START.saturating_sub(start.elapsed()));
                     }
                     let shown = match &job {
-                        Job::Zip(site) => measure(site, *effort, *last_bytes, &outdated).map(|size| {
+                        Job::Zip(site) => measure(site, *effort, *last_bytes, &mut page, &outdated).map(|size| {
                             if is_current() {
                                 *last_bytes = Some(size.bytes);
                                 info!("{}", in_words(&size));
@@ -91,10 +92,20 @@ impl Sizer {
     }
 }
 
-fn measure(site: &Site, effort: Effort, last: Option<usize>, monitor: &Outdated) -> Result<Size> {
+fn measure(
+    site: &Site,
+    effort: Effort,
+    last: Option<usize>,
+    page: &mut Option<PageChoices>,
+    monitor: &Outdated,
+) -> Result<Size> {
     let bytes = match effort {
-        Effort::Fast => build::estimate(site, monitor)?,
-        _ => build::build(site, Settings::new(Format::Zip, effort), monitor)?.artefact.counted().1,
+        Effort::Fast => build::estimate(site, page, monitor)?,
+        _ => {
+            let build = build::build(site, Settings::new(Format::Zip, effort), monitor)?;
+            *page = Some(build.recipe.choices.page);
+            build.artefact.counted().1
+        }
     };
     let change = last.map(|last| bytes as i64 - last as i64);
     Ok(Size { bytes, budget: site.project.budget()?, change, fast: effort == Effort::Fast })
