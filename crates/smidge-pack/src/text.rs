@@ -19,7 +19,7 @@ pub struct Text {
     pub quote: u16,
     /// It has enough rows of pixels to pay for the code that looks at the row above.
     pub has_pictures: bool,
-    /// Pixels lengthen the text, and so the game's start. Fewer contexts make up for about half of that.
+    /// Pixels lengthen the text, and so the game's start. Up to a quarter fewer contexts make up for that.
     pub most_contexts: usize,
     /// The lowest and the highest unit.
     span: (u16, u16),
@@ -44,7 +44,7 @@ impl Text {
         let quote = b"'`\"".map(u16::from).into_iter().max_by_key(count).expect("there are three quotes");
         let span = (units.iter().copied().min().unwrap_or(64), units.iter().copied().max().unwrap_or(64));
         let pixels = units_under_rows(&units);
-        let most_contexts = MAX_CONTEXTS - MAX_CONTEXTS * pixels / (2 * units.len()).max(1);
+        let most_contexts = MAX_CONTEXTS - MAX_CONTEXTS * pixels.min(units.len() / 4) / units.len().max(1);
         Self { has_pictures: pixels >= LEAST_PIXELS, most_contexts, units, lead, launch, quote, span }
     }
 

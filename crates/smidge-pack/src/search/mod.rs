@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::Monitor;
 use crate::context::Context;
-use crate::plan::Plan;
+use crate::plan::{MAX_CONTEXTS, Plan};
 use crate::random::Random;
 use crate::text::Text;
 use change::Change;
@@ -25,8 +25,8 @@ use mixer::{CHECKPOINTS, Costs, Mixer, NO_LIMITS};
 const BATCH: usize = 8;
 /// How far behind, in bits, a candidate may be at the start and still catch up.
 const HEAD_START: f64 = 20.0;
-/// What each context past a text's limit counts for: more than any but the best few save.
-const EXCESS_CONTEXT_BITS: f64 = 200.0;
+/// Two contexts that stand in for each other both look useless, so only this many go before all are priced again.
+const MOST_DROPPED: usize = 3;
 
 /// What the model spends on a text.
 pub fn bits_under(text: &Text, plan: &Plan) -> f64 {
@@ -66,6 +66,10 @@ impl Search<'_> {
         let records: Vec<_> = self.texts.par_iter().map(Records::new).collect();
         let starts: Vec<_> = starts.into_par_iter().filter_map(|plan| self.priced(&records, plan, None)).collect();
         let mut best = starts.into_iter().min_by(|one, other| one.bits.total_cmp(&other.bits)).expect("one is given");
+        let most_contexts = self.texts.iter().map(|text| text.most_contexts).min().unwrap_or(MAX_CONTEXTS);
+        while best.plan.contexts.len() > most_contexts && batches > 0 {
+            best = self.thinned(&records, best, most_contexts);
+        }
         // Seeded by the start, so that a search which goes on from a lock file does not repeat the last one.
         let mut random = Random::new(best.bits.to_bits());
         // Changes that were good but not the best of their batch get a try on top of the best.
@@ -73,8 +77,8 @@ impl Search<'_> {
         for batch in (0..batches).take_while(|_| !self.monitor.stopped()) {
             let fresh = std::iter::repeat_with(|| Change::random(&best.plan, &mut random));
             let changes = runners_up.drain(..).chain(fresh);
-            let candidates: Vec<_> =
-                changes.filter_map(|change| Some((change.apply(&best.plan)?, change))).take(BATCH).collect();
+            let applied = changes.filter_map(|change| Some((change.apply(&best.plan)?, change)));
+            let candidates: Vec<_> = applied.filter(|it| it.0.contexts.len() <= most_contexts).take(BATCH).collect();
             let better = |(plan, change)| {
                 Some((self.priced(&records, plan, Some(&best)).filter(|next| next.bits < best.bits)?, change))
             };
@@ -88,10 +92,25 @@ impl Search<'_> {
         best.plan
     }
 
+    /// The plan without a few of the contexts that it misses least.
+    fn thinned(&self, records: &[Records], mut whole: Priced, most_contexts: usize) -> Priced {
+        // It lends its columns, and beats no one.
+        whole.runs.iter_mut().for_each(|run| run.costs = NO_LIMITS);
+        let without = |lanes: &[usize]| {
+            let kept = whole.plan.contexts.iter().enumerate().filter(|(lane, _)| !lanes.contains(lane));
+            let plan = Plan { contexts: kept.map(|(_, context)| context.clone()).collect(), ..whole.plan.clone() };
+            self.priced(records, plan, Some(&whole)).expect("there are no limits")
+        };
+        let lanes = (whole.plan.selectors..whole.plan.contexts.len()).into_par_iter();
+        let mut losses: Vec<(f64, usize)> = lanes.map(|lane| (without(&[lane]).bits, lane)).collect();
+        losses.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let count = MOST_DROPPED.min(whole.plan.contexts.len() - most_contexts);
+        without(&Vec::from_iter(losses.iter().take(count).map(|&(_, lane)| lane)))
+    }
+
     /// Prices a plan, with the rival's columns where they fit. None once it is far behind the rival.
     fn priced(&self, records: &[Records], plan: Plan, rival: Option<&Priced>) -> Option<Priced> {
-        let excess = self.texts.iter().map(|text| plan.contexts.len().saturating_sub(text.most_contexts)).max();
-        let decoder_bits = (self.decoder_bits)(&plan) + EXCESS_CONTEXT_BITS * excess.unwrap_or(0) as f64;
+        let decoder_bits = (self.decoder_bits)(&plan);
         let saved = rival.map_or(0.0, |rival| (rival.decoder_bits - decoder_bits) / self.scale);
         let (mut runs, mut lead) = (Vec::new(), 0.0);
         for (index, (text, records)) in self.texts.iter().zip(records).enumerate() {

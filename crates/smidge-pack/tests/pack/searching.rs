@@ -27,6 +27,16 @@ fn a_search_gains_bytes_and_finds_the_same_on_one_thread_and_on_three() {
 }
 
 #[test]
+fn a_search_leaves_a_text_with_pictures_fewer_contexts() {
+    let text = Dice(8).program(6000) + &Dice(8).picture(60, 40);
+    let lavish = Plan::default();
+    let packed = pack(&job(&text), Some(&lavish), Effort::Default, &()).unwrap();
+    let contexts = |plan: &Plan| json!(plan)["contexts"].as_array().unwrap().len();
+    assert!(contexts(&lavish) > 18 && contexts(&packed.plan) <= 18, "{}", contexts(&packed.plan));
+    assert_eq!(engines::run("node", &[&packed.file])[0].text, text);
+}
+
+#[test]
 fn a_stopped_search_gives_its_best_so_far() {
     struct StopAfterThree(AtomicUsize);
     impl Monitor for StopAfterThree {
