@@ -109,6 +109,11 @@ impl Loader<'_> {
             let own = Base::of(&found.path, &found.name);
             match kind.as_str() {
                 "html" | "htm" | "svg" => {
+                    if kind != "svg"
+                        && [Some(&*found.name), None].into_iter().any(|it| self.site.analysis.may_request(it))
+                    {
+                        self.listings.push(Listing::of(None, &text, &own));
+                    }
                     let found = References::in_markup(&text);
                     // A document in a frame or an `<object>` has the page for its `parent`.
                     self.site.outside.open |= !(found.scripts.is_empty() && found.handlers.is_empty());
@@ -164,11 +169,14 @@ impl Loader<'_> {
                 .collect();
             if is_applied && extension(&asset.path) == "css" {
                 urls.extend(references::in_css(text));
-            } else if is_styled && extension(&asset.path) == "json" {
-                urls.extend(references::strings_of(text).iter().flat_map(|piece| references::in_css(piece)));
             }
             self.add_urls(urls, &base)?;
             next += 1;
+        }
+        let in_data = if is_inserted || is_styled { self.names_in_data().embedding } else { Vec::new() };
+        for text in in_data {
+            let in_tags = if is_inserted { References::in_markup(&text).loaded } else { Vec::new() };
+            self.add_urls([references::in_css(&text), in_tags].concat(), &base)?;
         }
         Ok(())
     }

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use smidge_js::{Analysis, SCRIPT_EXTENSIONS};
 use smidge_page::quote::BYTE_ORDER_MARK;
-use smidge_page::{NodeKind, Tag, TokenKind};
-use smidge_source::{Source, extension, is_among};
+use smidge_source::{extension, is_among};
 
 use super::Loader;
 use super::files::{Base, MAX_NAME_BYTES};
@@ -35,6 +34,8 @@ pub struct Names {
     pub listed: BTreeSet<String>,
     /// Prose, such as a comment, may mention any file, and so is a weaker reason to ship one.
     pub mentioned: BTreeSet<String>,
+    /// The strings that may be markup or a style.
+    pub embedding: Vec<String>,
 }
 
 impl Listing {
@@ -57,6 +58,7 @@ impl Listing {
             false => !self.strings.keys().any(|way| *way != Way::Anyhow && is_open(way)),
         };
         for text in self.strings.iter().filter(|(way, _)| is_read_as_text || is_open(way)).flat_map(|(_, all)| all) {
+            names.embedding.extend(text.contains(['<', '(']).then(|| text.clone()));
             if is_prose(text) {
                 names.mentioned.insert(text.clone());
                 continue;
@@ -89,19 +91,25 @@ fn in_text(text: &str) -> Vec<String> {
     text.split('"').skip(1).step_by(2).chain(text.lines().filter(|_| is_plain)).map(str::to_owned).collect()
 }
 
-/// The values of the attributes, and the lines of the text.
+/// The values of the attributes, the lines of the text, and what that quotes. HTML's parser would misread XML.
 fn in_markup(text: &str) -> Vec<String> {
-    let lines = |text: &str| text.lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>();
-    let plain = text.replace("<![CDATA[", "").replace("]]>", "");
-    let tokens = smidge_page::parse(&Source::new("", &plain)).unwrap_or_default();
-    let values = |tag: Tag| tag.attributes.into_iter().map(|it| it.value);
-    let strings = tokens.into_iter().flat_map(|token| match token.kind {
-        TokenKind::Plain(NodeKind::Start(tag)) => values(tag).collect(),
-        TokenKind::Plain(NodeKind::Text { text, .. }) => lines(&text),
-        TokenKind::Raw { element, .. } => values(element.tag).chain(lines(&plain[element.contents])).collect(),
-        TokenKind::Plain(_) => Vec::new(),
-    });
-    strings.collect()
+    let quoted = |text: &str, quote| text.split(quote).skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>();
+    let mut outside_comments = text.split("<!--");
+    let first = outside_comments.next().unwrap_or_default().to_owned();
+    let plain = outside_comments.fold(first, |all, part| all + part.split_once("-->").map_or("", |it| it.1));
+    let mut strings = Vec::new();
+    for piece in plain.replace("<![CDATA[", "").replace("]]>", "").replace("&quot;", "\"").split('<') {
+        let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
+        strings.extend(
+            tag.split('"')
+                .filter(|it| !it.trim_end().ends_with('='))
+                .skip(usize::from(!tag.contains('"')))
+                .map(str::to_owned),
+        );
+        strings.extend([quoted(tag, '\''), quoted(text, '"')].concat());
+        strings.extend(text.lines().map(|line| line.trim().to_owned()));
+    }
+    strings
 }
 
 fn in_json(top: Value) -> BTreeMap<Way, Vec<String>> {

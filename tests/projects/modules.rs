@@ -365,13 +365,30 @@ fn an_import_is_understood_in_its_rarer_spellings() {
     let sheet = "window.finished = import('./night.css', { with: { type: 'css' } }).then((night) => {
         console.log(getComputedStyle(p).order); document.adoptedStyleSheets = [night.default];
         console.log(getComputedStyle(p).order) })";
+    let shared = format!(
+        "const options = {{ with: {{ type: 'css' }} }}; {}",
+        sheet.replace("{ with: { type: 'css' } }", "options")
+    );
     let dotted = "const load = (path) => import(`./levels/${path}`); window.finished = load('./tower.js')";
     let worklet = "if (globalThis.registerProcessor) registerProcessor('hum', class extends AudioWorkletProcessor {})
         else window.finished = new OfflineAudioContext(1, 9, 8000).audioWorklet.addModule(import.meta.url)
             .then(() => console.log('added'))";
     Folder::of(&[]).assert_built(&[
         (&[page, ("main.js", sheet), ("night.css", "p { order: 3 }")], &["0", "3"], ""),
+        (&[page, ("main.js", &shared), ("night.css", "p { order: 3 }")], &["0", "3"], ""),
         (&[page, ("main.js", dotted), ("levels/tower.js", "console.log('tower')")], &["tower"], ""),
         (&[page, ("main.js", worklet)], &["added"], ""),
+    ]);
+}
+
+#[test]
+fn a_library_finds_commonjs_only_if_its_exports_are_taken() {
+    let page = ("index.html", "<script type=module src=main.js></script>");
+    let library = ("dice.js", "if (typeof module == 'object') module.exports = 6; else self.dice = 4");
+    let taken = "window.finished = import('./dice.js').then((it) => console.log(it.default, self.dice))";
+    let awaited = "window.finished = (async () => console.log((await import('./dice.js')).default, self.dice))()";
+    Folder::of(&[]).assert_built(&[
+        (&[page, library, ("main.js", taken)], &["6 undefined"], ""),
+        (&[page, library, ("main.js", awaited)], &["6 undefined"], ""),
     ]);
 }

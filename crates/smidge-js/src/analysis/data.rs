@@ -8,10 +8,11 @@ impl Analysis {
     pub fn reads_data(&self, key: &str) -> bool {
         let graph = &self.solver.graph;
         let read = graph.slots.iter().filter(|slot| slot.object == graph::DATA && slot.is_read);
-        // Numbers, and the strings that are no member's name, share one slot.
+        // Numbers, booleans, and the strings that are no member's name, share one slot.
         let is_piece =
             |text: &String| key.contains(text) && (text.len() > 1 || !text.chars().all(char::is_alphanumeric));
-        let may_be_spelt = || key.parse::<f64>().is_ok() || self.shared.strings.iter().any(is_piece);
+        let may_be_spelt =
+            || graph::spells_primitive(key) || key.parse::<f64>().is_ok() || self.shared.strings.iter().any(is_piece);
         read.map(|slot| slot.name).any(|name| graph.may_be(name, key) || name == graph::ELEMENTS && may_be_spelt())
             || self.unseen(key).is_some()
             || self.sweeps_of_data().any(|sweep| match sweep {

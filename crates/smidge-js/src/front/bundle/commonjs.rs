@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::Argument;
+use oxc::ast::ast::Expression;
 use oxc::semantic::{AstNode, Semantic};
 use oxc::span::GetSpan;
 use smidge_source::{Edit, Vfs, extension};
 
 use crate::classic_text;
-use crate::syntax::{range, string_value};
+use crate::syntax::{range, string_value, variable_of};
 
 const NAMES: [&str; 3] = ["module", "exports", "require"];
 
@@ -36,29 +36,44 @@ pub(super) fn hidden(semantic: &Semantic<'_>) -> Vec<Edit> {
     edits
 }
 
-/// The specifier of an import that runs a module for its effects alone.
+/// The specifier of an import that is not seen to take anything from its module.
 pub(super) fn bare_import<'a>(node: &AstNode<'a>, semantic: &Semantic<'a>) -> Option<&'a str> {
     let import = match node.kind() {
         AstKind::ImportDeclaration(import) => return import.specifiers.is_none().then(|| import.source.value.as_str()),
         AstKind::ImportExpression(import) => import,
         _ => return None,
     };
-    let only_waits = |kind: &AstKind<'_>| match kind {
-        AstKind::CallExpression(call) => call.callee.is_specific_member_access("Promise", "all"),
-        AstKind::StaticMemberExpression(member) => member.property.name == "then",
-        AstKind::AwaitExpression(_) | AstKind::ParenthesizedExpression(_) | AstKind::ArrayExpression(_) => true,
+    let mut around =
+        semantic.nodes().ancestor_kinds(node.id()).filter(|it| !matches!(it, AstKind::ParenthesizedExpression(_)));
+    // A browser would give no exports, so code that plainly takes some was written for a bundler.
+    let takes_exports = match (around.next()?, around.next()?) {
+        (AstKind::AwaitExpression(_), user) => {
+            matches!(user, AstKind::VariableDeclarator(_) | AstKind::AssignmentExpression(_))
+                || user.is_member_expression_kind()
+        }
+        (AstKind::StaticMemberExpression(member), AstKind::CallExpression(call)) if member.property.name == "then" => {
+            call.arguments
+                .first()
+                .and_then(|it| it.as_expression())
+                .is_some_and(|it| has_parameters(it, semantic, true))
+        }
         _ => false,
     };
-    let is_dropped = match semantic.nodes().ancestor_kinds(node.id()).find(|kind| !only_waits(kind))? {
-        AstKind::ExpressionStatement(_) => true,
-        AstKind::CallExpression(call) => match call.arguments.first()? {
-            Argument::ArrowFunctionExpression(callback) => callback.params.is_empty(),
-            Argument::FunctionExpression(callback) => callback.params.is_empty(),
-            _ => false,
-        },
+    string_value(&import.source).filter(|_| !takes_exports)
+}
+
+/// Whether it is a function with parameters, or with `follows` a variable that starts as one.
+fn has_parameters(callback: &Expression<'_>, semantic: &Semantic<'_>, follows: bool) -> bool {
+    let symbol = variable_of(callback, semantic.scoping()).filter(|_| follows);
+    match (callback, symbol.map(|it| semantic.symbol_declaration(it).kind())) {
+        (Expression::ArrowFunctionExpression(function), _) => !function.params.is_empty(),
+        (Expression::FunctionExpression(function), _) => !function.params.is_empty(),
+        (_, Some(AstKind::Function(function))) => !function.params.is_empty(),
+        (_, Some(AstKind::VariableDeclarator(it))) => {
+            it.init.as_ref().is_some_and(|it| has_parameters(it, semantic, false))
+        }
         _ => false,
-    };
-    string_value(&import.source).filter(|_| is_dropped)
+    }
 }
 
 /// Whether a file makes a global unless it finds CommonJS. One that requires an installed package

@@ -117,9 +117,11 @@ fn typed_late_import(import: &ImportExpression<'_>) -> Option<Edit> {
         let mut members = object.properties.iter().filter_map(|it| it.as_property());
         Some(&members.find(|it| it.key.is_specific_static_name(name))?.value)
     }
-    let options = import.options.as_ref()?;
-    let kind = string_value(member(member(options, "with")?, "type")?)?;
-    Some((range(import.source.span().merge(options.span())), typed_specifier(string_value(&import.source)?, kind)?))
+    let (options, specifier) = (import.options.as_ref()?, string_value(&import.source)?);
+    let written = || string_value(member(member(options, "with")?, "type")?);
+    // A browser imports a sheet with no other options.
+    let kind = written().or((extension(specifier) == "css").then_some("css"))?;
+    Some((range(import.source.span().merge(options.span())), typed_specifier(specifier, kind)?))
 }
 
 fn typed_specifier(specifier: &str, kind: &str) -> Option<String> {

@@ -1,0 +1,1 @@
+<level><properties>{"next":"cave.txt","time":30}</properties></level>

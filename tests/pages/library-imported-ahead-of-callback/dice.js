@@ -1,0 +1,1 @@
+(function(root,make){if(typeof module=='object'&&module.exports)module.exports=make();else root.Dice=make()})(self,function(){return{roll:function(){return 4}}})
