@@ -136,7 +136,13 @@ const TRAPS: &[&str] = &[
     "o={} o.hp=3 l={o,o} a={x=0,y=0,f=function(s) return 4 end} b={x=0,y=0,w=1,f=function(s) return s.w*2 end}
      function g() a.w=@0%7+3 a.h=a:f() p(a.x,a.y,a.x+a.w,a.y+a.h) flip()
      b.w=@0%7+3 b.h=b:f() p(b.x,b.y,b.x+b.w,b.y+b.h) l[1].hp-=1 p(b.h,l[2].hp) end g()",
+    // An update that stays needs the value that nothing else reads.
+    "function g() p(1) return 2 end a=0 function f() a+=g() end f() f()",
+    "function g() p(1) return 2 end t={{a=0}} function f() t[1].a+=g() end f() f()",
+    "function g() p(1) return 2 end function f(a) a+=g() end f(1) f(2)",
+    "function g() p(1) return 2 end function f(a,b) a+=g() p(b) end f(@0,1) f(2,2) f(3,3)",
     // Factors whose product wraps.
+    "a=@0+3>>16 p(-a*0x8000)",
     "a=@0+3>>16 p(a*256*256,(a<<8)*60*1000)",
     // Tables that look like constants.
     "function f() local b={3,1,4,1,5,9,2,6} return setmetatable({},{__index=b,__newindex=b}) end

@@ -17,7 +17,12 @@ pub fn empty_uncalled(chunk: &mut Chunk, context: &Context) {
     });
 }
 
+/// A `+=` that must stay for its effects still needs the old value.
 fn is_unread(variable: &Variable, facts: &Facts) -> bool {
+    is_only_updated(variable, facts) && facts.uses.get(variable).updates == 0
+}
+
+fn is_only_updated(variable: &Variable, facts: &Facts) -> bool {
     facts.uses.get(variable).reads == 0 && facts.is_private(variable)
 }
 
@@ -55,10 +60,8 @@ pub fn remove(chunk: &mut Chunk, context: &Context) {
     each_statement(&chunk.body, &mut |it| {
         wanted_labels.extend(if let S::Goto(label) = &it.kind { Some(label.clone()) } else { None })
     });
-    let is_dead = |target: &Expression| {
-        target.variable_or_field().is_some_and(|it| is_unread(&it, facts))
-            && facts.is_plain(target)
-            && facts.is_pure(target)
+    let is_dead = |target: &Expression, test: fn(&Variable, &Facts) -> bool| {
+        target.variable_or_field().is_some_and(|it| test(&it, facts)) && facts.is_plain(target) && facts.is_pure(target)
     };
     each_expression_mut(&mut chunk.body, &mut |it| match &mut it.kind {
         E::Function(function) if !function.has_varargs => {
@@ -84,13 +87,13 @@ pub fn remove(chunk: &mut Chunk, context: &Context) {
                 {
                     return;
                 }
-                drop_targets(targets, values, is_dead, facts);
+                drop_targets(targets, values, |it| is_dead(it, is_unread), facts);
                 if values.is_empty() {
                     values.push(E::Nil.at(statement.at));
                 }
                 targets.is_empty()
             }
-            S::Update(target, _, value) => is_dead(target) && facts.is_pure(value),
+            S::Update(target, _, value) => is_dead(target, is_only_updated) && facts.is_pure(value),
             S::ForIn(locals, ..) => {
                 while locals.len() > 1 && locals.pop_if(|local| is_unused(*local, facts)).is_some() {}
                 false

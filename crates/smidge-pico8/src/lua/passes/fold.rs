@@ -287,7 +287,7 @@ fn product(operator: Binary, left: &Expression, right: &Expression, facts: &Fact
         (Multiply, _, E::Number(factor)) if *factor == -ONE => unary(Unary::Negate, left.clone()),
         (Multiply, E::Number(factor), _) if *factor == -ONE => unary(Unary::Negate, right.clone()),
         (Multiply, E::Unary(Unary::Negate, inner), _) if whole(right).is_some() && facts.is_plain(left) => {
-            binary(Multiply, (**inner).clone(), E::Number(right.number()?.wrapping_neg()).at(right.at))
+            binary(Multiply, (**inner).clone(), E::Number(right.number()?.checked_neg()?).at(right.at))
         }
         // Whole factors round nothing. But a product that wraps would lose the bits that a fraction brings back.
         (Multiply, E::Binary(Multiply, inner, factor), _) if facts.is_plain(left) => {

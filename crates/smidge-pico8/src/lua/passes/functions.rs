@@ -202,7 +202,7 @@ pub fn inline_bodies(chunk: &mut Chunk, context: &Context) {
                 let function = fresh(value.function()?, locals);
                 // A function that is only handed to `foreach` may as well be made there.
                 if let S::Call(call) = &mut statement.kind
-                    && facts.builtin(call).is_some_and(|(builtin, _)| is_listed(builtin, "foreach cocreate menuitem"))
+                    && facts.builtin(call).is_some_and(|(builtin, _)| is_listed(builtin, "foreach cocreate"))
                     && let Some(argument) =
                         call.operands_mut().into_iter().skip(1).find(|it| it.variable().as_ref() == Some(name))
                     && context.allowance.spend(statement.at, 1, 2)
