@@ -206,7 +206,7 @@ impl Loader<'_> {
                                 && edited.has_initials(name, listing.iter().filter(|it| pattern.fits(it, None)))
                     };
                     let is_possible = pattern.fits(name, Some(&possible))
-                        || request.is_certain && requests.meets_unknown && is_edited();
+                        || (request.is_certain || pattern.has_extension()) && requests.meets_unknown && is_edited();
                     let url = format!("{}{name}", pattern.folder);
                     let Some(found) = (is_possible || fits).then(|| self.files.find(&url, base)).flatten() else {
                         continue;
