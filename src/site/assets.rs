@@ -160,23 +160,22 @@ impl Loader<'_> {
         let (is_inserted, is_styled) = (is_open(Sink::Markup), is_open(Sink::Style));
         let is_applied = is_inserted || is_styled || is_open(Sink::Content);
         let (base, mut next) = (self.base.clone(), 0);
+        let in_tags = |text: &str| {
+            if is_inserted && text.contains('<') { References::in_markup(text).loaded } else { Vec::new() }
+        };
+        for text in if is_inserted || is_styled { self.names_in_data().embedding } else { Vec::new() } {
+            self.add_urls([references::in_css(&text), in_tags(&text)].concat(), &base)?;
+        }
         while let Some(asset) = self.site.assets.get(next) {
             let text = std::str::from_utf8(&asset.data).unwrap_or_default();
-            let pieces = is_inserted.then(|| references::strings_of(text)).into_iter().flatten();
-            let mut urls: Vec<_> = pieces
-                .filter(|piece| piece.contains('<'))
-                .flat_map(|piece| References::in_markup(&piece).loaded)
-                .collect();
-            if is_applied && extension(&asset.path) == "css" {
-                urls.extend(references::in_css(text));
-            }
+            let urls = match extension(&asset.path).as_str() {
+                // It goes into the page string by string, and never whole.
+                "json" => Vec::new(),
+                "css" if is_applied => references::in_css(text),
+                _ => in_tags(text),
+            };
             self.add_urls(urls, &base)?;
             next += 1;
-        }
-        let in_data = if is_inserted || is_styled { self.names_in_data().embedding } else { Vec::new() };
-        for text in in_data {
-            let in_tags = if is_inserted { References::in_markup(&text).loaded } else { Vec::new() };
-            self.add_urls([references::in_css(&text), in_tags].concat(), &base)?;
         }
         Ok(())
     }

@@ -88,25 +88,22 @@ fn in_text(text: &str) -> Vec<String> {
     }
     // In the kin of JSON, all that is not in quotes is syntax or a comment.
     let is_plain = !text.contains('"') || !start.starts_with(['{', '[']);
-    text.split('"').skip(1).step_by(2).chain(text.lines().filter(|_| is_plain)).map(str::to_owned).collect()
+    quoted(text, '"').chain(text.lines().filter(|_| is_plain).map(str::to_owned)).collect()
+}
+
+fn quoted(text: &str, quote: char) -> impl Iterator<Item = String> {
+    text.split(quote).skip(1).step_by(2).map(str::to_owned)
 }
 
 /// The values of the attributes, the lines of the text, and what that quotes. HTML's parser would misread XML.
 fn in_markup(text: &str) -> Vec<String> {
-    let quoted = |text: &str, quote| text.split(quote).skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>();
     let mut outside_comments = text.split("<!--");
     let first = outside_comments.next().unwrap_or_default().to_owned();
     let plain = outside_comments.fold(first, |all, part| all + part.split_once("-->").map_or("", |it| it.1));
     let mut strings = Vec::new();
     for piece in plain.replace("<![CDATA[", "").replace("]]>", "").replace("&quot;", "\"").split('<') {
         let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
-        strings.extend(
-            tag.split('"')
-                .filter(|it| !it.trim_end().ends_with('='))
-                .skip(usize::from(!tag.contains('"')))
-                .map(str::to_owned),
-        );
-        strings.extend([quoted(tag, '\''), quoted(text, '"')].concat());
+        strings.extend(quoted(tag, '"').chain(quoted(tag, '\'')).chain(quoted(text, '"')));
         strings.extend(text.lines().map(|line| line.trim().to_owned()));
     }
     strings

@@ -86,12 +86,7 @@ pub fn in_manifest(text: &str) -> Vec<String> {
     strings.filter(|(key, _)| is_among(key, "src uri")).map(|(_, url)| url).collect()
 }
 
-/// Those of a JSON text, or else the whole text.
-pub fn strings_of(text: &str) -> Vec<String> {
-    json_strings(text).map_or_else(|| vec![text.to_owned()], |all| all.into_iter().map(|(_, string)| string).collect())
-}
-
-/// Each with its key, which is empty in an array.
+/// The strings of a JSON text, each with its key, which is empty in an array.
 fn json_strings(text: &str) -> Option<Vec<(String, String)>> {
     let top = serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).ok()?;
     let (mut strings, mut pending) = (Vec::new(), vec![(String::new(), top)]);

@@ -109,12 +109,14 @@ fn a_word_that_no_code_takes_for_a_name_ships_nothing() {
 #[test]
 fn data_that_the_code_never_reads_ships_nothing() {
     let atlas = r#"{"image": ["knight.lvl"], "source": "secrets.json", "screenshot.png": 1,
-        "$schema": "credentials.json", "made-from": "credentials.json", "tracing": "url(screenshot.png)"}"#;
+        "$schema": "credentials.json", "made-from": "credentials.json", "tracing": "url(screenshot.png)",
+        "preview": "<img src=screenshot.png>"}"#;
     let from_atlas = |code: &str| format!("<script>fetch('a.json').then((it) => it.json()).then({code})</script>");
     let attributes = "<a id=a data-first-level=knight.lvl data-source=secrets.json></a>";
     for (page, also) in [
         (from_atlas("(atlas) => fetch(atlas.image[0])"), None),
         (from_atlas("(atlas) => fetch(document.body.style.color = atlas.image[0])"), None),
+        (from_atlas("(atlas) => fetch(document.body.innerHTML = atlas.image[0])"), None),
         (from_atlas("({ image }) => image.forEach((it) => fetch(it))"), None),
         (from_atlas("(atlas) => ['image', 'source'].map((key) => fetch(atlas[key]))"), Some("secrets.json")),
         (from_atlas("(atlas) => [atlas.image[0], ...Object.keys(atlas)].map((it) => fetch(it))"), Some("screenshot.png")),
