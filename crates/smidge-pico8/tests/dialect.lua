@@ -12,6 +12,8 @@ if(a!=b) c=1 else c=2
 if (a) and (b) then c=1 elseif c then c=2 else c=3 end
 while(a<3) a+=1
 ?"hi\^w\#1\"\65\x41",1,2
+?"a line ends it",1,2,7
+(printh or print)"next"
 function t.x:method(...)
  if (a) return
  local function inner() return -1 end

@@ -109,7 +109,10 @@ pub fn preserved(comments: &[Comment], lexemes: &[Lexeme], chunk: &Chunk) -> BTr
     for comment in comments {
         let next = &lexemes[lexemes.partition_point(|it| it.offset < comment.offset).min(lexemes.len() - 1)];
         let patterns = match comment.hint("preserve") {
-            Some([b':', list @ ..]) => list.split(|&byte| byte == b',').map(|it| it.trim_ascii().to_vec()).collect(),
+            Some([b':', list @ ..]) => {
+                let names = list.split(|&byte| byte == b',' || byte.is_ascii_whitespace());
+                names.filter(|it| !it.is_empty()).map(<[u8]>::to_vec).collect()
+            }
             Some(b"-keys") => vec![[next.text, b".*"].concat()],
             Some(b"") => vec![next.text.to_vec(), [b"*.", next.text].concat()],
             _ => continue,

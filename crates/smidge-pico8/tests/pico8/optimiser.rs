@@ -351,7 +351,7 @@ fn a_table_whose_order_may_show_is_made_as_it_was() {
 
 #[test]
 fn hints_preserve_names() {
-    for hint in ["--preserve: ship.speed", "--$preserve: *.sp*", "--preserve: ship.*"] {
+    for hint in ["--preserve: ship.speed", "--$preserve: *.sp*", "--preserve: ship.*", "--preserve: a ship.speed"] {
         let source = with_p(&format!("{hint}\nship={{speed=@0}} p(ship.speed)"));
         let built = p8scii::to_text(&build(&optimiser(source.as_bytes(), Some(0)), everything()));
         assert!(built.contains(".speed"), "{hint}: {built}");

@@ -66,7 +66,8 @@ impl Parser<'_> {
             (_, b"function") => ExpressionKind::Function(self.function(start, self.assigned_name(start), false)?),
             (_, b"?") => {
                 let print = self.variable(b"print"[..].into(), first.offset);
-                ExpressionKind::Call(print.into(), self.list(Self::expression)?)
+                let arguments = self.nested(|it| it.is_short = true, |parser| parser.list(Self::expression))?;
+                ExpressionKind::Call(print.into(), arguments)
             }
             _ => {
                 self.next = start;
