@@ -150,3 +150,40 @@ fn no_shader_that_chromium_compiles_is_refused() {
     );
     assert_eq!(Folder::of(&[("index.html", &page)]).visit(&["index.html".to_owned()]), [["[[],[]]"]]);
 }
+
+/// Each fragment shader draws 0.25, and is made of texts that depend on each other.
+#[test]
+fn joined_texts_keep_what_they_need_of_each_other() {
+    let page = "<select id=menu><option>quarter</select><button id=go onclick=\"set('level', .25)\"></button><script>
+        const gl = new OffscreenCanvas(1, 1).getContext('webgl'), program = gl.createProgram();
+        const head = 'precision highp float;';
+        function set(name, value) { gl.uniform1f(gl.getUniformLocation(program, name), value) }
+        function draw(fragment) {
+          ['attribute vec4 corner; void main() { gl_Position = corner; gl_PointSize = 1.; }', fragment].forEach((text, index) => {
+            const shader = gl.createShader(index ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER);
+            gl.shaderSource(shader, text); gl.compileShader(shader); gl.attachShader(program, shader) });
+          gl.bindAttribLocation(program, 0, 'corner'); gl.linkProgram(program); gl.useProgram(program); go.click();
+          const pixel = new Uint8Array(4);
+          gl.drawArrays(gl.POINTS, 0, 1); gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel); console.log(pixel[0]) }
+        const join = (...texts) => draw(texts.join(''));";
+    let pages = [
+        "draw('precision highp float; uniform float level; void main() { gl_FragColor = vec4(level); }')",
+        "const scene = (n) => `float shade() { return level${n}(); }`;
+         draw(`precision highp float; float level0() { return 1.; } float level1() { return .25; }\n${scene(+!name)}
+           void main() { gl_FragColor = vec4(shade()); }`)",
+        "join(head, `\n#define SHAPE ${menu.value}\n`, 'float quarter() { return .25; } void main() { gl_FragColor = vec4(SHAPE()); }')",
+        "join(head, `const float GAIN = .25;\n#ifdef GL_ES\n#endif\nvoid main() { gl_FragColor = vec4(GAIN); }`)",
+        "join(head, `\n// The sky\n#define SKY(y) (y * y)\nvoid main() { gl_FragColor = vec4(SKY(.5)); }`.trim())",
+        "join(head, `float shade(); void main() { gl_FragColor = vec4(shade()); }\n#define GAIN .25\nvoid unused() {}`,
+           'float shade() { return GAIN; }')",
+        "join(head, `\n#define CHANNEL(c) vec2(.25, 1).c\n`, 'void main() { float r = 0.; r += CHANNEL(r); gl_FragColor = vec4(r); }')",
+        "join(head, `\n#define TWICE for (int i = 0; i < 2; i++)\n`,
+           'void main() { float value = 1.; { TWICE value = value / 2.; } gl_FragColor = vec4(value); }')",
+        "draw(`precision highp float; uniform float level;\n#define level(a) (a + 0.)\nvoid main() { gl_FragColor = vec4(level(level)); }`)",
+        "join(head, `float shade() { return .25; }\n#ifdef VERTEX\nvoid main() { gl_Position = vec4(shade()); }\n#endif\n`,
+           `#ifndef VERTEX\nvoid main() { gl_FragColor = vec4(shade()); }\n#endif\n`)",
+    ]
+    .map(|code| format!("{page}\n{code}</script>"));
+    let files = pages.each_ref().map(|page| [("index.html", page.as_str())]);
+    Folder::of(&[]).assert_built(&files.each_ref().map(|files| (&files[..], &["64"][..], "")));
+}

@@ -8,7 +8,7 @@ use super::Site;
 use super::members::{names, reads, writes};
 use super::observers::{finds_sheet, style_effects};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Access {
     pub fidelity: Fidelity,
     /// Code may read the text of a `<style>`.
@@ -24,6 +24,8 @@ pub struct Access {
     pub keeps_import_map: bool,
     /// Code may change the page's URL, from which the modules' URLs are made.
     pub moves_address: bool,
+    /// What the page and its data may give to a computed `import()`.
+    pub module_names: Vec<String>,
 }
 
 impl Access {
@@ -62,6 +64,7 @@ impl Access {
             keeps_noscript: finds_noscript.is_some(),
             keeps_charset: styles.names_element("meta").is_some(),
             keeps_import_map: styles.names_element("script").is_some(),
+            module_names: site.module_names.clone().unwrap_or_default(),
             fidelity,
             keeps_style_text: reads_text.is_some(),
             keeps_links: finds_link.is_some(),

@@ -176,6 +176,8 @@ impl Loader<'_> {
             }
             let spellings = possible.all.iter().filter(|_| !changes_case);
             let spellings: BTreeMap<_, _> = spellings.map(|word| (word.to_lowercase(), word.as_str())).collect();
+            let outside_prose = Words::of(sure.all.iter().chain(&requests.stored).chain(&trapped));
+            let (outside_prose, edited_outside_prose) = (&outside_prose, &outside_prose.edited());
             let (mut doubts, mut answered) = (Vec::new(), BTreeSet::new());
             for (pattern, request) in patterns.values() {
                 let listing =
@@ -232,6 +234,12 @@ impl Loader<'_> {
                     let is_slug = fits && request.is_certain && pattern.has_extension() && slugs.has_slug(name);
                     if is_named || is_slug || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
                         is_found = true;
+                        let is_only_mentioned = !(is_named || is_slug)
+                            && pattern.fits(name, Some(&possible))
+                            && [outside_prose, edited_outside_prose].iter().all(|it| !pattern.fits(name, Some(it)));
+                        if is_only_mentioned {
+                            self.warn_of_mention(&found, request);
+                        }
                         self.add_requested(&url, base, &found, request)?;
                     } else {
                         if is_possible { &mut unsure } else { &mut unspelt }.push(found);
@@ -261,6 +269,16 @@ impl Loader<'_> {
             .iter()
             .flat_map(|place| files::nearby(self.project, place).into_iter().map(move |path| relative(place, &path)));
         names.filter(|name| name.len() <= MAX_NAME_BYTES).collect()
+    }
+
+    /// A script for a story may name its pictures in sentences, and only its author can tell that from a remark.
+    fn warn_of_mention(&mut self, found: &Found, request: &Request) {
+        let is_settled = self.is_left_out(found) || self.listed_paths.contains(&found.path);
+        if !is_settled && self.site.assets.iter().all(|asset| asset.path != found.path) {
+            let advice = "list it under `include` or `exclude`";
+            let cause = "a sentence or a comment in the game's data names it";
+            self.warn_at(&request.cause, &format!("{} ships only because {cause}; {advice}", found.name));
+        }
     }
 
     fn warn_of_doubt(&mut self, pattern: &Pattern, request: &Request, files: &[Found]) {

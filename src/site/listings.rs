@@ -14,12 +14,17 @@ use super::words::is_prose;
 /// These give an attribute's value without a `dataset`.
 const ATTRIBUTE_READERS: &str = "getAttribute getAttributeNS getAttributeNode attributes innerHTML outerHTML getHTML";
 
+/// These give an attribute of XML without its name.
+const XML_READERS: &str =
+    "attributes getAttributeNames innerHTML outerHTML serializeToString evaluate importNode adoptNode";
+
 /// What code must do to get at a string.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Way {
     Anyhow,
     ReadMember(String),
     ListKeys,
+    ReadAttribute(String),
 }
 
 pub struct Listing {
@@ -42,7 +47,7 @@ impl Listing {
     pub fn of(attribute: Option<&str>, text: &str, base: &Base) -> Self {
         let json = serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).ok().filter(|_| attribute.is_none());
         let way = attribute.and_then(|it| it.strip_prefix("data-")).map(|it| Way::ReadMember(camel_case(it)));
-        let strings = json.map_or_else(|| [(way.unwrap_or(Way::Anyhow), in_text(text))].into(), in_json);
+        let strings = json.map_or_else(|| in_text(way, text), in_json);
         Self { strings, is_attribute: attribute.is_some(), base: base.clone() }
     }
 
@@ -51,6 +56,7 @@ impl Listing {
         let is_open = |way: &Way| match (way, reader) {
             (Way::ReadMember(key), Some(code)) => code.reads_data(key),
             (Way::ListKeys, Some(code)) => code.lists_data(),
+            (Way::ReadAttribute(name), Some(code)) => code.may_spell(name) || !parses_xml(code),
             _ => true,
         };
         let is_read_as_text = match self.is_attribute {
@@ -71,6 +77,12 @@ impl Listing {
     }
 }
 
+/// Whether code takes XML apart with the browser's parser, and gets at an attribute by its name alone.
+fn parses_xml(code: &Analysis) -> bool {
+    ["parseFromString", "responseXML"].iter().any(|it| code.reads_by_name(it).is_some())
+        && XML_READERS.split(' ').all(|it| code.reads(it).is_none())
+}
+
 /// As a `dataset` has it.
 fn camel_case(dashed: &str) -> String {
     let joined = |part: &str| match part.chars().next().filter(char::is_ascii_lowercase) {
@@ -81,14 +93,17 @@ fn camel_case(dashed: &str) -> String {
     parts.next().map(str::to_owned).into_iter().chain(parts.map(joined)).collect()
 }
 
-fn in_text(text: &str) -> Vec<String> {
+/// `way` leads to the whole text, if not any does.
+fn in_text(way: Option<Way>, text: &str) -> BTreeMap<Way, Vec<String>> {
     let start = text.trim_start_matches(|it: char| !it.is_ascii_graphic());
     if start.starts_with('<') {
-        return in_markup(text);
+        let strings = in_markup(text);
+        return if let Some(way) = way { [(way, strings.into_values().flatten().collect())].into() } else { strings };
     }
     // In the kin of JSON, all that is not in quotes is syntax or a comment.
     let is_plain = !text.contains('"') || !start.starts_with(['{', '[']);
-    quoted(text, '"').chain(text.lines().filter(|_| is_plain).map(str::to_owned)).collect()
+    let strings = quoted(text, '"').chain(text.lines().filter(|_| is_plain).map(str::to_owned));
+    [(way.unwrap_or(Way::Anyhow), strings.collect())].into()
 }
 
 fn quoted(text: &str, quote: char) -> impl Iterator<Item = String> {
@@ -96,15 +111,27 @@ fn quoted(text: &str, quote: char) -> impl Iterator<Item = String> {
 }
 
 /// The values of the attributes, the lines of the text, and what that quotes. HTML's parser would misread XML.
-fn in_markup(text: &str) -> Vec<String> {
+fn in_markup(text: &str) -> BTreeMap<Way, Vec<String>> {
     let mut outside_comments = text.split("<!--");
     let first = outside_comments.next().unwrap_or_default().to_owned();
     let plain = outside_comments.fold(first, |all, part| all + part.split_once("-->").map_or("", |it| it.1));
-    let mut strings = Vec::new();
+    let mut strings = BTreeMap::<_, Vec<_>>::new();
     for piece in plain.replace("<![CDATA[", "").replace("]]>", "").replace("&quot;", "\"").split('<') {
         let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
-        strings.extend(quoted(tag, '"').chain(quoted(tag, '\'')).chain(quoted(text, '"')));
-        strings.extend(text.lines().map(|line| line.trim().to_owned()));
+        for quote in ['"', '\''] {
+            for (before, value) in tag.split(quote).step_by(2).zip(quoted(tag, quote)) {
+                let name = before
+                    .trim_end()
+                    .strip_suffix('=')
+                    .and_then(|it| it.trim_end().rsplit([' ', '\n', '\t', ':']).next());
+                strings
+                    .entry(name.map_or(Way::Anyhow, |it| Way::ReadAttribute(it.to_owned())))
+                    .or_default()
+                    .push(value);
+            }
+        }
+        let lines = text.lines().map(|line| line.trim().to_owned());
+        strings.entry(Way::Anyhow).or_default().extend(quoted(text, '"').chain(lines));
     }
     strings
 }

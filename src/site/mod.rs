@@ -42,7 +42,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use smidge_js::{Analysis, Defines, Library, Page, Program};
+use smidge_js::{Analysis, Defines, Library, Page, Program, Sink};
 use smidge_page::{Node, Observers, Tag};
 use smidge_source::{Cause, Error, LeftAlone, Result, Source, is_among};
 
@@ -91,6 +91,8 @@ pub struct Site {
     has_urls_from_sheets: bool,
     /// A worker, or a script that is loaded later, may fetch a file and look at its bytes.
     reads_bytes_elsewhere: bool,
+    /// What the page and its data may give to a computed `import()`, if one takes such names.
+    module_names: Option<Vec<String>>,
     /// For the js1k target, the page that the script runs in.
     pub shim: Option<Shim>,
     /// String literals that stand for a further program, and the URL that each must become.
@@ -243,6 +245,7 @@ impl Site {
             shows_encoding: false,
             has_urls_from_sheets: false,
             reads_bytes_elsewhere: false,
+            module_names: None,
             shim,
             program_urls: BTreeMap::new(),
             inputs: BTreeSet::new(),
@@ -309,6 +312,13 @@ impl Site {
 
 impl Loader<'_> {
     fn finish(mut self) -> Site {
+        if self.site.module_names.is_some() {
+            let analysis = &self.site.analysis;
+            let keys = [Sink::Key, Sink::Inspected].into_iter().flat_map(|sink| analysis.texts(sink).rows);
+            let stored = [analysis.stored_texts(), keys.map(|row| row.parts).collect()].concat();
+            let texts = requests::known_pieces(&stored).chain(self.site.outside.texts.clone());
+            self.site.module_names = Some(texts.chain(self.names_in_data().listed).collect());
+        }
         self.site.observers = observers::observers(&self.site);
         self.site.shows_encoding = encoding::is_shown(&self.site);
         self.site.restrain();

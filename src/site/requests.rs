@@ -216,23 +216,11 @@ impl Requests {
                 request.is_repeated = true;
             }
         }
-        let saved = names_to_save_under(analysis)?;
+        let saved = analysis.names_to_save_under()?;
         requests.stored.retain(|text| !saved.contains(text));
         requests
             .all
             .retain(|it| it.is_certain || !matches!(&it.parts[..], [Part::Known(text)] if saved.contains(text)));
         Ok(requests)
     }
-}
-
-/// The literals that only ever name a download. In a program that is too large to follow, every string is lost from
-/// sight, and such a name is often that of a large file in the project.
-fn names_to_save_under(analysis: &Analysis) -> Result<BTreeSet<String>> {
-    let (mut saved, mut others) = (BTreeSet::new(), BTreeSet::new());
-    for program in analysis.programs().iter().filter(|_| analysis.only_writes("download")) {
-        for literal in program.literals()? {
-            if literal.member.as_deref() == Some("download") { &mut saved } else { &mut others }.insert(literal.value);
-        }
-    }
-    Ok(&saved - &others)
 }

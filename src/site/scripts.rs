@@ -35,6 +35,7 @@ impl Loader<'_> {
             map_folder: self.project.vfs.real_path(&self.base.folder).unwrap_or_default(),
             generator: Some(self.modules.clone()),
             root_url: self.access.moves_address.then(|| FIRST_ADDRESS.to_owned()),
+            texts: self.access.module_names.clone(),
             ..BundleOptions::default()
         }
     }
@@ -47,6 +48,7 @@ impl Loader<'_> {
         for (places, bundle) in self.bundle_modules(&elements)? {
             bundle.files.iter().try_for_each(|file| self.files.count(file))?;
             self.site.warnings.extend(bundle.warnings);
+            self.site.module_names = self.site.module_names.take().or(bundle.takes_texts.then(Vec::new));
             self.bundled.extend(bundle.files);
             styles.extend(bundle.styles);
             assets.extend(bundle.assets);

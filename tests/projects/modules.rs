@@ -202,7 +202,7 @@ fn an_import_with_a_query_starts_from_its_modules_folder() {
 }
 
 #[test]
-fn a_computed_import_looks_into_subfolders_but_for_those_of_tests() {
+fn a_computed_import_looks_into_subfolders_that_the_game_names() {
     let scenes = [
         ("scenes/title.js", "console.log('title')"),
         ("scenes/bonus/cave.js", "console.log('cave')"),
@@ -215,7 +215,6 @@ fn a_computed_import_looks_into_subfolders_but_for_those_of_tests() {
     for (specifier, names, logs) in [
         ("`./scenes/${name}.js`", "'title', 'bonus/cave', 'bonus/deep/well'", all),
         ("'./scenes/' + name + '.js'", "...'title bonus/cave bonus/deep/well'.split(' ')", all),
-        ("`./scenes/${name}.js`", "'tests' && atob('Ym9udXMvY2F2ZQ==')", &["cave"]),
         ("`./${name}`", "'worlds/ice/rink.js'", &["rink"]),
         ("`./worlds/${name}/rink.js`", "'ice'", &["rink"]),
         ("'./worlds/' + name[0] + '/' + name[1] + '.js'", "['ice', 'rink']", &["rink"]),
@@ -236,7 +235,7 @@ fn a_computed_import_takes_its_specifier_for_a_url() {
         ("[['ice', 'rink'].join('/')].map((name) => import(`./levels/${name}.js`))[0]", "rink"),
     ] {
         let main = format!("window.finished = {code}");
-        Folder::of(&[]).assert_built(&[(&[page, ("main.js", &main), levels[0], levels[1]], &[log], "")]);
+        Folder::of(&[]).assert_built(&[(&[page, ("main.js", &main), levels[usize::from(log == "rink")]], &[log], "")]);
     }
     let menu = "export const name = 'menu', go = (scene) => import(`./${scene}.js`)";
     let main = "import { go } from './scenes/menu.js'; window.finished = go('menu').then((it) => console.log(it.name))";
@@ -391,4 +390,93 @@ fn a_library_finds_commonjs_only_if_its_exports_are_taken() {
         (&[page, library, ("main.js", taken)], &["6 undefined"], ""),
         (&[page, library, ("main.js", awaited)], &["6 undefined"], ""),
     ]);
+}
+
+#[test]
+fn a_computed_import_takes_the_files_that_the_code_can_spell() {
+    let others = [
+        ("levels/cave.js", "export const next = 'old/well'; console.log('cave')"),
+        ("levels/old/well.js", "console.log('well')"),
+        ("levels/draft.js", "import 'a-missing-package'"),
+        ("shared/end.js", "console.log('end')"),
+        ("en.json", "\"Hello\""),
+        ("night.css", "p { order: 3 }"),
+        (
+            "index.html",
+            r#"<script type=importmap>{"imports":{"rooms/":"./levels/"}}</script><script type=module src=main.js></script>"#,
+        ),
+    ];
+    let load = "const load = (name) => import(`./levels/${name}.js`);";
+    let cases: [(&str, &[&str]); 6] = [
+        ("await load((await load('cave')).next)", &["cave", "well"]),
+        ("const up = '..', path = [up + '/shared/']; await load(path[0] + 'end')", &["end"]),
+        ("for (const name of ['cave']) await import('rooms/' + name + '.js')", &["cave"]),
+        (
+            "for (const it of [{ code: 'en' }]) console.log((await import(`./${it.code}.json`, { with: { type: 'json' } })).default)",
+            &["Hello"],
+        ),
+        (
+            "for (const it of ['night']) console.log((await import(`./${it}.css`, { with: { type: 'css' } })).default.cssRules.length)",
+            &["1"],
+        ),
+        ("for (const it of ['cave.js', 'cave.js?again']) await import('./levels/' + it)", &["cave", "cave"]),
+    ];
+    for (code, logs) in cases {
+        let code = format!("{load} window.finished = (async () => {{ {code} }})()");
+        Folder::of(&[]).assert_built(&[(&[&others[..], &[("main.js", &code)]].concat(), logs, "")]);
+    }
+}
+
+#[test]
+fn the_page_and_its_data_may_name_the_subfolder_of_a_computed_import() {
+    let load = "window.load = (name) => import(`./scenes/${name}.js`);";
+    let scenes =
+        [("scenes/title.js", ""), ("scenes/bonus/cave.js", "console.log('cave')"), ("list.json", r#"["bonus/cave"]"#)];
+    for (markup, code) in [
+        ("<p id=p data-scene=bonus/cave>", "load(p.dataset.scene)"),
+        ("<script>var first = () => load('bonus/cave')</script>", "first()"),
+        ("", "fetch('list.json').then((it) => it.json()).then((names) => load(names[0]))"),
+    ] {
+        let page = format!("{markup}<script type=module src=main.js></script>");
+        let main = format!("{load} window.finished = {code}");
+        let files = [("index.html", &*page), ("main.js", &main)];
+        Folder::of(&[]).assert_built(&[(&[&scenes[..], &files].concat(), &["cave"], "")]);
+    }
+    let folder = Folder::of(&[("main.js", &format!("export {{}}; {load}")), scenes[0], scenes[1]]);
+    let ran = folder.smidge("build --effort fast", 0);
+    assert!(!ran.stdout.contains("cave.js") && ran.stderr.contains("which may be bonus/cave.js"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_chain_of_levels_that_each_name_the_next_is_bundled_whole() {
+    let folder = Folder::of(&[]);
+    let names: Vec<_> = ('a'..='j').map(|name| format!("levels/{name}.js")).collect();
+    let levels: Vec<_> =
+        ('b'..='j').map(|next| format!("export default '{next}'")).chain(["console.log('end')".into()]).collect();
+    let main = "window.finished = (async () => { for (let name = 'a'; name; ) name = (await import(`./levels/${name}.js`)).default })()";
+    let mut files: Vec<_> = names.iter().zip(&levels).map(|(name, code)| (&**name, &**code)).collect();
+    files.extend([("index.html", "<script type=module src=main.js></script>"), ("main.js", main)]);
+    folder.assert_built(&[(&files, &["end"], "")]);
+}
+
+#[test]
+fn a_module_may_start_itself_as_a_worker_in_any_spelling() {
+    for start in [
+        "spawn(import.meta.url)",
+        "spawn(new URL(import.meta.url))",
+        "spawn({ own: import.meta.url }.own + '#pool')",
+        "((({ url }) => spawn(url))(import.meta))",
+    ] {
+        let main = format!(
+            "const spawn = (url, Kind = Worker) => new Kind(url, {{ type: 'module' }});
+            if (self.document) window.finished = new Promise((done) => {start}.onmessage = (it) => done(console.log(it.data)));
+            else postMessage('worker')"
+        );
+        for (name, page) in [
+            ("main.js", "<script type=module src=main.js></script>"),
+            ("src/main.js", "<script type=module src=src/main.js></script>"),
+        ] {
+            Folder::of(&[]).assert_built(&[(&[("index.html", page), (name, &main)], &["worker"], "")]);
+        }
+    }
 }

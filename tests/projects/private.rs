@@ -305,3 +305,30 @@ fn what_only_a_comment_a_date_or_dead_code_leads_to_stays_out() {
         assert!(!shipped.into_iter().any(|it| String::from_utf8_lossy(&it).contains("cellar")), "project {index}");
     }
 }
+
+#[test]
+fn an_attribute_of_xml_ships_a_file_only_if_code_may_read_it() {
+    let data = ("map.xml", "<map editor='credentials.json'><layer source = \"one.txt\"/></map>");
+    let parsed = "new DOMParser().parseFromString(text, 'text/xml').querySelector('layer')";
+    for (read, expected) in [
+        (format!("{parsed}.getAttribute('source')"), &["map.xml", "one.txt"][..]),
+        (format!("{parsed}.getAttribute('sour' + 'ce')"), &["map.xml", "one.txt"]),
+        (format!("{parsed}.attributes[0].value"), &["credentials.json", "map.xml", "one.txt"]),
+        ("text.match(/source = .(.*)./)[1]".to_owned(), &["credentials.json", "map.xml", "one.txt"]),
+    ] {
+        let code = format!("fetch('map.xml').then((it) => it.text()).then((text) => fetch({read}))");
+        assert_eq!(shipped(&[("main.js", &code), data, ("one.txt", "1")]).0, expected, "{code}");
+    }
+}
+
+#[test]
+fn a_picture_that_only_prose_names_ships_with_a_warning() {
+    let code =
+        ("main.js", "fetch('story.txt').then((it) => it.text()).then((it) => new Image().src = it.split(' ').pop())");
+    let story = ("story.txt", "# Now show the reader screenshot.png");
+    let (files, warnings) = shipped(&[code, story]);
+    assert!(files.len() == 2 && warnings.contains("screenshot.png ships only because a sentence"), "{warnings}");
+    let (files, warnings) = shipped(&[code, story, ("smidge.toml", "exclude = 'screenshot.png'")]);
+    assert_eq!((files.len(), warnings.as_str()), (1, ""));
+    assert_eq!(shipped(&[code, ("story.txt", "screenshot.png")]).1, "");
+}

@@ -10,6 +10,7 @@ mod builtins;
 mod effects;
 mod faults;
 mod folding;
+mod fragments;
 mod inline;
 mod lex;
 mod macros;
@@ -26,6 +27,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 pub use faults::certain_error;
+pub use fragments::{hiding_macros, words_spelt_by};
 use lex::{Gap, Token, TokenKind};
 pub use rename::short_names;
 use tree::{Role, Tree};
@@ -61,6 +63,8 @@ pub struct Template<'a> {
 pub struct Options<'a> {
     /// The names in the text that is joined with this one. They are neither changed nor given out.
     pub outside_words: &'a Words,
+    /// The macros of that text that may stand for more than an expression or a type.
+    pub hiding_macros: &'a Words,
     /// Whether constants, variables and functions are inlined.
     pub inline: bool,
 }
@@ -116,6 +120,8 @@ pub struct Shader {
     /// The gap after the last token.
     end: Gap,
     is_spliced: bool,
+    /// Whether nothing but white space stands before the first directive, and after the last.
+    has_directive_at: [bool; 2],
     /// Without a tree, only white space, comments and numbers change.
     tree: Option<Tree>,
 }
@@ -130,17 +136,27 @@ impl Shader {
         let is_spliced = template.neighbours.is_some();
         let has_unknown_text = template.holes.iter().chain(&template.neighbours).any(|&hole| hole == Hole::Unknown);
         let is_open = is_spliced || template.holes.iter().any(|&hole| hole != Hole::Number);
+        let is_hidden = is_open && lex::words(&tokens).any(|word| options.hiding_macros.contains(word));
         let no_words = Words::new();
         let outside = if is_open { options.outside_words } else { &no_words };
         let (expanded, own_macros) = macros::expand(tokens.clone(), outside);
         let tree = match parse::tree(&expanded, outside, own_macros) {
-            Ok(tree) => Some(tree).filter(|tree| tree.has_main() && !has_unknown_text),
+            Ok(tree) => Some(tree).filter(|tree| tree.has_main() && !has_unknown_text && !is_hidden),
             Err(error) if error.is_limit || is_open || !template.holes.is_empty() => None,
             Err(_) if expanded.iter().any(Token::can_reshape_code) => None,
             Err(error) => return Err(error),
         };
         let tree = tree.map(|tree| optimise(tree, options.inline));
-        Ok(Self { tokens, end, is_spliced, tree })
+        let text = template.texts.join(" ").replace("\\\n", "");
+        let last_line = text.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default();
+        let has_directive_at = [&*text, last_line].map(|it| it.trim_start().starts_with('#'));
+        Ok(Self { tokens, end, is_spliced, has_directive_at, tree })
+    }
+
+    /// Whether it is joined with others, and has its `main` under an `#if`. One of those may then have a `main` too.
+    pub fn may_lack_main(&self) -> bool {
+        let mut symbols = self.tree.iter().flat_map(|tree| &tree.symbols);
+        self.is_spliced && symbols.any(|it| it.name == "main" && it.is_ambiguous)
     }
 
     /// Whether it is a complete shader whose every name is understood.
@@ -181,6 +197,9 @@ impl Shader {
             Some(tree) => print::tree(tree, &rename::choose(tree, exports, letters), &mut writer),
             None => writer.tokens(&self.tokens, self.is_spliced),
         }
+        if self.is_spliced {
+            writer.shield_directives(self.has_directive_at.map(|it| !it));
+        }
         let last = self.tokens.last();
         let is_continued = self.is_spliced || last.is_some_and(|token| matches!(token.kind, TokenKind::Hole(_)));
         writer.finish(if is_continued { self.end } else { Gap::None })
@@ -207,6 +226,7 @@ fn optimise(mut tree: Tree, inline: bool) -> Tree {
 /// Minifies a file on its own: uniforms, attributes and varyings keep their names.
 pub fn minify(text: &str) -> Result<String, Error> {
     let template = Template { texts: &[text.to_owned()], holes: &[], neighbours: None };
-    let shader = Shader::new(template, Options { outside_words: &Words::new(), inline: true })?;
+    let shader =
+        Shader::new(template, Options { outside_words: &Words::new(), hiding_macros: &Words::new(), inline: true })?;
     Ok(shader.print(&Renames::new(), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ").concat())
 }

@@ -104,6 +104,12 @@ fn own_macros<'t>(tokens: &'t [Token], outside: &Words) -> BTreeMap<&'t str, Mac
             excluded.extend(lex::words(std::slice::from_ref(token)));
         }
     }
+    // Without a bracket after it, the name of a macro with parameters is something else's.
+    let all: Vec<&Token> = lex::flatten(tokens).collect();
+    for pair in all.windows(2).filter(|pair| pair[0].kind == TokenKind::Word && !pair[1].is("(")) {
+        let name = pair[0].text.as_str();
+        excluded.extend(macros.get(name).filter(|it| has_parameters(it.definition)).map(|_| name));
+    }
     macros.retain(|name, _| !excluded.contains(name) && !outside.contains(*name) && !builtins::is_known(name));
     macros
 }

@@ -119,6 +119,16 @@ impl Writer {
         }
     }
 
+    /// Keeps a directive that has come to the start or to the end on a line of its own, even if the text is trimmed.
+    pub fn shield_directives(&mut self, [at_start, at_end]: [bool; 2]) {
+        if at_start && self.text.trim_start().starts_with('#') {
+            self.text = format!("/**/\n{}", self.text.trim_start());
+        }
+        if at_end && self.text.rsplit('\n').next().is_some_and(|line| line.starts_with('#')) {
+            self.text.push_str("\n/**/");
+        }
+    }
+
     pub fn finish(mut self, end: Gap) -> Vec<String> {
         self.gap(end);
         self.text.split(HOLE).map(String::from).collect()

@@ -20,8 +20,10 @@ fn template(source: &str, hole: Hole, neighbours: Option<Hole>, outside: &[&str]
     let texts: Vec<String> = source.split('$').map(String::from).collect();
     let (holes, outside_words) =
         (vec![hole; texts.len() - 1], &outside.iter().map(|&word| word.to_owned()).collect::<Words>());
-    let shader =
-        Shader::new(Template { texts: &texts, holes: &holes, neighbours }, Options { outside_words, inline: true });
+    let shader = Shader::new(
+        Template { texts: &texts, holes: &holes, neighbours },
+        Options { outside_words, hiding_macros: &Words::new(), inline: true },
+    );
     Some(shader.ok()?.print(&Renames::new(), "abcdefghijklmnopqrstuvwxyz").join("$"))
 }
 

@@ -48,7 +48,7 @@ pub(crate) fn tree(tokens: &[Token], outside: &Words, macros: Words) -> Parsed<T
 
 /// `#include`, token pasting, and a macro that may start or end a statement, open or close a scope, or use an argument
 /// as a field.
-fn hides_code(directive: &Token) -> bool {
+pub(crate) fn hides_code(directive: &Token) -> bool {
     let count = |text| directive.arguments().iter().filter(|token| token.is(text)).count();
     let is_odd = |token: &Token| match token.kind {
         TokenKind::Hole(hole) => hole != Hole::Number,
@@ -61,7 +61,11 @@ fn hides_code(directive: &Token) -> bool {
     let parameters = || definition.iter().take_while(|token| macros::has_parameters(definition) && !token.is(")"));
     let selects_argument =
         |pair: &[Token]| pair[0].is(".") && parameters().any(|parameter| parameter.is(&pair[1].text));
-    count("(") != count(")") || definition.windows(2).any(selects_argument) || directive.arguments().iter().any(is_odd)
+    // What follows a loop's head is its body, though it looks like a declaration's name.
+    count("for") > 0
+        || count("(") != count(")")
+        || definition.windows(2).any(selects_argument)
+        || directive.arguments().iter().any(is_odd)
 }
 
 struct Parser<'t> {

@@ -22,6 +22,13 @@ impl Analysis {
             })
     }
 
+    /// Whether the code's strings may put this name together, in any letter case, or it names a member.
+    pub fn may_spell(&self, name: &str) -> bool {
+        let lower = name.to_lowercase();
+        let is_piece = |word: &str| word.len() > 1 && lower.contains(&word.to_lowercase()) || word == name;
+        self.unseen(name).is_some() || self.has_member(name) || self.words_in_strings().any(is_piece)
+    }
+
     /// Whether code may get at the keys of some data.
     pub fn lists_data(&self) -> bool {
         self.reach.unknown_code.is_some()

@@ -31,7 +31,7 @@ mod variables;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use smidge_source::{Cause, LeftAlone};
+use smidge_source::{Cause, Error, LeftAlone};
 
 use crate::Program;
 use crate::platform::members::{CALLING_BACK, dashed};
@@ -227,8 +227,21 @@ impl Analysis {
         sites.map(|site| graph.word(site.name).to_owned()).collect()
     }
 
+    /// The literals that only ever name a download. In a program that is too large to follow, every string is lost from
+    /// sight, and such a name is often that of a large file in the project.
+    pub fn names_to_save_under(&self) -> Result<BTreeSet<String>, Error> {
+        let (mut saved, mut others) = (BTreeSet::new(), BTreeSet::new());
+        for program in self.programs.iter().filter(|_| self.only_writes("download")) {
+            for literal in program.literals()? {
+                if literal.member.as_deref() == Some("download") { &mut saved } else { &mut others }
+                    .insert(literal.value);
+            }
+        }
+        Ok(&saved - &others)
+    }
+
     /// Whether the program reads a member of this name back from nothing but the browser's objects.
-    pub fn only_writes(&self, member: &str) -> bool {
+    fn only_writes(&self, member: &str) -> bool {
         let graph = &self.solver.graph;
         let mut sites = graph.sites.iter().filter(|site| graph.word(site.name) == member);
         sites.all(|site| {
@@ -294,6 +307,16 @@ impl Analysis {
             stored: parts(spelt.stored),
             unknown: self.reach.unknown_code.map(|at| self.cause(at)),
         }
+    }
+
+    /// Whether an edit of the programs changes a text wherever it arises.
+    pub(crate) fn can_edit(&self, text: &graph::Made) -> bool {
+        !text.is_fixed && text.spots.iter().all(|spot| spot.script < self.programs.len())
+    }
+
+    /// If not, the program was too much for it, and any string may be anywhere.
+    pub(crate) fn follows_texts(&self) -> bool {
+        !self.solver.graph.is_coarse && self.solver.graph.defeat.is_none()
     }
 
     /// The strings that go where they are not followed, such as to a worker.

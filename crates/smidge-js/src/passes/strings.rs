@@ -58,9 +58,7 @@ fn only_used(analysis: &Analysis, test: fn(&Fate) -> bool) -> impl Iterator<Item
     let fates = |value| analysis.strings.fates(value);
     let values =
         (0..graph.objects.len()).filter(move |&it| is_known && !fates(it).is_empty() && fates(it).iter().all(test));
-    let is_editable =
-        |text: &&Made| !text.is_fixed && text.spots.iter().all(|spot| spot.script < analysis.programs.len());
-    values.filter_map(|value| graph.made(value)).filter(is_editable)
+    values.filter_map(|value| graph.made(value)).filter(|text| analysis.can_edit(text))
 }
 
 /// Whether neither the text nor what fills its holes can start a token that has white space in it.

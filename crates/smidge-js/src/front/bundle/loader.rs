@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use smidge_source::{Error, Mapped, Vfs, extension, is_among, normalise, relative};
+use smidge_source::{Cause, Error, Mapped, Vfs, extension, is_among, normalise, relative};
 
+use super::probe::Place;
+use super::specifiers::{Candidates, Import};
 use super::{BundleOptions, ImportedAsset, Library, commonjs};
 use crate::depth::Depth;
 use crate::front::shader::is_shader_file;
@@ -47,10 +49,14 @@ pub(super) struct Loader {
 /// What an earlier run of the bundler has shown.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub(super) struct Lessons {
-    /// The names of the subfolders that a computed `import()` looks into.
-    pub named_folders: BTreeSet<String>,
-    /// The program's strings that hold `./` or `../`, or name JSON. A computed `import()` may be given one.
-    pub named_paths: BTreeSet<String>,
+    /// The analysis has no more to tell, so the program needs no tags for it.
+    pub are_complete: bool,
+    /// For each computed `import()` that may run.
+    pub candidates: BTreeMap<Place, Candidates>,
+    /// The computed imports whose specifier may have a query.
+    pub with_queries: BTreeSet<Place>,
+    /// The modules that load their own URL, as one does that is its own worker.
+    pub loading_themselves: BTreeSet<PathBuf>,
     /// The files that `import()` makes modules of, although nothing in them says so.
     pub modules: BTreeSet<String>,
 }
@@ -70,12 +76,9 @@ pub(super) struct State {
     assets: BTreeSet<PathBuf>,
     pub styles: Vec<PathBuf>,
     pub libraries: BTreeSet<Library>,
-    /// The names of the subfolders that a computed `import()` did not look into.
-    pub passed_over: BTreeSet<String>,
-    /// The specifiers that computed imports were written out as.
-    pub written_out: BTreeSet<String>,
-    /// The computed imports that no file fits, unless one in those folders does.
-    pub unmatched: BTreeMap<(PathBuf, usize), Error>,
+    pub computed: BTreeMap<Place, (Import, Cause)>,
+    /// The modules that use their own URL for more than a base.
+    pub with_own_urls: BTreeSet<PathBuf>,
     pub bytes: u64,
     pub wanted_room: Option<Depth>,
     /// By module, so that the one that is reported does not depend on the threads.

@@ -11,10 +11,12 @@ mod library;
 mod loader;
 mod modules;
 mod prepare;
+mod probe;
 mod receivers;
 mod rolldown;
 mod schedule;
 mod shake;
+mod specifiers;
 mod urls;
 
 use std::collections::BTreeMap;
@@ -32,6 +34,7 @@ use crate::syntax::quoted;
 use crate::{Defines, Goal, Markers, Platform, Program, Script};
 pub use library::Library;
 use loader::{Lessons, Loader};
+use probe::Probe;
 
 #[derive(Debug, Clone, Default)]
 pub struct BundleOptions {
@@ -57,6 +60,8 @@ pub struct BundleOptions {
     pub generator: Option<Arc<dyn Generator>>,
     /// Each entry after the first runs only when its program in [`Bundle::later`] does.
     pub parts_entries: bool,
+    /// What the rest of the page may give to a computed `import()`.
+    pub texts: Vec<String>,
 }
 
 /// Makes modules of files that the bundler does not know.
@@ -80,6 +85,8 @@ pub struct Bundle {
     pub assets: Vec<ImportedAsset>,
     /// These must have loaded before the program runs.
     pub libraries: Vec<Library>,
+    /// A computed `import()` may be given one of [`BundleOptions::texts`].
+    pub takes_texts: bool,
     pub warnings: Vec<String>,
 }
 
@@ -98,7 +105,7 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     let mut defines = ambient.defines;
     defines.extend(with_environment(options));
 
-    let (mut room, mut lessons) = (Depth::ORDINARY, Lessons::default());
+    let (mut room, mut lessons, mut round, mut takes_texts) = (Depth::ORDINARY, Lessons::default(), 0, false);
     let (loader, program, styles) = loop {
         let mut loader = Loader::new(entries, options, &defines, room)?;
         loader.lessons = lessons.clone();
@@ -113,18 +120,25 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
         let (code, styles) = loader.take_styles(&room.run(|| lazy::without_helpers(&code))?);
         let program = Program::new(code, Goal::Module, options.platform).without_decorators()?;
         let state = loader.state();
-        computed::learn(&program, &state, &mut lessons)?;
         lessons
             .modules
             .extend(state.imported_late.iter().filter(|id| state.plain_scripts.contains(Path::new(id))).cloned());
+        let is_probe = !lessons.are_complete && (!state.computed.is_empty() || !state.with_own_urls.is_empty());
         drop(state);
+        // Until it is known which files are modules, the bundler's helpers for CommonJS blur the answers.
+        if is_probe && lessons == loader.lessons {
+            let keys = loader.lessons.candidates.values().flat_map(|it| &it.modules).map(|(key, _)| key.as_str());
+            let probe = Probe::of(&program, &options.texts, &keys.collect())?;
+            computed::learn(&probe, round, &loader, &mut lessons);
+            urls::learn(&probe, &loader, &mut lessons);
+            takes_texts |= probe.meets_unknown && !lessons.candidates.is_empty();
+            (lessons.are_complete, round) = (lessons == loader.lessons, round + 1);
+        }
         if lessons == loader.lessons {
             break (loader, program, styles);
         }
     };
-    if let Some((_, error)) = loader.state().unmatched.pop_first() {
-        return Err(error);
-    }
+    let warnings = [loader.tsconfig.warnings.clone(), computed::doubts(&loader)?].concat();
 
     let mut assets = loader.assets();
     // Code that was dropped takes its images with it.
@@ -137,7 +151,7 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     let libraries = loader.state().libraries.iter().cloned().collect();
     let later = (1..entries.len()).filter(|_| options.parts_entries).map(schedule::entry_call);
     let later = later.map(|call| Program::new(Mapped::generated(call), Goal::Module, options.platform)).collect();
-    Ok(Bundle { program, later, files, styles, assets, libraries, warnings: loader.tsconfig.warnings.clone() })
+    Ok(Bundle { program, later, files, styles, assets, libraries, takes_texts, warnings })
 }
 
 fn ambient_enums(entries: &[Script], BundleOptions { root, vfs, .. }: &BundleOptions) -> Result<Ambient, Error> {

@@ -91,7 +91,7 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
             }
             AstKind::ImportExpression(import) if let Some(edit) = typed_late_import(import) => edits.push(edit),
             AstKind::ImportExpression(import) => {
-                edits.extend(computed::edits(import, &code, path, is_module && !is_entry, loader)?)
+                edits.extend(computed::edits(import, &code, path, is_module && !is_entry, loader))
             }
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! Keeps the URLs that start from a module pointing at its folder, though its code moves into the page.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, BindingPattern, CallExpression, Expression};
@@ -8,12 +8,16 @@ use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, Span};
 use smidge_source::{Edit, Error, Mapped, relative};
 
-use super::loader::Loader;
+use super::loader::{Lessons, Loader};
+use super::probe::{self, Probe};
+use crate::Part;
 use crate::syntax::{quoted, range, string_value, variable_of};
 
 pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
     // A worker is a file of its own, with its own URL.
-    let moved = path.parent().filter(|&folder| folder != loader.root && !loader.options.is_worker);
+    let is_probe = !loader.lessons.are_complete && !loader.options.is_worker;
+    let is_moved = path.parent() != Some(&loader.root) || loader.lessons.loading_themselves.contains(path);
+    let has_stand_in = is_probe || is_moved && !loader.options.is_worker;
     let mut edits: Vec<Edit> = Vec::new();
     for node in semantic.nodes().iter() {
         match node.kind() {
@@ -24,32 +28,32 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
                     && base.as_expression().is_some_and(|it| is_own_url(it, semantic, true))
                 {
                     edits.extend(url_arguments(first, base.span(), code, path, loader)?);
-                } else if let Some(first) = new.arguments.first().and_then(Argument::as_expression)
-                    && is_worker(&new.callee, semantic)
-                    && !loader.options.is_worker
-                    && is_own_url(first, semantic, true)
+                } else if let [only] = new.arguments.as_slice()
+                    && new.callee.is_specific_id("URL")
+                    && is_probe
+                    && only.as_expression().is_some_and(|it| is_own_url(it, semantic, true))
                 {
-                    edits.push((range(first.span()), quoted(&loader.asset_url(path))));
+                    // The analysis does not follow a text through a `URL`.
+                    let whole = match semantic.nodes().parent_kind(node.id()) {
+                        AstKind::StaticMemberExpression(it) if it.property.name == "href" => it.span,
+                        _ => new.span,
+                    };
+                    edits.push((range(whole), own_url(path, loader)));
                 }
             }
-            AstKind::CallExpression(call)
-                if call.callee_name().is_some_and(|name| ["addModule", "register"].contains(&name))
-                    && !loader.options.is_worker
-                    && let Some(first) = call.arguments.first().and_then(Argument::as_expression)
-                    && is_own_url(first, semantic, true) =>
-            {
-                edits.push((range(first.span()), quoted(&loader.asset_url(path))));
-            }
             AstKind::CallExpression(call) => edits.extend(resolved_url(call, code, path, loader)?),
-            AstKind::ImportMeta(meta) if let Some(folder) = moved => {
-                let url = format!("{}.href", folder_url(folder, loader));
-                let edit = match semantic.nodes().parent_kind(node.id()) {
-                    AstKind::StaticMemberExpression(it) if it.property.name == "url" => (range(it.span), url),
+            AstKind::ImportMeta(meta) if has_stand_in => {
+                let member = match semantic.nodes().parent_kind(node.id()) {
+                    AstKind::StaticMemberExpression(it) if it.property.name == "url" => Some(it.span),
                     AstKind::StaticMemberExpression(it) if it.property.name != "resolve" => continue,
-                    _ => (range(meta.span), format!("Object({{url:{url},resolve:a=>new URL(a,{url}).href}})")),
+                    _ => None,
                 };
-                let is_replaced = edits.iter().any(|(replaced, _)| replaced.contains(&edit.0.start));
-                edits.extend((!is_replaced).then_some(edit));
+                if edits.iter().all(|(replaced, _)| !replaced.contains(&(meta.span.start as usize))) {
+                    let url = own_url(path, loader);
+                    let object =
+                        || (range(meta.span), format!("Object({{url:{url},resolve:a=>new URL(a,{url}).href}})"));
+                    edits.push(member.map_or_else(object, |it| (range(it), url.clone())));
+                }
             }
             _ => {}
         }
@@ -61,16 +65,26 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
     Ok(edits)
 }
 
-/// Whether it is a worker's constructor, also as a member of the window or in a variable.
-fn is_worker(callee: &Expression<'_>, semantic: &Semantic<'_>) -> bool {
-    let is_named = |it: &Expression<'_>| {
-        let it = it.get_inner_expression();
-        let member = it.as_member_expression().and_then(|member| member.static_property_name());
-        ["Worker", "SharedWorker"].iter().any(|name| it.is_specific_id(name) || member == Some(name))
+/// What stands for `import.meta.url`: the URL of the module's folder, unless it is loaded.
+fn own_url(path: &Path, loader: &Loader) -> String {
+    if !loader.lessons.are_complete {
+        loader.state().with_own_urls.insert(path.to_owned());
+        quoted(&probe::tag(&(path.to_owned(), 0)))
+    } else if loader.lessons.loading_themselves.contains(path) {
+        format!("new URL({}, {}).href", quoted(&loader.asset_url(path)), loader.root_url)
+    } else {
+        format!("{}.href", folder_url(path.parent().unwrap_or(path), loader))
+    }
+}
+
+pub(super) fn learn(probe: &Probe, loader: &Loader, lessons: &mut Lessons) {
+    let is_whole = |rest: &Vec<Part>| match &rest[..] {
+        [Part::Known(text)] if text.is_empty() => true,
+        [first, ..] => first.known().is_some_and(|text| text.starts_with(['?', '#'])),
+        [] => false,
     };
-    let declaration = variable_of(callee, semantic.scoping()).map(|it| semantic.symbol_declaration(it).kind());
-    is_named(callee)
-        || matches!(declaration, Some(AstKind::VariableDeclarator(it)) if it.init.as_ref().is_some_and(is_named))
+    let is_loaded = |path: &&PathBuf| probe.after(&((*path).clone(), 0)).iter().any(is_whole);
+    lessons.loading_themselves.extend(loader.state().with_own_urls.iter().filter(is_loaded).cloned());
 }
 
 /// The way from the page to a folder, such as `./src/`.

@@ -70,7 +70,7 @@ pub(in crate::passes) fn respelt(text: &Made, pieces: Vec<String>, script: usize
 
 /// Where the text is used other than for `sink` or in an error's message.
 pub(super) fn other_use(text: Value, sink: Sink, analysis: &Analysis) -> Option<At> {
-    let fixed = analysis.solver.graph.made(text).filter(|made| made.is_fixed).map(|made| made.at);
+    let fixed = analysis.solver.graph.made(text).filter(|made| !analysis.can_edit(made)).map(|made| made.at);
     let mut fates = analysis.strings.fates(text).iter();
     fates.find(|fate| fate.sink != sink && fate.sink != Sink::Message).map(|fate| fate.at).or(fixed)
 }
@@ -122,7 +122,7 @@ impl<'g> Origins<'g> {
 struct Sources<'g> {
     /// Each with what fills its holes.
     texts: BTreeMap<Value, (&'g Made, Vec<Hole>)>,
-    /// Nothing else gets into a shader, but for the words of a `#define`.
+    /// Nothing else gets into a shader, but for the name after a `#define`.
     is_complete: bool,
     computes_defines: bool,
 }
@@ -137,10 +137,9 @@ impl<'g> Sources<'g> {
             if sources.texts.contains_key(&value) {
                 continue;
             }
-            let (mut holes, mut in_define) = (Vec::new(), false);
+            let mut holes = Vec::new();
             for (&hole, before) in text.holes.iter().zip(&text.pieces) {
-                let line = before.rsplit('\n').next().unwrap_or_default();
-                in_define = line.trim_start().starts_with("#define ") || in_define && !before.contains('\n');
+                let in_define = before.rsplit('\n').next().is_some_and(|line| line.trim() == "#define");
                 let Origins { written, has_unknown, .. } = Origins::of([hole], graph);
                 sources.computes_defines |= has_unknown && in_define;
                 sources.is_complete &= !has_unknown || in_define;
@@ -161,29 +160,39 @@ impl<'g> Sources<'g> {
 
     /// The texts that may be rewritten, and the words of all that are not whole shaders.
     fn shaders(&self, analysis: &Analysis, inline: bool) -> (BTreeMap<Value, Shader>, Words) {
-        let mut templates = BTreeMap::new();
-        for (&value, (text, holes)) in self.texts.iter().filter(|it| other_use(*it.0, Sink::Shader, analysis).is_none())
-        {
+        let template = |value: &Value| {
+            let (text, holes) = &self.texts[value];
             let neighbours = if self.is_complete { Hole::Code } else { Hole::Unknown };
-            let neighbours = is_joined(value, Sink::Shader, analysis).then_some(neighbours);
-            templates.insert(value, Template { texts: &text.pieces, holes, neighbours });
-        }
-        let read = |outside_words: &Words| -> BTreeMap<Value, Shader> {
-            let shader = |template| Shader::new(template, Options { outside_words, inline }).ok();
+            Template {
+                texts: &text.pieces,
+                holes,
+                neighbours: is_joined(*value, Sink::Shader, analysis).then_some(neighbours),
+            }
+        };
+        let editable = self.texts.keys().filter(|&&it| other_use(it, Sink::Shader, analysis).is_none());
+        let templates: BTreeMap<_, _> = editable.map(|value| (*value, template(value))).collect();
+        let read = |outside_words: &Words, hiding_macros: &Words| -> BTreeMap<Value, Shader> {
+            let shader = |template| Shader::new(template, Options { outside_words, hiding_macros, inline }).ok();
             templates.iter().filter_map(|(&value, &template)| Some((value, shader(template)?))).collect()
         };
 
         let stored = analysis.strings.stored.iter().filter(|it| self.computes_defines && !self.texts.contains_key(it));
         let mut outside = words_of(stored.filter_map(|&value| analysis.solver.graph.made(value)));
+        let (all, mut hiding) = (words_of(self.texts.values().map(|(text, _)| *text)), Words::new());
         // The words of one fragment can turn a shader into another, but never back.
         loop {
-            let shaders = read(&outside);
-            let fragments = self.texts.iter().filter(|(value, _)| !shaders.get(value).is_some_and(Shader::is_whole));
-            let words = words_of(fragments.map(|(_, (text, _))| *text));
-            if words.is_subset(&outside) {
+            let shaders = read(&outside, &hiding);
+            let share_a_text = shaders.values().filter(|it| it.may_lack_main()).count() > 1;
+            let stands_alone = |it: &Shader| it.is_whole() && !(share_a_text && it.may_lack_main());
+            let fragments = self.texts.keys().filter(|value| !shaders.get(value).is_some_and(stands_alone));
+            let fragments: Vec<Template> = fragments.map(template).collect();
+            let macros = smidge_glsl::hiding_macros(&fragments, &all);
+            let words = smidge_glsl::words_spelt_by(&fragments, &all);
+            if words.is_subset(&outside) && macros.is_subset(&hiding) {
                 return (shaders, outside);
             }
             outside.extend(words);
+            hiding.extend(macros);
         }
     }
 }
