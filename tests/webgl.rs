@@ -179,6 +179,9 @@ fn joined_texts_keep_what_they_need_of_each_other() {
         "join(head, `\n#define CHANNEL(c) vec2(.25, 1).c\n`, 'void main() { float r = 0.; r += CHANNEL(r); gl_FragColor = vec4(r); }')",
         "join(head, `\n#define TWICE for (int i = 0; i < 2; i++)\n`,
            'void main() { float value = 1.; { TWICE value = value / 2.; } gl_FragColor = vec4(value); }')",
+        "join(head, `\n#define sqrt(x) (x * .5)\n`, `\nvoid main() { float sum = gl_FragCoord.x - .25 + .25; gl_FragColor = vec4(sqrt(sum)); }`)",
+        "join(head + 'void halve(inout vec2 p) { p *= .5; }', `\nvec3 halve(vec3 p) { return p * .5; }
+           void main() { vec2 p = gl_FragCoord.xy * 2.; p = p; float old = p.x * .5; halve(p); gl_FragColor = vec4(halve(vec3(old, p)), 1); }`)",
         "draw(`precision highp float; uniform float level;\n#define level(a) (a + 0.)\nvoid main() { gl_FragColor = vec4(level(level)); }`)",
         "join(head, `float shade() { return .25; }\n#ifdef VERTEX\nvoid main() { gl_Position = vec4(shade()); }\n#endif\n`,
            `#ifndef VERTEX\nvoid main() { gl_FragColor = vec4(shade()); }\n#endif\n`)",

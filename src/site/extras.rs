@@ -12,7 +12,7 @@ impl Loader<'_> {
     pub(super) fn compile_outputs(&mut self) -> Result<()> {
         for (name, source) in &self.project.config.outputs {
             let path = self.project.aliased(&self.project.existing(source)?);
-            let (program, open) = self.compile_alone(&path, name)?;
+            let (program, open) = self.compile_alone(&path, name, true)?;
             self.site.extras.push(Extra { name: name.clone(), program, open });
         }
         Ok(())
@@ -29,7 +29,7 @@ impl Loader<'_> {
         // Servers give other extensions a type that browsers refuse to run.
         let name = if extension(&found.name) == "js" { found.name.clone() } else { format!("{}.js", found.name) };
         if self.site.extras.iter().all(|extra| extra.name != name) {
-            let (program, open) = self.compile_alone(&found.path, &name)?;
+            let (program, open) = self.compile_alone(&found.path, &name, false)?;
             self.site.extras.push(Extra { name: name.clone(), program: program.clone(), open });
             if open {
                 self.add_late_script(program.text());
@@ -40,19 +40,22 @@ impl Loader<'_> {
     }
 
     /// Gives the program, and whether it is a classic script, whose names other scripts may share.
-    fn compile_alone(&mut self, path: &Path, name: &str) -> Result<(Program, bool)> {
+    fn compile_alone(&mut self, path: &Path, name: &str, may_be_server: bool) -> Result<(Program, bool)> {
         let script = Script::whole(self.files.text(path)?);
         // A worker has no document, and its location is its own file.
         let root_url =
             format!("self.document?.baseURI ?? new URL('./{}', location)", "../".repeat(name.matches('/').count()));
         let bundle = if smidge_js::is_module(&script)? {
-            // Only a program that imports Node's own modules fails for the browser and then builds for Node.
-            let for_browser = self.bundle(std::slice::from_ref(&script), Platform::Browser, Some(root_url));
-            for_browser.or_else(|_| self.bundle(&[script], Platform::Node, None))?
+            match self.bundle(std::slice::from_ref(&script), Platform::Browser, Some(root_url)) {
+                Err(error) if may_be_server => {
+                    Some(self.bundle(&[script], Platform::Node, None)?).filter(|it| it.needs_node).ok_or(error)?
+                }
+                for_browser => for_browser?,
+            }
         } else {
             let program =
                 smidge_js::classic(&self.project.config.markers().apply(&script)?, &self.defines, &self.project.vfs)?;
-            if !program.global_names()?.free.contains("require") {
+            if !may_be_server || !program.global_names()?.free.contains("require") {
                 return Ok((program, true));
             }
             self.bundle(&[script], Platform::Node, None)?
@@ -64,11 +67,14 @@ impl Loader<'_> {
                 format!("only the page's scripts can import {} by name; use `import()` here", library.url),
             ));
         }
-        self.site.warnings.extend(bundle.warnings);
+        self.take_notes(&bundle);
         bundle.files.iter().try_for_each(|file| self.files.count(file))?;
         for asset in &bundle.assets {
             let found = Found { path: asset.path.clone(), name: self.base.name_of(&asset.url), aliased: false };
-            self.add_fixed(&found)?;
+            // One of its modules may name it, and its source must not take its place.
+            if found.name != name {
+                self.add_fixed(&found)?;
+            }
         }
         Ok((bundle.program, false))
     }

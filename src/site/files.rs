@@ -40,6 +40,15 @@ impl Base {
         path.starts_with('/') || !site_path(&format!("\0/{}/{path}", self.name)).starts_with('\0')
     }
 
+    /// The URL of another's folder, such as `./js/`.
+    pub fn way_to(&self, other: &Self) -> String {
+        let depth = self.name.split('/').filter(|part| !part.is_empty()).count();
+        match self.name == other.name {
+            true => "./".to_owned(),
+            false => format!("./{}{}/", "../".repeat(depth), other.name).replace("//", "/"),
+        }
+    }
+
     /// The path in the site that a URL asks for.
     pub fn name_of(&self, url: &str) -> String {
         let (path, _) = split_url(url);
@@ -62,7 +71,7 @@ pub struct Files<'a> {
     project: &'a Project,
     sizes: BTreeMap<PathBuf, u64>,
     pub total_bytes: u64,
-    excluded: BTreeSet<PathBuf>,
+    pub excluded: BTreeSet<PathBuf>,
     /// The one that the page declares, which its classic scripts and stylesheets inherit.
     pub charset: String,
     /// A script that looks like the game's entry.

@@ -109,8 +109,7 @@ impl Loader<'_> {
     /// A module that is bundled and that the browser also imports would run twice, each time with variables of its own.
     pub(super) fn refuse_second_copies(&self) -> Result<()> {
         let analysis = &self.site.analysis;
-        let mut imports = analysis.texts(Sink::Script).rows.into_iter();
-        let import = imports.find(|row| row.is_certain && analysis.imports_at_run_time());
+        let import = analysis.texts(Sink::Module).rows.into_iter().find(|row| row.is_certain);
         let is_script = |row: &Row| matches!(&row.parts[..], [Part::Known(tag)] if tag.eq_ignore_ascii_case("script"));
         let mut tags = analysis.texts(Sink::Tag).rows.into_iter();
         let tag = tags.find(|row| row.is_certain && is_script(row) && analysis.usage("module").read_at.is_some());
@@ -251,6 +250,7 @@ impl Loader<'_> {
     /// A module for `import()` must keep its exports, so it ships as it is.
     fn is_worker(&self, found: &Found, requests: &[&Request]) -> bool {
         requests.iter().any(|request| request.is_script)
+            && requests.iter().all(|request| !request.is_module)
             && is_among(&extension(&found.path), SCRIPT_EXTENSIONS)
             && !self.files.is_excluded(&found.path)
             && ["Worker", "SharedWorker", "addModule"]
@@ -336,7 +336,8 @@ impl Loader<'_> {
             let Ok(outline) = Outline::of(script) else { continue };
             let imports = outline.imports.into_iter().filter(|it| it.starts_with(['.', '/']));
             self.add_references(References { linked: imports.collect(), ..References::default() }, own)?;
-            programs.extend(smidge_js::unbundled(script).ok());
+            let program = smidge_js::unbundled(script).and_then(|it| it.lying_in(&page.way_to(own)));
+            programs.extend(program.ok());
         }
         if programs.is_empty() && handlers.is_empty() { Ok(()) } else { self.add_loaded_by(&programs, handlers, page) }
     }

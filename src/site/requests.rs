@@ -19,6 +19,8 @@ pub struct Request {
     pub is_certain: bool,
     /// It is loaded as a worker, a worklet or a module.
     pub is_script: bool,
+    /// It goes to `import()`.
+    pub is_module: bool,
     /// It was cut from a longer string, such as markup.
     pub is_embedded: bool,
     /// No one literal is all that spells it.
@@ -117,11 +119,15 @@ fn within_folders(links: &[Row]) -> impl Iterator<Item = Request> {
 
 /// What the code in strings and blobs may load.
 fn of_unread_code(analysis: &Analysis) -> Vec<Request> {
-    let runs_blobs = analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain);
+    let has = |name: &str| analysis.reads_by_name(name).is_some();
+    let runs_blobs = has("Worker") || analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain);
     let mut urls = Vec::new();
     for sink in [Sink::Code, Sink::Handler].into_iter().chain(runs_blobs.then_some(Sink::Blob)) {
         let texts = analysis.texts(sink);
-        let rows = texts.rows.iter().filter(|row| row.is_certain).map(|row| &row.parts).chain(&texts.fillers);
+        // The constructor may have been given to code that is not followed.
+        let may_be_any = sink == Sink::Blob && has("Blob") && texts.rows.iter().all(|row| !row.is_certain);
+        let rows =
+            texts.rows.iter().filter(|row| row.is_certain || may_be_any).map(|row| &row.parts).chain(&texts.fillers);
         rows.for_each(|row| urls.extend(references::in_unread_code(&written(row))));
     }
     // What stands ahead of the name is most often the page's own address.
@@ -136,12 +142,15 @@ impl Requests {
         let handled = analysis.texts(Sink::Stored);
         let handled: Vec<_> = handled.rows.into_iter().map(|row| row.parts).chain(handled.fillers).collect();
         let mut requests = Self { handled: known_pieces(&handled).collect(), ..Self::default() };
+        let imports = analysis.texts(Sink::Module).rows.into_iter().filter(|row| row.is_certain);
+        let imported: BTreeSet<Vec<Part>> = imports.map(|row| row.parts).collect();
         for sink in [Sink::Url, Sink::Script, Sink::Link, Sink::Markup, Sink::Style] {
             let (texts, before) = (analysis.texts(sink), requests.all.len());
             let mut seen = BTreeSet::new();
             let mut add = |parts: Vec<Part>, is_certain, is_embedded, is_repeated, cause: &Cause| {
                 let (is_script, cause) = (sink == Sink::Script, cause.clone());
-                requests.all.push(Request { parts, is_certain, is_script, is_embedded, is_repeated, cause });
+                let is_module = is_script && imported.contains(&parts);
+                requests.all.push(Request { parts, is_certain, is_script, is_module, is_embedded, is_repeated, cause });
             };
             for row in &texts.rows {
                 let text = written(&row.parts);

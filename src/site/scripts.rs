@@ -35,9 +35,15 @@ impl Loader<'_> {
             map_folder: self.project.vfs.real_path(&self.base.folder).unwrap_or_default(),
             generator: Some(self.modules.clone()),
             root_url: self.access.moves_address.then(|| FIRST_ADDRESS.to_owned()),
+            excluded: self.files.excluded.clone(),
             texts: self.access.module_names.clone(),
             ..BundleOptions::default()
         }
+    }
+
+    pub(super) fn take_notes(&mut self, bundle: &Bundle) {
+        self.site.warnings.extend_from_slice(&bundle.warnings);
+        self.site.module_names = self.site.module_names.take().or(bundle.takes_texts.then(Vec::new));
     }
 
     /// Fills in the site's nodes and scripts, and gives the assets that modules import.
@@ -47,8 +53,7 @@ impl Loader<'_> {
         let mut libraries = Vec::new();
         for (places, bundle) in self.bundle_modules(&elements)? {
             bundle.files.iter().try_for_each(|file| self.files.count(file))?;
-            self.site.warnings.extend(bundle.warnings);
-            self.site.module_names = self.site.module_names.take().or(bundle.takes_texts.then(Vec::new));
+            self.take_notes(&bundle);
             self.bundled.extend(bundle.files);
             styles.extend(bundle.styles);
             assets.extend(bundle.assets);

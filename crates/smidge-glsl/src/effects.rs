@@ -130,7 +130,7 @@ impl Effects {
         expression.is_opaque() || expression.symbols().any(|symbol| self.symbols[symbol].is_impure)
     }
 
-    fn samples(&self, expression: &Expression) -> bool {
+    pub fn samples(&self, expression: &Expression) -> bool {
         expression.nodes().any(|node| {
             node.builtin().is_some_and(builtins::is_sampling)
                 || node.symbol().is_some_and(|id| self.symbols[id].samples)

@@ -34,7 +34,8 @@ pub fn certain_error(text: &str) -> Option<Error> {
 }
 
 fn parse_error(tokens: &[Token]) -> Option<Error> {
-    let error = parse::tree(tokens, &Words::new(), Words::new()).err().filter(|error| !error.is_limit)?;
+    let error =
+        parse::tree(tokens, &Words::new(), &Words::new(), Words::new()).err().filter(|error| !error.is_limit)?;
     let before = tokens.iter().rev().skip_while(|token| token.offset > error.offset);
     let mut statement = before.enumerate().take_while(|(index, token)| *index == 0 || !token.is(";"));
     let is_huge = |token: &Token| token.text.len() > 9 && token.kind == TokenKind::Number && !token.text.contains('.');

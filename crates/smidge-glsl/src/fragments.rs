@@ -15,25 +15,42 @@ pub fn words_spelt_by(fragments: &[Template<'_>], all: &Words) -> Words {
     own.chain(all.iter().filter(is_completed).cloned()).collect()
 }
 
-/// The macros that they define, if one of them hides code. Any of the others may use that one.
-pub fn hiding_macros(fragments: &[Template<'_>], all: &Words) -> Words {
-    let (mut names, mut hides) = (Words::new(), false);
+/// The macros that they define.
+#[derive(Debug, Default)]
+pub struct Macros {
+    pub(crate) names: Words,
+    /// One of them stands for more than an expression or a type, and any of the others may use that one.
+    pub(crate) hide_code: bool,
+}
+
+impl Macros {
+    /// Says whether that adds anything.
+    pub fn extend(&mut self, more: Self) -> bool {
+        let is_news = !more.names.is_subset(&self.names) || more.hide_code && !self.hide_code;
+        self.names.extend(more.names);
+        self.hide_code |= more.hide_code;
+        is_news
+    }
+}
+
+pub fn macros_of(fragments: &[Template<'_>], all: &Words) -> Macros {
+    let (mut names, mut hide_code) = (Words::new(), false);
     for &fragment in fragments {
         let Ok((tokens, _)) = lex::tokens(fragment) else {
             if fragment.texts.iter().any(|text| text.contains("define")) {
-                return words_spelt_by(fragments, all);
+                return Macros { names: words_spelt_by(fragments, all), hide_code: true };
             }
             continue;
         };
         for definition in tokens.iter().filter(|token| token.directive() == Some("define")) {
-            // One that stands for nothing hides nothing.
-            let [name, _, ..] = definition.arguments() else { continue };
-            hides |= parse::hides_code(definition);
-            match name {
-                Token { kind: TokenKind::Word, text, .. } => _ = names.insert(text.clone()),
+            match definition.arguments() {
+                [Token { kind: TokenKind::Word, text, .. }, ..] => _ = names.insert(text.clone()),
+                // One that stands for nothing is only there to be tested.
+                [] | [_] => continue,
                 _ => names.extend(words_spelt_by(fragments, all)),
             }
+            hide_code |= parse::hides_code(definition);
         }
     }
-    if hides { names } else { Words::new() }
+    Macros { names, hide_code }
 }

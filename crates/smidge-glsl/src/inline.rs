@@ -161,7 +161,14 @@ fn move_to_use<'e>(
                 disturbs(expression)
             };
             let joined = substituted(expression, &BTreeMap::from([(symbol, value.clone())]));
-            if is_disturbed || hazards(&joined, effects) > hazards(expression, effects) + hazards(value, effects) {
+            // A derivative needs the neighbouring pixels to compute the value, whichever way they go.
+            let is_choice =
+                |it: &Expression| matches!(it, Expression::Conditional(_) | Expression::Binary("&&" | "||", _));
+            let may_lack_neighbours = expression.nodes().any(|it| is_choice(it) && effects.samples(it));
+            if is_disturbed
+                || may_lack_neighbours
+                || hazards(&joined, effects) > hazards(expression, effects) + hazards(value, effects)
+            {
                 return false;
             }
             *expression = joined;

@@ -27,7 +27,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 pub use faults::certain_error;
-pub use fragments::{hiding_macros, words_spelt_by};
+pub use fragments::{Macros, macros_of, words_spelt_by};
 use lex::{Gap, Token, TokenKind};
 pub use rename::short_names;
 use tree::{Role, Tree};
@@ -63,8 +63,7 @@ pub struct Template<'a> {
 pub struct Options<'a> {
     /// The names in the text that is joined with this one. They are neither changed nor given out.
     pub outside_words: &'a Words,
-    /// The macros of that text that may stand for more than an expression or a type.
-    pub hiding_macros: &'a Words,
+    pub outside_macros: &'a Macros,
     /// Whether constants, variables and functions are inlined.
     pub inline: bool,
 }
@@ -136,11 +135,12 @@ impl Shader {
         let is_spliced = template.neighbours.is_some();
         let has_unknown_text = template.holes.iter().chain(&template.neighbours).any(|&hole| hole == Hole::Unknown);
         let is_open = is_spliced || template.holes.iter().any(|&hole| hole != Hole::Number);
-        let is_hidden = is_open && lex::words(&tokens).any(|word| options.hiding_macros.contains(word));
         let no_words = Words::new();
+        let defined = if is_open { &options.outside_macros.names } else { &no_words };
+        let is_hidden = options.outside_macros.hide_code && lex::words(&tokens).any(|word| defined.contains(word));
         let outside = if is_open { options.outside_words } else { &no_words };
         let (expanded, own_macros) = macros::expand(tokens.clone(), outside);
-        let tree = match parse::tree(&expanded, outside, own_macros) {
+        let tree = match parse::tree(&expanded, outside, defined, own_macros) {
             Ok(tree) => Some(tree).filter(|tree| tree.has_main() && !has_unknown_text && !is_hidden),
             Err(error) if error.is_limit || is_open || !template.holes.is_empty() => None,
             Err(_) if expanded.iter().any(Token::can_reshape_code) => None,
@@ -226,7 +226,9 @@ fn optimise(mut tree: Tree, inline: bool) -> Tree {
 /// Minifies a file on its own: uniforms, attributes and varyings keep their names.
 pub fn minify(text: &str) -> Result<String, Error> {
     let template = Template { texts: &[text.to_owned()], holes: &[], neighbours: None };
-    let shader =
-        Shader::new(template, Options { outside_words: &Words::new(), hiding_macros: &Words::new(), inline: true })?;
+    let shader = Shader::new(
+        template,
+        Options { outside_words: &Words::new(), outside_macros: &Macros::default(), inline: true },
+    )?;
     Ok(shader.print(&Renames::new(), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ").concat())
 }

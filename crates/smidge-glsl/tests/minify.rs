@@ -22,7 +22,7 @@ fn template(source: &str, hole: Hole, neighbours: Option<Hole>, outside: &[&str]
         (vec![hole; texts.len() - 1], &outside.iter().map(|&word| word.to_owned()).collect::<Words>());
     let shader = Shader::new(
         Template { texts: &texts, holes: &holes, neighbours },
-        Options { outside_words, hiding_macros: &Words::new(), inline: true },
+        Options { outside_words, outside_macros: &Default::default(), inline: true },
     );
     Some(shader.ok()?.print(&Renames::new(), "abcdefghijklmnopqrstuvwxyz").join("$"))
 }
@@ -225,4 +225,10 @@ fn macros_keep_their_arguments() {
         "f(float x){R x;}",
     );
     assert!(minify("void main(){\ngl_FragColor=vec4(__LINE__);}").is_err_and(|error| error.is_limit));
+}
+
+#[test]
+fn no_value_moves_under_a_condition_that_takes_its_derivative() {
+    body("float d = u * u + u; o.x = u > 0. ? fwidth(d) : 0.;", "float a=u*u+u;o.x=u>0.?fwidth(a):0.;");
+    body("float d = u * u + u; o.x = u > 0. ? sin(d) : 0.;", "o.x=u>0.?sin(u*u+u):0.;");
 }

@@ -15,7 +15,7 @@ const MAX_HEIGHT: usize = 120;
 
 type Parsed<T> = Result<T, Error>;
 
-pub(crate) fn tree(tokens: &[Token], outside: &Words, macros: Words) -> Parsed<Tree> {
+pub(crate) fn tree(tokens: &[Token], outside: &Words, outside_macros: &Words, macros: Words) -> Parsed<Tree> {
     let directives = || tokens.iter().filter(|token| token.directive().is_some());
     let in_directives: Words = directives().flat_map(|token| lex::words(token.arguments())).map(String::from).collect();
     let has_hidden_structs = outside.contains("struct") || in_directives.contains("struct");
@@ -33,7 +33,8 @@ pub(crate) fn tree(tokens: &[Token], outside: &Words, macros: Words) -> Parsed<T
         height: 0,
         conditions: 0,
         scopes: vec![Scope::new()],
-        defined: defined.map(|name| name.text.as_str()).collect(),
+        defined: defined.map(|name| &name.text).chain(outside_macros).map(String::as_str).collect(),
+        outside,
         attributes: Vec::new(),
         is_vertex_shader: outside.contains("gl_Position")
             || lex::words(tokens).any(|word| matches!(word, "gl_Position" | "gl_PointSize")),
@@ -75,8 +76,10 @@ struct Parser<'t> {
     /// How many `#if`s are open.
     conditions: usize,
     scopes: Vec<Scope>,
-    /// The shader's macros.
+    /// The shader's macros, and those of the text that is joined with it.
     defined: BTreeSet<&'t str>,
+    /// The words of that text.
+    outside: &'t Words,
     /// Inputs without a `layout`.
     attributes: Vec<usize>,
     is_vertex_shader: bool,

@@ -27,6 +27,8 @@ impl Parser<'_> {
         let can_be_meant =
             |&symbol: &SymbolId| !is_called || self.tree.symbols[symbol].is_function || !builtins::is_function(word);
         match self.find(word).filter(can_be_meant) {
+            // The joined text may have an overload of its own.
+            Some(_) if is_called && self.outside.contains(word) => self.unknown(word),
             Some(symbol) => Name::Symbol(symbol),
             None if builtins::is_known(word) => Name::Builtin(word.to_owned()),
             None => self.unknown(word),

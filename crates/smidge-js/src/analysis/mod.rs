@@ -255,7 +255,7 @@ impl Analysis {
     pub fn inspects_address(&self, member: &str) -> Option<Cause> {
         let mut fates = self.fates_of_address(member);
         let looked_at = fates.find(|fate| match fate.sink {
-            Sink::Url | Sink::Script => fate.is_joined,
+            Sink::Url | Sink::Script | Sink::Module => fate.is_joined,
             sink => !matches!(sink, Sink::Markup | Sink::Style | Sink::Message | Sink::Key),
         });
         // A style answers to the name that CSS has for it as well. What that gives is not followed.
@@ -275,7 +275,8 @@ impl Analysis {
 
     /// Whether code may load that URL again, as it is.
     pub fn loads_address(&self, member: &str) -> bool {
-        self.fates_of_address(member).any(|fate| matches!(fate.sink, Sink::Url | Sink::Script) && !fate.is_joined)
+        self.fates_of_address(member)
+            .any(|fate| matches!(fate.sink, Sink::Url | Sink::Script | Sink::Module) && !fate.is_joined)
     }
 
     fn fates_of_address(&self, member: &str) -> impl Iterator<Item = &strings::Fate> {
@@ -327,7 +328,8 @@ impl Analysis {
     pub fn usage(&self, literal: &str) -> Usage {
         let graph = &self.solver.graph;
         let Some(value) = graph.known_literal(literal) else { return Usage::default() };
-        let is_loading = |fate: &&strings::Fate| matches!(fate.sink, Sink::Url | Sink::Script) && !fate.is_joined;
+        let is_loading =
+            |fate: &&strings::Fate| matches!(fate.sink, Sink::Url | Sink::Script | Sink::Module) && !fate.is_joined;
         let is_harmless =
             |fate: &&strings::Fate| fate.sink == Sink::Message || fate.sink == Sink::Key && !fate.is_joined;
         let fates = self.strings.fates(value);

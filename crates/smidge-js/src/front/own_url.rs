@@ -7,7 +7,7 @@ use smidge_source::{Edit, Error};
 
 use crate::Program;
 use crate::script::is_relative;
-use crate::syntax::{quoted, string_value, wrap};
+use crate::syntax::{quoted, range, string_value, wrap};
 
 impl Program {
     /// Gives its element the `src` that it had. A script that has started loads nothing on that.
@@ -32,6 +32,16 @@ impl Program {
             imports.flatten().collect()
         })?;
         Ok(self.edited(edits))
+    }
+
+    /// For the analysis alone: all that starts from the script's own URL starts from `folder`.
+    pub fn lying_in(&self, folder: &str) -> Result<Self, Error> {
+        let edits = self.study(|semantic| {
+            let urls = semantic.nodes().iter().filter_map(|node| node.kind().as_static_member_expression());
+            let own = urls.filter(|it| matches!(it.object, Expression::ImportMeta(_)) && it.property.name == "url");
+            own.map(|it| (range(it.span), format!("new URL({}).href", quoted(folder)))).collect()
+        })?;
+        self.edited(edits).importing_from(folder)
     }
 }
 

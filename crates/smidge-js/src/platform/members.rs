@@ -13,6 +13,8 @@ pub enum Sink {
     Link,
     /// The URL of a worker, a worklet or an `import()`.
     Script,
+    /// That of an `import()` alone, which takes the module's exports.
+    Module,
     /// It is given to a method by which a cache loads a file, though other objects have methods of that name.
     Cached,
     /// The method of a request.

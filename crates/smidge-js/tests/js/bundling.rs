@@ -191,7 +191,10 @@ fn a_module_stays_strict_and_private_where_it_could_tell() {
     );
     logs("function top() {} console.log(top.name, window.top)", &["top", "undefined"]);
     logs("class Orc {} console.log(new Orc().constructor.name, typeof module)", &["Orc", "undefined"]);
-    logs("const unused = Math.random(); console.log(Math.random(), import.meta.url)", &["0.002", "http://game.test/"]);
+    logs(
+        "const unused = Math.random(); console.log(Math.random(), import.meta.url)",
+        &["0.002", "http://game.test/main.js"],
+    );
     assert!(!logs("let sum = 0; for (const n of [1, 2]) sum += n; console.log(sum)", &["3"]).contains(['{', '"']));
 }
 

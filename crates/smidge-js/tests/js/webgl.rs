@@ -160,3 +160,22 @@ fn shader_files_are_minified_when_imported_and_alone() {
     let error = alone(&saved.replace(';', "")).unwrap_err().to_string();
     assert!(error.starts_with("dots.VERT:5:1: expected `;`, found `}`"), "{error}");
 }
+
+#[test]
+fn no_method_is_hashed_that_code_may_copy_onto_a_context() {
+    let environment = Environment { may_hash: true, ..Default::default() };
+    for (copy, is_kept) in [
+        ("", false),
+        ("for (const key in extension) gl[key.slice(0, -3)] = extension[key].bind(extension);", true),
+        (
+            "const copy = (to, key) => to[key.replace('OES', '')] = extension[key]; for (const key in extension) copy(gl, key);",
+            true,
+        ),
+    ] {
+        let game = format!(
+            "{SETUP} const extension = gl.getExtension('OES_vertex_array_object'); {copy} gl.createVertexArray()"
+        );
+        let output = minify(&program(&game), &environment, &serde_json::from_str(r#"{ "hashing": "all" }"#).unwrap());
+        assert_eq!(output.unwrap().text().contains("createVertexArray"), is_kept, "{copy}");
+    }
+}

@@ -108,6 +108,7 @@ impl<'a> Collector<'_, 'a> {
             E::ImportExpression(import) => {
                 let url = self.value(&import.source);
                 self.graph.use_as(url, Sink::Script);
+                self.graph.use_as(url, Sink::Module);
                 self.shared.has_dynamic_import = true;
                 let options = self.or_default(NOTHING, import.options.as_ref());
                 self.graph.sweep(options, Sweep::Expose);

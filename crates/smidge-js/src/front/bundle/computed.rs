@@ -19,9 +19,10 @@ use crate::syntax::{quoted, range, string_value, wrap};
 const EXACT_ROUNDS: usize = 4;
 const NAMED_IN_WARNING: usize = 3;
 
-/// With `may_name_itself`, the module at `path` is one of the files.
+/// With `may_name_itself`, the module at `path` is one of the files. `guard` must go ahead of a bracket.
 pub(super) fn edits(
     import: &ImportExpression<'_>,
+    guard: &str,
     code: &Mapped,
     path: &Path,
     may_name_itself: bool,
@@ -59,8 +60,7 @@ pub(super) fn edits(
     let table: String = modules.map(|(key, it)| format!("{}: () => import({}),", quoted(key), quoted(it))).collect();
     // What follows a whole file name can only be a query.
     let ends_early = ending.is_empty() && [".js", ".mjs"].iter().any(|it| pieces[pieces.len() - 2].ends_with(it));
-    // A bracket at the start could join the line to the one before.
-    let mut head = format!("Object({{{table}}}[(");
+    let mut head = format!("{guard}({{{table}}}[(");
     if !loader.lessons.are_complete {
         head += &format!("(key => (import({} + key), key))(", quoted(&probe::tag(&place)));
     }
@@ -73,7 +73,7 @@ pub(super) fn edits(
 }
 
 /// What stands ahead of, between and after the gaps of a template or a sum.
-fn known_pieces(specifier: &Expression<'_>) -> Vec<String> {
+pub(super) fn known_pieces(specifier: &Expression<'_>) -> Vec<String> {
     match specifier.without_parentheses() {
         Expression::TemplateLiteral(template) => template.quasis.iter().map(|it| it.value.raw.to_string()).collect(),
         Expression::BinaryExpression(sum) => {
@@ -99,10 +99,11 @@ pub(super) fn learn(probe: &Probe, round: usize, loader: &Loader, lessons: &mut 
             rows.insert(import.row.clone());
         }
         for row in rows {
-            let Candidates { modules, passed_over } = import.candidates(&row, probe, loader);
+            let Candidates { modules, passed_over, missing } = import.candidates(&row, probe, loader);
             let known = lessons.candidates.entry(place.clone()).or_default();
             known.modules.extend(modules);
             known.passed_over.extend(passed_over);
+            known.missing.extend(missing);
         }
     }
 }
@@ -111,11 +112,14 @@ pub(super) fn learn(probe: &Probe, round: usize, loader: &Loader, lessons: &mut 
 pub(super) fn doubts(loader: &Loader) -> Result<Vec<String>, Error> {
     let mut warnings = Vec::new();
     for (place, (import, cause)) in &loader.state().computed {
-        let Some(Candidates { modules, passed_over }) = loader.lessons.candidates.get(place) else { continue };
+        let Some(Candidates { modules, passed_over, missing }) = loader.lessons.candidates.get(place) else { continue };
         let shown = Part::join(&import.row, "*", "*");
         let taken: BTreeSet<_> = modules.iter().filter_map(|(key, _)| key.strip_prefix(&import.prefix)).collect();
         let others: Vec<&str> = passed_over.iter().map(String::as_str).filter(|it| !taken.contains(it)).collect();
-        if modules.is_empty() {
+        if modules.is_empty() && !missing.is_empty() {
+            let names = some_of(missing, NAMED_IN_WARNING, ", ");
+            warnings.push(cause.warning(&format!("cannot find {names}, which the code imports")));
+        } else if modules.is_empty() {
             let is_bare = !shown.split('*').next().unwrap_or_default().contains(char::is_alphanumeric);
             let advice = if is_bare { "; JSON files count only in a folder of their own" } else { "" };
             return Err(cause.error(format!("no module matches {shown}{advice}")));

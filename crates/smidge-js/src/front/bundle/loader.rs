@@ -79,6 +79,7 @@ pub(super) struct State {
     pub computed: BTreeMap<Place, (Import, Cause)>,
     /// The modules that use their own URL for more than a base.
     pub with_own_urls: BTreeSet<PathBuf>,
+    pub needs_node: bool,
     pub bytes: u64,
     pub wanted_room: Option<Depth>,
     /// By module, so that the one that is reported does not depend on the threads.

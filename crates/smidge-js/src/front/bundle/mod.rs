@@ -19,7 +19,7 @@ mod shake;
 mod specifiers;
 mod urls;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -60,6 +60,8 @@ pub struct BundleOptions {
     pub generator: Option<Arc<dyn Generator>>,
     /// Each entry after the first runs only when its program in [`Bundle::later`] does.
     pub parts_entries: bool,
+    /// No computed `import()` takes these.
+    pub excluded: BTreeSet<PathBuf>,
     /// What the rest of the page may give to a computed `import()`.
     pub texts: Vec<String>,
 }
@@ -87,6 +89,8 @@ pub struct Bundle {
     pub libraries: Vec<Library>,
     /// A computed `import()` may be given one of [`BundleOptions::texts`].
     pub takes_texts: bool,
+    /// It leaves an import to Node.
+    pub needs_node: bool,
     pub warnings: Vec<String>,
 }
 
@@ -151,7 +155,8 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     let libraries = loader.state().libraries.iter().cloned().collect();
     let later = (1..entries.len()).filter(|_| options.parts_entries).map(schedule::entry_call);
     let later = later.map(|call| Program::new(Mapped::generated(call), Goal::Module, options.platform)).collect();
-    Ok(Bundle { program, later, files, styles, assets, libraries, takes_texts, warnings })
+    let needs_node = loader.state().needs_node;
+    Ok(Bundle { program, later, files, styles, assets, libraries, takes_texts, needs_node, warnings })
 }
 
 fn ambient_enums(entries: &[Script], BundleOptions { root, vfs, .. }: &BundleOptions) -> Result<Ambient, Error> {

@@ -90,9 +90,14 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
                 }
             }
             AstKind::ImportExpression(import) if let Some(edit) = typed_late_import(import) => edits.push(edit),
-            AstKind::ImportExpression(import) => {
-                edits.extend(computed::edits(import, &code, path, is_module && !is_entry, loader))
-            }
+            AstKind::ImportExpression(import) => edits.extend(computed::edits(
+                import,
+                syntax::guard_statement(node, &semantic),
+                &code,
+                path,
+                is_module && !is_entry,
+                loader,
+            )),
             _ => {}
         }
     }

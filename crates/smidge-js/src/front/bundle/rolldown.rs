@@ -164,9 +164,14 @@ impl Plugin for Hooks {
             return fail("js13k allows no code from the network, but for the WebXR libraries that it hosts");
         }
         let (name, query) = specifier.split_once('?').unwrap_or((specifier, ""));
+        let left_to_node = |name: &str| {
+            let is_own = loader.module(importer).is_some();
+            loader.state().needs_node |= is_own;
+            external(name)
+        };
         if name.starts_with("node:") {
             return match loader.options.platform {
-                Platform::Node => Ok(Some(external(name))),
+                Platform::Node => Ok(Some(left_to_node(name))),
                 Platform::Browser => fail("Node's modules do not exist in a browser"),
             };
         }
@@ -202,7 +207,7 @@ impl Plugin for Hooks {
                         ..HookResolveIdOutput::from_resolved_id(resolved)
                     }));
                 }
-                Err(oxc_resolver::ResolveError::Builtin { .. }) => return Ok(Some(external(name))),
+                Err(oxc_resolver::ResolveError::Builtin { .. }) => return Ok(Some(left_to_node(name))),
                 Err(oxc_resolver::ResolveError::NotFound(_)) => {}
                 Err(oxc_resolver::ResolveError::Json(error)) => {
                     cause = Some(format!("{} is no JSON in UTF-8: {}", error.path.display(), error.message))

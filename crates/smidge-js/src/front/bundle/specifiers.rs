@@ -44,6 +44,8 @@ pub(super) struct Candidates {
     pub modules: BTreeSet<(String, String)>,
     /// The modules of subfolders that would fit, but that no string names.
     pub passed_over: BTreeSet<String>,
+    /// The whole specifiers that name no file.
+    pub missing: BTreeSet<String>,
 }
 
 impl Import {
@@ -64,6 +66,8 @@ impl Import {
             let name = percent_decode_str(&asked).decode_utf8_lossy().into_owned();
             if self.is_module(&name, self.has_options || row.len() == 1, loader) {
                 found.modules.insert((format!("{}{asked}", self.prefix), self.specifier(&name)));
+            } else if row.len() == 1 {
+                found.missing.insert(format!("{}{asked}", self.prefix));
             }
         }
         if row.len() > 1 {
@@ -106,6 +110,7 @@ impl Import {
         let is_data = extension(name) == "json" || extension(name) == "css" && self.has_options;
         (is_script(&file) && !name.ends_with(".d.ts") && !name.ends_with(".d.js") || takes_data && is_data)
             && Some(&file) != self.own.as_ref()
+            && !loader.options.excluded.contains(&loader.shown(&file))
             && (file.starts_with(&self.folder) || file.starts_with(&loader.root))
             && !Path::new(name)
                 .components()
@@ -117,7 +122,7 @@ impl Import {
     }
 }
 
-fn escaped(name: &str) -> String {
+pub(super) fn escaped(name: &str) -> String {
     utf8_percent_encode(name, ESCAPED).to_string()
 }
 
@@ -130,8 +135,10 @@ fn may_hold(gap: &str, probe: &Probe) -> bool {
     let Some((folders, _)) = gap.rsplit_once('/') else { return true };
     let has = |test: &dyn Fn(&str) -> bool| probe.words.iter().any(|word| test(&word.to_lowercase()));
     let (gap, folders) = (gap.to_lowercase(), folders.to_lowercase());
+    let has_slash = has(&|word| word.starts_with('/'));
     let is_spelt = |folder: &str| {
-        has(&|word| word.trim_matches('/') == folder && (word.ends_with('/') || has(&|it| it.starts_with('/'))))
+        let is_piece = |word: &str| word.split(|it: char| !it.is_alphanumeric()).chain([word]).any(|it| it == folder);
+        has(&|word| word.trim_start_matches('/').strip_suffix('/') == Some(folder) || has_slash && is_piece(word))
     };
     has(&|word| word.contains(&gap)) || is_spelt(&folders) || folders.split('/').all(is_spelt)
 }

@@ -6,18 +6,21 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, BindingPattern, CallExpression, Expression};
 use oxc::semantic::Semantic;
 use oxc::span::{GetSpan, Span};
-use smidge_source::{Edit, Error, Mapped, relative};
+use percent_encoding::percent_decode_str;
+use smidge_source::{Edit, Error, Mapped, file_name, normalise, relative};
 
-use super::loader::{Lessons, Loader};
+use super::loader::{Lessons, Loader, is_script};
 use super::probe::{self, Probe};
+use super::specifiers::escaped;
 use crate::Part;
-use crate::syntax::{quoted, range, string_value, variable_of};
+use crate::syntax::{guard_statement, quoted, range, string_value, variable_of};
 
 pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
-    // A worker is a file of its own, with its own URL.
-    let is_probe = !loader.lessons.are_complete && !loader.options.is_worker;
-    let is_moved = path.parent() != Some(&loader.root) || loader.lessons.loading_themselves.contains(path);
-    let has_stand_in = is_probe || is_moved && !loader.options.is_worker;
+    // An inline module has the page's URL, and a worker is a file of its own.
+    let is_inline = !is_script(path);
+    let is_worker = loader.options.is_worker && loader.entries.iter().any(|entry| Path::new(entry) == path);
+    let has_stand_in = !is_worker && (!is_inline || path.parent() != Some(&loader.root));
+    let is_probe = has_stand_in && !loader.lessons.are_complete;
     let mut edits: Vec<Edit> = Vec::new();
     for node in semantic.nodes().iter() {
         match node.kind() {
@@ -49,10 +52,10 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
                     _ => None,
                 };
                 if edits.iter().all(|(replaced, _)| !replaced.contains(&(meta.span.start as usize))) {
-                    let url = own_url(path, loader);
+                    let (url, guard) = (own_url(path, loader), guard_statement(node, semantic));
                     let object =
-                        || (range(meta.span), format!("Object({{url:{url},resolve:a=>new URL(a,{url}).href}})"));
-                    edits.push(member.map_or_else(object, |it| (range(it), url.clone())));
+                        || (range(meta.span), format!("{guard}({{url:{url},resolve:a=>new URL(a,{url}).href}})"));
+                    edits.push(member.map_or_else(object, |it| (range(it), format!("{guard}{url}"))));
                 }
             }
             _ => {}
@@ -65,7 +68,7 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
     Ok(edits)
 }
 
-/// What stands for `import.meta.url`: the URL of the module's folder, unless it is loaded.
+/// What stands for `import.meta.url`. Only a module that loads it is there to be found.
 fn own_url(path: &Path, loader: &Loader) -> String {
     if !loader.lessons.are_complete {
         loader.state().with_own_urls.insert(path.to_owned());
@@ -73,7 +76,8 @@ fn own_url(path: &Path, loader: &Loader) -> String {
     } else if loader.lessons.loading_themselves.contains(path) {
         format!("new URL({}, {}).href", quoted(&loader.asset_url(path)), loader.root_url)
     } else {
-        format!("{}.href", folder_url(path.parent().unwrap_or(path), loader))
+        let name = if is_script(path) { escaped(&file_name(path)) } else { String::new() };
+        format!("`${{{}.href}}{name}`", folder_url(path.parent().unwrap_or(path), loader))
     }
 }
 
@@ -138,6 +142,10 @@ fn resolved_url(call: &CallExpression<'_>, code: &Mapped, path: &Path, loader: &
             let url = loader.asset_url(&loader.vfs.real_path(Path::new(&file))?);
             Some((given.clone(), format!("{}, {}", quoted(&url), loader.root_url)))
         }
+        None if let Some(edit) = mapped_start(first, code, loader) => {
+            let end = (given.end..whole.end, format!(", {}).href", loader.root_url));
+            return Ok(vec![(whole.start..given.start, "new URL(".into()), edit, end]);
+        }
         None => url_arguments(first, Span::empty(first.span().end), code, path, loader)?,
     };
     let arguments = match arguments {
@@ -145,6 +153,26 @@ fn resolved_url(call: &CallExpression<'_>, code: &Mapped, path: &Path, loader: &
         other => other.unwrap_or((given.end..given.end, format!(", {}", loader.root_url))),
     };
     Ok(vec![(whole.start..given.start, "new URL(".into()), arguments, (given.end..whole.end, ").href".into())])
+}
+
+/// Writes the folder that the import map gives for the start of a specifier, such as `art/`, in its place.
+fn mapped_start(specifier: &Argument<'_>, code: &Mapped, loader: &Loader) -> Option<Edit> {
+    let start = specifier.span().start as usize + 1;
+    let rest = code.text[start - 1..].strip_prefix(['"', '\'', '`'])?;
+    let fitting = loader.options.imports.iter().filter(|(key, _)| key.ends_with('/') && rest.starts_with(key));
+    let (key, target) = fitting.max_by_key(|(key, _)| key.len())?;
+    let folder = loader.vfs.real_path(Path::new(target)).ok()?;
+    Some((start..start + key.len(), escaped(&folder_path(&folder, loader))))
+}
+
+/// The files whose paths start with `start`, in any letter case.
+fn starting_with(start: &Path, loader: &Loader) -> Vec<PathBuf> {
+    let lower = |path: &Path| path.to_string_lossy().to_lowercase();
+    let Some(top) = start.ancestors().find(|it| loader.vfs.is_dir(it)) else { return Vec::new() };
+    let leads_there = |entry: &Path| lower(start).starts_with(&lower(entry)) || lower(entry).starts_with(&lower(start));
+    let mut files = loader.vfs.files(top, start.iter().count() - top.iter().count(), usize::MAX, &leads_there);
+    files.retain(|file| lower(file).starts_with(&lower(start)));
+    files
 }
 
 /// The arguments of `new URL` for a `first` that starts from this module's folder, with a base that stands at `base`.
@@ -165,11 +193,22 @@ fn url_arguments(
         return Ok(None);
     }
     let (name, suffix) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
-    let candidates = if name.starts_with('/') { loader.site_paths(name) } else { vec![folder.join(name)] };
+    let name = percent_decode_str(name).decode_utf8_lossy();
+    let candidates = if name.starts_with('/') { loader.site_paths(&name) } else { vec![folder.join(&*name)] };
     let found = candidates
         .iter()
         .filter_map(|candidate| loader.vfs.real_path(candidate).ok())
         .max_by_key(|path| loader.vfs.is_file(path));
+    let alike = candidates.iter().filter(|_| found.is_none()).flat_map(|it| starting_with(&normalise(it), loader));
+    let alike: Vec<PathBuf> = alike.collect();
+    let in_any_case =
+        alike.iter().find(|it| file_name(it).to_lowercase() == file_name(Path::new(&*name)).to_lowercase());
+    let found = found.or(in_any_case.cloned());
+    // Code may add the rest of the name.
+    if found.is_none() && !alike.is_empty() {
+        let start = quoted(&relative(&loader.root, &normalise(&candidates[0])));
+        return Ok(Some((first.span().start as usize..base.end as usize, format!("{start}, {}", loader.root_url))));
+    }
     let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
     let url = if loader.vfs.is_file(&file) {
         loader.asset_url(loader.aliased(&file, None))

@@ -51,7 +51,8 @@ impl Aliases {
         };
         for (&name, owners) in METHODS.iter().filter(|(name, _)| name.len() > ALIAS_LENGTH) {
             let is_chosen = hashing == Hashing::All || owners.iter().all(|owner| owner.starts_with("WebGL"));
-            if is_chosen && reads(name) && !effects.own_members.has(name) && owners.iter().any(is_in_use) {
+            let may_be_own = || effects.own_members.has(name) || analysis.writes(name).is_some();
+            if is_chosen && reads(name) && !may_be_own() && owners.iter().any(is_in_use) {
                 aliases.names.insert(name, alias(name));
                 aliases.interfaces.extend(owners.iter().copied().filter(is_in_use));
             }

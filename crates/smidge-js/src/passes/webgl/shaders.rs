@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use smidge_glsl::{ExportKind, Hole, Options, Renames, Shader, Template, Words};
+use smidge_glsl::{ExportKind, Hole, Macros, Options, Renames, Shader, Template, Words};
 use smidge_source::Edit;
 
 use crate::analysis::Analysis;
@@ -171,28 +171,27 @@ impl<'g> Sources<'g> {
         };
         let editable = self.texts.keys().filter(|&&it| other_use(it, Sink::Shader, analysis).is_none());
         let templates: BTreeMap<_, _> = editable.map(|value| (*value, template(value))).collect();
-        let read = |outside_words: &Words, hiding_macros: &Words| -> BTreeMap<Value, Shader> {
-            let shader = |template| Shader::new(template, Options { outside_words, hiding_macros, inline }).ok();
+        let read = |outside_words: &Words, outside_macros: &Macros| -> BTreeMap<Value, Shader> {
+            let shader = |template| Shader::new(template, Options { outside_words, outside_macros, inline }).ok();
             templates.iter().filter_map(|(&value, &template)| Some((value, shader(template)?))).collect()
         };
 
         let stored = analysis.strings.stored.iter().filter(|it| self.computes_defines && !self.texts.contains_key(it));
         let mut outside = words_of(stored.filter_map(|&value| analysis.solver.graph.made(value)));
-        let (all, mut hiding) = (words_of(self.texts.values().map(|(text, _)| *text)), Words::new());
+        let (all, mut known) = (words_of(self.texts.values().map(|(text, _)| *text)), Macros::default());
         // The words of one fragment can turn a shader into another, but never back.
         loop {
-            let shaders = read(&outside, &hiding);
+            let shaders = read(&outside, &known);
             let share_a_text = shaders.values().filter(|it| it.may_lack_main()).count() > 1;
             let stands_alone = |it: &Shader| it.is_whole() && !(share_a_text && it.may_lack_main());
             let fragments = self.texts.keys().filter(|value| !shaders.get(value).is_some_and(stands_alone));
             let fragments: Vec<Template> = fragments.map(template).collect();
-            let macros = smidge_glsl::hiding_macros(&fragments, &all);
+            let macros = smidge_glsl::macros_of(&fragments, &all);
             let words = smidge_glsl::words_spelt_by(&fragments, &all);
-            if words.is_subset(&outside) && macros.is_subset(&hiding) {
+            if !known.extend(macros) && words.is_subset(&outside) {
                 return (shaders, outside);
             }
             outside.extend(words);
-            hiding.extend(macros);
         }
     }
 }

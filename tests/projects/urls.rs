@@ -1,0 +1,94 @@
+//! URLs that start from a module, a worker or a script that ships as it is.
+
+use crate::support::Folder;
+
+const MODULE: (&str, &str) = ("index.html", "<script type=module src=src/main.js></script>");
+const CLASSIC: (&str, &str) = ("index.html", "<script src=main.js></script>");
+const READ: &str = "const read = (url) => fetch(url).then((it) => it.text());";
+
+#[test]
+fn a_module_for_import_keeps_its_exports_beside_a_worker() {
+    let files = [("tick.js", "postMessage(1)"), ("levels/1.js", "export default 'level'")];
+    for import in ["import('./levels/1.js')", "[1].map((n) => './levels/' + n + '.js').map((url) => import(url))[0]"] {
+        let main = format!("new Worker('tick.js'); window.finished = {import}.then((it) => console.log(it.default))");
+        Folder::of(&[]).assert_built(&[(&[CLASSIC, ("main.js", &main), files[0], files[1]], &["level"], "")]);
+    }
+}
+
+#[test]
+fn a_module_that_ships_as_it_is_brings_its_files() {
+    let main = "window.finished = import('./src/game.js').then((it) => console.log(it.default))";
+    for code in ["await read(new URL('./map.txt', import.meta.url))", "(await import(`./levels/${+!name}.js`)).default"]
+    {
+        let game = format!("{READ} export default {code}");
+        let files = [("src/game.js", &*game), ("src/map.txt", "map"), ("src/levels/1.js", "export default 'map'")];
+        Folder::of(&[]).assert_built(&[(&[&files[..], &[CLASSIC, ("main.js", main)]].concat(), &["map"], "")]);
+    }
+}
+
+#[test]
+fn a_url_from_a_module_finds_its_file_in_any_spelling() {
+    let page = r#"<script type=importmap>{"imports":{"maps/":"./src/data/"}}</script><script type=module src=src/main.js></script>"#;
+    let urls = [
+        "new URL('./data/big%20map-1.svg', import.meta.url)",
+        "new URL('./Data/Big Map-1.svg', import.meta.url)",
+        "new URL('./data/big map', import.meta.url) + '-' + +!name + '.svg'",
+        "import.meta.resolve(`maps/big map-${+!name}.svg`)",
+        "((({ url }) => new URL('./data/big map-1.svg', url))(import.meta))",
+        "import.meta.url.replace('src/main.js', '') + 'src/data/big map-1.svg'",
+    ];
+    let scripts = urls.map(|url| format!("class Object {{}} {READ} window.finished = read({url}).then(console.log)"));
+    let files =
+        scripts.each_ref().map(|it| [("index.html", page), ("src/main.js", it), ("src/data/big map-1.svg", "<svg/>")]);
+    Folder::of(&[]).assert_built(&files.each_ref().map(|files| (&files[..], &["<svg/>"][..], "")));
+}
+
+#[test]
+fn the_modules_of_a_worker_keep_their_folders() {
+    let main = "const worker = new Worker(new URL('./ai.js', import.meta.url), { type: 'module' }); worker.postMessage('bots/hard');
+        window.finished = new Promise((done) => worker.onmessage = (it) => done(console.log(it.data)))";
+    let words = format!("{READ} export default () => read(import.meta.url.replace(/[^/]*$/, '') + 'words.txt')");
+    let files = [MODULE, ("src/main.js", main), ("src/bots/hard.js", &words), ("src/bots/words.txt", "words")];
+    for worker in [
+        "import words from './bots/hard.js'; words().then(postMessage)",
+        "export {}; onmessage = async (it) => postMessage(await (await import(`./${it.data}.js`)).default())",
+    ] {
+        Folder::of(&[]).assert_built(&[(&[&files[..], &[("src/ai.js", worker)]].concat(), &["words"], "")]);
+    }
+}
+
+#[test]
+fn a_worker_or_an_output_with_a_mistake_is_not_taken_for_a_server() {
+    let worker = ("src/ai.js", "export {}; fetch(new URL('./gone.txt', import.meta.url))");
+    let starts = ("src/main.js", "new Worker(new URL('./ai.js', import.meta.url))");
+    for other in [starts, ("smidge.toml", "[outputs]\n'ai.js' = 'src/ai.js'")] {
+        let folder = Folder::of(&[MODULE, ("src/main.js", "alert(1)"), worker]);
+        folder.write(other.0, other.1);
+        assert!(folder.smidge("build --effort fast", 2).stderr.contains("cannot find \"./gone.txt\""));
+    }
+}
+
+#[test]
+fn a_computed_import_may_miss_or_be_kept_from_a_file() {
+    let skin = ("src/skins/plain.js", "console.log('plain')");
+    let optional = "class Object {} const skin = 'winter';
+        window.finished = import(`./skins/${skin}.js`).catch(() => import('./skins/plain.js'))";
+    let dotted = "window.finished = import(`./${'skins.plain'.replace('.', '/')}.js`)";
+    let server = [("src/serve.js", "import 'node:http'"), ("smidge.toml", "exclude = 'src/serve.js'")];
+    Folder::of(&[]).assert_built(&[
+        (&[MODULE, skin, ("src/main.js", optional)], &["plain"], "cannot find ./skins/winter.js"),
+        (&[MODULE, skin, ("src/main.js", dotted), server[0], server[1]], &["plain"], ""),
+    ]);
+}
+
+#[test]
+fn a_worker_made_of_a_blob_brings_its_scripts_however_it_is_constructed() {
+    let main = "const code = `importScripts('${location.href.replace(/[^/]*$/, '')}noise.js')`;
+        const worker = Reflect.construct(Worker, [URL.createObjectURL(Reflect.construct(Blob, [[code]]))]);
+        window.finished = new Promise((done) => worker.onmessage = (it) => done(console.log(it.data)))";
+    Folder::of(&[]).assert_built(&[(
+        &[CLASSIC, ("main.js", main), ("noise.js", "postMessage('noise')")],
+        &["noise"],
+        "",
+    )]);
+}
