@@ -222,3 +222,11 @@ fn a_bad_zip_gets_an_error_and_no_output() {
         assert!(said.contains(cause) && !folder.path("old-smidge").exists(), "{cause}: {said}");
     }
 }
+
+#[test]
+fn a_page_with_binary_data_for_its_own_script_is_refused() {
+    let data: String = (1..30u8).map(char::from).collect();
+    let error = unpack(&format!("<svg onload=fetch(location).then(start)><!--{data}")).err().unwrap();
+    assert!(error.message.contains("its page holds binary data"), "{error}");
+    assert!(unpack(&format!("<script>alert(`{data}`)</script>")).is_ok());
+}

@@ -186,7 +186,8 @@ fn a_binary_file_in_the_packed_text_has_the_same_bytes() {
 
 #[test]
 fn an_inlined_text_of_no_known_kind_is_still_read_as_utf8() {
-    let folder = Folder::of(&[("game/map.lvl", &"█▓░\n".repeat(40))]);
+    let folder = Folder::of(&[]);
+    folder.write("game/map.lvl", ["█▓░\n".repeat(40).as_bytes(), b"\xff"].concat());
     let code = "const request = new XMLHttpRequest(); request.open('GET', 'map.lvl'); request.send(); \
         await new Promise((done) => request.onload = done); console.log(request.responseText)";
     write_game(&folder, "game", code);
@@ -207,11 +208,21 @@ fn a_png_keeps_its_bytes_where_a_request_reads_them() {
             "worker",
             "const worker = new Worker('parse.js'); console.log((await new Promise((done) => worker.onmessage = done)).data)",
         ),
+        (
+            "stream",
+            "let size = 0; for await (const part of (await fetch('art1.png')).body) size += part.length; console.log(size)",
+        ),
+        ("bare", "console.log((await (await fetch('art')).arrayBuffer()).byteLength)"),
+        (
+            "decoder",
+            "console.log((await new ImageDecoder({ data: (await fetch('art1.png')).body, type: 'image/png' }).decode()).image.codedWidth)",
+        ),
         ("decoded", "show(await createImageBitmap(await (await fetch('art1.png')).blob()))"),
     ];
     let folder = Folder::of(&[]);
     for (name, code) in cases {
         folder.write(&format!("{name}/art1.png"), sprites(48, 40, 4, &[HIDDEN], None));
+        folder.write(&format!("{name}/art"), sprites(48, 40, 4, &[HIDDEN], None));
         folder.write(
             &format!("{name}/parse.js"),
             "fetch('art1.png').then((reply) => reply.arrayBuffer()).then((bytes) => postMessage(bytes.byteLength))",
@@ -220,4 +231,17 @@ fn a_png_keeps_its_bytes_where_a_request_reads_them() {
         assert_eq!(build(&folder, name).1.is_empty(), name == "decoded", "{name}");
     }
     assert_same(&folder, &cases.map(|(name, _)| name));
+}
+
+#[test]
+fn the_colours_under_transparent_pixels_stay_where_a_bitmap_may_blend_them_in() {
+    let folder = Folder::of(&[]);
+    folder.write("game/art.png", sprites(60, 40, 3, &[HIDDEN], None));
+    let options = "{ premultiplyAlpha: 'none', resizeWidth: 200, resizeHeight: 50 }";
+    let code = format!(
+        "const image = new Image(); image.src = 'art.png'; show(await createImageBitmap(await load(image), {options}))"
+    );
+    write_game(&folder, "game", &format!("{IN_2D} {code}"));
+    build(&folder, "game");
+    assert_same(&folder, &["game"]);
 }

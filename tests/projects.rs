@@ -7,6 +7,7 @@ mod modules;
 mod outputs;
 mod private;
 mod saved;
+mod styles;
 mod urls;
 mod webxr;
 

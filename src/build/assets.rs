@@ -15,7 +15,7 @@ use super::data_url::{self, Content, DataUrl, SNIFFED};
 use super::image::{self, Leave, Pixels};
 use crate::project::PAGE_NAME;
 use crate::project::transformation::Transformation;
-use crate::site::{Asset, Freedom, Site};
+use crate::site::{Asset, Freedom, PNG_SIGNATURE, Site};
 
 /// A larger file gains too little from a long deflate search, and too much slows the decoder, to be worth either.
 const SMALL_FILE_BYTES: usize = 64 << 10;
@@ -229,7 +229,7 @@ impl<'a> Assets<'a> {
 /// What the model may be able to see into: the pixels of a PNG, or data that is neither text nor compressed.
 fn content(asset: &Asset, leave: Leave) -> Option<Content<'_>> {
     let (data, kind) = (&asset.data, extension(&asset.name));
-    if data.starts_with(image::PNG_SIGNATURE) {
+    if data.starts_with(PNG_SIGNATURE) {
         return (!asset.keeps_bytes && data.len() <= SMALL_FILE_BYTES)
             .then(|| Pixels::of(data, leave).map(Content::Image))?;
     }
@@ -259,7 +259,7 @@ fn ship(
     effort: Effort,
 ) -> (Shipped, Option<String>) {
     let (mut data, mut warning) = (asset.data.clone(), None);
-    if data.starts_with(image::PNG_SIGNATURE) && !asset.keeps_bytes {
+    if data.starts_with(PNG_SIGNATURE) && !asset.keeps_bytes {
         match recompressed(&data, leave, &spelt, effort) {
             Ok(smaller) => data = smaller,
             Err(cause) => warning = Some(format!("{} ships as it is: {cause}", asset.path.display())),

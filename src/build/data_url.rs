@@ -36,7 +36,7 @@ pub enum Content<'a> {
 
 /// A URL with no type is in ASCII, and `XMLHttpRequest` would decode it so.
 fn media_type(kind: &str, data: &[u8]) -> &'static str {
-    let unknown = if data.is_ascii() || str::from_utf8(data).is_err() { "" } else { "a/b" };
+    let unknown = if data.is_ascii() { "" } else { "a/b" };
     if is_among(kind, SNIFFED) { "" } else { mime_guess::from_ext(kind).first_raw().unwrap_or(unknown) }
 }
 

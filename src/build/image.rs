@@ -12,7 +12,6 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::tune::Cache;
 
-pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Up to this size every filter and the slowest settings are tried.
 const SMALL_PIXELS: u64 = 256 * 256;
 /// A larger image could fill the memory, however small its file.

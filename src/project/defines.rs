@@ -16,16 +16,16 @@ const ENV_FILES: [&str; 4] = [".env", ".env.local", ".env.production", ".env.pro
 const PUBLIC_PREFIX: &str = "VITE_";
 /// Each value could double the one before.
 const MAX_VALUE_BYTES: usize = 1 << 20;
+/// Each fills in the references that lead one step further down the files.
+const ROUNDS: usize = 4;
 
 impl Project {
     /// Also gives the files that were read. Ask after `before`, which may write them.
     pub fn defines(&self) -> Result<(Defines, Vec<PathBuf>)> {
         let mut files: Vec<_> =
             ENV_FILES.iter().map(|name| self.root.join(name)).filter(|path| self.vfs.is_file(path)).collect();
-        let mut variables = BTreeMap::new();
-        for path in &files {
-            read_env(&*self.vfs.text(path)?, &mut variables)?;
-        }
+        let sources = files.iter().map(|path| self.vfs.text(path)).collect::<Result<Vec<_>>>()?;
+        let variables = expand_all(&sources.iter().flat_map(|source| read_env(source)).collect::<Vec<_>>())?;
         let public = variables.into_iter().filter(|(name, _)| name.starts_with(PUBLIC_PREFIX));
         let mut defines: Defines =
             public.map(|(name, text)| (format!("import.meta.env.{name}"), Value::from(text).to_string())).collect();
@@ -59,9 +59,28 @@ fn add_json(path: &str, value: &Value, defines: &mut Defines) {
     }
 }
 
+struct Line<'s> {
+    name: &'s str,
+    value: String,
+    source: &'s Source,
+    start: usize,
+}
+
+/// The last line for a name counts, also where an earlier one refers to it.
+fn expand_all(lines: &[Line<'_>]) -> Result<BTreeMap<String, String>> {
+    let last: BTreeMap<&str, &Line> = lines.iter().map(|line| (line.name, line)).collect();
+    let mut variables = BTreeMap::new();
+    for line in (0..ROUNDS).flat_map(|_| lines).map(|line| last[line.name]) {
+        variables.remove(line.name);
+        let too_long = || line.source.error(line.start, "this value is past the limit of 1 MiB");
+        variables.insert(line.name.to_owned(), expanded(&line.value, &variables).ok_or_else(too_long)?);
+    }
+    Ok(variables)
+}
+
 /// Follows the `dotenv` package, which passes over a line that it cannot read.
-fn read_env(source: &Source, variables: &mut BTreeMap<String, String>) -> Result<()> {
-    let mut rest = source.text();
+fn read_env(source: &Source) -> Vec<Line<'_>> {
+    let (mut rest, mut lines) = (source.text(), Vec::new());
     while !rest.is_empty() {
         let (start, line) =
             (source.text().len() - rest.len(), rest.split_inclusive(['\n', '\r']).next().unwrap_or(rest));
@@ -83,14 +102,12 @@ fn read_env(source: &Source, variables: &mut BTreeMap<String, String>) -> Result
             }
             None => written.split('#').next().unwrap_or_default().trim().to_owned(),
         };
-        let value =
-            expanded(&value, variables).ok_or_else(|| source.error(start, "this value is past the limit of 1 MiB"))?;
-        variables.insert(name.to_owned(), value);
+        lines.push(Line { name, value, source, start });
     }
-    Ok(())
+    lines
 }
 
-/// Fills in `$NAME`, `${NAME}` and `${NAME:-default}` from earlier lines. The machine's own variables play no part.
+/// Fills in `$NAME`, `${NAME}` and `${NAME:-default}`. The machine's own variables play no part.
 fn expanded(value: &str, variables: &BTreeMap<String, String>) -> Option<String> {
     let mut pieces = value.split('$');
     let mut result = pieces.next().unwrap_or_default().to_owned();

@@ -7,11 +7,12 @@ use smidge_source::Result;
 use super::{Asset, Freedom, Site, members};
 use crate::project::transformation::Transformation;
 
+pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const EMBEDDED_PNG: &str = "data:image/png;base64,";
 /// These get an image's samples as they are stored. A 2D canvas and the page get them multiplied by their alpha.
 const UPLOADERS: &str =
     "texImage2D texSubImage2D texImage3D texSubImage3D copyExternalImageToTexture VideoFrame ImageDecoder";
-const BYTE_READERS: &str = "arrayBuffer bytes getReader headers pipeThrough pipeTo text XMLHttpRequest FileReader";
+const BYTE_READERS: &str = "arrayBuffer bytes getReader headers pipeThrough pipeTo stream text XMLHttpRequest FileReader ImageDecoder @@asyncIterator";
 const BLOB_READERS: &str = "size slice type ClipboardItem File FormData share";
 const HEADER_READERS: &str = "headers getResponseHeader getAllResponseHeaders";
 
@@ -32,7 +33,8 @@ impl Site {
 
     /// Whether anything may see the colour of a pixel that is wholly transparent.
     pub fn shows_hidden_colours(&self) -> bool {
-        self.analysis.uses_webgl() || self.may_use(UPLOADERS) || self.may_use(BYTE_READERS)
+        let resizes_samples = self.may_use("createImageBitmap") && self.analysis.writes("premultiplyAlpha").is_some();
+        self.analysis.uses_webgl() || resizes_samples || self.may_use(UPLOADERS) || self.may_use(BYTE_READERS)
     }
 
     /// Whether code may fetch this asset: by its name, as a `URL`, by an element's address, or by a name that it makes.

@@ -23,6 +23,7 @@ mod mentions;
 mod module_scripts;
 mod modules;
 mod observers;
+mod own_file;
 mod path_tables;
 mod preprocess;
 mod references;
@@ -53,6 +54,7 @@ use access::Access;
 pub use assets::{Asset, Freedom};
 pub use cart::CartSite;
 use files::{Base, Files};
+pub use images::PNG_SIGNATURE;
 use modules::Modules;
 pub use schemas::Encodings;
 use schemas::Schemas;
@@ -295,6 +297,7 @@ impl Site {
             }
         }
         loader.refuse_second_copies()?;
+        loader.site.refuse_reading_itself()?;
         // A script that was not read may define anything. A further page cannot.
         if !has_unread_script {
             loader.warn_of_lacks()?;

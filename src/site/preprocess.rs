@@ -1,13 +1,14 @@
 //! Turns Sass and CSS modules into plain CSS.
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use grass_compiler::{ErrorKind, Options};
 use smidge_page::css;
-use smidge_source::{Error, Result, Source, Vfs, extension, is_among, normalise, relative};
+use smidge_source::{Error, Result, Source, Vfs, edited, extension, is_among, normalise, relative};
 
 use crate::project::Project;
 
@@ -41,11 +42,31 @@ pub fn sheet(path: &Path, Project { root, vfs, .. }: &Project, charset: &str) ->
     };
     let mut exports = String::new();
     if is_module(path) {
-        let scoped = css::scope(source.text(), &relative(root, path))
+        let scoped = css::scope(source.text(), &relative(root, path), imported_names(&source, root, vfs))
             .map_err(|css::TooDeep(offset)| too_deep(&source, offset))?;
+        if let Some(offset) = scoped.value_rule {
+            return Err(source.error(offset, "`@value` is not supported; use a custom property, or `:export`"));
+        }
         (source, exports) = (Source::new(path, scoped.css), scoped.exports);
     }
     Ok(Sheet { source, exports, files })
+}
+
+/// The classes and ids of the sheets that a module imports, at any depth.
+fn imported_names(module: &Arc<Source>, root: &Path, vfs: &Vfs) -> BTreeMap<String, String> {
+    let (mut names, mut seen, mut pending) = (BTreeMap::new(), BTreeSet::new(), vec![module.clone()]);
+    while let Some(sheet) = pending.pop() {
+        let paths = css::urls(sheet.text()).into_iter().map(|(_, url)| normalise(&sheet.path().with_file_name(url)));
+        let paths = paths.filter(|it| extension(it) == "css" && seen.insert(it.clone()));
+        for source in paths.filter_map(|path| vfs.text(&path).ok()) {
+            let scoped = css::scope(source.text(), &relative(root, source.path()), BTreeMap::new());
+            let class =
+                |(name, scoped): (String, _)| (name.clone(), if is_module(source.path()) { scoped } else { name });
+            names.extend(scoped.into_iter().flat_map(|it| it.names).map(class));
+            pending.push(source);
+        }
+    }
+    names
 }
 
 pub fn too_deep(source: &Source, offset: usize) -> Error {
@@ -72,7 +93,17 @@ impl grass_compiler::Fs for Reader {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.1.borrow_mut().push(normalise(path));
-        Ok(self.0.text(path).map_err(io::Error::other)?.text().into())
+        let source = self.0.text(path).map_err(io::Error::other)?;
+        // A partial's URL starts from its own folder if the file is there, and the result's all start from the first file.
+        let first = self.canonicalize(&self.1.borrow()[0])?;
+        let rebased = css::urls(source.text()).into_iter().filter_map(|(range, url)| {
+            let (name, suffix) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
+            let file = self.0.real_path(&path.with_file_name(name)).ok().filter(|it| self.0.is_file(it))?;
+            let url = relative(first.parent()?, &file) + suffix;
+            let is_moved = !is_stylesheet(&file) && self.canonicalize(path).ok()?.parent() != first.parent();
+            is_moved.then(|| (range, format!("url({})", serde_json::Value::from(url))))
+        });
+        Ok(edited(source.text(), rebased.collect()).into())
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {

@@ -2,10 +2,10 @@
 
 use smidge_page::Observer;
 use smidge_page::css::Fidelity;
-use smidge_source::{extension, relative};
+use smidge_source::relative;
 
 use super::access::Access;
-use super::{Asset, Freedom, Site};
+use super::{Asset, Freedom, PNG_SIGNATURE, Site};
 use crate::project::Project;
 use crate::project::transformation::Transformation;
 
@@ -24,7 +24,7 @@ impl Site {
         if !config.allows(Transformation::Styles) {
             code.reads_attributes = setting;
         }
-        let is_parsed = |asset: &Asset| extension(&asset.path) == "png" && self.reads_bytes_of(asset);
+        let is_parsed = |asset: &Asset| asset.data.starts_with(PNG_SIGNATURE) && self.reads_bytes_of(asset);
         // Two spellings of one URL would become one key.
         let has_keys =
             |asset: &Asset| asset.literals.len() > 1 && asset.literals.keys().any(|it| self.analysis.usage(it).is_key);

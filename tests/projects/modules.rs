@@ -480,3 +480,24 @@ fn a_module_may_start_itself_as_a_worker_in_any_spelling() {
         }
     }
 }
+
+#[test]
+fn a_reference_in_an_env_file_gets_the_last_value_of_its_name() {
+    let files = [
+        ("main.js", "console.log(import.meta.env.VITE_TITLE); export {}"),
+        (".env", "VITE_TITLE=Game ${STAGE}${VITE_TITLE}\nSTAGE=dev"),
+        (".env.production", "STAGE=release"),
+    ];
+    Folder::of(&[]).assert_built(&[(&files, &["Game release"], "")]);
+}
+
+#[test]
+fn a_development_block_with_a_further_condition_is_refused() {
+    let folder = Folder::of(&[
+        ("main.js", "// #if DEBUG\nalert(1)\n// #elif RELEASE\nalert(2)\n// #endif"),
+        ("smidge.toml", "dev_blocks = [['// #if DEBUG', '// #endif']]"),
+    ]);
+    assert!(
+        folder.smidge("build --effort fast", 2).stderr.contains("main.js:3:1: smidge cannot tell whether this holds")
+    );
+}

@@ -92,3 +92,17 @@ fn a_worker_made_of_a_blob_brings_its_scripts_however_it_is_constructed() {
         "",
     )]);
 }
+
+#[test]
+fn a_page_that_reads_its_own_file_is_refused() {
+    for (code, status) in [
+        ("read('')", 2),
+        ("fetch('#').then((it) => it.blob())", 2),
+        ("read('index.html')", 2),
+        ("let url = ''; url = 'map.txt'; read(url)", 0),
+    ] {
+        let page = format!("<script>{READ} {code}</script><!--#..#-->");
+        let said = Folder::of(&[("index.html", &page), ("map.txt", "#")]).smidge("build --effort fast", status).stderr;
+        assert_eq!(said.contains("reads the page's own file"), status == 2, "{said}");
+    }
+}

@@ -22,7 +22,7 @@ pub use analysis::{Analysis, Page, Part, PropertyMode, PropertyRules, Reach, Rea
 pub use front::Defines;
 pub use front::build_script::named_constants;
 pub use front::bundle::{Bundle, BundleOptions, Generator, ImportedAsset, Library, bundle};
-pub use front::classic::{classic, classic_text, classics, unbundled};
+pub use front::classic::{classic, classics, unbundled};
 pub use front::debugging::debugging_code;
 pub use front::functions::{Function, functions};
 pub use front::joined_sources::JoinedSource;
@@ -37,6 +37,6 @@ pub use passes::{
     Choices, Environment, Golf, Minified, Prepared, Variable, as_script, check_shaders, left_alone, minify, prepare,
 };
 pub use platform::{ADDRESSES, Context, PAINTING_ATTRIBUTES, Sink, dashed};
-pub use program::{Platform, Program};
+pub use program::{Platform, Program, classic_text};
 pub use script::{Goal, SCRIPT_EXTENSIONS, Script};
 pub use syntax::{check_syntax, is_module, is_shallow, without_layout};

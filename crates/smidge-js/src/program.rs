@@ -99,3 +99,10 @@ impl Program {
         Ok(self)
     }
 }
+
+/// Plain JavaScript that comes from no file.
+pub fn classic_text(text: &str) -> Result<Program, Error> {
+    let script = crate::Script::whole(smidge_source::Source::new("text.js", text));
+    syntax::check_syntax(&script, Goal::Classic)?;
+    Program::new(script.mapped(), Goal::Classic, Platform::Browser).without_decorators()
+}

@@ -17,6 +17,7 @@ use crate::splice::{Part, Setting, splice};
 
 /// In all, side by side or one inside another. A decoder may give itself back.
 const MAX_DECODERS: usize = 16;
+const MOST_STRAY_CONTROLS: usize = 8;
 /// It makes a file UTF-8, whatever the page declares.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -75,6 +76,9 @@ pub fn unpack(path: &Path, zip: &[u8], is_shallow: NestingCheck) -> Result<Unpac
             markup = Source::new(markup.path(), format!("<html>{}", &markup.text()[span.end..]));
         }
     }
+    if holds_binary(&markup)? {
+        return Err(unusable("its page holds binary data for a script that reads the page's own file".to_owned()));
+    }
     let page = unpacker.result.page.clone();
     unpacker.store(page, markup.text());
     Ok(unpacker.result)
@@ -87,6 +91,14 @@ pub fn find_page(files: &Files) -> Option<String> {
     let is_index = |name: &&&String| Path::new(name).file_stem().is_some_and(|it| it.eq_ignore_ascii_case("index"));
     let index = pages.iter().filter(is_index).min_by_key(|name| (name.matches('/').count(), !name.ends_with(".html")));
     index.or(pages.first().filter(|_| pages.len() == 1)).map(|name| (*name).clone())
+}
+
+/// Whether there are more control characters outside the scripts and the tags than any text has by accident.
+fn holds_binary(markup: &Source) -> Result<bool> {
+    let is_text = |it: &Token| matches!(it.kind, TokenKind::Plain(NodeKind::Comment(_) | NodeKind::Text { .. }));
+    let texts = smidge_page::parse(markup)?.into_iter().filter(is_text).map(|token| &markup.text()[token.span]);
+    let is_binary = |it: &char| it.is_ascii_control() && !it.is_ascii_whitespace();
+    Ok(texts.flat_map(str::chars).filter(is_binary).count() > MOST_STRAY_CONTROLS)
 }
 
 fn doctype(markup: &Source) -> Result<Option<Range<usize>>> {

@@ -9,8 +9,9 @@ use smidge_source::{extension, is_among, relative};
 
 use super::{Subject, TRIALS_OF_A_KIND, Topic, Trial};
 use crate::build::Member;
-use crate::build::image::{Leave, PNG_SIGNATURE, smallest};
+use crate::build::image::{Leave, smallest};
 use crate::site::Asset;
+use crate::site::PNG_SIGNATURE;
 
 /// Texts that code reads, and so could import.
 const DATA: &str = "json txt csv xml tmx tmj ldtk glsl vert frag vs fs";

@@ -8,10 +8,20 @@ use crate::schema::Type;
 /// Its line, and its cells without the empty ones at its end.
 type Row = (usize, Vec<String>);
 
-fn rows(file: &Source) -> Result<Vec<Row>> {
-    // Spreadsheets part cells with whichever of these their locale prefers. Decimal commas go with the other two.
-    let lines_with = |mark: &u8| file.text().lines().filter(|line| line.as_bytes().contains(mark)).count();
-    let delimiter = [b',', b'\t', b';'].into_iter().max_by_key(lines_with).unwrap_or(b',');
+/// Spreadsheets part cells with whichever mark their locale prefers. Decimal commas go with the other two.
+fn delimiter(file: &Source) -> Result<u8> {
+    let unquoted: String = file.text().split('"').step_by(2).collect();
+    let lines_with = |mark: &u8| unquoted.lines().filter(|line| line.as_bytes().contains(mark)).count();
+    let mark = [b',', b';', b'\t'].into_iter().max_by_key(lines_with).filter(|it| lines_with(it) > 0).unwrap_or(b',');
+    let is_decimal = |cell: &str| !cell.contains(',') || split_number(cell.trim(), ',').is_some();
+    if mark == b';' && lines_with(&b',') == lines_with(&mark) && !unquoted.split([';', '\n']).all(is_decimal) {
+        let cause = "commas and semicolons may both part its cells; put the cells that hold one in quotes";
+        return Err(Error::file("read", file.path(), cause));
+    }
+    Ok(mark)
+}
+
+fn rows(file: &Source, delimiter: u8) -> Result<Vec<Row>> {
     let mut builder = csv::ReaderBuilder::new();
     let mut reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(file.text().as_bytes());
     let (mut rows, mut values) = (Vec::new(), 0);
@@ -28,7 +38,6 @@ fn rows(file: &Source) -> Result<Vec<Row>> {
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         rows.push((line, cells));
     }
-    use_decimal_points(file, &mut rows, delimiter)?;
     Ok(rows)
 }
 
@@ -38,22 +47,38 @@ fn split_number(cell: &str, mark: char) -> Option<(&str, &str)> {
     cell.trim_start_matches(['-', '+']).split_once(mark).filter(|(whole, part)| is_digits(whole) && is_digits(part))
 }
 
+/// The cells that are read as numbers, each with its line.
+fn numbers<'n>(kind: &Type, node: &'n mut Node) -> Vec<(usize, &'n mut String)> {
+    match (kind, &mut node.content) {
+        (Type::Number(_), Content::Text(text)) => vec![(node.line, text)],
+        (Type::List(_, item), Content::Items(items)) => items.iter_mut().flat_map(|it| numbers(item, it)).collect(),
+        (Type::Grid(_, cell), Content::Items(rows)) => {
+            let cells = rows
+                .iter_mut()
+                .filter_map(|row| if let Content::Items(it) = &mut row.content { Some(it) } else { None });
+            cells.flatten().flat_map(|it| numbers(cell, it)).collect()
+        }
+        (Type::Record(fields), Content::Fields(given)) => {
+            fields.iter().zip(given).flat_map(|(field, (_, node))| numbers(&field.kind, node)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// Turns `0,5` into `0.5`. `1,500` may also be 1500, unless semicolons or other cells show that commas are decimal.
-fn use_decimal_points(file: &Source, rows: &mut [Row], delimiter: u8) -> Result<()> {
+fn use_decimal_points(file: &Source, cells: Vec<(usize, &mut String)>, delimiter: u8) -> Result<()> {
     let may_be_thousands = |(whole, part): (&str, &str)| part.len() == 3 && whole.len() <= 3 && !whole.starts_with('0');
-    let with_commas: Vec<_> = rows.iter().flat_map(|row| &row.1).filter_map(|cell| split_number(cell, ',')).collect();
+    let with_commas: Vec<_> = cells.iter().filter_map(|(_, cell)| split_number(cell, ',')).collect();
     if with_commas.is_empty() || (delimiter != b';' && with_commas.into_iter().all(may_be_thousands)) {
         return Ok(());
     }
-    for (line, cells) in rows {
-        for cell in cells {
-            if split_number(cell, '.').is_some_and(may_be_thousands) {
-                let cause = "other cells have decimal commas, so its point may part thousands; write it without one";
-                return Err(file.line(*line).error(format!("`{cell}` is ambiguous: {cause}")));
-            }
-            if split_number(cell, ',').is_some() {
-                *cell = cell.replace(',', ".");
-            }
+    for (line, cell) in cells {
+        if split_number(cell, '.').is_some_and(may_be_thousands) {
+            let cause = "other cells have decimal commas, so its point may part thousands; write it without one";
+            return Err(file.line(line).error(format!("`{cell}` is ambiguous: {cause}")));
+        }
+        if split_number(cell, ',').is_some() {
+            *cell = cell.replace(',', ".");
         }
     }
     Ok(())
@@ -64,7 +89,13 @@ fn cell(row: &Row, column: usize) -> Node {
 }
 
 pub fn read(file: &Source, kind: &Type) -> Result<Node> {
-    let mut rows = rows(file)?;
+    let delimiter = delimiter(file)?;
+    let mut node = shaped(file, kind, rows(file, delimiter)?)?;
+    use_decimal_points(file, numbers(kind, &mut node), delimiter)?;
+    Ok(node)
+}
+
+fn shaped(file: &Source, kind: &Type, mut rows: Vec<Row>) -> Result<Node> {
     // An empty row says nothing, except inside a grid whose cells may be empty.
     let kept = match kind {
         Type::Grid(size, cell) if !matches!(**cell, Type::Number(_)) => {

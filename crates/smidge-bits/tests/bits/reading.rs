@@ -55,6 +55,8 @@ fn every_format_gives_its_values() {
             r#"[{s:"x"},{s:""},{s:"a\"b"}]"#,
         ),
         ("list of string", "a.csv", "one\n\"two, three\"", r#"["one","two, three"]"#),
+        ("list of { to: string, n: u4.1 }", "a.csv", "to,n\n\"3,4\",\"0,5\"", r#"[{to:"3,4",n:0.5}]"#),
+        ("list of list of string", "a.csv", "a,\"b;c\"\nd,\"e;f\"", r#"[["a","b;c"],["d","e;f"]]"#),
         ("list of 0..35", "a.txt", "1a\n.Z\n", "[1,10,0,35]"),
         ("list of list of bool", "a.txt", "#.\nx", "[[true,false],[true]]"),
         ("grid 2x2 of i4", "a.CSV", "1,-2,\n\n 3 ,\"4\"\n,,\n", "[[1,-2],[3,4]]"),
@@ -103,6 +105,7 @@ fn a_misfit_names_its_file_line_and_field() {
         ("list of { x: u4 }", "a.json", "[\n{\"x\": 1},\n{\"y\": 1}\n]", "a.json:3: t[1]: the field `x` is missing"),
         ("list up to 1 of u4", "a.json", "[1,\n2]", "a.json:1: t: expected up to 1 items, found 2"),
         ("list of u4", "a.csv", "1;2,5", "`2.5` does not fit 0..15"),
+        ("list of list of string", "a.csv", "a,b;c\nd,e;f", "commas and semicolons may both part its cells"),
         ("list of u4", "a.txt", "\n", "it is empty"),
         ("list of u4", "a.json", "[1,\n2,]", "a.json:2:3: bad JSON"),
     ] {

@@ -280,12 +280,8 @@ impl Analysis {
     }
 
     fn fates_of_address(&self, member: &str) -> impl Iterator<Item = &strings::Fate> {
-        let graph = &self.solver.graph;
-        let is_address = move |&value: &graph::Value| {
-            let ValueKind::Text(text) = graph.kind(value) else { return false };
-            matches!(graph.texts[text], Text::Address(name) if graph.word(name) == member)
-        };
-        (0..graph.objects.len()).filter(is_address).flat_map(|value| self.strings.fates(value))
+        let values = (0..self.solver.graph.objects.len()).filter(move |&value| self.is_address(value, member));
+        values.flat_map(|value| self.strings.fates(value))
     }
 
     pub fn texts(&self, sink: Sink) -> Texts {
@@ -358,6 +354,19 @@ impl Analysis {
         let is_address =
             |&value| matches!(graph.kind(value), ValueKind::Text(it) if matches!(graph.texts[it], Text::Address(_)));
         graph.values(graph.requested).iter().any(is_address)
+    }
+
+    /// Whether there are requests, and each is for a literal that passes.
+    pub fn requests_only(&self, passes: impl Fn(&str) -> bool) -> bool {
+        let graph = &self.solver.graph;
+        let is_meant = |&value: &graph::Value| graph.made(value).and_then(|made| made.literal()).is_some_and(&passes);
+        !graph.values(graph.requested).is_empty() && graph.values(graph.requested).iter().all(is_meant)
+    }
+
+    fn is_address(&self, value: graph::Value, member: &str) -> bool {
+        let graph = &self.solver.graph;
+        let ValueKind::Text(text) = graph.kind(value) else { return false };
+        matches!(graph.texts[text], Text::Address(name) if graph.word(name) == member)
     }
 
     pub(crate) fn words_in_strings(&self) -> impl Iterator<Item = &str> {

@@ -9,10 +9,12 @@ use oxc::codegen::CodegenOptions;
 use oxc::semantic::SemanticBuilder;
 use oxc::transformer::{TransformOptions, Transformer};
 use oxc::transformer_plugins::{ReplaceGlobalDefines, ReplaceGlobalDefinesConfig};
-use smidge_source::{Error, Mapped, Source, Vfs};
+use smidge_source::{Error, Mapped, Vfs, normalise};
 
 use crate::depth::Depth;
 use crate::front::ambient::Ambient;
+use crate::front::enums::Evaluation;
+use crate::front::fields;
 use crate::front::namespaces::{self, Exports};
 use crate::front::tsconfig::{Tsconfig, tsconfig_of};
 use crate::script::is_typescript;
@@ -20,7 +22,7 @@ use crate::{Defines, Goal, Platform, Program, Script, syntax};
 
 /// Prepares one classic script: strips TypeScript's types and applies `defines`.
 pub fn classic(script: &Script, defines: &Defines, vfs: &Vfs) -> Result<Program, Error> {
-    prepare(script, &Exports::new(), defines, vfs)
+    prepare(script, &Exports::new(), &ambient(std::slice::from_ref(script), vfs)?, defines, vfs)
 }
 
 /// The same for the scripts of one page, whose TypeScript namespaces are shared.
@@ -30,14 +32,35 @@ pub fn classics(scripts: &[Script], defines: &Defines, vfs: &Vfs) -> Result<Vec<
         syntax::measure(script)?.run(|| {
             let allocator = Allocator::default();
             let tree = syntax::parse(&allocator, script.text(), script.source_type(Goal::Classic)).program;
-            namespaces::add_exports(&syntax::analyse(&tree), &mut exports);
-            Ok(())
+            namespaces::add_exports(&syntax::analyse(&tree), &script.mapped(), &mut exports)
         })?;
     }
-    scripts.iter().map(|script| prepare(script, &exports, defines, vfs)).collect()
+    let ambient = ambient(scripts, vfs)?;
+    scripts.iter().map(|script| prepare(script, &exports, &ambient, defines, vfs)).collect()
 }
 
-fn prepare(script: &Script, exports: &Exports, defines: &Defines, vfs: &Vfs) -> Result<Program, Error> {
+/// Of the folder that holds all the TypeScript among them, or its `tsconfig.json`.
+fn ambient(scripts: &[Script], vfs: &Vfs) -> Result<Ambient, Error> {
+    let paths = scripts.iter().map(|script| script.source.path()).filter(|path| is_typescript(path));
+    let absolute = |path: &Path| std::path::absolute(path).ok().map(|it| normalise(&it));
+    let files: Vec<_> = paths.filter_map(|path| tsconfig_of(path, vfs).or_else(|| Some(path.to_owned()))).collect();
+    let Some(first) = files.first() else { return Ok(Ambient::default()) };
+    let first = Path::new(".").join(first);
+    let holds_all = |folder: &&Path| {
+        let folder = absolute(folder).unwrap_or_default();
+        files.iter().all(|file| absolute(file).is_some_and(|it| it.starts_with(&folder)))
+    };
+    let folder = first.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty()).find(holds_all);
+    Ambient::under(folder.or(first.parent()).unwrap_or(&first), vfs)
+}
+
+fn prepare(
+    script: &Script,
+    exports: &Exports,
+    ambient: &Ambient,
+    defines: &Defines,
+    vfs: &Vfs,
+) -> Result<Program, Error> {
     let depth = syntax::measure(script)?;
     check_defines(defines)?;
     let code = depth.run(|| {
@@ -47,6 +70,11 @@ fn prepare(script: &Script, exports: &Exports, defines: &Defines, vfs: &Vfs) -> 
         if source_type.is_typescript() {
             let allocator = Allocator::default();
             let tree = syntax::parse(&allocator, &code.text, source_type).program;
+            let edits = Evaluation::of(&tree, &|path| ambient.values.get(path)?.clone()).edits;
+            code = code.edited([edits, fields::edits(&syntax::analyse(&tree))].concat());
+            let tree = syntax::parse(&allocator, &code.text, source_type).program;
+            code = code.edited(ambient.edits(&syntax::analyse(&tree)));
+            let tree = syntax::parse(&allocator, &code.text, source_type).program;
             let edits = namespaces::edits(&syntax::analyse(&tree), &code, exports.clone())?;
             code = code.edited(edits);
         }
@@ -54,14 +82,13 @@ fn prepare(script: &Script, exports: &Exports, defines: &Defines, vfs: &Vfs) -> 
             // It is only a comment at the very start, and this script may come to follow another.
             code.text.replace_range(..2, "//");
         }
-        if source_type.is_typescript() || !defines.is_empty() { compile(script, &code, defines, vfs) } else { Ok(code) }
+        if source_type.is_typescript() || !defines.is_empty() {
+            compile(script, &code, ambient, defines, vfs)
+        } else {
+            Ok(code)
+        }
     })?;
     Program::new(code, Goal::Classic, Platform::Browser).without_decorators()
-}
-
-/// Plain JavaScript that comes from no file.
-pub fn classic_text(text: &str) -> Result<Program, Error> {
-    classic(&Script::whole(Source::new("text.js", text)), &Defines::new(), &Vfs::default())
 }
 
 /// A script or module that ships as it is, for the analysis to read.
@@ -70,14 +97,12 @@ pub fn unbundled(script: &Script) -> Result<Program, Error> {
     Ok(Program::new(script.mapped(), goal, Platform::Browser))
 }
 
-fn compile(script: &Script, code: &Mapped, defines: &Defines, vfs: &Vfs) -> Result<Mapped, Error> {
+fn compile(script: &Script, code: &Mapped, ambient: &Ambient, defines: &Defines, vfs: &Vfs) -> Result<Mapped, Error> {
     let (allocator, path) = (Allocator::default(), script.source.path());
     let mut tree = syntax::parse(&allocator, &code.text, script.source_type(Goal::Classic)).program;
     let mut all_defines = Defines::new();
     if is_typescript(path) {
-        let tsconfig = tsconfig_of(path, vfs);
-        let folder = tsconfig.as_deref().unwrap_or(path).parent().unwrap_or(path);
-        all_defines = Ambient::under(&Path::new(".").join(folder), vfs)?.defines;
+        all_defines = ambient.defines();
 
         let mut options = TransformOptions::default();
         let assigns_fields = !defines_class_fields(path, vfs);

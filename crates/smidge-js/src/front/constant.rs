@@ -1,9 +1,10 @@
 //! Evaluates the expressions that TypeScript allows in a `const enum`.
 
 use oxc::ast::ast::Expression;
+use oxc::syntax::number::ToJsString;
 use oxc::syntax::operator::{BinaryOperator, UnaryOperator};
 
-use crate::syntax::{quoted, string_value};
+use crate::syntax::quoted;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Constant {
@@ -19,13 +20,26 @@ impl Constant {
         }
     }
 
+    fn joined(&self, other: &Self) -> Option<Self> {
+        let [left, right] = [self, other].map(|it| match it {
+            Self::Number(number) => number.to_js_string(),
+            Self::Text(text) => text.clone(),
+        });
+        (left.len() + right.len() < 1 << 16).then(|| Self::Text(left + &right))
+    }
+
     /// `lookup` gives the values of names and members.
     pub fn of<'a>(expression: &Expression<'a>, lookup: &impl Fn(&Expression<'a>) -> Option<Self>) -> Option<Self> {
         let number = match expression {
             Expression::NumericLiteral(number) => number.value,
             Expression::StringLiteral(string) if string.lone_surrogates => return None,
-            Expression::StringLiteral(_) | Expression::TemplateLiteral(_) => {
-                return string_value(expression).map(|text| Self::Text(text.to_owned()));
+            Expression::StringLiteral(string) => return Some(Self::Text(string.value.to_string())),
+            Expression::TemplateLiteral(template) => {
+                let mut pieces = template.quasis.iter().map(|it| it.value.cooked.filter(|_| !it.lone_surrogates));
+                let first = Self::Text(pieces.next()??.to_string());
+                return template.expressions.iter().zip(pieces).try_fold(first, |text, (hole, after)| {
+                    text.joined(&Self::of(hole, lookup)?)?.joined(&Self::Text(after?.to_string()))
+                });
             }
             Expression::UnaryExpression(unary) => match (unary.operator, Self::of(&unary.argument, lookup)?) {
                 (UnaryOperator::UnaryPlus, Self::Number(number)) => number,
@@ -36,9 +50,7 @@ impl Constant {
             Expression::BinaryExpression(binary) => {
                 match (Self::of(&binary.left, lookup)?, Self::of(&binary.right, lookup)?) {
                     (Self::Number(left), Self::Number(right)) => arithmetic(left, binary.operator, right)?,
-                    (Self::Text(left), Self::Text(right)) if binary.operator == BinaryOperator::Addition => {
-                        return (left.len() + right.len() < 1 << 16).then(|| Self::Text(left + &right));
-                    }
+                    (left, right) if binary.operator == BinaryOperator::Addition => return left.joined(&right),
                     _ => return None,
                 }
             }

@@ -110,6 +110,14 @@ impl Markers {
                         blocks.push(first..comment.end);
                         start = None;
                     }
+                    Some(_)
+                        if depth == 0 && ["elif", "elseif", "else if"].iter().any(|it| directive.starts_with(it)) =>
+                    {
+                        return Err((
+                            comment.start,
+                            "smidge cannot tell whether this holds; use `else` and an `if`".into(),
+                        ));
+                    }
                     Some(_) if words == close => depth -= 1,
                     Some(_) if words == open || directive.starts_with("if") => depth += 1,
                     Some(_) => {}

@@ -6,6 +6,8 @@ pub(crate) mod bundle;
 pub(crate) mod classic;
 pub(crate) mod constant;
 pub(crate) mod debugging;
+mod enums;
+mod fields;
 pub(crate) mod functions;
 pub(crate) mod joined_sources;
 pub(crate) mod literals;

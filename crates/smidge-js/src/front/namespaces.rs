@@ -31,22 +31,41 @@ fn exported<'a>(semantic: &Semantic<'a>) -> impl Iterator<Item = (Vec<String>, &
     })
 }
 
-pub(crate) fn add_exports(semantic: &Semantic<'_>, exports: &mut Exports) {
+pub(crate) fn add_exports(semantic: &Semantic<'_>, code: &Mapped, exports: &mut Exports) -> Result<(), Error> {
+    // `namespace A.B` exports `B` from `A`.
+    for node in semantic.nodes().iter() {
+        if let (AstKind::TSNamespaceDeclaration(inner), AstKind::TSNamespaceDeclaration(outer)) =
+            (node.kind(), semantic.nodes().parent_kind(node.id()))
+            && !outer.declare
+        {
+            exports.entry(path_of(outer.scope_id(), semantic)).or_default().insert(inner.id.name.to_string());
+        }
+    }
     for (path, export) in exported(semantic) {
         let names = exports.entry(path).or_default();
         match &export.declaration {
             Declaration::VariableDeclaration(it) => names.extend(declared_names(it).map(|name| name.name.to_string())),
             Declaration::TSNamespaceDeclaration(inner) => _ = names.insert(inner.id.name.to_string()),
+            Declaration::TSEnumDeclaration(it) => {
+                let is_first_in_block = semantic.scoping().symbol_span(it.id.symbol_id()) == it.id.span;
+                if !names.insert(it.id.name.to_string()) && is_first_in_block && !it.r#const {
+                    let message = "another block of the namespace has this name too; write the enum in one place";
+                    return Err(code.error(it.id.span.start as usize, message));
+                }
+            }
             Declaration::TSInterfaceDeclaration(_) | Declaration::TSTypeAliasDeclaration(_) => {}
             other => names.extend(other.id().map(|name| name.name.to_string())),
         }
     }
+    Ok(())
 }
 
-/// `exports` are those of the other scripts that share its globals.
+/// `exports` are those of all the scripts that share its globals, if there are others.
 pub(crate) fn edits(semantic: &Semantic<'_>, code: &Mapped, mut exports: Exports) -> Result<Vec<Edit>, Error> {
     let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
-    add_exports(semantic, &mut exports);
+    if exports.is_empty() {
+        add_exports(semantic, code, &mut exports)?;
+    }
     let (mut variables, mut edits) = (BTreeSet::<SymbolId>::new(), Vec::new());
     for (_, export) in exported(semantic) {
         if let Declaration::VariableDeclaration(declaration) = &export.declaration

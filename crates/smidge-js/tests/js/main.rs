@@ -14,4 +14,5 @@ mod oracle;
 mod positions;
 mod properties;
 mod scripts;
+mod typescript;
 mod webgl;

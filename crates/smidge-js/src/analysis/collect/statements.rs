@@ -110,6 +110,10 @@ impl<'a> Visit<'a> for Collector<'_, 'a> {
     fn visit_for_of_statement(&mut self, statement: &ForOfStatement<'a>) {
         let iterable = self.value(&statement.right);
         let items = self.graph.derive(iterable, Action::Iterate);
+        if statement.r#await {
+            // That is how a stream of the browser's is read.
+            self.graph.load_word(iterable, "@@asyncIterator");
+        }
         let items = if statement.r#await { self.wait_for(items) } else { items };
         self.assign_in_loop(&statement.left, items);
         self.visit_statement(&statement.body);

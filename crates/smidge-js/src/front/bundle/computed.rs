@@ -7,9 +7,9 @@ use oxc::ast::ast::{Expression, ImportExpression};
 use oxc::span::GetSpan;
 use smidge_source::{Cause, Edit, Error, Mapped, normalise, some_of};
 
-use super::loader::{Lessons, Loader};
+use super::lessons::{Candidates, Import, Lessons};
+use super::loader::Loader;
 use super::probe::{self, Probe};
-use super::specifiers::{Candidates, Import};
 use super::urls;
 use crate::Part;
 use crate::script::is_relative;

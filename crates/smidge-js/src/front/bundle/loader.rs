@@ -9,10 +9,10 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 use smidge_source::{Cause, Error, Mapped, Vfs, extension, is_among, normalise, relative};
 
-use super::probe::Place;
-use super::specifiers::{Candidates, Import};
+use super::lessons::{Import, Lessons, Place};
 use super::{BundleOptions, ImportedAsset, Library, commonjs};
 use crate::depth::Depth;
+use crate::front::ambient::Ambient;
 use crate::front::shader::is_shader_file;
 use crate::front::tsconfig::Tsconfig;
 use crate::script::is_relative;
@@ -37,6 +37,7 @@ pub(super) struct Loader {
     pub room: Depth,
     /// Those of the options, with Vite's and the ambient enums.
     pub defines: Defines,
+    pub ambient: Arc<Ambient>,
     pub tsconfig: Tsconfig,
     /// The ids of the entries, in order.
     pub entries: Vec<String>,
@@ -44,21 +45,6 @@ pub(super) struct Loader {
     pub lessons: Lessons,
     aliases: BTreeMap<PathBuf, PathBuf>,
     state: Mutex<State>,
-}
-
-/// What an earlier run of the bundler has shown.
-#[derive(Debug, Default, Clone, PartialEq)]
-pub(super) struct Lessons {
-    /// The analysis has no more to tell, so the program needs no tags for it.
-    pub are_complete: bool,
-    /// For each computed `import()` that may run.
-    pub candidates: BTreeMap<Place, Candidates>,
-    /// The computed imports whose specifier may have a query.
-    pub with_queries: BTreeSet<Place>,
-    /// The modules that load their own URL, as one does that is its own worker.
-    pub loading_themselves: BTreeSet<PathBuf>,
-    /// The files that `import()` makes modules of, although nothing in them says so.
-    pub modules: BTreeSet<String>,
 }
 
 #[derive(Debug, Default)]
@@ -97,7 +83,8 @@ pub(super) fn is_stylesheet(path: &Path) -> bool {
 /// What a specifier may mean, the likeliest first. Where file names ignore case, so do the names of packages.
 pub(super) fn spellings(name: &str) -> impl Iterator<Item = String> {
     let endings = ["", ".mjs", ".mts", "/index.mjs", ".d.ts"].into_iter().map(move |ending| format!("{name}{ending}"));
-    endings.chain((!name.contains(['/', '.'])).then(|| name.to_lowercase()))
+    let declarations = name.strip_suffix(".js").map(|stem| format!("{stem}.d.ts"));
+    endings.chain(declarations).chain((!name.contains(['/', '.'])).then(|| name.to_lowercase()))
 }
 
 pub(super) fn is_text(path: &Path) -> bool {
@@ -134,6 +121,7 @@ impl Loader {
             root_url: options.root_url.clone().unwrap_or_else(|| "document.baseURI".into()),
             room,
             defines: defines.clone(),
+            ambient: Arc::default(),
             tsconfig: entries.first().map_or(Ok(Tsconfig::default()), |it| Tsconfig::of(it.source.path(), vfs))?,
             entries: Vec::new(),
             given: BTreeMap::new(),

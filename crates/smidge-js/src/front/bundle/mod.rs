@@ -3,10 +3,12 @@
 mod branches;
 mod commonjs;
 mod computed;
+mod constants;
 mod external;
 mod glob;
 mod imports;
 mod lazy;
+mod lessons;
 mod library;
 mod loader;
 mod modules;
@@ -32,8 +34,9 @@ use crate::front::tsconfig::tsconfig_of;
 use crate::script::is_typescript;
 use crate::syntax::quoted;
 use crate::{Defines, Goal, Markers, Platform, Program, Script};
+use lessons::Lessons;
 pub use library::Library;
-use loader::{Lessons, Loader};
+use loader::Loader;
 use probe::Probe;
 
 #[derive(Debug, Clone, Default)]
@@ -105,14 +108,14 @@ pub struct ImportedAsset {
 /// Joins the modules that `entries` import, which run in order, into one program.
 pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Error> {
     check_defines(&options.defines)?;
-    let ambient = ambient_enums(entries, options)?;
-    let mut defines = ambient.defines;
+    let ambient = Arc::new(ambient_enums(entries, options)?);
+    let mut defines = ambient.defines();
     defines.extend(with_environment(options));
 
     let (mut room, mut lessons, mut round, mut takes_texts) = (Depth::ORDINARY, Lessons::default(), 0, false);
     let (loader, program, styles) = loop {
         let mut loader = Loader::new(entries, options, &defines, room)?;
-        loader.lessons = lessons.clone();
+        (loader.lessons, loader.ambient) = (lessons.clone(), ambient.clone());
         let loader = Arc::new(loader);
         let result = room.run(|| rolldown::run(&loader));
         // The bundler's threads get their stacks before the modules are known, so a tall one means starting again.

@@ -12,8 +12,8 @@ use oxc::span::GetSpan;
 use smidge_source::{Edit, Error, Mapped, extension};
 
 use super::loader::{Loader, is_text};
-use super::{branches, commonjs, computed, receivers, urls};
-use crate::front::namespaces;
+use super::{branches, commonjs, computed, constants, receivers, urls};
+use crate::front::{fields, namespaces};
 use crate::platform::Traits;
 use crate::script::is_declarations;
 use crate::syntax::{self, quoted, range, string_value};
@@ -31,6 +31,13 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
     let tree = syntax::parse(&allocator, &code.text, source_type).program;
     let semantic = syntax::analyse(&tree);
     let mut edits = namespaces::edits(&semantic, &code, Default::default())?;
+    if source_type.is_typescript() {
+        // What an enum's value is written over needs no other edit.
+        let values = constants::edits(&tree, path, loader);
+        edits.extend(loader.ambient.edits(&semantic));
+        edits.retain(|(edited, _)| values.iter().all(|(value, _)| !value.contains(&edited.start)));
+        edits.extend(values.into_iter().chain(fields::edits(&semantic)));
+    }
     let is_entry = loader.entries.iter().any(|entry| Path::new(entry) == path);
     let is_module = tree.body.iter().any(|it| it.is_module_declaration());
     let is_commonjs = extension(path) == "cjs" || commonjs::has_exports(&semantic);

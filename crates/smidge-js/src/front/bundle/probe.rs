@@ -3,14 +3,11 @@
 //! A first bundle has a tagged string at each place in question. The analysis says what is joined to it, and where it ends.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use smidge_source::Error;
 
+use super::lessons::Place;
 use crate::{Analysis, Page, Part, Program, Sink};
-
-/// A module, and an offset in it.
-pub(super) type Place = (PathBuf, usize);
 
 /// No program has a use for this character.
 const MARK: char = '\u{fdd2}';

@@ -1,11 +1,12 @@
 //! Finds the files that the specifier of a computed `import()` can name.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use smidge_source::{extension, file_name, is_among, normalise, relative};
 
+use super::lessons::{Candidates, Import};
 use super::loader::{Loader, is_script};
 use super::probe::Probe;
 use crate::Part;
@@ -25,28 +26,6 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 /// A lone script may lie in a home folder.
 const DEEPEST: usize = 6;
 const MOST_FILES: usize = 10_000;
-
-#[derive(Debug, Clone)]
-pub(super) struct Import {
-    /// As it is written.
-    pub row: Vec<Part>,
-    /// The start of that, up to its last `/`, and the folder that this leads to.
-    pub prefix: String,
-    pub folder: PathBuf,
-    /// The importing module, if it is no candidate.
-    pub own: Option<PathBuf>,
-    pub has_options: bool,
-}
-
-#[derive(Debug, Default, Clone, PartialEq)]
-pub(super) struct Candidates {
-    /// Each specifier that the code may give, with one that the bundler can follow.
-    pub modules: BTreeSet<(String, String)>,
-    /// The modules of subfolders that would fit, but that no string names.
-    pub passed_over: BTreeSet<String>,
-    /// The whole specifiers that name no file.
-    pub missing: BTreeSet<String>,
-}
 
 impl Import {
     pub fn candidates(&self, row: &[Part], probe: &Probe, loader: &Loader) -> Candidates {

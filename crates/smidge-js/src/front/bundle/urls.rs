@@ -9,7 +9,8 @@ use oxc::span::{GetSpan, Span};
 use percent_encoding::percent_decode_str;
 use smidge_source::{Edit, Error, Mapped, file_name, normalise, relative};
 
-use super::loader::{Lessons, Loader, is_script};
+use super::lessons::Lessons;
+use super::loader::{Loader, is_script};
 use super::probe::{self, Probe};
 use super::specifiers::escaped;
 use crate::Part;
