@@ -102,3 +102,11 @@ fn js1k_counts_the_raw_bytes_of_the_script() {
     assert!(folder.text("out.js").len() < 160);
     folder.smidge("pack long.js -o out.js --target js1k --packer none", 1);
 }
+
+#[test]
+fn a_packed_script_has_a_body_and_a_module_gets_a_warning() {
+    let folder = Folder::of(&[("a.js", "console.log(document.body.tagName)"), ("b.js", "export const one = 1")]);
+    assert_eq!(folder.smidge("pack a.js -o a.zip --effort fast", 0).stderr, "");
+    assert_eq!(folder.visit(&[folder.unzip("a.zip")]), [["BODY"]]);
+    assert!(folder.smidge("pack b.js -o b.zip --effort fast", 0).stderr.contains("b.js is no classic script"));
+}

@@ -93,6 +93,7 @@ const smidge = ({ output, ...options } = {}) => {
       const pages = Object.keys(bundle).filter((name) => name.endsWith(".html")).sort();
       const page = pages.includes("index.html") ? "index.html" : pages[0];
       if (!dir || !page) this.error("smidge needs a page to start from, and this build has none");
+      if (page !== "index.html" && pages.length > 1) this.error(`smidge cannot tell which of ${pages.join(", ")} is the game; name it index.html`);
       written = { folder: dir, page: join(dir, page) };
     },
     // Other plugins may write files until then.

@@ -123,6 +123,14 @@ test("a build that fails makes no zip", (t) => {
   assert.ok(!existsSync(join(cwd, "out")));
 });
 
+test("of several pages, none is taken for the game unless it is index.html", (t) => {
+  const config = `import smidge from "smidge/vite";
+    export default { build: { rollupOptions: { input: ["game.html", "editor.html"] } }, plugins: [smidge({ effort: "fast" })] };`;
+  const { status, stderr } = viteBuild(project(t, { "vite.config.mjs": config, "game.html": "<p>game", "editor.html": "<p>editor" }));
+  assert.equal(status, 1);
+  assert.match(stderr, /cannot tell which of editor.html, game.html is the game/);
+});
+
 test("the dev server is left alone", async (t) => {
   const server = await createServer({ root: project(t, GAME), logLevel: "silent", server: { middlewareMode: true, ws: false, watch: null } });
   try {

@@ -7,7 +7,7 @@ use log::warn;
 use smidge_js::Declaration;
 use smidge_pack::{Effort, Globals, Job, Launch, MAX_TEXT_BYTES, Measure};
 use smidge_page::quote::{self, BYTE_ORDER_MARK, Charset};
-use smidge_source::{Result, Source, Vfs, fits_inline};
+use smidge_source::{Result, Source, Vfs, extension, fits_inline, is_among};
 
 use super::progress::Progress;
 use super::summary::{Summary, size_of_file};
@@ -65,8 +65,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let inputs = BTreeSet::from([file.clone()]);
     writing::probe(output, &inputs)?;
 
+    if is_among(&extension(file), "html htm ts") || format != Format::Js && is_module(file, &text) {
+        warn!("{} is no classic script, and will not run as one; `smidge build` takes it", file.display());
+    }
     let avoid = if arguments.dirty && text.len() <= MAX_TEXT_BYTES { letters_read(&text) } else { String::new() };
-    let (before, after) = if format == Format::Js { ("", "") } else { ("<script>", "</script>") };
+    let (before, after) = if format == Format::Js { ("", "") } else { (opening(&text), "</script>") };
     let job = Job {
         text: &text,
         launch: if arguments.dirty || format == Format::Js { Launch::Eval } else { Launch::Script },
@@ -152,6 +155,11 @@ fn smallest_zipped(job: &Job, format: Format, arguments: &Arguments) -> Result<M
     Ok(packed)
 }
 
+fn is_module(path: &Path, text: &str) -> bool {
+    text.len() <= MAX_TEXT_BYTES
+        && smidge_js::is_module(&smidge_js::Script::whole(Source::new(path, text))).unwrap_or(false)
+}
+
 /// The one-letter globals that a script may read before it sets them, as in `var m; m ??= 1`, if a decoder can
 /// spare them. Empty for a script that has more, or does not parse: `--dirty` makes no promise.
 fn letters_read(text: &str) -> String {
@@ -159,6 +167,11 @@ fn letters_read(text: &str) -> String {
     let vars = global_names.declared.into_iter().filter(|(_, kind)| *kind == Declaration::Var).map(|(name, _)| name);
     let letters: String = vars.chain(global_names.free).filter(|name| name.len() == 1).collect();
     if letters.len() <= build::SPARE_LETTERS { letters } else { String::new() }
+}
+
+/// A page that starts with a script has no body while that runs.
+fn opening(text: &str) -> &'static str {
+    if text.contains("body") { "<body><script>" } else { "<script>" }
 }
 
 /// The output without a decoder. Text that a browser would change on its way in goes inside a string literal.
@@ -170,10 +183,10 @@ fn unpacked(text: &str, format: Format, dirty: bool) -> String {
             format!("eval({})", quote::js_string(text, Charset::Ascii))
         };
     }
-    let literal = || quote::js_string(text, Charset::Utf8);
+    let (open, literal) = (opening(text), || quote::js_string(text, Charset::Utf8));
     quote::marked(&match (fits_inline(text), dirty) {
-        (true, _) => format!("<script>{text}</script>"),
-        (_, true) => format!("<script>eval({})</script>", literal()),
-        _ => format!("<script>document.head.appendChild(document.createElement`script`).text={}</script>", literal()),
+        (true, _) => format!("{open}{text}</script>"),
+        (_, true) => format!("{open}eval({})</script>", literal()),
+        _ => format!("{open}document.head.appendChild(document.createElement`script`).text={}</script>", literal()),
     })
 }

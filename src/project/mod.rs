@@ -48,7 +48,7 @@ pub struct Project {
     /// The folder that another bundler has built the project into.
     bundled: Option<PathBuf>,
     /// What earlier builds have left in that folder.
-    stale: BTreeSet<PathBuf>,
+    pub stale: BTreeSet<PathBuf>,
     listings: spelling::Listings,
 }
 
@@ -111,9 +111,9 @@ impl Project {
         self.bundled.as_deref().filter(|_| self.is_bundled(path)).unwrap_or(&self.root)
     }
 
-    /// Whether `path` lies among those results, but is no part of the game: a source map, a zip, or a stale file.
+    /// Whether `path` lies among those results, and is no part of the game unless that loads it: a source map or a zip.
     pub fn is_by_product(&self, path: &Path) -> bool {
-        self.is_bundled(path) && (matches!(&*extension(path), "map" | "zip") || self.stale.contains(path))
+        self.is_bundled(path) && matches!(&*extension(path), "map" | "zip")
     }
 
     /// With the target that the command line names, if it does.

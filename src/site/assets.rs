@@ -9,7 +9,7 @@ use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relat
 
 use super::Loader;
 use super::files::{self, Base, Found, MEDIA, is_local, is_remote, site_path, split_url};
-use super::listings::Listing;
+use super::listings::{Listing, parses_xml};
 use super::references::{self, References};
 use crate::project::PAGE_NAME;
 
@@ -109,7 +109,7 @@ impl Loader<'_> {
             let own = Base::of(&found.path, &found.name);
             match kind.as_str() {
                 "html" | "htm" | "svg" => {
-                    if kind != "svg"
+                    if (kind != "svg" || parses_xml(&self.site.analysis))
                         && [Some(&*found.name), None].into_iter().any(|it| self.site.analysis.may_request(it))
                     {
                         self.listings.push(Listing::of(None, &text, &own));
@@ -295,6 +295,7 @@ impl Loader<'_> {
             if let Some(asset) = self.site.assets.iter_mut().find(|asset| asset.path == found.path) {
                 asset.required = true;
             } else if !self.files.is_read(&found.path)
+                && !self.project.is_by_product(&found.path)
                 && !self.warn_if_linked_out(&found.path, self.project.root_for(&found.path))
             {
                 self.add_fixed(&found)?;

@@ -149,8 +149,12 @@ impl Assembler<'_, '_> {
             };
             let drawing = self.files.text(&found.path)?;
             let start = drawing.text().find("<svg").unwrap_or_default();
+            // Of two attributes of one name, the first counts.
+            let mut own = Tag { name: "svg".to_owned(), ..tag };
+            own.attributes.retain(|it| !is_among(&it.name, "src inline alt"));
+            let markup = drawing.text()[start..].trim_end().replacen("<svg", start_tag(&own).trim_end_matches('>'), 1);
             // The page's lines keep their numbers.
-            edits.push((span, drawing.text()[start..].trim_end().replace(['\r', '\n'], " ")));
+            edits.push((span, markup.replace(['\r', '\n'], " ")));
         }
         Ok(template::edited(source, edits))
     }
@@ -208,17 +212,28 @@ impl Assembler<'_, '_> {
             let message = "no stylesheet fills this placeholder; list one under `entry`";
             self.warnings.push(source.warning(unfilled.span.start, message));
         }
+        let has_images = source.text().to_ascii_lowercase().contains("<img");
+        if let Some(hole) = hole.filter(|it| it.awaits_load && has_images && !scripts.is_empty()) {
+            let message =
+                "the code that goes here runs when the page is parsed, ahead of `load`; have it wait for the images";
+            self.warnings.push(source.warning(hole.span.start, message));
+        }
         for file in sheets.iter().chain(&scripts) {
             self.files.count(&project.aliased(file))?;
         }
         let end = source.text().len()..source.text().len();
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         for (files, hole) in [(&sheets, sheet_hole), (&scripts, hole)] {
-            let tags = files.iter().map(|file| self.tag_for(file, &base.folder)).collect::<Result<String>>()?;
+            let is_late = hole.is_some_and(|it| it.is_late);
+            let tags =
+                files.iter().map(|file| self.tag_for(file, &base.folder, is_late)).collect::<Result<String>>()?;
             edits.extend((!tags.is_empty()).then(|| (hole.map_or(end.clone(), |hole| hole.span.clone()), tags)));
         }
         let further = page.style_holes.iter().chain(&page.script_holes).filter(|hole| hole.missing.is_none());
-        edits.extend(further.map(|hole| (hole.span.clone(), String::new())));
+        // A page that has its code may fill those in its text itself.
+        let is_own =
+            |hole: &&Hole| page.has_code() && scripts.is_empty() && source.text()[hole.span.clone()].starts_with('{');
+        edits.extend(further.filter(|hole| !is_own(hole)).map(|hole| (hole.span.clone(), String::new())));
         if let Some((span, url)) = self.link_to_imported_styles(&page).filter(|_| sheets.is_empty()) {
             self.notes
                 .push(format!("{url} is no source file, so the stylesheets that the scripts import take its place"));
@@ -229,7 +244,7 @@ impl Assembler<'_, '_> {
 
     /// The page's link to the file into which a bundler would gather the imported stylesheets.
     fn link_to_imported_styles(&self, page: &Page) -> Option<(Range<usize>, String)> {
-        let [Hole { span, missing: Some(url) }] = &page.style_holes[..] else { return None };
+        let [Hole { span, missing: Some(url), .. }] = &page.style_holes[..] else { return None };
         let is_usual = is_among(&survey::stem(Path::new(url)), "bundle main index app game style styles");
         (is_usual && Survey::of(self.project).imports_styles()).then(|| (span.clone(), url.clone()))
     }
@@ -255,6 +270,7 @@ impl Assembler<'_, '_> {
             (None, _) => format!("{name} has no script"),
         };
         match &scripts[..] {
+            [] if page.has_code() && hole.is_some_and(|it| source.text()[it.span.clone()].starts_with('{')) => {}
             [] if missing.is_some() || (hole.is_none() && (page.has_handlers || page.has_library)) => {}
             [] => self
                 .warnings
@@ -282,7 +298,7 @@ impl Assembler<'_, '_> {
         sheets
     }
 
-    fn tag_for(&mut self, file: &Path, folder: &Path) -> Result<String> {
+    fn tag_for(&mut self, file: &Path, folder: &Path, is_late: bool) -> Result<String> {
         let url = quote::url_path(&relative(folder, file));
         if is_stylesheet(file) {
             return Ok(start_tag(&Tag::named("link").with("rel", "stylesheet").with("href", &url)));
@@ -293,7 +309,12 @@ impl Assembler<'_, '_> {
         let script = Script::whole(self.files.text(&self.project.aliased(file))?);
         let tag = Tag::named("script").with("src", &url);
         let is_module = needs_bundling(&self.project.config.markers().apply(&script)?)?;
-        Ok(start_tag(&if is_module { tag.with("type", "module") } else { tag }) + "</script>")
+        let tag = match (is_module, is_late) {
+            (true, _) => tag.with("type", "module"),
+            (_, true) => tag.with("defer", ""),
+            _ => tag,
+        };
+        Ok(start_tag(&tag) + "</script>")
     }
 }
 

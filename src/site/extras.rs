@@ -42,11 +42,8 @@ impl Loader<'_> {
     /// Gives the program, and whether it is a classic script, whose names other scripts may share.
     fn compile_alone(&mut self, path: &Path, name: &str, may_be_server: bool) -> Result<(Program, bool)> {
         let script = Script::whole(self.files.text(path)?);
-        // A worker has no document, and its location is its own file.
-        let root_url =
-            format!("self.document?.baseURI ?? new URL('./{}', location)", "../".repeat(name.matches('/').count()));
         let bundle = if smidge_js::is_module(&script)? {
-            match self.bundle(std::slice::from_ref(&script), Platform::Browser, Some(root_url)) {
+            match self.bundle(std::slice::from_ref(&script), Platform::Browser, Some(name)) {
                 Err(error) if may_be_server => {
                     Some(self.bundle(&[script], Platform::Node, None)?).filter(|it| it.needs_node).ok_or(error)?
                 }

@@ -85,7 +85,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn is_excluded(&self, path: &Path) -> bool {
-        self.excluded.contains(path) || self.project.is_by_product(path)
+        self.excluded.contains(path) || self.project.stale.contains(path)
     }
 
     pub fn find(&self, url: &str, base: &Base) -> Option<Found> {
@@ -101,10 +101,11 @@ impl<'a> Files<'a> {
     pub fn places(&self, url: &str, base: &Base) -> impl Iterator<Item = Found> {
         let (path, _) = split_url(url);
         let name = base.name_of(url);
+        let root = self.project.root_for(&base.folder);
         let places = if path.starts_with('/') {
-            [self.project.root.join(&name), self.project.public().join(&name), base.folder.join(&name)]
+            [root.join(&name), self.project.public().join(&name), base.folder.join(&name)]
         } else {
-            [base.folder.join(&path), self.project.public().join(&name), self.project.root.join(&name)]
+            [base.folder.join(&path), self.project.public().join(&name), root.join(&name)]
         };
         // A path that climbs out of its folder means the file up there, and no other of that name.
         let count = if !is_local(url) {

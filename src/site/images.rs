@@ -54,10 +54,14 @@ impl Site {
 
     /// Whether code may look at the headers that it comes with, or send something to its URL. A `data:` URL would not do.
     pub(super) fn needs_server_for(&self, asset: &Asset) -> bool {
-        let is_get = |row: &Row| matches!(&row.parts[..], [Part::Known(verb)] if verb.eq_ignore_ascii_case("get"));
-        let sends = || self.analysis.texts(Sink::Verb).rows.iter().any(|row| row.is_certain && !is_get(row));
         let reads_headers = || HEADER_READERS.split(' ').any(|member| self.analysis.reads_by_name(member).is_some());
-        self.may_fetch(asset) && (reads_headers() || sends())
+        self.may_fetch(asset) && (reads_headers() || self.may_send())
+    }
+
+    /// Whether a request may have another method than `GET`.
+    pub(super) fn may_send(&self) -> bool {
+        let is_get = |row: &Row| matches!(&row.parts[..], [Part::Known(verb)] if verb.eq_ignore_ascii_case("get"));
+        self.analysis.texts(Sink::Verb).rows.iter().any(|row| row.is_certain && !is_get(row))
     }
 
     /// Each literal that holds a PNG and is only ever loaded, with its bytes. Any URL of the same image will do for it.

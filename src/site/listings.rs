@@ -56,7 +56,9 @@ impl Listing {
         let is_open = |way: &Way| match (way, reader) {
             (Way::ReadMember(key), Some(code)) => code.reads_data(key),
             (Way::ListKeys, Some(code)) => code.lists_data(),
-            (Way::ReadAttribute(name), Some(code)) => code.may_spell(name) || !parses_xml(code),
+            (Way::ReadAttribute(name), Some(code)) => {
+                code.may_spell(name) || is_reflected(name, code) || !parses_xml(code)
+            }
             _ => true,
         };
         let is_read_as_text = match self.is_attribute {
@@ -78,9 +80,20 @@ impl Listing {
 }
 
 /// Whether code takes XML apart with the browser's parser, and gets at an attribute by its name alone.
-fn parses_xml(code: &Analysis) -> bool {
+pub(super) fn parses_xml(code: &Analysis) -> bool {
     ["parseFromString", "responseXML"].iter().any(|it| code.reads_by_name(it).is_some())
         && XML_READERS.split(' ').all(|it| code.reads(it).is_none())
+}
+
+/// Whether code may read an attribute through a member that has another name.
+fn is_reflected(name: &str, code: &Analysis) -> bool {
+    let members = match name {
+        "class" => "className classList",
+        "for" => "htmlFor",
+        _ if name.starts_with("data-") => "dataset",
+        _ => return false,
+    };
+    members.split(' ').any(|member| code.has_member(member))
 }
 
 /// As a `dataset` has it.

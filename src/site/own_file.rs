@@ -13,9 +13,11 @@ impl Site {
     pub(super) fn refuse_reading_itself(&self) -> Result<()> {
         let reads = |members: &str| members.split(' ').any(|it| self.analysis.reads_by_name(it).is_some());
         let is_page = |url: &str| ["", "?", ".", "./", PAGE_NAME].contains(&url.split('#').next().unwrap_or(url));
+        let holds_data = ["<!--", "<plaintext"].iter().any(|mark| self.page.text().contains(mark));
+        let reads_body = reads(BODY_READERS) && !self.may_send();
         let has_server =
             !self.hosted.is_empty() || self.extras.iter().any(|it| it.program.platform() == Platform::Node);
-        if has_server || !reads(BODY_READERS) || !self.analysis.requests_only(is_page) {
+        if has_server || !holds_data || !reads_body || !self.analysis.requests_only(is_page) {
             return Ok(());
         }
         let cause = self.analysis.texts(Sink::Url).rows.into_iter().find(|row| row.is_certain).map(|row| row.cause);

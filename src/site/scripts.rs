@@ -16,10 +16,14 @@ use super::{Loader, PageScript, styles};
 const FIRST_ADDRESS: &str = "performance.getEntriesByType('navigation')[0].name";
 
 impl Loader<'_> {
-    pub(super) fn bundle(&self, entries: &[Script], platform: Platform, root_url: Option<String>) -> Result<Bundle> {
-        let (usual, is_worker) = (self.bundle_options(entries), root_url.is_some());
-        let root_url = root_url.or(usual.root_url.clone());
-        smidge_js::bundle(entries, &BundleOptions { platform, root_url, is_worker, ..usual })
+    /// For a program in a file of its own, with the `name` that it has in a browser.
+    pub(super) fn bundle(&self, entries: &[Script], platform: Platform, name: Option<&str>) -> Result<Bundle> {
+        let usual = self.bundle_options(entries);
+        // A worker has no document, and its location is its own file.
+        let up = name.map(|name| "../".repeat(name.matches('/').count()));
+        let root_url = up.map(|up| format!("self.document?.baseURI ?? new URL('./{up}', location)"));
+        let (root_url, own_name) = (root_url.or(usual.root_url.clone()), name.map(str::to_owned));
+        smidge_js::bundle(entries, &BundleOptions { platform, root_url, own_name, ..usual })
     }
 
     pub(super) fn bundle_options(&self, entries: &[Script]) -> BundleOptions {

@@ -194,3 +194,56 @@ fn a_build_script_is_not_taken_for_its_output() {
     let said = folder.smidge("build -o out/game.html --effort fast", 0).stderr;
     assert!(said.contains("so src/main.js goes there") && folder.text("out/game.html").contains("the game"), "{said}");
 }
+
+#[test]
+fn a_guess_keeps_what_the_page_and_the_build_script_say() {
+    let main = ("src/main.js", "console.log(document.getElementById('c')?.id)");
+    let late = [
+        "<script>onload = () => { GAME_SOURCE }</script><p id=c>",
+        "<script type=module>{{{ JS }}}</script><p id=c>",
+        "<script defer src=bundle.js></script><p id=c>",
+    ]
+    .map(|page| [("index.html", page), main]);
+    let mut projects: Vec<crate::support::Project> =
+        late.iter().map(|it| (&it[..], &["c"][..], "goes there")).collect();
+    let page = ("index.html", "<p id=c><script>GAME_SOURCE</script>");
+    let listed = [
+        page,
+        main,
+        ("src/input.js", "console.log('input')"),
+        ("src/cheats.js", "console.log('cheats')"),
+        ("build.js", "require('fs'); const files = ['src/input.js', /* 'src/cheats.js', */ 'src/main.js']"),
+    ];
+    let scripts = r#"{"scripts":{"dev":"esbuild --define:CHEATS=true","build":"esbuild --define:CHEATS=false --define:TITLE='\"Cat 1.10\"'"}}"#;
+    let defined = [page, ("src/main.js", "console.log(CHEATS, TITLE)"), ("package.json", scripts)];
+    let own =
+        [("index.html", "<p id=c>{{ script }}</p><script src=a.js></script>"), ("a.js", "console.log(c.innerText)")];
+    let drawing = [
+        ("index.html", "<img inline id=c src=a.svg><script src=src/main.js></script>"),
+        ("a.svg", "<svg id=a></svg>"),
+        main,
+    ];
+    projects.extend::<[crate::support::Project; 4]>([
+        (&listed, &["input", "c"], "guessed order"),
+        (&defined, &["false Cat 1.10"], "uses these guesses"),
+        (&own, &["{{ script }}"], ""),
+        (&drawing, &["c"], ""),
+    ]);
+    Folder::of(&[]).assert_built(&projects);
+}
+
+#[test]
+fn a_bundlers_results_bring_what_they_load_and_nothing_from_outside() {
+    let folder = Folder::of(&[
+        ("out/index.html", "<script type=module src=assets/main.js></script>"),
+        ("out/assets/main.js", "new Image().src = new URL('hero-x1.svg', import.meta.url).href; fetch('level.map')"),
+        ("stale.json", "[]"),
+    ]);
+    ["hero.svg", "out/assets/hero-x1.svg", "out/level.map", "out/main.js.map"]
+        .iter()
+        .for_each(|it| folder.write(it, "<svg/>"));
+    let json = folder.smidge("build . -o a.zip --effort fast --json --bundled out out/index.html stale.json", 0).json();
+    let paths: Vec<_> = json["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect();
+    let has = |end: &str| paths.iter().any(|it| it.ends_with(end));
+    assert!(has("hero-x1.svg") && has("level.map") && !has("hero.svg") && !has("js.map"), "{paths:?}");
+}

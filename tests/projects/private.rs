@@ -319,6 +319,9 @@ fn an_attribute_of_xml_ships_a_file_only_if_code_may_read_it() {
         let code = format!("fetch('map.xml').then((it) => it.text()).then((text) => fetch({read}))");
         assert_eq!(shipped(&[("main.js", &code), data, ("one.txt", "1")]).0, expected, "{code}");
     }
+    let code = format!("fetch('map.svg').then((it) => it.text()).then((text) => fetch({parsed}.className + ''))");
+    let drawing = ("map.svg", "<svg editor='credentials.json'><layer class='one.txt'/></svg>");
+    assert_eq!(shipped(&[("main.js", &code), drawing, ("one.txt", "1")]).0, ["map.svg", "one.txt"]);
 }
 
 #[test]

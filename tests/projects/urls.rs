@@ -55,6 +55,10 @@ fn the_modules_of_a_worker_keep_their_folders() {
     ] {
         Folder::of(&[]).assert_built(&[(&[&files[..], &[("src/ai.js", worker)]].concat(), &["words"], "")]);
     }
+    let load = format!("{READ} export const load = (name) => read(new URL(name, import.meta.url))");
+    let worker = ("src/ai.js", "import { load } from '../lib/load.js'; load('words.txt').then(postMessage)");
+    let files = [MODULE, ("src/main.js", main), worker, ("lib/load.js", &load), ("lib/words.txt", "words")];
+    Folder::of(&[]).assert_built(&[(&files, &["words"], "")]);
 }
 
 #[test]
@@ -99,10 +103,24 @@ fn a_page_that_reads_its_own_file_is_refused() {
         ("read('')", 2),
         ("fetch('#').then((it) => it.blob())", 2),
         ("read('index.html')", 2),
+        ("fetch('', { method: 'HEAD' }); new Blob().text()", 0),
         ("let url = ''; url = 'map.txt'; read(url)", 0),
     ] {
         let page = format!("<script>{READ} {code}</script><!--#..#-->");
         let said = Folder::of(&[("index.html", &page), ("map.txt", "#")]).smidge("build --effort fast", status).stderr;
         assert_eq!(said.contains("reads the page's own file"), status == 2, "{said}");
     }
+}
+
+#[test]
+fn a_computed_import_is_bundled_whatever_else_may_reach_its_gap() {
+    let level = ("src/levels/w1/l2.ts", "console.log(import.meta.env.MODE)");
+    let scripts = [
+        "const rows = []; rows.push(['w1/l2', '#f00', 'Ready?']); const [name] = rows[0].slice()",
+        "const [name] = await (await fetch('list.json')).json()",
+        "const saved = JSON.parse(localStorage.none ?? '[1, 2]'), name = ['w' + saved[0], 'l' + saved[1]].join('/')",
+    ]
+    .map(|code| format!("window.finished = (async () => {{ {code}; await import(`./levels/${{name}}.js`) }})()"));
+    let files = scripts.each_ref().map(|it| [MODULE, ("src/main.js", it), level, ("list.json", "[\"w1/l2\"]")]);
+    Folder::of(&[]).assert_built(&files.each_ref().map(|files| (&files[..], &["production"][..], "")));
 }

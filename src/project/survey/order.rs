@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use smidge_js::{Outline, SCRIPT_EXTENSIONS};
-use smidge_source::{extension, is_among, relative};
+use smidge_source::{extension, file_name, is_among, relative};
 
 use super::Survey;
 
@@ -28,7 +28,14 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
         scripts.iter().any(|&(other, outline)| other != path && (gives(one, outline) || gives(outline, one)))
     };
     if !start.map_or_else(|| scripts.iter().any(|(path, _)| is_tied(path)), is_tied) {
-        return Vec::from_iter(start.cloned());
+        // Scripts that share no name may still be joined by a build script. One that the start names is its worker.
+        let text = start.and_then(|it| survey.vfs.text(it).ok());
+        let mut listed = as_a_tool_lists(survey, &everywhere, &scripts).unwrap_or_default();
+        listed.retain(|&(path, _)| {
+            Some(path) == start || text.as_ref().is_some_and(|it| !it.text().contains(&file_name(path)))
+        });
+        let has_start = listed.iter().any(|&(path, _)| Some(path) == start);
+        return if has_start { sorted(listed, false) } else { Vec::from_iter(start.cloned()) };
     }
     let listed = as_a_tool_lists(survey, &everywhere, &scripts);
     let is_listed = listed.is_some();
@@ -48,7 +55,13 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
 
 /// The words of a build script that are paths of scripts.
 pub(super) fn script_names(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#') && !line.trim_start().starts_with("//"));
+    // The star of a path such as `src/*.js` opens no comment.
+    let mut pieces = text.split("/* ");
+    let code =
+        pieces.next().into_iter().chain(pieces.map(|rest| rest.split_once("*/").map_or(rest, |(_, after)| after)));
+    let lines = code
+        .flat_map(str::lines)
+        .filter(|line| !line.trim_start().starts_with('#') && !line.trim_start().starts_with("//"));
     let words = lines.flat_map(|line| line.split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it)));
     words.filter(|word| is_among(&extension(word), SCRIPT_EXTENSIONS))
 }

@@ -13,12 +13,16 @@ use smidge_source::{Result, Source, Vfs, is_among, normalise};
 const LONG_LINE_BYTES: usize = 500;
 
 /// A place where code or styles are meant to go.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Hole {
     /// The whole element, or the placeholder in the page's text.
     pub span: Range<usize>,
     /// The URL in a tag that leads to no file.
     pub missing: Option<String>,
+    /// Its code runs when the page has been parsed, or later.
+    pub is_late: bool,
+    /// It stands in a handler of the window's `load`.
+    pub awaits_load: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,11 +66,19 @@ impl Page {
         let mut page = Self { path: source.path().to_owned(), ..Self::default() };
         let (mut empty_scripts, mut empty_sheets) = (Vec::new(), Vec::new());
         for Token { kind, span } in tokens {
-            let hole = |missing: Option<&str>| Hole { span: span.clone(), missing: missing.map(str::to_owned) };
+            let hole = |missing: Option<&str>| Hole {
+                span: span.clone(),
+                missing: missing.map(str::to_owned),
+                ..Hole::default()
+            };
             match kind {
                 TokenKind::Raw { element: RawElement { tag, contents }, .. } if tag.name == "script" => {
                     let (kind, text) =
                         (tag.get("type").unwrap_or_default().to_lowercase(), source.text()[contents.clone()].trim());
+                    let awaits_load =
+                        unwrapped(text) != text && text.split('{').next().is_some_and(|it| it.contains("onload"));
+                    let is_late = awaits_load || kind == "module" || tag.get("src").and(tag.get("defer")).is_some();
+                    let hole = |missing| Hole { is_late, awaits_load, ..hole(missing) };
                     match tag.get("src") {
                         _ if !(kind.is_empty() || kind == "module" || kind.ends_with("script"))
                             || tag.get("nomodule").is_some() => {}
@@ -119,7 +131,7 @@ impl Page {
                 }
                 TokenKind::Plain(NodeKind::Text { .. }) => {
                     for (range, name) in placeholders(&source.text()[span.clone()]) {
-                        let hole = Hole { span: span.start + range.start..span.start + range.end, missing: None };
+                        let hole = Hole { span: span.start + range.start..span.start + range.end, ..Hole::default() };
                         match name
                             .to_lowercase()
                             .split(|it: char| !it.is_alphabetic())

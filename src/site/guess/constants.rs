@@ -40,7 +40,13 @@ impl Constants {
                 kind => is_among(kind, SCRIPT_EXTENSIONS).then(|| tool.clone()),
             };
             let named = script.and_then(|script| smidge_js::named_constants(&Script::whole(script), &known).ok());
-            for (name, value) in named.into_iter().flatten().chain(on_command_lines(tool.text())) {
+            let mut own = BTreeMap::<String, Option<Value>>::new();
+            for (name, value) in named.into_iter().flatten().chain(on_command_lines(tool)) {
+                // Nothing tells which of two values is that of a release. A flag for debugging is off either way.
+                let known = own.entry(name.clone()).or_insert(Some(value.clone()));
+                known.take_if(|known| *known != value && !is_for_debugging(&name) && !name.ends_with("NODE_ENV"));
+            }
+            for (name, value) in own.into_iter().filter_map(|(name, value)| Some((name, value?))) {
                 values.entry(name).or_insert((value, relative(root, tool.path())));
             }
         }
@@ -120,12 +126,29 @@ impl Constants {
     }
 }
 
-/// esbuild's `--define:NAME=value`, and terser's `--define NAME=value`.
-fn on_command_lines(text: &str) -> impl Iterator<Item = (String, Value)> {
-    text.split("--define").skip(1).filter_map(|rest| {
-        let (name, code) = rest.trim_start_matches([':', ' ']).split_whitespace().next()?.split_once('=')?;
-        let code = code.trim_matches(['\\', '"', '\'', ',']);
-        let value = code.parse::<Value>().ok().filter(|it| it.is_number() || it.is_boolean());
-        (!code.contains('$')).then(|| (name.to_owned(), value.unwrap_or(code.into())))
-    })
+/// esbuild's `--define:NAME=value`, and terser's `--define NAME=value`. Of a package's scripts, `build` has the last word.
+fn on_command_lines(tool: &Source) -> Vec<(String, Value)> {
+    let package: Value = tool.json().unwrap_or_default();
+    let Some(scripts) = package["scripts"].as_object() else {
+        return tool.text().lines().flat_map(defines_in).collect();
+    };
+    let of_build = scripts.get("build").and_then(Value::as_str).map(defines_in).unwrap_or_default();
+    let others = scripts.values().filter_map(Value::as_str).flat_map(defines_in);
+    others.filter(|(name, _)| of_build.iter().all(|(own, _)| own != name)).chain(of_build.clone()).collect()
+}
+
+fn defines_in(command: &str) -> Vec<(String, Value)> {
+    let define = |rest: &str| {
+        let word = shlex::Shlex::new(rest.trim_start_matches([':', ' '])).next();
+        // In a script, the command may stand in quotes that end after the value.
+        let word = word.or_else(|| {
+            Some(
+                rest[1..].split_whitespace().next()?.trim_end_matches(['\\', '"', '\'', '`', ',', ')', ';']).to_owned(),
+            )
+        })?;
+        let (name, code) = word.trim_end_matches([';', ',']).split_once('=')?;
+        let value = code.parse::<Value>().unwrap_or_else(|_| code.trim_matches('\'').into());
+        (!code.contains('$')).then(|| (name.to_owned(), value))
+    };
+    command.split("--define").skip(1).filter(|rest| rest.starts_with([':', ' '])).filter_map(define).collect()
 }

@@ -8,7 +8,7 @@ use oxc::span::GetSpan;
 use smidge_source::{Cause, Edit, Error, Mapped, normalise, some_of};
 
 use super::lessons::{Candidates, Import, Lessons};
-use super::loader::Loader;
+use super::loader::{Loader, is_script};
 use super::probe::{self, Probe};
 use super::urls;
 use crate::Part;
@@ -46,28 +46,29 @@ pub(super) fn edits(
         let edits = wrap(import.source.span(), format!("{folder}+("), ")");
         return edits.into_iter().filter(|_| is_relative(prefix)).collect();
     }
+    // What follows a whole file name can only be a query.
+    let ends_early = ending.is_empty() && [".js", ".mjs"].iter().any(|it| pieces[pieces.len() - 2].ends_with(it));
     let gaps = pieces.iter().flat_map(|piece| [Part::Unknown, Part::Known(piece.clone())]);
     let computed = Import {
         row: gaps.skip(1).collect(),
         prefix: prefix.to_owned(),
         folder: normalise(&folder),
         own: (!may_name_itself).then(|| path.to_owned()),
+        ends_early,
         has_options: import.options.is_some(),
     };
     loader.state().computed.insert(place.clone(), (computed, Cause { place: code.origin(source.start) }));
 
     let modules = loader.lessons.candidates.get(&place).into_iter().flat_map(|it| &it.modules);
     let table: String = modules.map(|(key, it)| format!("{}: () => import({}),", quoted(key), quoted(it))).collect();
-    // What follows a whole file name can only be a query.
-    let ends_early = ending.is_empty() && [".js", ".mjs"].iter().any(|it| pieces[pieces.len() - 2].ends_with(it));
     let mut head = format!("{guard}({{{table}}}[(");
     if !loader.lessons.are_complete {
         head += &format!("(key => (import({} + key), key))(", quoted(&probe::tag(&place)));
     }
     let close = if loader.lessons.are_complete { ")" } else { "))" };
-    let without_query = if ends_early { ".split('?')[0]" } else { "" };
+    let cut = if ends_early { ".split('?')[0]" } else { "" };
     // For a missing file the promise is rejected, and nothing is thrown.
-    let tail = format!("{close}{without_query}] || (async () => {{ throw TypeError() }}))()");
+    let tail = format!("{close}{cut}] || (async () => {{ throw TypeError() }}))()");
     let whole = range(import.span);
     vec![(whole.start..source.start, head), (source.end..whole.end, tail)]
 }
@@ -89,10 +90,15 @@ pub(super) fn known_pieces(specifier: &Expression<'_>) -> Vec<String> {
 pub(super) fn learn(probe: &Probe, round: usize, loader: &Loader, lessons: &mut Lessons) {
     let imports = loader.state().computed.clone();
     for (place, (import, _)) in imports {
-        let mut rows = probe.after(&place);
-        if rows.iter().flatten().filter_map(Part::known).any(|text| text.contains(['?', '#'])) {
-            lessons.with_queries.insert(place);
-            continue;
+        let mut rows = BTreeSet::new();
+        for row in probe.after(&place) {
+            match without_query(&row) {
+                None => _ = rows.insert(row),
+                // Not every string that may come here does, and a colour or a question makes no query.
+                Some(path) if !path.last().and_then(Part::known).is_some_and(|it| is_script(it.as_ref())) => {}
+                Some(path) if import.ends_early => _ = rows.insert(path),
+                Some(_) => _ = lessons.with_queries.insert(place.clone()),
+            }
         }
         let has_start = |row: &Vec<Part>| row[0].known().is_some_and(|it| it.starts_with(&import.prefix));
         if !probe.is_exact || !rows.iter().all(has_start) || round >= EXACT_ROUNDS && !rows.is_empty() {
@@ -108,6 +114,14 @@ pub(super) fn learn(probe: &Probe, round: usize, loader: &Loader, lessons: &mut 
     }
 }
 
+/// What stands ahead of its `?` or `#`, if it has one.
+fn without_query(row: &[Part]) -> Option<Vec<Part>> {
+    row.iter().enumerate().find_map(|(index, part)| {
+        let (start, _) = part.known()?.split_once(['?', '#'])?;
+        Some([&row[..index], &[Part::Known(start.to_owned())]].concat())
+    })
+}
+
 /// An import that no file fits is an error, and one that may want more is a warning.
 pub(super) fn doubts(loader: &Loader) -> Result<Vec<String>, Error> {
     let mut warnings = Vec::new();
@@ -119,11 +133,11 @@ pub(super) fn doubts(loader: &Loader) -> Result<Vec<String>, Error> {
         if modules.is_empty() && !missing.is_empty() {
             let names = some_of(missing, NAMED_IN_WARNING, ", ");
             warnings.push(cause.warning(&format!("cannot find {names}, which the code imports")));
-        } else if modules.is_empty() {
+        } else if modules.is_empty() && others.is_empty() {
             let is_bare = !shown.split('*').next().unwrap_or_default().contains(char::is_alphanumeric);
             let advice = if is_bare { "; JSON files count only in a folder of their own" } else { "" };
             return Err(cause.error(format!("no module matches {shown}{advice}")));
-        } else if !others.is_empty() && import.prefix.contains(char::is_alphanumeric) {
+        } else if modules.is_empty() || !others.is_empty() && import.prefix.contains(char::is_alphanumeric) {
             let names = some_of(others, NAMED_IN_WARNING, ", ");
             let advice = "none of those ships unless one of the game's strings names it";
             warnings.push(cause.warning(&format!("the code imports {shown}, which may be {names}; {advice}")));

@@ -32,6 +32,8 @@ pub(super) struct Import {
     pub folder: PathBuf,
     /// The importing module, if it is no candidate.
     pub own: Option<PathBuf>,
+    /// Its last gap follows a whole file name.
+    pub ends_early: bool,
     pub has_options: bool,
 }
 

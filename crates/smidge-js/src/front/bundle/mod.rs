@@ -57,8 +57,8 @@ pub struct BundleOptions {
     pub markers: Markers,
     /// An expression for the URL of `root`, where `document.baseURI` will not do.
     pub root_url: Option<String>,
-    /// It becomes a file of its own, and no part of the page.
-    pub is_worker: bool,
+    /// If it becomes a file of its own and no part of the page, that file's path from `root`.
+    pub own_name: Option<String>,
     pub platform: Platform,
     pub generator: Option<Arc<dyn Generator>>,
     /// Each entry after the first runs only when its program in [`Bundle::later`] does.
@@ -184,7 +184,7 @@ fn with_environment(options: &BundleOptions) -> Defines {
     if options.platform == Platform::Browser {
         defines.insert("process.env.NODE_ENV".into(), "\"production\"".into());
     }
-    if options.is_worker {
+    if options.own_name.is_some() {
         defines.insert("import.meta.url".into(), "location.href".into());
     }
     defines.extend(options.defines.clone());

@@ -116,7 +116,9 @@ fn may_hold(gap: &str, probe: &Probe) -> bool {
     let (gap, folders) = (gap.to_lowercase(), folders.to_lowercase());
     let has_slash = has(&|word| word.starts_with('/'));
     let is_spelt = |folder: &str| {
-        let is_piece = |word: &str| word.split(|it: char| !it.is_alphanumeric()).chain([word]).any(|it| it == folder);
+        let names = [folder, folder.trim_end_matches(char::is_numeric)];
+        let is_piece =
+            |word: &str| word.split(|it: char| !it.is_alphanumeric()).chain([word]).any(|it| names.contains(&it));
         has(&|word| word.trim_start_matches('/').strip_suffix('/') == Some(folder) || has_slash && is_piece(word))
     };
     has(&|word| word.contains(&gap)) || is_spelt(&folders) || folders.split('/').all(is_spelt)

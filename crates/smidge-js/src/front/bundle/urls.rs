@@ -19,7 +19,7 @@ use crate::syntax::{guard_statement, quoted, range, string_value, variable_of};
 pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
     // An inline module has the page's URL, and a worker is a file of its own.
     let is_inline = !is_script(path);
-    let is_worker = loader.options.is_worker && loader.entries.iter().any(|entry| Path::new(entry) == path);
+    let is_worker = loader.options.own_name.is_some() && loader.entries.iter().any(|entry| Path::new(entry) == path);
     let has_stand_in = !is_worker && (!is_inline || path.parent() != Some(&loader.root));
     let is_probe = has_stand_in && !loader.lessons.are_complete;
     let mut edits: Vec<Edit> = Vec::new();
@@ -98,7 +98,14 @@ pub(super) fn folder_path(folder: &Path, loader: &Loader) -> String {
 }
 
 fn folder_url(folder: &Path, loader: &Loader) -> String {
-    format!("new URL({}, {})", quoted(&folder_path(folder, loader)), loader.root_url)
+    match loader.options.own_name.as_ref().and_then(|name| name.rsplit_once('/')) {
+        // The files that a worker loads are looked for from its own folder.
+        Some((own, _)) => {
+            let way = format!("./{}/", relative(&loader.root.join(own), folder)).replace(".//", "./");
+            format!("new URL({}, new URL({}, {}))", quoted(&way), quoted(&format!("{own}/_")), loader.root_url)
+        }
+        None => format!("new URL({}, {})", quoted(&folder_path(folder, loader)), loader.root_url),
+    }
 }
 
 /// The `url` of `import.meta.url`.
