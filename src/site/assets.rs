@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use smidge_js::{ADDRESSES, Library, Platform, Script, Sink};
-use smidge_page::{Link, Node, Tag};
+use smidge_page::{Link, Node, NodeKind, Tag};
 use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relative};
 
 use super::Loader;
@@ -60,7 +60,11 @@ impl super::Site {
     pub(super) fn edits_loading_markup(&self) -> bool {
         let loads =
             |tag: &Tag| tag.attributes.iter().any(|it| references::is_loaded(tag, &it.name) && is_local(&it.value));
-        self.nodes.iter().filter_map(Node::tag).any(loads)
+        let in_block = |node: &Node| match &node.kind {
+            NodeKind::Verbatim(text) => References::in_markup(text).loaded.iter().any(|url| is_local(url)),
+            _ => false,
+        };
+        (self.nodes.iter().filter_map(Node::tag).any(loads) || self.nodes.iter().any(in_block))
             && ["innerHTML", "outerHTML"].iter().any(|member| self.analysis.edits_address(member))
     }
 

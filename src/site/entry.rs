@@ -224,15 +224,17 @@ impl Assembler<'_, '_> {
         let end = source.text().len()..source.text().len();
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         for (files, hole) in [(&sheets, sheet_hole), (&scripts, hole)] {
-            let is_late = hole.is_some_and(|it| it.is_late);
-            let tags =
-                files.iter().map(|file| self.tag_for(file, &base.folder, is_late)).collect::<Result<String>>()?;
+            // Several scripts could not share their names as modules.
+            let (is_late, is_module) = hole.map_or((false, false), |it| (it.is_late, it.is_module && files.len() == 1));
+            let tags = files
+                .iter()
+                .map(|file| self.tag_for(file, &base.folder, is_late, is_module))
+                .collect::<Result<String>>()?;
             edits.extend((!tags.is_empty()).then(|| (hole.map_or(end.clone(), |hole| hole.span.clone()), tags)));
         }
         let further = page.style_holes.iter().chain(&page.script_holes).filter(|hole| hole.missing.is_none());
         // A page that has its code may fill those in its text itself.
-        let is_own =
-            |hole: &&Hole| page.has_code() && scripts.is_empty() && source.text()[hole.span.clone()].starts_with('{');
+        let is_own = |hole: &&Hole| page.has_code() && scripts.is_empty() && may_be_own(hole, source);
         edits.extend(further.filter(|hole| !is_own(hole)).map(|hole| (hole.span.clone(), String::new())));
         if let Some((span, url)) = self.link_to_imported_styles(&page).filter(|_| sheets.is_empty()) {
             self.notes
@@ -270,7 +272,7 @@ impl Assembler<'_, '_> {
             (None, _) => format!("{name} has no script"),
         };
         match &scripts[..] {
-            [] if page.has_code() && hole.is_some_and(|it| source.text()[it.span.clone()].starts_with('{')) => {}
+            [] if page.has_code() && hole.is_some_and(|it| may_be_own(it, source)) => {}
             [] if missing.is_some() || (hole.is_none() && (page.has_handlers || page.has_library)) => {}
             [] => self
                 .warnings
@@ -298,7 +300,7 @@ impl Assembler<'_, '_> {
         sheets
     }
 
-    fn tag_for(&mut self, file: &Path, folder: &Path, is_late: bool) -> Result<String> {
+    fn tag_for(&mut self, file: &Path, folder: &Path, is_late: bool, is_module: bool) -> Result<String> {
         let url = quote::url_path(&relative(folder, file));
         if is_stylesheet(file) {
             return Ok(start_tag(&Tag::named("link").with("rel", "stylesheet").with("href", &url)));
@@ -308,7 +310,7 @@ impl Assembler<'_, '_> {
         }
         let script = Script::whole(self.files.text(&self.project.aliased(file))?);
         let tag = Tag::named("script").with("src", &url);
-        let is_module = needs_bundling(&self.project.config.markers().apply(&script)?)?;
+        let is_module = is_module || needs_bundling(&self.project.config.markers().apply(&script)?)?;
         let tag = match (is_module, is_late) {
             (true, _) => tag.with("type", "module"),
             (_, true) => tag.with("defer", ""),
@@ -316,6 +318,11 @@ impl Assembler<'_, '_> {
         };
         Ok(start_tag(&tag) + "</script>")
     }
+}
+
+/// Whether a placeholder is in the page's text, and of the kind that a game fills in itself.
+fn may_be_own(hole: &Hole, page: &Source) -> bool {
+    page.text()[hole.span.clone()].strip_prefix("{{").is_some_and(|rest| !rest.starts_with('{'))
 }
 
 /// Whether a script that no tag describes is a module, or requires others as CommonJS does.

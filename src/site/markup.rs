@@ -202,6 +202,7 @@ impl Loader<'_> {
         self.site.outside.texts.push(text.to_owned());
         let mut found = References::default();
         found.add_contents(&tag, text);
+        self.site.outside.texts.extend(found.linked.clone());
         self.add_references(found, &self.base.clone())?;
         let text = Node { kind: NodeKind::Verbatim(text.replace("\r\n", "\n")), place: None };
         nodes.extend(element_nodes(self.read_attributes(tag, span.start)?, vec![text]));

@@ -10,19 +10,22 @@ const BODY_READERS: &str = "arrayBuffer blob bytes getReader pipeThrough text re
 
 impl Site {
     /// Where there are other requests, an empty URL is most often the first value of a variable.
-    pub(super) fn refuse_reading_itself(&self) -> Result<()> {
+    pub(super) fn refuse_reading_itself(&mut self) -> Result<()> {
         let reads = |members: &str| members.split(' ').any(|it| self.analysis.reads_by_name(it).is_some());
         let is_page = |url: &str| ["", "?", ".", "./", PAGE_NAME].contains(&url.split('#').next().unwrap_or(url));
         let holds_data = ["<!--", "<plaintext"].iter().any(|mark| self.page.text().contains(mark));
         let reads_body = reads(BODY_READERS) && !self.may_send();
         let has_server =
             !self.hosted.is_empty() || self.extras.iter().any(|it| it.program.platform() == Platform::Node);
-        if has_server || !holds_data || !reads_body || !self.analysis.requests_only(is_page) {
+        if has_server || !reads_body || !self.analysis.requests_only(is_page) {
             return Ok(());
         }
         let cause = self.analysis.texts(Sink::Url).rows.into_iter().find(|row| row.is_certain).map(|row| row.cause);
-        Err(cause
-            .unwrap_or_default()
-            .error("this reads the page's own file, which a build changes; give the data a file of its own"))
+        let message = "this reads the page's own file, which a build changes; give the data a file of its own";
+        if holds_data {
+            return Err(cause.unwrap_or_default().error(message));
+        }
+        self.warnings.push(cause.unwrap_or_default().warning(message));
+        Ok(())
     }
 }

@@ -247,3 +247,25 @@ fn a_bundlers_results_bring_what_they_load_and_nothing_from_outside() {
     let has = |end: &str| paths.iter().any(|it| it.ends_with(end));
     assert!(has("hero-x1.svg") && has("level.map") && !has("hero.svg") && !has("js.map"), "{paths:?}");
 }
+
+#[test]
+fn a_build_script_is_read_command_by_command() {
+    let page = ("index.html", "<script>GAME_SOURCE</script>");
+    let main = ("src/main.js", "// Keys are in input.js.\nconsole.log(CHEATS, SPEED + 1)");
+    let (input, editor) = (("src/input.js", "console.log('input')"), ("src/editor.js", "console.log('editor')"));
+    let shell = "rm -rf dist/* && cat src/input.js \\\n src/main.js | terser --define CHEATS=false --define SPEED=2\n\
+        terser src/editor.js\ncp art/*/*.png dist";
+    let node = "require('child_process').execFileSync('esbuild', ['src/main.js', '--define:CHEATS=false', '--define:SPEED=2', '-x'])";
+    let package = r#"{"scripts":{"release":"esbuild src/main.js --define:CHEATS=false","editor":"esbuild src/editor.js",
+        "build":"esbuild src/main.js --define:CHEATS=true --define:SPEED=2"}}"#;
+    let own_scope = [
+        ("index.html", "<script type=module>GAME_SOURCE</script>"),
+        ("src/main.js", "var status = 0; console.log(status += 1)"),
+    ];
+    Folder::of(&[]).assert_built(&[
+        (&[page, main, input, editor, ("build.sh", shell)], &["input", "false 3"], "guesses"),
+        (&[page, main, editor, ("build.js", node)], &["false 3"], "guesses"),
+        (&[page, main, editor, ("package.json", package)], &["false 3"], "guesses"),
+        (&own_scope, &["1"], "goes there"),
+    ]);
+}

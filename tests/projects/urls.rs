@@ -124,3 +124,32 @@ fn a_computed_import_is_bundled_whatever_else_may_reach_its_gap() {
     let files = scripts.each_ref().map(|it| [MODULE, ("src/main.js", it), level, ("list.json", "[\"w1/l2\"]")]);
     Folder::of(&[]).assert_built(&files.each_ref().map(|files| (&files[..], &["production"][..], "")));
 }
+
+#[test]
+fn a_query_in_a_variable_runs_a_module_again() {
+    let level = [("src/levels/cave.js", "console.log('cave')"), ("list.json", "[\"cave.js\"]")];
+    let scripts = [
+        "const query = '?try=' + attempt; await import(`./levels/cave.js${query}`)",
+        "const [name] = await (await fetch('list.json')).json(), url = name + '?try=' + attempt; await import(`./levels/${url}`)",
+    ]
+    .map(|code| format!("window.finished = (async () => {{ for (const attempt of [1, 2]) {{ {code} }} }})()"));
+    let files = scripts.each_ref().map(|it| [MODULE, ("src/main.js", it), level[0], level[1]]);
+    Folder::of(&[]).assert_built(&files.each_ref().map(|files| (&files[..], &["cave", "cave"][..], "")));
+}
+
+#[test]
+fn files_ship_from_under_a_workers_base_and_from_a_template_block() {
+    let main = "const worker = new Worker(new URL('./ai.js', import.meta.url), { type: 'module' });
+        window.finished = new Promise((done) => worker.onmessage = (it) => done(console.log(it.data)))";
+    let worker = format!(
+        "{READ} const base = new URL('../books/', import.meta.url); read(new URL(`b${{+!name}}.txt`, base)).then(postMessage)"
+    );
+    let page = "<script type=text/template id=card><img src='art/{{name}}.svg'></script><p id=deck></p><script>
+        deck.innerHTML = card.innerHTML.replace('{{name}}', 'cat');
+        window.finished = deck.firstChild.decode().then(() => console.log('shown'))</script>";
+    let cat = "<svg xmlns='http://www.w3.org/2000/svg' width='2' height='2'/>";
+    Folder::of(&[]).assert_built(&[
+        (&[MODULE, ("src/main.js", main), ("src/ai.js", &worker), ("books/b1.txt", "book")], &["book"], ""),
+        (&[("index.html", page), ("art/cat.svg", cat)], &["shown"], ""),
+    ]);
+}

@@ -28,14 +28,7 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
         scripts.iter().any(|&(other, outline)| other != path && (gives(one, outline) || gives(outline, one)))
     };
     if !start.map_or_else(|| scripts.iter().any(|(path, _)| is_tied(path)), is_tied) {
-        // Scripts that share no name may still be joined by a build script. One that the start names is its worker.
-        let text = start.and_then(|it| survey.vfs.text(it).ok());
-        let mut listed = as_a_tool_lists(survey, &everywhere, &scripts).unwrap_or_default();
-        listed.retain(|&(path, _)| {
-            Some(path) == start || text.as_ref().is_some_and(|it| !it.text().contains(&file_name(path)))
-        });
-        let has_start = listed.iter().any(|&(path, _)| Some(path) == start);
-        return if has_start { sorted(listed, false) } else { Vec::from_iter(start.cloned()) };
+        return start.map(|start| listed_with(start, survey, &everywhere)).unwrap_or_default();
     }
     let listed = as_a_tool_lists(survey, &everywhere, &scripts);
     let is_listed = listed.is_some();
@@ -53,17 +46,44 @@ pub(super) fn classic_scripts(survey: &Survey, start: Option<&PathBuf>) -> Vec<P
     sorted(scripts, !is_listed)
 }
 
-/// The words of a build script that are paths of scripts.
-pub(super) fn script_names(text: &str) -> impl Iterator<Item = &str> {
-    // The star of a path such as `src/*.js` opens no comment.
-    let mut pieces = text.split("/* ");
+/// Scripts that share no name may still stand side by side in a build script. One that `start` names is its worker.
+fn listed_with(start: &PathBuf, survey: &Survey, scripts: &Scripts) -> Vec<PathBuf> {
+    let (text, outline) = (survey.vfs.text(start).ok(), &survey.scripts[start]);
+    let is_named = |path: &PathBuf| {
+        let count = |text: &str| text.matches(&file_name(path)).count();
+        text.as_ref().is_some_and(|it| count(it.text()) > outline.comments.iter().map(|it| count(it)).sum::<usize>())
+    };
+    let script =
+        |word: &&str| scripts.iter().copied().find(|(path, _)| path.ends_with(word.trim_start_matches(['.', '/'])));
+    let lists = survey.tools.iter().flat_map(|tool| {
+        let words: Vec<&str> = words(tool.text()).collect();
+        let runs = words.split(|word| !is_among(&extension(word), SCRIPT_EXTENSIONS));
+        runs.map(|run| run.iter().filter_map(script).collect()).collect::<Vec<Scripts>>()
+    });
+    let Some(mut list) = lists.filter(|list| list.iter().any(|(path, _)| *path == start)).max_by_key(Vec::len) else {
+        return vec![start.clone()];
+    };
+    let mut seen = BTreeSet::new();
+    list.retain(|&(path, _)| seen.insert(path) && (path == start || !is_named(path)));
+    sorted(list, false)
+}
+
+/// Those of a build script, outside its comments.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    // The star of a path, such as `dist/*`, opens no comment.
+    let mut pieces = text.split(" /* ");
     let code =
         pieces.next().into_iter().chain(pieces.map(|rest| rest.split_once("*/").map_or(rest, |(_, after)| after)));
-    let lines = code
-        .flat_map(str::lines)
-        .filter(|line| !line.trim_start().starts_with('#') && !line.trim_start().starts_with("//"));
-    let words = lines.flat_map(|line| line.split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it)));
-    words.filter(|word| is_among(&extension(word), SCRIPT_EXTENSIONS))
+    let lines =
+        code.flat_map(str::lines).filter(|line| !["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark)));
+    lines
+        .flat_map(|line| line.split(|it: char| it.is_whitespace() || "\"'`,;()[]".contains(it)))
+        .filter(|it| !["", "\\"].contains(it))
+}
+
+/// The words of a build script that are paths of scripts.
+pub(super) fn script_names(text: &str) -> impl Iterator<Item = &str> {
+    words(text).filter(|word| is_among(&extension(word), SCRIPT_EXTENSIONS))
 }
 
 /// The scripts that a build script names, in its order, if it names most of the `likely` ones.

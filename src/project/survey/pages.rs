@@ -21,6 +21,7 @@ pub struct Hole {
     pub missing: Option<String>,
     /// Its code runs when the page has been parsed, or later.
     pub is_late: bool,
+    pub is_module: bool,
     /// It stands in a handler of the window's `load`.
     pub awaits_load: bool,
 }
@@ -78,7 +79,7 @@ impl Page {
                     let awaits_load =
                         unwrapped(text) != text && text.split('{').next().is_some_and(|it| it.contains("onload"));
                     let is_late = awaits_load || kind == "module" || tag.get("src").and(tag.get("defer")).is_some();
-                    let hole = |missing| Hole { is_late, awaits_load, ..hole(missing) };
+                    let hole = |missing| Hole { is_late, awaits_load, is_module: kind == "module", ..hole(missing) };
                     match tag.get("src") {
                         _ if !(kind.is_empty() || kind == "module" || kind.ends_with("script"))
                             || tag.get("nomodule").is_some() => {}

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 use smidge_js::{Outline, SCRIPT_EXTENSIONS, Script};
@@ -126,29 +127,51 @@ impl Constants {
     }
 }
 
-/// esbuild's `--define:NAME=value`, and terser's `--define NAME=value`. Of a package's scripts, `build` has the last word.
-fn on_command_lines(tool: &Source) -> Vec<(String, Value)> {
+/// esbuild's `--define:NAME=value`, and terser's `--define NAME=value`.
+fn on_command_lines(tool: &Arc<Source>) -> Vec<(String, Value)> {
     let package: Value = tool.json().unwrap_or_default();
-    let Some(scripts) = package["scripts"].as_object() else {
-        return tool.text().lines().flat_map(defines_in).collect();
+    if let Some(scripts) = package["scripts"].as_object() {
+        return in_package(scripts);
+    }
+    let words: Vec<String> = if is_among(&extension(tool.path()), SCRIPT_EXTENSIONS) {
+        let literals =
+            smidge_js::unbundled(&Script::whole(tool.clone())).and_then(|it| it.literals()).unwrap_or_default();
+        let is_one_word = |text: &str| text.starts_with("--define:") && text.matches("--").count() == 1;
+        literals
+            .into_iter()
+            .flat_map(|it| if is_one_word(&it.value) { vec![it.value] } else { shell_words(&it.value) })
+            .collect()
+    } else {
+        tool.text().lines().flat_map(shell_words).collect()
     };
-    let of_build = scripts.get("build").and_then(Value::as_str).map(defines_in).unwrap_or_default();
-    let others = scripts.values().filter_map(Value::as_str).flat_map(defines_in);
-    others.filter(|(name, _)| of_build.iter().all(|(own, _)| own != name)).chain(of_build.clone()).collect()
+    defines_in(&words)
 }
 
-fn defines_in(command: &str) -> Vec<(String, Value)> {
-    let define = |rest: &str| {
-        let word = shlex::Shlex::new(rest.trim_start_matches([':', ' '])).next();
-        // In a script, the command may stand in quotes that end after the value.
-        let word = word.or_else(|| {
-            Some(
-                rest[1..].split_whitespace().next()?.trim_end_matches(['\\', '"', '\'', '`', ',', ')', ';']).to_owned(),
-            )
-        })?;
-        let (name, code) = word.trim_end_matches([';', ',']).split_once('=')?;
-        let value = code.parse::<Value>().unwrap_or_else(|_| code.trim_matches('\'').into());
-        (!code.contains('$')).then(|| (name.to_owned(), value))
+/// A script for a release has the last word, and then `build`.
+fn in_package(scripts: &serde_json::Map<String, Value>) -> Vec<(String, Value)> {
+    let rank = |name: &str| {
+        (name.split([':', '-']).any(|it| is_among(it, "release prod production dist zip")), name == "build")
     };
-    command.split("--define").skip(1).filter(|rest| rest.starts_with([':', ' '])).filter_map(define).collect()
+    let mut all = Vec::new();
+    for (script, command) in scripts {
+        all.extend(
+            defines_in(&shell_words(command.as_str().unwrap_or_default())).into_iter().map(|it| (rank(script), it)),
+        );
+    }
+    let best = |name: &String| all.iter().filter(|(_, (other, _))| other == name).map(|(rank, _)| *rank).max();
+    all.iter().filter(|(rank, (name, _))| Some(*rank) == best(name)).map(|(_, define)| define.clone()).collect()
+}
+
+fn shell_words(command: &str) -> Vec<String> {
+    shlex::Shlex::new(command.trim_end().trim_end_matches('\\')).collect()
+}
+
+fn defines_in(words: &[String]) -> Vec<(String, Value)> {
+    let define = |(index, word): (usize, &String)| {
+        let pair = if word == "--define" { words.get(index + 1)? } else { word.strip_prefix("--define:")? };
+        let (name, code) = pair.trim_end_matches(';').split_once('=')?;
+        let value = code.parse::<Value>().unwrap_or_else(|_| code.trim_matches('\'').into());
+        (!code.is_empty() && !code.contains('$')).then(|| (name.to_owned(), value))
+    };
+    words.iter().enumerate().filter_map(define).collect()
 }

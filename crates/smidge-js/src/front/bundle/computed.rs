@@ -90,15 +90,19 @@ pub(super) fn known_pieces(specifier: &Expression<'_>) -> Vec<String> {
 pub(super) fn learn(probe: &Probe, round: usize, loader: &Loader, lessons: &mut Lessons) {
     let imports = loader.state().computed.clone();
     for (place, (import, _)) in imports {
-        let mut rows = BTreeSet::new();
+        let (mut rows, mut queries) = (BTreeSet::new(), BTreeSet::new());
         for row in probe.after(&place) {
-            match without_query(&row) {
+            match split_query(&row) {
                 None => _ = rows.insert(row),
+                Some((path, query)) if follows_name(&path, &query) => _ = (rows.insert(path), queries.insert(query)),
                 // Not every string that may come here does, and a colour or a question makes no query.
-                Some(path) if !path.last().and_then(Part::known).is_some_and(|it| is_script(it.as_ref())) => {}
-                Some(path) if import.ends_early => _ = rows.insert(path),
-                Some(_) => _ = lessons.with_queries.insert(place.clone()),
+                Some(_) => {}
             }
+        }
+        // One query that never changes runs each module once.
+        if queries.len() > usize::from(import.ends_early) || queries.iter().any(|query| query.len() > 1) {
+            lessons.with_queries.insert(place);
+            continue;
         }
         let has_start = |row: &Vec<Part>| row[0].known().is_some_and(|it| it.starts_with(&import.prefix));
         if !probe.is_exact || !rows.iter().all(has_start) || round >= EXACT_ROUNDS && !rows.is_empty() {
@@ -114,12 +118,22 @@ pub(super) fn learn(probe: &Probe, round: usize, loader: &Loader, lessons: &mut 
     }
 }
 
-/// What stands ahead of its `?` or `#`, if it has one.
-fn without_query(row: &[Part]) -> Option<Vec<Part>> {
+/// Cuts a row ahead of its `?` or `#`, if it has one.
+fn split_query(row: &[Part]) -> Option<(Vec<Part>, Vec<Part>)> {
     row.iter().enumerate().find_map(|(index, part)| {
-        let (start, _) = part.known()?.split_once(['?', '#'])?;
-        Some([&row[..index], &[Part::Known(start.to_owned())]].concat())
+        let (start, end) = part.known()?.split_at(part.known()?.find(['?', '#'])?);
+        let [start, end] = [start, end].map(|text| [Part::Known(text.to_owned())]);
+        Some(([&row[..index], &start].concat(), [&end, &row[index + 1..]].concat()))
     })
+}
+
+fn follows_name(path: &[Part], query: &[Part]) -> bool {
+    let has_value = || query[0].known().is_some_and(|it| it.starts_with('?') && (it.contains('=') || query.len() > 1));
+    match path {
+        [.., Part::Unknown, Part::Known(end)] if end.is_empty() => has_value(),
+        [.., Part::Known(end)] => is_script(end.as_ref()),
+        _ => false,
+    }
 }
 
 /// An import that no file fits is an error, and one that may want more is a warning.

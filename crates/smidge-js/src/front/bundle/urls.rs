@@ -98,13 +98,17 @@ pub(super) fn folder_path(folder: &Path, loader: &Loader) -> String {
 }
 
 fn folder_url(folder: &Path, loader: &Loader) -> String {
+    format!("new URL({})", folder_arguments(folder, loader))
+}
+
+fn folder_arguments(folder: &Path, loader: &Loader) -> String {
     match loader.options.own_name.as_ref().and_then(|name| name.rsplit_once('/')) {
         // The files that a worker loads are looked for from its own folder.
         Some((own, _)) => {
             let way = format!("./{}/", relative(&loader.root.join(own), folder)).replace(".//", "./");
-            format!("new URL({}, new URL({}, {}))", quoted(&way), quoted(&format!("{own}/_")), loader.root_url)
+            format!("{}, new URL({}, {})", quoted(&way), quoted(&format!("{own}/_")), loader.root_url)
         }
-        None => format!("new URL({}, {})", quoted(&folder_path(folder, loader)), loader.root_url),
+        None => format!("{}, {}", quoted(&folder_path(folder, loader)), loader.root_url),
     }
 }
 
@@ -218,11 +222,10 @@ fn url_arguments(
         return Ok(Some((first.span().start as usize..base.end as usize, format!("{start}, {}", loader.root_url))));
     }
     let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
-    let url = if loader.vfs.is_file(&file) {
-        loader.asset_url(loader.aliased(&file, None))
-    } else {
-        folder_path(&file, loader)
-    };
+    if !loader.vfs.is_file(&file) {
+        return Ok(Some((first.span().start as usize..base.end as usize, folder_arguments(&file, loader))));
+    }
+    let url = loader.asset_url(loader.aliased(&file, None));
     let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
     Ok(Some((first.span().start as usize..base.end as usize, format!("{}{suffix}, {}", quoted(&url), loader.root_url))))
 }
