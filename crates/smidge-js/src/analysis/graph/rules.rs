@@ -151,7 +151,8 @@ pub(crate) enum Action {
     CallBack,
     LendUnlessFunction,
     /// Unknown code finds the value in an object that it was given. That counts unless the value is a built-in.
-    ExposeInherited,
+    /// One that runs text counts all the same if the program has put it there, which the flag says.
+    ExposeInherited(bool),
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -280,7 +280,8 @@ impl Solver {
                     self.graph.add(to, value);
                 }
             }
-            Action::ExposeInherited => match self.graph.kind(value) {
+            Action::ExposeInherited(is_put) => match self.graph.kind(value) {
+                ValueKind::Builtin(Builtin::Eval | Builtin::Function) if is_put => self.sweep(value, Sweep::Expose),
                 ValueKind::Builtin(_) => {}
                 ValueKind::Prototype(_) => {
                     self.graph.rule(self.graph.objects[value].own, Action::EachSlot(Sweep::Expose))

@@ -86,7 +86,7 @@ impl Solver {
         match sweep {
             Sweep::Lend | Sweep::Pin(_) | Sweep::ReadMatching(..) => self.graph.sweep(prototypes, sweep),
             Sweep::CopyMatching(copy, pattern) => self.graph.rule(prototypes, Action::CopyMatching(copy, pattern)),
-            Sweep::Expose => self.graph.rule(prototypes, Action::ExposeInherited),
+            Sweep::Expose => self.graph.rule(prototypes, Action::ExposeInherited(false)),
             // The key may be that of a setter.
             Sweep::WriteMatching(pattern, _) => self.graph.sweep(prototypes, Sweep::ReadMatching(pattern, NOTHING)),
             _ => {}
@@ -137,7 +137,7 @@ impl Solver {
                 self.pin(id, Reason::UnknownCode);
                 self.contacts.reads_constructors |= self.graph.word(name) == "constructor";
                 // Code that is given an object can get at the built-in functions anyway.
-                self.graph.rule(values, Action::ExposeInherited);
+                self.graph.rule(values, Action::ExposeInherited(!is_builtin && object > FOREIGN));
                 if !is_builtin && object != BROWSER && object != DATA {
                     self.graph.slots[id].is_written_blindly = true;
                     self.graph.add(values, FOREIGN);
