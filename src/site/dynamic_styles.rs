@@ -8,6 +8,7 @@ use smidge_page::{NodeKind, Observer, RawElement, Tag, TokenKind, is_preformatte
 use smidge_source::Source;
 
 use super::members::{cause, names, reads, writes};
+use super::words::is_made_of;
 
 /// Stands for a gap in a text. In a value it is taken for any value.
 const GAP: &str = "var(--gap)";
@@ -44,13 +45,9 @@ impl Strings {
         self.all.iter().find(is_it).map(|(_, cause)| cause).or_else(|| self.piece_together(name))
     }
 
-    /// Whether the pieces of a gap can spell `name`. Any name is a row of letters, so those do not count.
     fn piece_together(&self, name: &str) -> Option<&Observer> {
-        let mut starts = self.pieces.iter().filter(|(piece, _)| piece.len() > 1);
-        starts.find_map(|(piece, cause)| {
-            let rest = name.strip_prefix(&piece.to_ascii_lowercase())?;
-            (rest.is_empty() || self.piece_together(rest).is_some()).then_some(cause)
-        })
+        let pieces: Vec<String> = self.pieces.keys().map(|piece| piece.to_ascii_lowercase()).collect();
+        self.pieces.values().next().filter(|_| is_made_of(name, &pieces))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Gives each compiled script its element in the built page, and joins those that run one after the other.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use smidge_js::{Analysis, Goal, Part, Program, Sink};
@@ -8,6 +7,7 @@ use smidge_page::{Node, NodeKind, Tag, is_blank};
 use smidge_source::Result;
 
 use super::markup::{ScriptElement, Timing};
+use super::words::is_made_of;
 use super::{Loader, PageScript};
 
 /// The members that give the text of a script element.
@@ -55,24 +55,11 @@ pub fn is_looked_up(element: &ScriptElement, analysis: &Analysis) -> bool {
     let has_name =
         |text: &str| text.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)).any(|it| names.contains(&it));
     let is_named = |part: &Part| matches!(part, Part::Known(text) if has_name(text));
-    let pieces: Vec<&str> =
-        selectors.fillers.iter().flatten().filter_map(Part::known).filter(|it| it.len() > 1).collect();
+    let pieces: Vec<&str> = selectors.fillers.iter().flatten().filter_map(Part::known).collect();
     finds_scripts(analysis)
         || names.iter().any(|name| is_made_of(name, &pieces))
         || rows.chain(&selectors.fillers).chain(&selectors.stored).flatten().any(is_named)
         || element.tag.get("id").is_some_and(|name| analysis.reads_by_name(name).is_some())
-}
-
-fn is_made_of(name: &str, pieces: &[&str]) -> bool {
-    let mut ends = BTreeSet::from([0]);
-    for start in 0..name.len() {
-        if ends.contains(&start) {
-            ends.extend(
-                pieces.iter().filter(|piece| name[start..].starts_with(**piece)).map(|piece| start + piece.len()),
-            );
-        }
-    }
-    ends.contains(&name.len())
 }
 
 pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, stays: bool) -> PageScript {

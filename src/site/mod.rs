@@ -297,7 +297,7 @@ impl Site {
             }
         }
         loader.refuse_second_copies()?;
-        loader.site.refuse_reading_itself()?;
+        loader.site.check_reading_itself()?;
         // A script that was not read may define anything. A further page cannot.
         if !has_unread_script {
             loader.warn_of_lacks()?;

@@ -10,7 +10,7 @@ const BODY_READERS: &str = "arrayBuffer blob bytes getReader pipeThrough text re
 
 impl Site {
     /// Where there are other requests, an empty URL is most often the first value of a variable.
-    pub(super) fn refuse_reading_itself(&mut self) -> Result<()> {
+    pub(super) fn check_reading_itself(&mut self) -> Result<()> {
         let reads = |members: &str| members.split(' ').any(|it| self.analysis.reads_by_name(it).is_some());
         let is_page = |url: &str| ["", "?", ".", "./", PAGE_NAME].contains(&url.split('#').next().unwrap_or(url));
         let holds_data = ["<!--", "<plaintext"].iter().any(|mark| self.page.text().contains(mark));

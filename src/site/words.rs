@@ -64,6 +64,18 @@ impl Words {
     }
 }
 
+/// Whether some of the `pieces` in a row spell `name`. Any name is a row of letters, so those do not count.
+pub fn is_made_of(name: &str, pieces: &[impl AsRef<str>]) -> bool {
+    let mut ends = BTreeSet::from([0]);
+    for start in 0..name.len() {
+        if ends.contains(&start) {
+            let fitting = pieces.iter().map(AsRef::as_ref).filter(|it| it.len() > 1 && name[start..].starts_with(it));
+            ends.extend(fitting.map(|piece| start + piece.len()));
+        }
+    }
+    ends.contains(&name.len())
+}
+
 fn slug(text: &str) -> String {
     text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")
 }

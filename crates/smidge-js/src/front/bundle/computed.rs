@@ -74,7 +74,7 @@ pub(super) fn edits(
 }
 
 /// What stands ahead of, between and after the gaps of a template or a sum.
-pub(super) fn known_pieces(specifier: &Expression<'_>) -> Vec<String> {
+fn known_pieces(specifier: &Expression<'_>) -> Vec<String> {
     match specifier.without_parentheses() {
         Expression::TemplateLiteral(template) => template.quasis.iter().map(|it| it.value.raw.to_string()).collect(),
         Expression::BinaryExpression(sum) => {
