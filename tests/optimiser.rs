@@ -23,6 +23,17 @@ fn globals_stay_on_request() {
     let folder = Folder::of(&[("library.js", "function double(number) { return number * 2 }")]);
     assert_eq!(folder.smidge("minify library.js", 0).stdout.trim(), "");
     assert!(folder.smidge("minify library.js --keep-globals", 0).stdout.starts_with("function double("));
+    for (code, status) in [
+        ("export const double = (number: number) => number * 2", 2),
+        ("export default 1", 2),
+        ("export * from './library.js'", 2),
+        ("export type Size = number; window.size = 1", 0),
+        ("export {}; window.size = 1", 0),
+    ] {
+        folder.write("module.ts", code);
+        let said = folder.smidge("minify module.ts --keep-globals", status).stderr;
+        assert_eq!(said.contains("has no exports"), status == 2, "{code}: {said}");
+    }
 }
 
 #[test]

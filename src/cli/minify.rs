@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use log::warn;
+use smidge_js::{Outline, Script};
 use smidge_source::{Error, Result, Vfs, extension, is_among};
 
 use super::progress::Progress;
@@ -57,6 +58,10 @@ fn script(arguments: &Arguments) -> Result<String> {
     let mut project = Project::open(&arguments.file)?;
     project.shares_globals = arguments.keep_globals;
     let site = Site::load(&project)?;
+    if arguments.keep_globals && Outline::of(&Script::whole(project.vfs.text(&arguments.file)?))?.has_exports {
+        let cause = "the result is a classic script, which has no exports; assign what others use to `window`";
+        return Err(Error::file("keep the names of", &arguments.file, cause));
+    }
     probe(arguments.output.as_deref(), &site.protected)?;
     site.warnings.iter().for_each(|warning| warn!("{warning}"));
     build::minify(&site, arguments.effort.into(), &Progress::start())

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use smidge_js::{Defines, Outline, SCRIPT_EXTENSIONS, Script};
+use smidge_js::{Declaration, Defines, Outline, SCRIPT_EXTENSIONS, Script, classic};
 use smidge_page::{NodeKind, Tag, Token, TokenKind, quote, start_tag};
 use smidge_source::{Error, Result, Source, extension, is_among, relative, some_of};
 
@@ -18,6 +18,8 @@ use crate::project::{PAGE_NAME, Project};
 
 /// So many candidates for an entry are listed by name.
 const LISTED_CANDIDATES: usize = 12;
+/// The members of the window with everyday names that a global `var` does not replace.
+const WINDOWS_OWN: &str = "closed history location name status";
 
 pub struct Entry {
     pub page: Arc<Source>,
@@ -221,6 +223,9 @@ impl Assembler<'_, '_> {
         for file in sheets.iter().chain(&scripts) {
             self.files.count(&project.aliased(file))?;
         }
+        if hole.is_some_and(|it| it.is_in_function && !it.is_module) {
+            scripts.iter().try_for_each(|file| self.check_outside_function(&project.aliased(file)))?;
+        }
         let end = source.text().len()..source.text().len();
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         for (files, hole) in [(&sheets, sheet_hole), (&scripts, hole)] {
@@ -242,6 +247,21 @@ impl Assembler<'_, '_> {
             edits.push((span, String::new()));
         }
         Ok(template::edited(source, edits))
+    }
+
+    /// The function around a placeholder is dropped, so the variables of the script that goes there become globals.
+    fn check_outside_function(&mut self, file: &Path) -> Result<()> {
+        let script = self.project.config.markers().apply(&Script::whole(self.files.text(file)?))?;
+        if needs_bundling(&script)? {
+            return Ok(());
+        }
+        let declared = classic(&script, &Defines::default(), &self.project.vfs)?.global_names()?.declared;
+        let is_taken = |name: &str, kind| name == "top" || kind != Declaration::Lexical && is_among(name, WINDOWS_OWN);
+        declared.into_iter().find(|(name, kind)| is_taken(name, *kind)).map_or(Ok(()), |(name, _)| {
+            let cause =
+                format!("outside the function that the page has around it, `{name}` is the window's; rename it");
+            Err(Error::file("build", file, cause))
+        })
     }
 
     /// The page's link to the file into which a bundler would gather the imported stylesheets.

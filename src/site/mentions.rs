@@ -194,6 +194,8 @@ impl Loader<'_> {
                 Some(found) => resolved.extend(is_plain(&found).then_some((url, found, group))),
                 // With a query and no extension, it is a route of the game's own server.
                 None if url.contains('?') && !last_part(url).contains('.') => {}
+                // A function that takes a sprite as a file's name or as rows of text gets both.
+                None if url.contains('\n') && !url.contains('.') => {}
                 None if is_certain && !last_part(url).is_empty() && !self.is_provided(&base.name_of(url)) => {
                     missing.push((url, group[0]))
                 }

@@ -17,7 +17,9 @@ impl Site {
         let reads_body = reads(BODY_READERS) && !self.may_send();
         let has_server =
             !self.hosted.is_empty() || self.extras.iter().any(|it| it.program.platform() == Platform::Node);
-        if has_server || !reads_body || !self.analysis.requests_only(is_page) {
+        // With no other file to be had, the browser has no address but the page's.
+        let may_be_location = self.assets.is_empty() && reads("location") && !reads("URL createObjectURL Request");
+        if has_server || !reads_body || !self.analysis.requests_only(is_page, may_be_location) {
             return Ok(());
         }
         let cause = self.analysis.texts(Sink::Url).rows.into_iter().find(|row| row.is_certain).map(|row| row.cause);

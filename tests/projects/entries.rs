@@ -2,6 +2,7 @@
 
 use crate::support::{Folder, light_ballast};
 
+const IN_FUNCTION: (&str, &str) = ("index.html", "<script>(() => { GAME_SOURCE })()</script>");
 const MAIN: (&str, &str) = ("src/main.ts", "import { two } from './two'; console.log(two as number, c.width)");
 const TWO: (&str, &str) = ("src/two.ts", "export const two = 2");
 const NOTE: &str = "so src/main.ts goes there";
@@ -75,7 +76,7 @@ fn the_usual_script_goes_where_the_build_script_would_put_it() {
 
 #[test]
 fn what_cannot_work_is_said() {
-    let cases: [(&[_], _, _); 12] = [
+    let cases: [(&[_], _, _); 15] = [
         (
             &[("index.html", "<script src=dist/all.js></script>"), ("dist/all.js", "alert(1)"), MAIN, TWO],
             0,
@@ -97,6 +98,13 @@ fn what_cannot_work_is_said() {
             "cannot find the stylesheet",
         ),
         (&[("index.html", "<p>"), ("smidge.toml", "body = '<p>'")], 2, "`body` is for a project that has no page"),
+        (
+            &[IN_FUNCTION, ("main.js", "for (var status = 1; status < 3; ) alert(status++)")],
+            2,
+            "`status` is the window's",
+        ),
+        (&[IN_FUNCTION, ("main.js", "const top = 1; alert(top)")], 2, "`top` is the window's"),
+        (&[IN_FUNCTION, ("main.js", "let name = 1; alert(name)")], 0, "goes there"),
         (&[("index.html", "<canvas></canvas>")], 0, "the build has no code"),
         (&[("index.html", "<script>{{{ JS }}}</script>")], 0, "the build has no code"),
         (&[("index.html", "<script>onerror = alert</script>"), MAIN, TWO], 0, "main.ts is not in the build"),

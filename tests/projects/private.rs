@@ -172,6 +172,12 @@ fn what_is_loaded_ships_however_it_is_spelt() {
 }
 
 #[test]
+fn rows_of_a_sprite_are_no_missing_file() {
+    let code = "const load = (art) => art.includes('.') ? (new Image().src = art) : alert(art); load(' l\\nlll'); load('l\\nl')";
+    assert_eq!(shipped(&[("main.js", code)]), (Vec::new(), String::new()));
+}
+
+#[test]
 fn what_may_not_load_or_run_is_a_warning() {
     for (code, warning) in [
         ("\nfetch('gone')", "main.js:2: cannot find gone, which the code loads"),

@@ -103,6 +103,9 @@ fn a_page_that_reads_its_own_file_is_refused() {
         ("read('')", 2),
         ("fetch('#').then((it) => it.blob())", 2),
         ("read('index.html')", 2),
+        ("read(location.href)", 2),
+        ("const { location: place } = window; read(place)", 2),
+        ("read(new URL('map.txt', location.href).href)", 0),
         ("fetch('', { method: 'HEAD' }); new Blob().text()", 0),
         ("let url = ''; url = 'map.txt'; read(url)", 0),
     ] {

@@ -206,7 +206,17 @@ impl Shader {
     }
 }
 
-fn optimise(mut tree: Tree, inline: bool) -> Tree {
+/// An attribute that loses its last use may lose its location, and so move those of the others.
+fn optimise(tree: Tree, inline: bool) -> Tree {
+    let used_attributes = |tree: &Tree| {
+        let effects = effects::Effects::of(tree);
+        tree.attributes.iter().filter(|&&symbol| effects.symbols[symbol].mentions > 1).count()
+    };
+    let optimised = to_fixed_point(tree.clone(), inline);
+    if used_attributes(&optimised) < used_attributes(&tree) { tree } else { optimised }
+}
+
+fn to_fixed_point(mut tree: Tree, inline: bool) -> Tree {
     for _ in 0..ROUNDS {
         let before = tree.items.clone();
         simplify::run(&mut tree);

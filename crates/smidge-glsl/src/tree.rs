@@ -6,7 +6,7 @@ use crate::{ExportKind, Words, builtins};
 /// An index into [`Tree::symbols`].
 pub(crate) type SymbolId = usize;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Tree {
     pub items: Vec<Statement>,
     pub symbols: Vec<Symbol>,
@@ -18,10 +18,12 @@ pub(crate) struct Tree {
     pub fixed: Words,
     /// A struct that the tree does not show may have a field that looks like a swizzle.
     pub has_hidden_structs: bool,
+    /// Those of a vertex shader that the linker numbers.
+    pub attributes: Vec<SymbolId>,
 }
 
 /// A variable, a struct, or a function with all its overloads.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Symbol {
     pub name: String,
     pub role: Role,

@@ -232,3 +232,19 @@ fn no_value_moves_under_a_condition_that_takes_its_derivative() {
     body("float d = u * u + u; o.x = u > 0. ? fwidth(d) : 0.;", "float a=u*u+u;o.x=u>0.?fwidth(a):0.;");
     body("float d = u * u + u; o.x = u > 0. ? sin(d) : 0.;", "o.x=u>0.?sin(u*u+u):0.;");
 }
+
+#[test]
+fn an_attribute_keeps_its_last_use() {
+    for (storage, dead_use) in [
+        ("attribute", "void main(){vec4 unused=tint;gl_Position=place;}"),
+        ("attribute", "vec4 idle(){return tint;}void main(){gl_Position=place;}"),
+        ("in", "void main(){gl_Position=place;return;gl_Position=tint;}"),
+    ] {
+        let output = minify(&format!("{storage} vec4 tint,place;{dead_use}")).unwrap();
+        assert_eq!(output.matches("tint").count(), 2, "{output}");
+    }
+    whole(
+        "attribute vec4 tint,place;void main(){vec4 unused=place;gl_Position=place;}",
+        "attribute vec4 tint,place;void main(){gl_Position=place;}",
+    );
+}

@@ -24,6 +24,7 @@ pub struct Hole {
     pub is_module: bool,
     /// It stands in a handler of the window's `load`.
     pub awaits_load: bool,
+    pub is_in_function: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -79,7 +80,8 @@ impl Page {
                     let awaits_load =
                         unwrapped(text) != text && text.split('{').next().is_some_and(|it| it.contains("onload"));
                     let is_late = awaits_load || kind == "module" || tag.get("src").and(tag.get("defer")).is_some();
-                    let hole = |missing| Hole { is_late, awaits_load, is_module: kind == "module", ..hole(missing) };
+                    let (is_module, is_in_function) = (kind == "module", unwrapped(text) != text && text.contains('('));
+                    let hole = |missing| Hole { is_late, awaits_load, is_module, is_in_function, ..hole(missing) };
                     match tag.get("src") {
                         _ if !(kind.is_empty() || kind == "module" || kind.ends_with("script"))
                             || tag.get("nomodule").is_some() => {}

@@ -9,13 +9,20 @@ use crate::schema::Type;
 type Row = (usize, Vec<String>);
 
 /// Spreadsheets part cells with whichever mark their locale prefers. Decimal commas go with the other two.
-fn delimiter(file: &Source) -> Result<u8> {
+fn delimiter(file: &Source, kind: &Type) -> Result<u8> {
     let unquoted: String = file.text().split('"').step_by(2).collect();
     let lines_with = |mark: &u8| unquoted.lines().filter(|line| line.as_bytes().contains(mark)).count();
     let mark = [b',', b';', b'\t'].into_iter().max_by_key(lines_with).filter(|it| lines_with(it) > 0).unwrap_or(b',');
     let is_decimal = |cell: &str| !cell.contains(',') || split_number(cell.trim(), ',').is_some();
     if mark == b';' && lines_with(&b',') == lines_with(&mark) && !unquoted.split([';', '\n']).all(is_decimal) {
         let cause = "commas and semicolons may both part its cells; put the cells that hold one in quotes";
+        return Err(Error::file("read", file.path(), cause));
+    }
+    // A spreadsheet that parts cells with commas saves a single column of sentences with bare semicolons.
+    let is_one_column = matches!(kind, Type::List(_, item) if matches!(**item, Type::String));
+    if mark == b';' && is_one_column && unquoted.lines().any(|line| !line.trim().is_empty() && !line.contains(';')) {
+        let cause =
+            "only some lines have a semicolon, which may part cells or belong to a text; put such a text in quotes";
         return Err(Error::file("read", file.path(), cause));
     }
     Ok(mark)
@@ -89,7 +96,7 @@ fn cell(row: &Row, column: usize) -> Node {
 }
 
 pub fn read(file: &Source, kind: &Type) -> Result<Node> {
-    let delimiter = delimiter(file)?;
+    let delimiter = delimiter(file, kind)?;
     let mut node = shaped(file, kind, rows(file, delimiter)?)?;
     use_decimal_points(file, numbers(kind, &mut node), delimiter)?;
     Ok(node)

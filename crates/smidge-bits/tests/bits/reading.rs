@@ -106,6 +106,7 @@ fn a_misfit_names_its_file_line_and_field() {
         ("list up to 1 of u4", "a.json", "[1,\n2]", "a.json:1: t: expected up to 1 items, found 2"),
         ("list of u4", "a.csv", "1;2,5", "`2.5` does not fit 0..15"),
         ("list of list of string", "a.csv", "a,b;c\nd,e;f", "commas and semicolons may both part its cells"),
+        ("list of string", "a.csv", "Hello\nWait; listen\nBye", "only some lines have a semicolon"),
         ("list of u4", "a.txt", "\n", "it is empty"),
         ("list of u4", "a.json", "[1,\n2,]", "a.json:2:3: bad JSON"),
     ] {

@@ -26,7 +26,8 @@ pub(crate) fn tree(tokens: &[Token], outside: &Words, outside_macros: &Words, ma
         fixed.extend(["near", "far", "diff"].map(String::from));
     }
     let defined = directives().filter(|token| token.text == "define").filter_map(|token| token.arguments().first());
-    let tree = Tree { items: Vec::new(), symbols: Vec::new(), fields: Words::new(), macros, fixed, has_hidden_structs };
+    let (items, symbols, attributes) = Default::default();
+    let tree = Tree { items, symbols, attributes, fields: Words::new(), macros, fixed, has_hidden_structs };
     let mut parser = Parser {
         tokens,
         at: 0,
@@ -35,7 +36,6 @@ pub(crate) fn tree(tokens: &[Token], outside: &Words, outside_macros: &Words, ma
         scopes: vec![Scope::new()],
         defined: defined.map(|name| &name.text).chain(outside_macros).map(String::as_str).collect(),
         outside,
-        attributes: Vec::new(),
         is_vertex_shader: outside.contains("gl_Position")
             || lex::words(tokens).any(|word| matches!(word, "gl_Position" | "gl_PointSize")),
         tree,
@@ -81,7 +81,6 @@ struct Parser<'t> {
     /// The words of that text.
     outside: &'t Words,
     /// Inputs without a `layout`.
-    attributes: Vec<usize>,
     is_vertex_shader: bool,
     tree: Tree,
 }

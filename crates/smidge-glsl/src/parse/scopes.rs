@@ -95,7 +95,7 @@ impl Parser<'_> {
             self.tree.symbols[symbol].value_type = None;
         }
         if self.scopes.len() == 1 && (kind.has("attribute") || kind.has("in")) && !kind.has("layout") {
-            self.attributes.push(symbol);
+            self.tree.attributes.push(symbol);
         }
         Name::Symbol(symbol)
     }
@@ -141,8 +141,9 @@ impl Parser<'_> {
 
     pub(super) fn finish(mut self) -> Tree {
         // A host that never asks for its attributes relies on how they are numbered, which may go by their names.
-        if self.attributes.len() > 1 && self.is_vertex_shader {
-            for &symbol in &self.attributes {
+        self.tree.attributes.retain(|_| self.is_vertex_shader);
+        if self.tree.attributes.len() > 1 {
+            for &symbol in &self.tree.attributes {
                 self.tree.symbols[symbol].role = Role::Export(ExportKind::Wanted);
             }
         }

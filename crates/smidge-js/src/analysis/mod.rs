@@ -356,10 +356,13 @@ impl Analysis {
         graph.values(graph.requested).iter().any(is_address)
     }
 
-    /// Whether there are requests, and each is for a literal that passes.
-    pub fn requests_only(&self, passes: impl Fn(&str) -> bool) -> bool {
+    /// Whether there are requests, and each is for a literal that passes, or for what the browser has if `or_browsers`.
+    pub fn requests_only(&self, passes: impl Fn(&str) -> bool, or_browsers: bool) -> bool {
         let graph = &self.solver.graph;
-        let is_meant = |&value: &graph::Value| graph.made(value).and_then(|made| made.literal()).is_some_and(&passes);
+        let is_browsers = |value| [graph::BROWSER, graph::NUMBER].contains(&value) || self.is_address(value, "href");
+        let is_meant = |&value: &graph::Value| {
+            graph.made(value).and_then(|made| made.literal()).is_some_and(&passes) || or_browsers && is_browsers(value)
+        };
         !graph.values(graph.requested).is_empty() && graph.values(graph.requested).iter().all(is_meant)
     }
 

@@ -20,6 +20,8 @@ const DEFERRING: [&str; 5] = ["addEventListener", "requestAnimationFrame", "setI
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
     pub is_module: bool,
+    /// It exports a value, and not just types.
+    pub has_exports: bool,
     /// The specifiers that it imports or requires.
     pub imports: BTreeSet<String>,
     /// Its top-level names.
@@ -47,12 +49,15 @@ impl Outline {
         syntax::measure(script)?.run(|| {
             let allocator = Allocator::default();
             let goal = if is_module { Goal::Module } else { Goal::Classic };
-            let tree = syntax::parse(&allocator, script.text(), script.source_type(goal)).program;
+            let parsed = syntax::parse(&allocator, script.text(), script.source_type(goal));
+            let (tree, record) = (parsed.program, parsed.module_record);
+            let exports = [&record.local_export_entries, &record.indirect_export_entries, &record.star_export_entries];
             let semantic = syntax::analyse(&tree);
             let scoping = semantic.scoping();
             let top_level = scoping.iter_bindings_in(scoping.root_scope_id());
             let mut outline = Self {
                 is_module,
+                has_exports: exports.into_iter().flatten().any(|export| !export.is_type),
                 declares: top_level.map(|symbol| scoping.symbol_name(symbol).to_owned()).collect(),
                 free: scoping.root_unresolved_references().keys().map(|name| name.to_string()).collect(),
                 comments: tree.comments.iter().map(|it| it.span.source_text(script.text()).to_owned()).collect(),
