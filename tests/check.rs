@@ -114,6 +114,12 @@ fn the_zip_on_disk_is_played_while_it_is_current() {
     assert_eq!(report(0)["provenance"], "built");
     assert_ne!(project.read(zip), built);
 
+    project.write("old/index.html", page("old"));
+    project.smidge(&format!("build old -o {zip} --effort fast"), 0);
+    project.write("dist/game-chromium.png", "mine");
+    assert_eq!(report(0)["provenance"], "built");
+    assert_eq!(project.text("dist/old1-game-chromium.png"), "mine");
+
     project.write(zip, &built);
     let altered = report(1);
     assert!(altered["provenance"] == "altered" && altered["browsers"][0]["comparison"] == "different", "{altered}");

@@ -50,11 +50,16 @@ impl Dev {
         fs::rename(path.with_extension("saving"), path).unwrap();
     }
 
-    fn get_as(&self, host: &str, path: &str) -> (u16, String) {
+    fn respond(&self, path: &str, headers: &str) -> String {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
+        write!(stream, "GET {path} HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n").unwrap();
+        let mut response = Vec::new();
+        stream.read_to_end(&mut response).unwrap();
+        String::from_utf8_lossy(&response).into_owned()
+    }
+
+    fn get_as(&self, host: &str, path: &str) -> (u16, String) {
+        let response = self.respond(path, &format!("Host: {host}"));
         (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
     }
 
@@ -116,6 +121,26 @@ fn serves_the_inputs_with_source_maps_and_nothing_else() {
     }
     assert_eq!(dev.get_as("rebound.invalid", "/").0, 403);
     assert_eq!(dev.get_as("localhost:80", "/").0, 200);
+}
+
+#[test]
+fn files_are_served_as_a_web_server_would_and_a_new_env_file_counts() {
+    let page = format!("<?xml version=\"1.0\"?>{PAGE}<a href=help.html></a><audio src=a.wav></audio>");
+    let dev =
+        Dev::start(&[("index.html", &page), ("main.ts", "alert(import.meta.env.VITE_A)"), ("a.wav", "0123456789")]);
+    let page = dev.get("/").1;
+    assert!(page.find("<!DOCTYPE html>").unwrap() < page.find("client.js").unwrap(), "{page}");
+    for (range, status, body) in
+        [("2-4", "206", "234"), ("7-", "206", "789"), ("8-99", "206", "89"), ("10-", "200", "0123456789")]
+    {
+        let response = dev.respond("/a.wav", &format!("Host: localhost\r\nRange: bytes={range}"));
+        assert!(response[9..].starts_with(status) && response.ends_with(&format!("\r\n{body}")), "{response}");
+    }
+    dev.folder.write("game/help.html", b"<meta charset=iso-8859-1>caf\xe9");
+    dev.status_when(|_| dev.get("/help.html").0 == 200);
+    assert!(dev.respond("/help.html", "Host: localhost").contains("content-type: text/html\r\n"));
+    dev.folder.write("game/.env", "VITE_A=lantern");
+    dev.wait_for_script("lantern");
 }
 
 #[test]

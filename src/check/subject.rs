@@ -14,7 +14,7 @@ use super::sites::{Built, Original, Unzipped};
 use crate::build::{self, Build, Format, Settings};
 use crate::output::{Stamp, build_and_write, usual_output};
 use crate::project::config::Target;
-use crate::project::record::Record;
+use crate::project::record::{Record, checksum};
 use crate::project::{PAGE_NAME, Project};
 use crate::report::Coverage;
 use crate::site::Site;
@@ -115,16 +115,21 @@ impl Subject {
         let site = load_or_guess(project)?;
         let warn = |warnings: &[String]| warnings.iter().for_each(|warning| warn!("{warning}"));
         warn(&site.warnings);
-        let (provenance, build) = if let Some((recipe, lock)) = Stamp::of(&site).choices().filter(|_| path.is_file()) {
-            let provenance = if Record::beside(&path).holds(&path) { Provenance::Current } else { Provenance::Altered };
+        let earlier = Stamp::of(&site).choices().and_then(|(recipe, lock, written)| {
+            let is_same = checksum(&std::fs::read(&path).ok()?) == written;
+            // Any other file that smidge wrote there came from other sources.
+            let provenance = if is_same { Provenance::Current } else { Provenance::Altered };
+            (is_same || !Record::beside(&path).holds(&path)).then_some((provenance, recipe, lock))
+        });
+        let (provenance, build) = if let Some((provenance, recipe, lock)) = earlier {
             (provenance, build::remake(&site, &recipe, &lock)?)
         } else {
             info!("building {}, which is missing or not from these sources", path.display());
             let settings = Settings::new(Format::of(&path)?, effort);
             let build = build_and_write(&site, settings, None, |site, settings| build::build(site, settings, &()))?;
-            warn(&build.warnings);
             (Provenance::Built, build)
         };
+        warn(&build.warnings);
         let archive = if site.shim.is_some() {
             let bytes = std::fs::read(&path).map_err(|error| Error::file("read", &path, error))?;
             Archive { files: in_shim(&site, &bytes).unwrap_or_default(), bytes, noun: "script" }

@@ -66,7 +66,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     let site = load_or_guess(&project)?;
     if let Some(page) = page {
-        if real(page) == real(&output) {
+        let further = site.assets.iter().filter(|_| settings.format != Format::Zip).map(|it| &it.name);
+        if further.map(|name| output.with_file_name(name)).chain([output.clone()]).any(|it| real(&it) == real(page)) {
             return Err(Error::file("write", page, "it is the output too; give the report another name"));
         }
         report::probe(page, &site.protected)?;

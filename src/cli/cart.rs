@@ -14,7 +14,8 @@ use crate::build::cart::Built;
 use crate::check::cart::Options;
 use crate::output::cart::CartJob;
 use crate::output::report;
-use crate::project::{Project, writing};
+use crate::project::Project;
+use crate::project::record::Destination;
 use crate::report::CartReport;
 use crate::site::CartSite;
 
@@ -44,7 +45,7 @@ pub fn build(
         files.iter().for_each(|path| print(format!("wrote {}", shown(path))));
     }
     if let Some(page) = page {
-        writing::write(page, CartReport::new(project, path, &built, page)?.page.as_bytes())?;
+        Destination::of(project, page, true).write(CartReport::new(project, path, &built, page)?.page.as_bytes())?;
     }
     Ok(if is_over { Verdict::Fail } else { Verdict::Pass })
 }
@@ -56,13 +57,14 @@ pub fn check(project: &Project, path: &Path, options: &Options, as_json: bool) -
     summary.has_passed().map(|has_passed| if has_passed { Verdict::Pass } else { Verdict::Fail })
 }
 
-pub fn report(project: &Project, path: &Path, output: &Path, effort: Effort, as_json: bool) -> Result<Verdict> {
+pub fn report(project: &Project, path: &Path, place: Destination, effort: Effort, as_json: bool) -> Result<Verdict> {
+    let output = place.path;
     let site = CartSite::load(project, path)?;
     report::probe(output, &site.inputs)?;
     let built = Built::new(&site, effort)?;
     built.warning.iter().for_each(|warning| log::warn!("{warning}"));
     let report = CartReport::new(project, path, &built, output)?;
-    writing::write(output, report.page.as_bytes())?;
+    place.write(report.page.as_bytes())?;
     print(if as_json { report.json.to_string() } else { format!("{}\nwrote {}", report.table, shown(output)) });
     Ok(Verdict::Pass)
 }

@@ -17,8 +17,9 @@ use super::{EffortArg, Verdict};
 use crate::check::subject::Subject;
 use crate::check::summary::{Played, Search, Skipped, Summary};
 use crate::check::{cart, culprit, variants};
+use crate::project::Project;
 use crate::project::config::Target;
-use crate::project::{Project, writing};
+use crate::project::record::Destination;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -143,7 +144,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         let name = format!("{stem}-{}.png", engine.to_string().to_lowercase());
         let path =
             arguments.screenshots.as_ref().map_or_else(|| subject.path.with_file_name(&name), |it| it.join(&name));
-        let save = |png| writing::write(&path, png).inspect_err(|error| warn!("{error}")).ok();
+        let place = Destination { is_named: arguments.screenshots.is_some(), ..Destination::chosen(&path) };
+        let save = |png| place.write(png).inspect_err(|error| warn!("{error}")).ok();
         let screenshot = verdict.screenshot.as_deref().and_then(save).map(|()| path.display().to_string());
         subject.keep_coverage(&verdict);
         if culprit.is_none() {

@@ -13,8 +13,8 @@ use super::progress::Progress;
 use super::summary::{Summary, size_of_file};
 use super::{EffortArg, Verdict};
 use crate::build::{self, Artefact, Format, Member};
-use crate::output::Destination;
 use crate::project::config::Target;
+use crate::project::record::Destination;
 use crate::project::writing;
 
 const JS1K_BUDGET: usize = 1024;

@@ -11,6 +11,7 @@ use crate::build::{Format, Settings};
 use crate::output::report;
 use crate::project::Project;
 use crate::project::config::Target;
+use crate::project::record::Destination;
 use crate::site::guess::load_or_guess;
 
 #[derive(clap::Args)]
@@ -37,7 +38,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let output = arguments.output.clone().unwrap_or_else(|| project.dist().join("report.html"));
     project.run_before()?;
     if let Some(path) = crate::project::cart::find(&project, arguments.target)? {
-        return super::cart::report(&project, &path, &output, arguments.effort.into(), arguments.json);
+        let place = Destination::of(&project, &output, arguments.output.is_some());
+        return super::cart::report(&project, &path, place, arguments.effort.into(), arguments.json);
     }
     let site = load_or_guess(&project)?;
     report::probe(&output, &site.protected)?;

@@ -25,6 +25,7 @@ use smidge_source::{Result, Vfs};
 
 use crate::output::cart::CartJob;
 use crate::project::config::{self, Target};
+use crate::project::defines::ENV_FILES;
 use crate::project::libraries::Copies;
 use crate::project::{Project, lock};
 use crate::site::shim::Policy;
@@ -148,7 +149,8 @@ impl Session {
     /// Watches what a build of `project` has read. Gives the state of those files.
     fn adopt(&mut self, project: &Project, inputs: &BTreeSet<PathBuf>, seen: &mut Snapshot) -> Option<Snapshot> {
         self.inputs = inputs.clone();
-        self.inputs.extend([config::FILE_NAME, lock::FILE_NAME].map(|name| project.root.join(name)));
+        self.inputs.extend(ENV_FILES.iter().chain(&[config::FILE_NAME]).map(|name| project.root.join(name)));
+        self.inputs.extend(project.finished.iter().map(|zip| zip.path.clone()).chain([lock::path(project)]));
         self.see_new_inputs(seen);
         Some(self.of_inputs(seen))
     }

@@ -222,10 +222,11 @@ async fn answer(context: Context, request: Request) -> Response {
                 format!("/{path}"),
                 "The build does not include this file. If the game loads it, add it to `include`.",
             );
-            let found = server::file(&site, &from_root, is_recording)
+            let found = server::file(&site, &from_root, request.headers(), is_recording)
                 .or_else(|| server::library(&site, &hosted::url_at(&from_root), |advice| warn!("{advice}")));
             site.is_moved = is_pushed_address(&request);
-            let found = found.or_else(|| server::file(&site, PAGE_NAME, is_recording).filter(|_| site.is_moved));
+            let page = || server::file(&site, PAGE_NAME, request.headers(), is_recording);
+            let found = found.or_else(|| page().filter(|_| site.is_moved));
             found.unwrap_or_else(|| (StatusCode::NOT_FOUND, hint).into_response())
         }
     };
@@ -257,6 +258,9 @@ impl Site for Shown {
             }
             _ => file?.clone(),
         };
+        // A further page or sheet in another charset says so itself.
+        let is_other = str::from_utf8(&bytes).is_err();
+        let content_type = if is_other { content_type.replace("; charset=utf-8", "") } else { content_type };
         Some(Resource { bytes, content_type })
     }
 
@@ -268,7 +272,9 @@ impl Site for Shown {
 /// Puts `markup` ahead of the game's own, but after the doctype, which must come first. No line moves.
 fn ahead_of_all(page: &str, markup: &str) -> String {
     let mut rest = page.trim_start_matches('\u{feff}').trim_start();
-    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+    // A parser takes `<?xml … ?>` for a comment too.
+    let comments = [("<!--", "-->"), ("<?", ">")];
+    while let Some((_, after)) = comments.iter().find_map(|(start, end)| rest.strip_prefix(start)?.split_once(end)) {
         rest = after.trim_start();
     }
     if rest.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype")) {

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::build::cart::Built;
 use crate::project::cart::stem;
-use crate::project::record::write_output;
+use crate::project::record::Destination;
 use crate::project::{Project, writing};
 use crate::site::CartSite;
 
@@ -66,7 +66,7 @@ impl CartJob {
                 _ => Some(built.cart.to_text()),
             };
             if let Some(contents) = contents {
-                write_output(output, &contents, self.is_named)?;
+                Destination { is_named: self.is_named, ..Destination::chosen(output) }.write(&contents)?;
                 written.push(output.clone());
             } else {
                 let leftover = if output.exists() { ", so the one there is out of date" } else { "" };

@@ -14,22 +14,12 @@ use smidge_source::{Error, Result, file_name, real};
 
 use crate::build::{Artefact, Build, Format, Settings};
 use crate::project::config::Target;
-use crate::project::record::{Record, set_aside};
+use crate::project::record::{Destination, Record, set_aside};
 use crate::project::{PAGE_NAME, Project, lock, writing};
 use crate::report::{History, Ledger};
 use crate::site::shim::{self, Policy, Shim};
 use crate::site::{Asset, Site};
 pub use stamp::Stamp;
-
-/// Where an artefact goes.
-#[derive(Clone, Copy)]
-pub struct Destination<'a> {
-    pub path: &'a Path,
-    /// The user gave this path, and so agreed to replace the file there.
-    pub is_named: bool,
-    /// The next build would take it for a file to ship.
-    pub is_among_sources: bool,
-}
 
 /// Where the artefact goes when no output is named.
 pub fn usual_output(project: &Project) -> PathBuf {
@@ -48,15 +38,13 @@ pub fn build_and_write(
     write_declarations(site)?;
     writing::probe(output, &site.protected)?;
     if saves_lock {
-        writing::probe(&project.root.join(lock::FILE_NAME), &site.inputs)?;
+        writing::probe(&lock::path(project), &site.inputs)?;
     }
     let build = build(site, settings)?;
     // The findings of a long search come first, and neither file's failure costs the other.
-    let saved = if saves_lock { build.lock.write(&project.root) } else { Ok(()) };
+    let saved = if saves_lock { build.lock.write(project) } else { Ok(()) };
 
-    let is_among_sources = project.is_in_shipped_folder(&real(output));
-    let place = Destination { path: output, is_named: named.is_some(), is_among_sources };
-    write(&build.artefact, place, &site.protected, &site.assets)?;
+    write(&build.artefact, Destination::of(project, output, named.is_some()), &site.protected, &site.assets)?;
     if let Some(shim) = site.shim.filter(|_| settings.format == Format::Js) {
         write_shim(shim, output)?;
     }
@@ -98,20 +86,20 @@ pub fn write(artefact: &Artefact, place: Destination, inputs: &BTreeSet<PathBuf>
     if !place.is_named {
         set_aside(path, &artefact.file)?;
     }
-    let is_recorded = !place.is_named || place.is_among_sources || !files.is_empty() || !record.is_empty();
+    let is_recorded = place.needs(&record) || !files.is_empty();
     files.push((path.to_owned(), &artefact.file));
     writing::write_all(&files)?;
     if is_recorded { record.add(files.iter().map(|(path, data)| (path.as_path(), *data))) } else { Ok(()) }
 }
 
-/// Writes the page that runs `script`, unless a page of the author's is in its place.
+/// Writes the page that runs `script`, unless a page of the author's is in its place. An edited one is set aside.
 fn write_shim(shim: Shim, script: &Path) -> Result<()> {
     let path = script.with_file_name(PAGE_NAME);
     if std::fs::read(&path).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(shim::MARK)) {
         warn!("{} is not smidge's, so the entry gets no page; try -o NAME.html", path.display());
         return Ok(());
     }
-    writing::write(&path, shim.page(Policy::Open, &shim::tag_for(&file_name(script))).as_bytes())
+    Destination::chosen(&path).write(shim.page(Policy::Open, &shim::tag_for(&file_name(script))).as_bytes())
 }
 
 /// In a project that TypeScript checks, keeps `NAME.bits.d.ts` beside each schema up to date.

@@ -7,7 +7,7 @@ use smidge_pack::Effort;
 use smidge_source::{Error, Result, extension, is_among};
 
 use crate::build::Build;
-use crate::project::record::write_output;
+use crate::project::record::Destination;
 use crate::project::writing;
 use crate::report::{History, Ledger, Report};
 use crate::site::Site;
@@ -25,7 +25,7 @@ pub fn write(site: &Site, build: &Build, effort: Effort, path: &Path, is_named: 
     let ledger = Ledger::new(site, build, effort);
     let history = History::read(&site.project);
     let report = Report::new(site, &ledger, history.before(&ledger), build)?;
-    write_output(path, report.page(&ledger).as_bytes(), is_named)?;
+    Destination::of(&site.project, path, is_named).write(report.page(&ledger).as_bytes())?;
     if site.project.dist().is_dir() {
         history.record(ledger)?;
     }

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::build::{Build, Recipe};
 use crate::project::lock::{self, Lock};
+use crate::project::record::checksum;
 use crate::project::writing;
 use crate::site::Site;
 
@@ -30,7 +31,7 @@ impl Stamp {
         // These also hold what comes from no input, such as the effect of a `tsconfig.json`.
         site.scripts.iter().for_each(|script| script.program.text().hash(&mut hasher));
         site.extras.iter().for_each(|extra| extra.program.text().hash(&mut hasher));
-        let (path, lock) = (project.dist().join(".smidge-sources"), project.root.join(lock::FILE_NAME));
+        let (path, lock) = (project.dist().join(".smidge-sources"), lock::path(project));
         Self { path, lock, sources: hasher.digest128() }
     }
 
@@ -39,15 +40,13 @@ impl Stamp {
         format!("{:032x} {:016x}\n", self.sources, xxh3_64(&fs::read(&self.lock).unwrap_or_default()))
     }
 
-    /// What the build chose, if the stamp on disk is this one.
-    pub fn choices(&self) -> Option<(Recipe, Lock)> {
+    /// What the build chose, and the checksum of what it wrote, if the stamp on disk is this one.
+    pub fn choices(&self) -> Option<(Recipe, Lock, String)> {
         serde_json::from_str(fs::read_to_string(&self.path).ok()?.strip_prefix(&self.text())?).ok()
     }
 
     pub fn write(&self, build: &Build) -> Result<()> {
-        writing::write(
-            &self.path,
-            format!("{}{}\n", self.text(), serde_json::json!([build.recipe, build.lock])).as_bytes(),
-        )
+        let choices = serde_json::json!([build.recipe, build.lock, checksum(&build.artefact.file)]);
+        writing::write(&self.path, format!("{}{choices}\n", self.text()).as_bytes())
     }
 }

@@ -11,7 +11,7 @@ use super::Project;
 use super::config::string_as_code;
 
 /// As Vite reads them for a production build.
-const ENV_FILES: [&str; 4] = [".env", ".env.local", ".env.production", ".env.production.local"];
+pub const ENV_FILES: [&str; 4] = [".env", ".env.local", ".env.production", ".env.production.local"];
 /// No other name of those files is public.
 const PUBLIC_PREFIX: &str = "VITE_";
 /// Each value could double the one before.

@@ -1,7 +1,7 @@
 //! `smidge.lock`: what a long search found, as hints in separately versioned sections.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,9 @@ use smidge_source::Result;
 
 use super::{Project, writing};
 
-pub const FILE_NAME: &str = "smidge.lock";
+pub fn path(project: &Project) -> PathBuf {
+    project.as_on_disk(&project.root.join("smidge.lock"))
+}
 
 /// The findings of one step.
 pub trait Hint: Serialize + DeserializeOwned {
@@ -29,7 +31,7 @@ pub struct Lock(BTreeMap<String, serde_json::Value>);
 impl Lock {
     /// Empty when the project has none.
     pub fn read(project: &Project) -> Result<Self> {
-        let path = project.root.join(FILE_NAME);
+        let path = path(project);
         if project.vfs.exists(&path) { project.vfs.text(&path)?.json() } else { Ok(Self::default()) }
     }
 
@@ -44,9 +46,9 @@ impl Lock {
     }
 
     /// One line to a section, so that a diff shows which step found something.
-    pub fn write(&self, root: &Path) -> Result<()> {
+    pub fn write(&self, project: &Project) -> Result<()> {
         let line = |(name, section): (&String, _)| format!("  {}: {section}", serde_json::Value::from(name.as_str()));
         let lines: Vec<String> = self.0.iter().map(line).collect();
-        writing::write(&root.join(FILE_NAME), format!("{{\n{}\n}}\n", lines.join(",\n")).as_bytes())
+        writing::write(&path(project), format!("{{\n{}\n}}\n", lines.join(",\n")).as_bytes())
     }
 }

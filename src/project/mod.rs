@@ -2,7 +2,7 @@
 
 pub mod cart;
 pub mod config;
-mod defines;
+pub mod defines;
 mod finished;
 pub mod libraries;
 pub mod lock;
@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use log::{info, warn};
-use smidge_source::{Error, Result, Vfs, extension, file_name, normalise};
+use smidge_source::{Error, Result, Vfs, extension, file_name, is_among, normalise, relative};
 
 use config::{Config, Named, Target};
 pub use finished::Finished;
@@ -162,30 +162,33 @@ impl Project {
         }
         let is_script = self.config.target == Target::Js1k;
         let mut usual = USUAL_ENTRIES.split(' ').filter(|name| !(is_script && name.contains(".htm")));
-        let found = usual.find_map(|name| in_any_case(&self.vfs, &self.root.join(name)));
+        let found = usual.find_map(|name| self.usual_entry(name));
         found.map(|entry| vec![entry]).ok_or_else(|| Error::new(format!("no entry in {}", self.root.display())))
     }
 
     /// The first of the usual entries that is a script, and not the source of a further program.
     pub fn usual_script(&self) -> Option<PathBuf> {
         let scripts = USUAL_ENTRIES.split(' ').filter(|name| !name.contains(".htm"));
-        scripts
-            .filter_map(|name| in_any_case(&self.vfs, &self.root.join(name)))
-            .find(|script| !self.is_output_source(script))
+        scripts.filter_map(|name| self.usual_entry(name)).find(|script| !self.is_output_source(script))
+    }
+
+    fn usual_entry(&self, name: &str) -> Option<PathBuf> {
+        in_any_case(&self.vfs, &self.root.join(name)).filter(|path| !record::is_output(&self.vfs, path, &self.root))
     }
 
     pub fn is_output_source(&self, script: &Path) -> bool {
         self.config.outputs.values().any(|source| normalise(&self.root.join(&source.path)) == script)
     }
 
-    /// Whether `path` lies in a folder that ships as a whole.
-    pub fn is_in_shipped_folder(&self, path: &Path) -> bool {
+    /// Whether `path` is that of a usual entry, or lies in a folder that ships as a whole.
+    pub fn takes_for_source(&self, path: &Path) -> bool {
         let included = self
             .config
             .include
             .iter()
             .map(|item| normalise(&self.root.join(item.path.split('*').next().unwrap_or_default())));
-        self.bundled.is_none() && included.chain([self.public()]).any(|folder| path.starts_with(folder))
+        let is_usual = is_among(&relative(&self.root, path).to_lowercase(), USUAL_ENTRIES);
+        self.bundled.is_none() && (is_usual || included.chain([self.public()]).any(|folder| path.starts_with(folder)))
     }
 
     /// The path that a setting names, which must exist or have an alias.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use log::info;
 use smidge_source::{Error, Result, Vfs, file_name, real, relative};
 
-use super::writing;
+use super::{Project, writing};
 
 const FILE_NAME: &str = ".smidge-written";
 
@@ -31,10 +31,6 @@ impl Record {
         let folder = real(output.parent().unwrap_or(output));
         let stored = vfs.text(&folder.join(FILE_NAME)).and_then(|stored| stored.json());
         Self { vfs, folder, checksums: stored.unwrap_or_default() }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.checksums.is_empty()
     }
 
     fn key(&self, path: &Path) -> String {
@@ -76,12 +72,37 @@ pub fn set_aside(path: &Path, new: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Writes a file at a path that smidge chose itself, unless it is `named` by the user.
-pub fn write_output(path: &Path, data: &[u8], is_named: bool) -> Result<()> {
-    if !is_named {
-        set_aside(path, data)?;
+/// Where an output goes.
+#[derive(Clone, Copy)]
+pub struct Destination<'a> {
+    pub path: &'a Path,
+    /// The user gave this path, and so agreed to replace the file there.
+    pub is_named: bool,
+    /// The next build would take it for its entry, or for a file to ship.
+    pub is_among_sources: bool,
+}
+
+impl<'a> Destination<'a> {
+    pub fn of(project: &Project, path: &'a Path, is_named: bool) -> Self {
+        Self { path, is_named, is_among_sources: project.takes_for_source(&real(path)) }
     }
-    writing::write(path, data)?;
-    let record = Record::beside(path);
-    if is_named && record.is_empty() { Ok(()) } else { record.add([(path, data)]) }
+
+    /// A path that smidge chose itself.
+    pub fn chosen(path: &'a Path) -> Self {
+        Self { path, is_named: false, is_among_sources: false }
+    }
+
+    pub fn write(self, data: &[u8]) -> Result<()> {
+        if !self.is_named {
+            set_aside(self.path, data)?;
+        }
+        writing::write(self.path, data)?;
+        let record = Record::beside(self.path);
+        if self.needs(&record) { record.add([(self.path, data)]) } else { Ok(()) }
+    }
+
+    /// A folder that the user names gets no record for nothing.
+    pub fn needs(self, record: &Record) -> bool {
+        !self.is_named || self.is_among_sources || !record.checksums.is_empty()
+    }
 }

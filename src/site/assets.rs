@@ -7,10 +7,10 @@ use smidge_js::{ADDRESSES, Library, Platform, Script, Sink};
 use smidge_page::{Link, Node, NodeKind, Tag};
 use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relative};
 
-use super::Loader;
 use super::files::{self, Base, Found, MEDIA, is_local, is_remote, site_path, split_url};
 use super::listings::{Listing, parses_xml};
 use super::references::{self, References};
+use super::{Loader, preprocess};
 use crate::project::PAGE_NAME;
 
 /// Files that make the browser load others.
@@ -96,9 +96,8 @@ impl Loader<'_> {
             let cause = "only the entry page's scripts and styles are compiled; list a script under [outputs]";
             self.site.warnings.push(format!("{} ships as it is: {cause}", found.path.display()));
         }
-        let text =
-            (is_among(&kind, LINKING) || !is_among(&kind, MEDIA)).then(|| String::from_utf8_lossy(&data).into_owned());
-        assets.push(Asset {
+        let text = (is_among(&kind, LINKING) || !is_among(&kind, MEDIA)).then(|| self.decoded(&kind, &data));
+        self.site.assets.push(Asset {
             path: found.path.clone(),
             name: found.name.clone(),
             data,
@@ -133,6 +132,16 @@ impl Loader<'_> {
             }
         }
         Ok(index)
+    }
+
+    /// A file that ships as it is, as a browser reads it.
+    fn decoded(&self, kind: &str, data: &[u8]) -> String {
+        let charset = match kind {
+            "html" | "htm" => &smidge_page::declared_charset(data),
+            "css" => preprocess::declared_charset(data).unwrap_or(&self.files.charset),
+            _ => "",
+        };
+        smidge_source::decode(data, charset).0.into_owned()
     }
 
     /// Ships what a script loads, from each place that its URLs may start from.
@@ -171,7 +180,7 @@ impl Loader<'_> {
             self.add_urls([references::in_css(&text), in_tags(&text)].concat(), &base)?;
         }
         while let Some(asset) = self.site.assets.get(next) {
-            let text = std::str::from_utf8(&asset.data).unwrap_or_default();
+            let text = std::str::from_utf8(&asset.data).unwrap_or_default().trim_start_matches('\u{feff}');
             let urls = match extension(&asset.path).as_str() {
                 // It goes into the page string by string, and never whole.
                 "json" => Vec::new(),

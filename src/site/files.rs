@@ -201,7 +201,7 @@ pub fn nearby(project: &Project, folder: &Path) -> Vec<PathBuf> {
 }
 
 fn is_wanted(project: &Project, path: &Path) -> bool {
-    let own = [project.dist(), project.root.join(lock::FILE_NAME), project.root.join("smidge.schema.json")];
+    let own = [project.dist(), lock::path(project), project.root.join("smidge.schema.json")];
     !is_litter(path) && !path.ends_with("node_modules") && own.iter().chain(&project.settings).all(|it| it != path)
 }
 

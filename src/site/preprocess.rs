@@ -74,7 +74,7 @@ pub fn too_deep(source: &Source, offset: usize) -> Error {
 }
 
 /// CSS allows `@charset "name";` in this one spelling, as the first bytes of a file.
-fn declared_charset(bytes: &[u8]) -> Option<&str> {
+pub fn declared_charset(bytes: &[u8]) -> Option<&str> {
     Some(bytes.utf8_chunks().next()?.valid().strip_prefix("@charset \"")?.split_once("\";")?.0)
 }
 

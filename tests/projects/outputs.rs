@@ -41,6 +41,37 @@ fn another_tools_file_in_the_default_place_is_kept() {
 }
 
 #[test]
+fn an_earlier_output_is_no_source() {
+    for command in
+        ["report -o public/report.html", "build --report index.html", "build -o INDEX.js", "build -o index.html"]
+    {
+        let folder = Folder::of(&[("game.js", "alert('first') // private"), ("public/a.txt", "")]);
+        folder.smidge(&format!("{command} --effort fast"), 0);
+        folder.write("game.js", "alert('second')");
+        folder.smidge("build --effort fast", 0);
+        let files = folder.entries("dist/game.zip");
+        assert_eq!(Vec::from_iter(files.keys()), ["a.txt", "index.html"], "{command}");
+        assert!(String::from_utf8_lossy(&files["index.html"]).contains("second"), "{command}");
+    }
+}
+
+#[test]
+fn an_edited_shim_a_further_page_and_a_carts_report_are_not_written_over() {
+    let entry = Folder::of(&[("main.js", "alert(1)"), ("smidge.toml", "target = 'js1k'")]);
+    entry.smidge("build --effort fast", 0);
+    entry.write("dist/index.html", entry.text("dist/index.html") + "mine");
+    entry.smidge("build --effort fast", 0);
+    assert!(entry.text("dist/old1-index.html").ends_with("mine"));
+
+    let pages = Folder::of(&[("index.html", "<a href=help.html onclick=alert(1)>"), ("help.html", "help")]);
+    assert!(pages.smidge("build -o out/index.html --report out/help.html", 2).stderr.contains("it is the output too"));
+
+    let cart = Folder::of(&[("a.p8", "pico-8 cartridge\nversion 42\n__lua__\n?1\n"), ("dist/report.html", "mine")]);
+    cart.smidge("report --effort fast", 0);
+    assert_eq!(cart.text("dist/old1-report.html"), "mine");
+}
+
+#[test]
 fn an_input_is_known_by_any_path() {
     let page = "<script src=debug.js></script>";
     let folder = Folder::of(&[

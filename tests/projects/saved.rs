@@ -11,6 +11,32 @@ fn latin1(text: &str) -> Vec<u8> {
 }
 
 #[test]
+fn a_file_that_ships_as_it_is_brings_its_own_in_any_encoding() {
+    for (name, data) in [
+        ("a.css", "\u{feff}@import 'é.css';".into()),
+        ("a.css", utf16("@import 'é.css';", u16::to_le_bytes)),
+        ("a.css", latin1("@charset \"iso-8859-1\"; @import 'é.css';")),
+        ("help.html", utf16("<link rel=stylesheet href=é.css>", u16::to_be_bytes)),
+        ("help.html", latin1("<meta charset=iso-8859-1><link rel=stylesheet href=é.css>")),
+    ] {
+        let folder = Folder::of(&[
+            ("index.html", "<a href=help.html onclick=alert(1)>"),
+            ("help.html", "<link rel=stylesheet href=a.css>"),
+            ("é.css", "p { color: red }"),
+        ]);
+        folder.write(name, data);
+        folder.smidge("build --effort fast", 0);
+        assert!(folder.entries("dist/game.zip").contains_key("é.css"), "{name}");
+    }
+}
+
+#[test]
+fn the_lock_counts_in_any_letter_case() {
+    let folder = Folder::of(&[("main.js", "alert(1)"), ("Smidge.lock", "<<<")]);
+    assert!(folder.smidge("build --effort fast", 0).stderr.contains("Smidge.lock"));
+}
+
+#[test]
 fn utf16_gives_the_same_zip_as_utf8() {
     let files = [
         (

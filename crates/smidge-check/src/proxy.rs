@@ -102,7 +102,7 @@ fn answer(Shared { address, site, log }: &mut Shared, door: Door, request: &Requ
         return StatusCode::FORBIDDEN.into_response();
     }
     let path = file_of(uri.path());
-    let Some(file) = site.and_then(|site| server::file(site, &path, true)) else {
+    let Some(file) = site.and_then(|site| server::file(site, &path, request.headers(), true)) else {
         note(&mut log.missing, path);
         // Without a body a browser shows its own error page, where the harness does not run.
         return (StatusCode::NOT_FOUND, Html("Not found")).into_response();

@@ -4,7 +4,7 @@ use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 
 use axum::extract::Request;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use smidge_source::Vfs;
 
@@ -46,12 +46,24 @@ pub fn library(site: &dyn Site, url: &str, advise: impl FnOnce(String)) -> Optio
 }
 
 /// With `is_harnessed`, a page is made to report the modules that it loads.
-pub fn file(site: &dyn Site, path: &str, is_harnessed: bool) -> Option<Response> {
+pub fn file(site: &dyn Site, path: &str, request: &HeaderMap, is_harnessed: bool) -> Option<Response> {
     let Some(file) = site.get(path) else {
         // Browsers ask for this one by themselves.
         return (path == "/favicon.ico").then(|| StatusCode::NO_CONTENT.into_response());
     };
     let is_watched = is_harnessed && file.content_type.contains("html");
     let policy = is_watched.then_some([(header::CONTENT_SECURITY_POLICY_REPORT_ONLY, MODULE_WATCH)]);
-    Some(([(header::CONTENT_TYPE, file.content_type)], policy, file.bytes).into_response())
+    let (kind, length) = ([(header::CONTENT_TYPE, file.content_type)], file.bytes.len());
+    let Some((first, last)) = wanted_range(request, length) else {
+        return Some((kind, policy, file.bytes).into_response());
+    };
+    let range = [(header::CONTENT_RANGE, format!("bytes {first}-{last}/{length}"))];
+    Some((StatusCode::PARTIAL_CONTENT, kind, range, file.bytes[first..=last].to_vec()).into_response())
+}
+
+/// A browser seeks in a sound only if the server answers such a request. It may answer any other with the whole file.
+fn wanted_range(request: &HeaderMap, length: usize) -> Option<(usize, usize)> {
+    let (first, last) = request.get(header::RANGE)?.to_str().ok()?.strip_prefix("bytes=")?.split_once('-')?;
+    let (first, last) = (first.parse().ok()?, if last.is_empty() { usize::MAX } else { last.parse().ok()? });
+    Some((first, last.min(length.checked_sub(1)?))).filter(|(first, last)| first <= last)
 }

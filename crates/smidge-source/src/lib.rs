@@ -12,7 +12,7 @@ pub use error::{Error, Location, Result};
 pub use lines::Lines;
 pub use mapped::{Edit, Mapped, RawPlace, edited};
 pub use paths::{extension, file_name, normalise, real, relative, shortened, shown};
-pub use source::{Cause, LeftAlone, MAX_NESTING, Place, Source};
+pub use source::{Cause, LeftAlone, MAX_NESTING, Place, Source, decode};
 pub use vfs::{FileSystem, MAX_SOURCE_BYTES, Metadata, Vfs, read_limited};
 pub use wording::{grouped, signed, some_of, standing};
 

@@ -1,5 +1,6 @@
 //! Original files, and places in them.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -18,15 +19,20 @@ pub struct Source {
     lines: OnceLock<Lines>,
 }
 
+/// Decodes as a browser does: by the byte order mark, or else by `charset` if that names one, or else as UTF-8.
+/// Also gives the encoding, and whether some bytes were not valid in it.
+pub fn decode<'a>(bytes: &'a [u8], charset: &str) -> (Cow<'a, str>, &'static Encoding, bool) {
+    Encoding::for_label(charset.as_bytes()).map_or(UTF_8, Encoding::output_encoding).decode(bytes)
+}
+
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
         Arc::new(Self { path: path.into(), text: text.into(), lines: OnceLock::new() })
     }
 
-    /// Decodes as a browser does: by the byte order mark, or else by `charset` if that names one, or else as UTF-8.
+    /// Fails unless [`decode`] finds the text valid.
     pub fn decode(path: &Path, bytes: &[u8], charset: &str) -> Result<Arc<Self>> {
-        let declared = Encoding::for_label(charset.as_bytes()).map_or(UTF_8, Encoding::output_encoding);
-        let (text, encoding, is_malformed) = declared.decode(bytes);
+        let (text, encoding, is_malformed) = decode(bytes, charset);
         let (source, name) = (Self::new(path, text), encoding.name());
         match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) {
             Some(offset) => Err(source.error(offset, format!("this line is not valid {name}; save the file as UTF-8"))),

@@ -12,8 +12,9 @@ use smidge_pack::Effort;
 use smidge_pico8::machine::{self, Explorer, Input};
 use smidge_source::Result;
 
+use crate::project::Project;
 use crate::project::cart::stem;
-use crate::project::{Project, writing};
+use crate::project::record::Destination;
 use subject::Subject;
 pub use summary::Summary;
 
@@ -43,7 +44,8 @@ pub fn check(project: &Project, path: &Path, options: &Options) -> Result<Summar
     let screenshot = shipped.as_ref().ok().and_then(|play| {
         let name = format!("{}-screenshot.png", stem(&subject.path).unwrap_or("cart"));
         let path = options.screenshots.map_or_else(|| subject.path.with_file_name(&name), |it| it.join(&name));
-        writing::write(&path, &play.screenshot_png()).inspect_err(|error| warn!("{error}")).ok().map(|()| path)
+        let place = Destination { is_named: options.screenshots.is_some(), ..Destination::chosen(&path) };
+        place.write(&play.screenshot_png()).inspect_err(|error| warn!("{error}")).ok().map(|()| path)
     });
     Ok(Summary::new(&subject, options, &shipped, source.as_ref(), screenshot))
 }
