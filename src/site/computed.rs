@@ -246,8 +246,9 @@ impl Loader<'_> {
                     }
                 }
                 answered.extend(is_found.then(|| pattern.shown()));
+                let has_lost_sight = requests.meets_unknown && pattern.rest.contains(&Part::Unknown);
                 let is_specific = pattern.has_name() || pattern.has_extension();
-                unsure.extend(unspelt.into_iter().filter(|_| is_specific && !is_found));
+                unsure.extend(unspelt.into_iter().filter(|_| is_specific && (!is_found || has_lost_sight)));
                 if request.is_certain && (!unsure.is_empty() || (!is_found && pattern.has_extension())) {
                     doubts.push((pattern, request, unsure));
                 }

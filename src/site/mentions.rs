@@ -352,9 +352,9 @@ impl Loader<'_> {
             }
         }
         self.listings.extend(found.data.iter().map(|(attribute, text)| Listing::of(attribute.as_deref(), text, base)));
-        let scripts: Vec<_> = found
-            .scripts
-            .into_iter()
+        // Code may make a worker of a block of data.
+        let blocks = found.data.into_iter().filter(|(attribute, text)| attribute.is_none() && !text.starts_with('['));
+        let scripts: Vec<_> = (found.scripts.into_iter().chain(blocks.map(|(_, text)| text)))
             .map(|code| Script::whole(Source::new(base.folder.join("script.js"), code)))
             .collect();
         self.add_loaded_by_texts(&scripts, found.handlers, base, base)

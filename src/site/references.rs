@@ -4,7 +4,7 @@ use serde_json::Value;
 use smidge_js::PAINTING_ATTRIBUTES;
 use smidge_page::quote::BYTE_ORDER_MARK;
 use smidge_page::{NodeKind, RawElement, Tag, TokenKind, css};
-use smidge_source::{Source, extension, is_among};
+use smidge_source::{Source, is_among};
 
 use super::files::is_local;
 
@@ -67,17 +67,6 @@ pub fn in_custom_properties(text: &str) -> impl Iterator<Item = String> {
 /// Each name, without its dashes, and its value.
 pub fn custom_properties(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.split("--").skip(1).filter_map(|rest| rest.split([';', '}']).next()?.split_once(':'))
-}
-
-/// What stands in quotes in code that is not read: the name of a script, or any that is loaded on the spot.
-pub fn in_unread_code(code: &str) -> impl Iterator<Item = String> {
-    const LOADERS: [&str; 4] = ["src=", "href=", "fetch(", "Audio("];
-    let pieces = code.split(['"', '\'', '`']);
-    let is_loaded = |(before, text): &(&str, &str)| {
-        let before = before.replace(' ', "");
-        is_among(&extension(text), "js wasm") || LOADERS.iter().any(|loader| before.ends_with(loader))
-    };
-    pieces.clone().zip(pieces.skip(1)).filter(is_loaded).map(|(_, text)| text.to_owned())
 }
 
 /// The `src`s of a web app manifest, and the `uri`s of a glTF model.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use smidge_js::{Analysis, Part, Row, Sink};
+use smidge_js::{Analysis, Page, Part, Row, Sink, classic_text};
 use smidge_source::{Cause, Result, extension};
 
 use super::files::{is_local, split_url};
@@ -80,8 +80,7 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
                 .flat_map(|it| {
                     // A handler that is known whole has been read.
                     let unread = it.handlers.iter().filter(|code| code.contains(UNKNOWN)).chain(&it.scripts);
-                    let linked: Vec<_> =
-                        unread.flat_map(|code| references::in_unread_code(code)).chain(it.linked).collect();
+                    let linked: Vec<_> = unread.flat_map(|code| in_unread_code(code)).chain(it.linked).collect();
                     it.loaded.into_iter().map(|url| (url, true)).chain(linked.into_iter().map(|url| (url, false)))
                 })
                 .collect()
@@ -117,6 +116,22 @@ fn within_folders(links: &[Row]) -> impl Iterator<Item = Request> {
     })
 }
 
+/// The URLs in code that the page's own analysis has not read. With a letter in each gap, it gets one of its own.
+fn in_unread_code(code: &str) -> Vec<String> {
+    const LETTER: &str = "\u{a7fb}";
+    let is_file = |url: &String| !extension(split_url(url).0).is_empty();
+    let quoted: Vec<String> = code.split(['"', '\'', '`']).skip(1).map(str::to_owned).filter(is_file).collect();
+    let analysed = || -> Result<Vec<String>> {
+        let whole = format!("(async function (event) {{{}\n}})(event)", code.replace([NUMBER, UNKNOWN], LETTER));
+        // The page's globals are as unknown to it as a library's.
+        let page = Page { has_libraries: true, ..Page::default() };
+        let requests = Requests::of(&Analysis::of(&[classic_text(&whole)?], &page)?, false, false)?;
+        let urls = requests.all.iter().map(|it| written(&it.parts)).chain(requests.stored);
+        Ok(urls.map(|url| url.replace(LETTER, &UNKNOWN.to_string())).filter(is_file).collect())
+    };
+    if quoted.is_empty() { quoted } else { analysed().unwrap_or(quoted) }
+}
+
 /// What the code in strings and blobs may load.
 fn of_unread_code(analysis: &Analysis) -> Vec<Request> {
     let has = |name: &str| analysis.reads_by_name(name).is_some();
@@ -128,7 +143,7 @@ fn of_unread_code(analysis: &Analysis) -> Vec<Request> {
         let may_be_any = sink == Sink::Blob && has("Blob") && texts.rows.iter().all(|row| !row.is_certain);
         let rows =
             texts.rows.iter().filter(|row| row.is_certain || may_be_any).map(|row| &row.parts).chain(&texts.fillers);
-        rows.for_each(|row| urls.extend(references::in_unread_code(&written(row))));
+        rows.for_each(|row| urls.extend(in_unread_code(&written(row))));
     }
     // What stands ahead of the name is most often the page's own address.
     let parts = urls.iter().map(|url| parts_of(url.trim_start_matches([UNKNOWN, '/'])));
@@ -197,6 +212,7 @@ impl Requests {
                     in_markup.flat_map(|text| References::in_markup(&text).data).map(|(_, it)| parts_of(&it)).collect();
                 requests.stored.extend(known_pieces(&texts.stored).chain(known_pieces(&attributes)));
                 requests.meets_unknown |= texts.meets_unknown;
+                requests.stored.extend(analysis.names_of_functions().filter(|_| texts.meets_unknown));
             }
         }
         requests.all.extend(of_unread_code(analysis));

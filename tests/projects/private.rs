@@ -172,6 +172,15 @@ fn what_is_loaded_ships_however_it_is_spelt() {
 }
 
 #[test]
+fn a_canvas_filter_ships_its_file_and_one_found_file_hides_no_doubt_about_another() {
+    let filter = "document.createElement('canvas').getContext('2d').filter = 'url(glow.svg#a)'";
+    assert_eq!(shipped(&[("main.js", filter), ("glow.svg", "<svg/>")]), (vec!["glow.svg".to_owned()], String::new()));
+    let counted = "onclick = (event) => fetch(event.x.toString(16) + '.hex')";
+    let (files, said) = shipped(&[("main.js", counted), ("9.hex", ""), ("ab.hex", "")]);
+    assert!(files == ["9.hex"] && said.contains("may be ab.hex"), "{files:?} {said}");
+}
+
+#[test]
 fn rows_of_a_sprite_are_no_missing_file() {
     let code = "const load = (art) => art.includes('.') ? (new Image().src = art) : alert(art); load(' l\\nlll'); load('l\\nl')";
     assert_eq!(shipped(&[("main.js", code)]), (Vec::new(), String::new()));

@@ -239,7 +239,7 @@ impl Search<'_> {
                 if is_handler(name) || is_computed || !is_stored && may_be_handler(name) && is_in_tag() {
                     let (code, is_ended) = attribute_value(&text[equals + 1..]);
                     // A character reference may stand for any sign.
-                    if code.contains('&') && !code.contains("&&") {
+                    if may_have_reference(code) {
                         self.words(code, at)
                     } else {
                         self.handler(code, at, markup)
@@ -371,4 +371,13 @@ fn attribute_value(text: &str) -> (&str, bool) {
         _ => (text, text.find([' ', '>'])),
     };
     (&text[..end.unwrap_or(text.len())], end.is_some())
+}
+
+/// Whether the value of an attribute may hold a character reference. Four that stand for signs need no semicolon.
+fn may_have_reference(value: &str) -> bool {
+    value.split('&').skip(1).any(|rest| {
+        let (name, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_alphanumeric()).unwrap_or(rest.len()));
+        let is_ended = after.starts_with([';', GAP]);
+        rest.starts_with(['#', GAP]) || !name.is_empty() && is_ended || is_among(&name.to_lowercase(), "lt gt amp quot")
+    })
 }

@@ -321,6 +321,15 @@ impl Analysis {
         self.strings.stored_spelt(&self.solver).rows.iter().map(|(_, parts, _)| parts.clone()).collect()
     }
 
+    /// Those that the program reads, as `constructor.name` does.
+    pub fn names_of_functions(&self) -> impl Iterator<Item = String> {
+        let graph = &self.solver.graph;
+        graph.functions.iter().filter(|it| it.is_named_in_text).filter_map(|function| {
+            let key = function.named_by.map(|site| graph.word(graph.sites[site].name).to_owned());
+            function.variable.clone().or(key)
+        })
+    }
+
     pub fn usage(&self, literal: &str) -> Usage {
         let graph = &self.solver.graph;
         let Some(value) = graph.known_literal(literal) else { return Usage::default() };

@@ -127,6 +127,11 @@ impl Solver {
             self.contacts.writes.entry(name).or_insert(self.graph.at);
         }
         match object {
+            _ if word == "filter" && matches!(kind, ValueKind::Interface(Interface::Context(_))) => {
+                let text = self.declaration(name, from);
+                self.graph.use_as(text, Sink::Style);
+                self.graph.use_as(from, Sink::Stored);
+            }
             _ if kind == ValueKind::Interface(Interface::Style) && word != "cssText" => {
                 let text = self.declaration(name, from);
                 self.graph.use_as(text, Sink::Style);
