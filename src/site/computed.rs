@@ -160,6 +160,8 @@ impl Loader<'_> {
         let labels: Vec<String> = labels.filter(|_| is_read && requests.meets_unknown).collect();
         let copied = Words::of(requests.handled.iter().chain(shown));
         let slugs = Words::slugs(requests.handled.iter().filter(|_| requests.meets_unknown));
+        let has = |member| self.site.analysis.has_member(member);
+        let has_codes = has("toString") && (has("codePointAt") || has("charCodeAt"));
         let trapped = self.site.analysis.keys_of_proxies();
         // A file that is found may be a list that names more.
         loop {
@@ -170,13 +172,15 @@ impl Loader<'_> {
             let mut possible =
                 Words::of(sure.all.iter().chain(&names.mentioned).chain(requests.stored.iter().filter(may_be_cut)));
             possible.all.extend(trapped.iter().cloned());
+            possible.has_codes = has_codes;
             let mut edited = possible.edited();
             for words in [&mut possible, &mut edited] {
                 words.all.extend(requests.stored.iter().filter(|it| it.len() <= MAX_NAME_BYTES).cloned());
             }
             let spellings = possible.all.iter().filter(|_| !changes_case);
             let spellings: BTreeMap<_, _> = spellings.map(|word| (word.to_lowercase(), word.as_str())).collect();
-            let outside_prose = Words::of(sure.all.iter().chain(&requests.stored).chain(&trapped));
+            let mut outside_prose = Words::of(sure.all.iter().chain(&requests.stored).chain(&trapped));
+            outside_prose.has_codes = has_codes;
             let (outside_prose, edited_outside_prose) = (&outside_prose, &outside_prose.edited());
             let (mut doubts, mut answered) = (Vec::new(), BTreeSet::new());
             for (pattern, request) in patterns.values() {

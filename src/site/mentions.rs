@@ -4,9 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use smidge_js::{
-    Analysis, ImportedAsset, Outline, Page, Part, Platform, Program, Role, Row, SCRIPT_EXTENSIONS, Script, Sink,
-};
+use smidge_js::{Analysis, ImportedAsset, Part, Platform, Role, Row, SCRIPT_EXTENSIONS, Script, Sink};
 use smidge_page::quote;
 use smidge_source::{Result, Source, extension, is_among};
 
@@ -14,8 +12,8 @@ use super::assets::lasting_suffix;
 use super::files::{self, Base, Found, MAX_NAME_BYTES, is_local, split_url};
 use super::listings::Listing;
 use super::references::References;
-use super::requests::{Request, Requests, known_pieces};
-use super::{Freedom, Loader, images};
+use super::requests::{Request, Requests};
+use super::{Freedom, Loader};
 use crate::project::PAGE_NAME;
 
 const TEXTS: &str = "txt text md csv tsv svg xml obj map lvl level shader";
@@ -99,6 +97,7 @@ impl Loader<'_> {
                 self.warn_at(&cause, &format!("{url} keeps its name, which may matter here; {advice}"));
             }
         }
+        self.add_loaded_by_blobs()?;
         self.add_computed(&requests, &base)?;
         self.add_loaded_by_inserted_texts()?;
         self.add_listed_files()?;
@@ -170,7 +169,11 @@ impl Loader<'_> {
     }
 
     /// Each whole URL that leads to a file, with its requests, the certain ones first. One that does not is a warning.
-    fn resolve<'r>(&mut self, requests: &'r Requests, base: &Base) -> Vec<(&'r str, Found, Vec<&'r Request>)> {
+    pub(super) fn resolve<'r>(
+        &mut self,
+        requests: &'r Requests,
+        base: &Base,
+    ) -> Vec<(&'r str, Found, Vec<&'r Request>)> {
         let mut groups: BTreeMap<&str, Vec<&Request>> = BTreeMap::new();
         for request in &requests.all {
             if let [Part::Known(url)] = &request.parts[..]
@@ -295,55 +298,6 @@ impl Loader<'_> {
         Ok(Some(index))
     }
 
-    /// Ships, under their own names, the files that programs outside the page's scripts load.
-    pub(super) fn add_loaded_by(&mut self, programs: &[Program], handlers: Vec<String>, base: &Base) -> Result<()> {
-        // The page may tell them what to load.
-        let texts = known_pieces(&self.site.analysis.stored_texts()).collect();
-        let analysis = Analysis::of(programs, &Page { handlers, texts, ..Page::default() })?;
-        let mut requests = Requests::of(&analysis, false, false)?;
-        self.site.reads_bytes_elsewhere |= images::fetches_bytes(&analysis);
-        let reads = |names: &str| names.split(' ').any(|name| analysis.reads_by_name(name).is_some());
-        // A worker's URLs start from its own file, and those of any other script from the place of what loads it.
-        let starts_workers = reads("Worker SharedWorker");
-        let loads_others = !starts_workers || reads("importScripts createElement") || analysis.imports_at_run_time();
-        let outer = std::mem::take(&mut self.script_bases);
-        for (url, found, group) in self.resolve(&requests, base) {
-            let own = starts_workers.then(|| Base::of(&found.path, &found.name));
-            self.script_bases = own.into_iter().chain(loads_others.then(|| base.clone())).collect();
-            self.add_requested(url, base, &found, &Request { is_script: false, ..group[0].clone() })?;
-        }
-        // A whole name in a message is reason enough to ship any kind of file.
-        if requests.meets_unknown && (analysis.has_member("data") || reads("data")) {
-            let sent = self.site.analysis.stored_texts().into_iter();
-            let names = sent.filter_map(|parts| Some(parts.first()?.known()?.to_owned()).filter(|_| parts.len() == 1));
-            requests.fillers.extend(names.filter(|name| !name.contains(char::is_whitespace)));
-        }
-        self.script_bases = vec![base.clone()];
-        self.add_computed(&requests, base)?;
-        self.script_bases = outer;
-        Ok(())
-    }
-
-    /// The same for scripts that ship as they are. Their imports start from `own`, and their other URLs from `page`.
-    pub(super) fn add_loaded_by_texts(
-        &mut self,
-        scripts: &[Script],
-        handlers: Vec<String>,
-        own: &Base,
-        page: &Base,
-    ) -> Result<()> {
-        let mut programs = Vec::new();
-        for script in scripts {
-            // One that does not parse never runs.
-            let Ok(outline) = Outline::of(script) else { continue };
-            let imports = outline.imports.into_iter().filter(|it| it.starts_with(['.', '/']));
-            self.add_references(References { linked: imports.collect(), ..References::default() }, own)?;
-            let program = smidge_js::unbundled(script).and_then(|it| it.lying_in(&page.way_to(own)));
-            programs.extend(program.ok());
-        }
-        if programs.is_empty() && handlers.is_empty() { Ok(()) } else { self.add_loaded_by(&programs, handlers, page) }
-    }
-
     /// Ships what tags and styles name, under those names.
     pub(super) fn add_references(&mut self, found: References, base: &Base) -> Result<()> {
         for url in found.loaded.iter().chain(&found.linked).filter(|url| url.len() <= MAX_NAME_BYTES) {
@@ -354,7 +308,9 @@ impl Loader<'_> {
         self.listings.extend(found.data.iter().map(|(attribute, text)| Listing::of(attribute.as_deref(), text, base)));
         // Code may make a worker of a block of data.
         let blocks = found.data.into_iter().filter(|(attribute, text)| attribute.is_none() && !text.starts_with('['));
-        let scripts: Vec<_> = (found.scripts.into_iter().chain(blocks.map(|(_, text)| text)))
+        let blocks: Vec<_> = blocks.map(|(_, text)| text).collect();
+        self.data_blocks.extend(blocks.iter().cloned());
+        let scripts: Vec<_> = (found.scripts.into_iter().chain(blocks))
             .map(|code| Script::whole(Source::new(base.folder.join("script.js"), code)))
             .collect();
         self.add_loaded_by_texts(&scripts, found.handlers, base, base)

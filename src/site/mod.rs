@@ -23,6 +23,7 @@ mod mentions;
 mod module_scripts;
 mod modules;
 mod observers;
+mod other_code;
 mod own_file;
 mod path_tables;
 mod preprocess;
@@ -156,6 +157,8 @@ struct Loader<'a> {
     imports: Vec<(String, String)>,
     /// The assets and attributes that are data, such as a list of images.
     listings: Vec<listings::Listing>,
+    /// The texts of the elements that hold data, and may hold a worker's code.
+    data_blocks: Vec<String>,
     /// The files that `include` stands for.
     listed_paths: BTreeSet<PathBuf>,
     /// Those that the page's scripts are given back as their `src`.
@@ -269,6 +272,7 @@ impl Site {
             base,
             imports: project.imports()?,
             listings: Vec::new(),
+            data_blocks: Vec::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             own_urls: BTreeSet::new(),
             script_bases: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use smidge_js::{Analysis, Page, Part, Row, Sink, classic_text};
+use smidge_js::{Analysis, Page, Part, Program, Row, Sink, classic_text};
 use smidge_source::{Cause, Result, extension};
 
 use super::files::{is_local, split_url};
@@ -11,6 +11,8 @@ use super::references::{self, References};
 /// These stand for a row's gaps while it is read as markup or CSS. No program has a use for them.
 const NUMBER: char = '\u{fdd0}';
 const UNKNOWN: char = '\u{fdd1}';
+/// This stands for them in code, where it is a name or part of a string.
+const LETTER: &str = "\u{a7fb}";
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -116,35 +118,43 @@ fn within_folders(links: &[Row]) -> impl Iterator<Item = Request> {
     })
 }
 
-/// The URLs in code that the page's own analysis has not read. With a letter in each gap, it gets one of its own.
+/// Code with gaps, as a program that can be analysed.
+pub fn as_program(code: &str) -> Result<Program> {
+    classic_text(&format!("(async function (event) {{{}\n}})(event)", code.replace([NUMBER, UNKNOWN], LETTER)))
+}
+
+/// The URLs in code that the page's own analysis has not read.
 fn in_unread_code(code: &str) -> Vec<String> {
-    const LETTER: &str = "\u{a7fb}";
     let is_file = |url: &String| !extension(split_url(url).0).is_empty();
     let quoted: Vec<String> = code.split(['"', '\'', '`']).skip(1).map(str::to_owned).filter(is_file).collect();
     let analysed = || -> Result<Vec<String>> {
-        let whole = format!("(async function (event) {{{}\n}})(event)", code.replace([NUMBER, UNKNOWN], LETTER));
         // The page's globals are as unknown to it as a library's.
         let page = Page { has_libraries: true, ..Page::default() };
-        let requests = Requests::of(&Analysis::of(&[classic_text(&whole)?], &page)?, false, false)?;
-        let urls = requests.all.iter().map(|it| written(&it.parts)).chain(requests.stored);
-        Ok(urls.map(|url| url.replace(LETTER, &UNKNOWN.to_string())).filter(is_file).collect())
+        let requests = Requests::of(&Analysis::of(&[as_program(code)?], &page)?, false, false)?;
+        Ok(requests.all.iter().map(|it| written(&it.parts)).filter(is_file).collect())
     };
     if quoted.is_empty() { quoted } else { analysed().unwrap_or(quoted) }
 }
 
+/// Whether the text of a blob may be run.
+pub fn runs_blobs(analysis: &Analysis) -> bool {
+    analysis.reads_by_name("Worker").is_some() || analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain)
+}
+
+/// The texts that end in `sink` as code.
+pub fn code_in(analysis: &Analysis, sink: Sink) -> Vec<String> {
+    let texts = analysis.texts(sink);
+    // The constructor may have been given to code that is not followed.
+    let may_be_any =
+        sink == Sink::Blob && analysis.reads_by_name("Blob").is_some() && texts.rows.iter().all(|row| !row.is_certain);
+    let rows = texts.rows.iter().filter(|row| row.is_certain || may_be_any).map(|row| &row.parts);
+    rows.chain(&texts.fillers).map(|row| written(row)).collect()
+}
+
 /// What the code in strings and blobs may load.
 fn of_unread_code(analysis: &Analysis) -> Vec<Request> {
-    let has = |name: &str| analysis.reads_by_name(name).is_some();
-    let runs_blobs = has("Worker") || analysis.texts(Sink::Script).rows.iter().any(|row| row.is_certain);
-    let mut urls = Vec::new();
-    for sink in [Sink::Code, Sink::Handler].into_iter().chain(runs_blobs.then_some(Sink::Blob)) {
-        let texts = analysis.texts(sink);
-        // The constructor may have been given to code that is not followed.
-        let may_be_any = sink == Sink::Blob && has("Blob") && texts.rows.iter().all(|row| !row.is_certain);
-        let rows =
-            texts.rows.iter().filter(|row| row.is_certain || may_be_any).map(|row| &row.parts).chain(&texts.fillers);
-        rows.for_each(|row| urls.extend(in_unread_code(&written(row))));
-    }
+    let sinks = [Sink::Code, Sink::Handler].into_iter().chain(runs_blobs(analysis).then_some(Sink::Blob));
+    let urls: Vec<_> = sinks.flat_map(|sink| code_in(analysis, sink)).flat_map(|code| in_unread_code(&code)).collect();
     // What stands ahead of the name is most often the page's own address.
     let parts = urls.iter().map(|url| parts_of(url.trim_start_matches([UNKNOWN, '/'])));
     parts.map(|parts| Request { parts, is_embedded: true, ..Request::default() }).collect()
@@ -232,8 +242,11 @@ impl Requests {
                 }
             }
         }
-        // A gap in the query leaves the file known.
         for request in &mut requests.all {
+            if request.parts.iter().filter_map(Part::known).any(|text| text.contains(LETTER)) {
+                request.parts = parts_of(&written(&request.parts).replace(LETTER, &UNKNOWN.to_string()));
+            }
+            // A gap in the query leaves the file known.
             if let [Part::Known(start), _, ..] = &request.parts[..]
                 && start.contains(['?', '#'])
             {

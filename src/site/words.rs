@@ -15,6 +15,8 @@ pub struct Words {
     pub all: BTreeSet<String>,
     /// They are in lower case, and stand for any.
     ignores_case: bool,
+    /// A gap may also be the code of a character in hexadecimal, as `1f600` is.
+    pub has_codes: bool,
 }
 
 impl Words {
@@ -24,6 +26,7 @@ impl Words {
         Self {
             all: short.map(|word| split_url(word).0.trim_start_matches("./").to_owned()).collect(),
             ignores_case: false,
+            has_codes: false,
         }
     }
 
@@ -31,13 +34,13 @@ impl Words {
     pub fn edited(&self) -> Self {
         let pieces =
             self.all.iter().flat_map(|word| word.split(|it: char| !it.is_alphanumeric()).chain([word.as_str()]));
-        Self { all: pieces.map(str::to_lowercase).collect(), ignores_case: true }
+        Self { all: pieces.map(str::to_lowercase).collect(), ignores_case: true, ..*self }
     }
 
     /// The titles of several words, as `Dark Cave` is, with only their letters and digits.
     pub fn slugs<'t>(texts: impl Iterator<Item = &'t String>) -> Self {
         let titles = texts.filter(|text| text.len() <= MAX_NAME_BYTES && text.trim().contains(' '));
-        Self { all: titles.map(|title| slug(title)).collect(), ignores_case: true }
+        Self { all: titles.map(|title| slug(title)).collect(), ignores_case: true, has_codes: false }
     }
 
     /// Whether a file has the name of a whole title, as `dark-cave.txt` has.
@@ -60,7 +63,11 @@ impl Words {
         let is_known =
             || if self.ignores_case { self.all.contains(&word.to_lowercase()) } else { self.all.contains(word) };
         let is_number = !word.contains(is_letter) && name.matches(char::is_numeric).count() <= MOST_DIGITS;
-        is_number || (is_known() && (word.len() > 1 || stands_alone))
+        let is_whole =
+            !name[..start].ends_with(char::is_alphanumeric) && !name[end..].starts_with(char::is_alphanumeric);
+        let is_code =
+            || word.len() <= MOST_DIGITS && word.contains(char::is_numeric) && u32::from_str_radix(word, 16).is_ok();
+        is_number || self.has_codes && is_whole && is_code() || (is_known() && (word.len() > 1 || stands_alone))
     }
 }
 

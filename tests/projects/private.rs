@@ -36,6 +36,17 @@ fn shipped(files: &[(&str, &str)]) -> (Vec<String>, String) {
 }
 
 #[test]
+fn a_map_of_styles_and_a_code_point_name_their_pictures() {
+    let pictures = [("walk.gif", ""), ("1f600.gif", ""), ("3f2a9c77.gif", ""), ("face.gif", "")];
+    for (code, wanted) in [
+        ("document.body.attributeStyleMap.set('background-image', 'url(walk.gif)')", "walk.gif"),
+        ("for (const sign of '😀') new Image().src = sign.codePointAt(0).toString(16) + '.gif'", "1f600.gif"),
+    ] {
+        assert_eq!(shipped(&[&pictures[..], &[("main.js", code)]].concat()).0, [wanted], "{code}");
+    }
+}
+
+#[test]
 fn a_mention_ships_nothing() {
     let scripts = [
         r#"alert('see "secrets.json"')"#,
@@ -50,6 +61,7 @@ fn a_mention_ships_nothing() {
         "alert('Saved as screenshot.png'.trim().slice(9)); new Image().src = document.createElement('canvas').toDataURL()",
         "localStorage.last = 'screenshot.png'; new Audio(URL.createObjectURL(new Blob([])))",
         "import 'library'",
+        "new Worker(URL.createObjectURL(new Blob([`onmessage = (it) => postMessage({ file: 'secrets.json', text: JSON.stringify(it.data) })`])))",
         "import(`./${name}`, { with: {} }); a.download = 'secrets.json'",
         "a.href = URL.createObjectURL(new Blob); navigator.share({ title: 'screenshot.png' })",
         "location = document.createElement('canvas').toDataURL(); showSaveFilePicker({ suggestedName: 'screenshot.png' })",

@@ -86,6 +86,27 @@ fn a_computed_import_may_miss_or_be_kept_from_a_file() {
 }
 
 #[test]
+fn a_worker_with_no_file_gets_the_file_that_a_message_names() {
+    let code = "onmessage = async ({ data }) => postMessage(await (await fetch(data.base + data.name)).text())";
+    let base = "location.href.replace(/[^/]*$/, '')";
+    let pages = [
+        (format!("`{code}`"), format!("{{ base: {base}, name: 'words.txt' }}")),
+        (format!("`{code}`"), format!("{{ base: '', name: {base} + 'words.txt' }}")),
+        ("block.textContent".to_owned(), format!("{{ base: {base}, name: 'words.txt' }}")),
+        (format!("`(${{() => {{ {code} }}}})()`"), format!("{{ base: {base}, name: 'words.txt' }}")),
+    ]
+    .map(|(text, message)| {
+        let block = if text.starts_with("block") { format!("<script id=block type=text/worker>{code}</script>") } else { String::new() };
+        format!(
+            "{block}<script>const worker = new Worker(URL.createObjectURL(new Blob([{text}]))); worker.postMessage({message});
+            window.finished = new Promise((done) => worker.onmessage = (it) => done(console.log(it.data)))</script>"
+        )
+    });
+    let files = pages.each_ref().map(|page| [("index.html", page.as_str()), ("words.txt", "words")]);
+    Folder::of(&[]).assert_built(&files.each_ref().map(|files| (&files[..], &["words"][..], "")));
+}
+
+#[test]
 fn a_worker_made_of_a_blob_brings_its_scripts_however_it_is_constructed() {
     let main = "const code = `importScripts('${location.href.replace(/[^/]*$/, '')}noise.js')`;
         const worker = Reflect.construct(Worker, [URL.createObjectURL(Reflect.construct(Blob, [[code]]))]);

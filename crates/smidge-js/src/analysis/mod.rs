@@ -294,7 +294,10 @@ impl Analysis {
             Sink::Unknown => &[],
             _ => &[Sink::Unknown],
         };
-        let spelt = self.strings.spell(&self.solver, &[&[sink], others].concat(), &self.page.texts);
+        // The `set` of a map of styles has the name of any other map's.
+        let maps_styles = || ["attributeStyleMap", "styleMap"].iter().any(|it| self.reads_by_name(it).is_some());
+        let stored: &[Sink] = if sink == Sink::Style && maps_styles() { &[Sink::Stored] } else { &[] };
+        let spelt = self.strings.spell(&self.solver, &[&[sink], others, stored].concat(), &self.page.texts);
         let row = |(parts, at, is_certain)| Row { parts, is_certain, cause: self.cause(at) };
         let parts = |rows: Vec<(Vec<Part>, At)>| rows.into_iter().map(|(parts, _)| parts).collect();
         Texts {
@@ -319,6 +322,12 @@ impl Analysis {
     /// The strings that go where they are not followed, such as to a worker.
     pub fn stored_texts(&self) -> Vec<Vec<Part>> {
         self.strings.stored_spelt(&self.solver).rows.iter().map(|(_, parts, _)| parts.clone()).collect()
+    }
+
+    /// The texts of the functions that may be run as text, as in a worker.
+    pub fn printed_functions(&self) -> impl Iterator<Item = &str> {
+        let printed = self.solver.graph.functions.iter().filter(|it| self.code.printed_at(it).is_some());
+        printed.filter_map(|it| self.programs.get(it.script)?.text().get(it.range.clone()))
     }
 
     /// Those that the program reads, as `constructor.name` does.
