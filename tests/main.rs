@@ -7,6 +7,7 @@ mod contest;
 mod culprit;
 mod demos;
 mod dev;
+mod feats;
 mod finished;
 mod images;
 mod interfaces;

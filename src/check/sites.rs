@@ -12,6 +12,9 @@ use crate::project::{PAGE_NAME, Project};
 use crate::site::shim::{ENTRY_NAME, Policy};
 use crate::site::{Unoptimised, content_type};
 
+/// The search would take a lower number in the code for a key.
+const PAST_KEY_CODES: usize = 256;
+
 /// The project as a development server would serve it: with URLs that start at the root, and with every file.
 pub struct Original {
     project: Project,
@@ -26,6 +29,12 @@ impl Original {
         let beside_page = site.page.path().parent().unwrap_or(&project.root).to_owned();
         let folders = [beside_page, project.public(), project.root.clone()];
         Ok(Self { project: project.clone(), site: site.unoptimised(Policy::Contest)?, folders })
+    }
+
+    /// The same game for the search, which then learns how near each comparison comes to its other outcome.
+    pub fn with_gauges(mut self) -> Result<Self> {
+        self.site.add_gauges(smidge_check::GAUGE, PAST_KEY_CODES)?;
+        Ok(self)
     }
 
     fn read(&self, name: &str) -> Option<Vec<u8>> {

@@ -97,6 +97,14 @@ impl Subject {
         })
     }
 
+    /// The form of the game that tells a search most.
+    pub fn to_search(&self) -> Result<Arc<dyn smidge_check::Site>> {
+        Ok(match &self.making {
+            Some(Making { site, host, .. }) => host.around(Original::of(site)?.with_gauges()?),
+            None => self.source.as_ref().unwrap_or(&self.artefact).clone(),
+        })
+    }
+
     /// Saves what ran, for the report to show.
     pub fn keep_coverage(&self, verdict: &Verdict) {
         let (Some(Making { site: Site { project, .. }, build, .. }), Some(account)) = (&self.making, &verdict.account)

@@ -126,7 +126,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         info!("playing in {engine} {}", browser.version());
         // Chromium comes first, and only it tells which code ran.
         if search.is_none() && most_steps > 0 {
-            let site = subject.source.as_ref().unwrap_or(&subject.artefact);
+            let site = &subject.to_search()?;
             let Found { plays: found, steps, is_cut_short } =
                 browser.search(site, subject.source.is_some(), most_steps, options, &bar("searching"))?;
             if is_cut_short {

@@ -47,6 +47,15 @@ impl Site {
 }
 
 impl Unoptimised {
+    /// Routes the scripts' comparisons through `function`, numbered from `first`.
+    pub fn add_gauges(&mut self, function: &str, first: usize) -> Result<()> {
+        let mut count = first;
+        for (name, program) in std::mem::take(&mut self.programs) {
+            self.add_text(&name, program.with_gauges(function, &mut count)?.text());
+        }
+        Ok(())
+    }
+
     /// The original of a position in a served script, as browsers give it: from 1, with columns in UTF-16 units.
     pub fn locate(&self, path: &str, line: usize, column: usize) -> Option<Location> {
         self.programs.get(path)?.mapped().locate(line, column)

@@ -195,6 +195,11 @@ impl Coverage {
         self.0.iter().map(|covered| covered.ran.iter().filter(|&&ran| ran == 0).count()).reduce(|a, b| a + b)
     }
 
+    /// 1 for each UTF-16 unit that ran, of the script that was the `index`th to be new.
+    pub fn ran(&self, index: usize) -> &[u8] {
+        &self.0[index].ran
+    }
+
     fn longest(&self) -> Option<&Covered> {
         self.0.iter().max_by_key(|covered| covered.ran.len())
     }

@@ -26,6 +26,7 @@ const MODULES: &[&str] = &[
     include_str!("harness/devices.js"),
     include_str!("harness/headset.js"),
     include_str!("harness/input.js"),
+    include_str!("harness/gauges.js"),
     include_str!("harness/sights.js"),
     include_str!("harness/veil.js"),
     include_str!("harness/main.js"),
@@ -37,6 +38,7 @@ const WORKER_MODULES: &[&str] = &[
     include_str!("harness/clock.js"),
     include_str!("harness/loads.js"),
     include_str!("harness/relay.js"),
+    include_str!("harness/gauges.js"),
     include_str!("harness/worker.js"),
 ];
 
@@ -45,6 +47,8 @@ pub const MODULE_WATCH: &str = "script-src 'unsafe-inline' 'unsafe-eval' smidge-
 pub const MODULE_WATCH_MARK: &str = "smidge-harness";
 /// The harness's property of `window`, and the start of the errors that it throws on purpose.
 pub const NAME: &str = "smidge harness";
+/// The global function of `gauges.js`.
+pub const GAUGE: &str = "smidgeGauge";
 
 /// How much of what a game draws in every frame is really drawn.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]

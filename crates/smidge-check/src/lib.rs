@@ -31,7 +31,7 @@ use std::time::Duration;
 pub use archive::{Archive, MAX_ZIP_BYTES};
 pub use browser::{Browser, Engine};
 pub use coverage::Account;
-pub use harness::recorder;
+pub use harness::{GAUGE, recorder};
 pub use judge::Trace;
 pub use opening::opening;
 pub use play::{Finger, Input, Key, Message, Play, Screen, Timed};

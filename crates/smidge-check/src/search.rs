@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!   .--> player: picks a move --> hands: its inputs --> page: a few frames, unpainted --.
-//!   '------------ the code that ran, the keys that it mentions, what is drawn where <---'
+//!   '--- the code that ran, its keys, how near its comparisons came, what is drawn <----'
 //! ```
 //!
 //! An *episode* is one visit to the page. It goes on while new code turns up, and is kept up to the last move that found
@@ -13,17 +13,21 @@ mod chance;
 mod episode;
 mod hands;
 mod hints;
+mod menus;
 mod occasions;
 mod player;
+mod prizes;
+mod pursuit;
 mod repertoire;
 mod scenes;
 mod style;
 mod tokens;
+mod trials;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::browser::{Driver, EventKind};
+use crate::browser::{Driver, Event, EventKind};
 use crate::coverage::Coverage;
 use crate::harness::Drawing;
 use crate::opening::FIRST_INPUT_FRAME;
@@ -48,7 +52,7 @@ const STEPS_PER_UNPACKING: f64 = 20.0;
 const STEPS_PER_GLANCE: f64 = 40.0;
 const MOST_RESERVED: f64 = 0.45;
 /// A game that asks for a headset may show little without one, so the first visit ends after this many moves without news.
-const MOVES_WITHOUT_HEADSET: u32 = 20;
+const MOVES_WITHOUT_HEADSET: u32 = 8;
 
 /// The whole search gives up sooner, the less code is left: after a step for this many characters.
 const CHARACTERS_PER_STEP: f64 = 10.0;
@@ -75,6 +79,8 @@ struct Search<'a> {
     spent: f64,
     /// What was spent when new code last ran, or the circumstances changed.
     spent_at_gain: f64,
+    /// The same for when the player last got nearer to some.
+    spent_at_headway: f64,
     /// Characters that have not run, if the browser tells.
     left: Option<usize>,
     deadline: Instant,
@@ -101,6 +107,7 @@ impl Browser {
             budget,
             spent: 0.0,
             spent_at_gain: 0.0,
+            spent_at_headway: 0.0,
             left: None,
             deadline: Instant::now() + options.timeout.mul_f64(4.0 + budget * TIMEOUTS_PER_STEP),
             progress,
@@ -144,7 +151,10 @@ impl Search<'_> {
             None => self.spent > self.budget * BLIND_SHARE,
             Some(0) => true,
             Some(_) if self.occasions.due().next().is_some() => false,
-            Some(left) => self.spent - self.spent_at_gain > self.budget / 8.0 + left as f64 / CHARACTERS_PER_STEP,
+            Some(left) => {
+                let patience = self.budget / 8.0 + left as f64 / CHARACTERS_PER_STEP;
+                self.spent > self.spent_at_gain.max(self.spent_at_headway) + patience
+            }
         };
         is_hopeless || self.spent >= self.budget || Instant::now() > self.deadline
     }
@@ -185,8 +195,10 @@ impl Search<'_> {
             if run.has_noticed(NoticeKind::Dialogs) || run.lacks().is_some() || run.has_loaded_too_many(run.frame()) {
                 return Ok(Ending::Played);
             }
-            // A game need not survive what is made up, and an optimiser need not keep how it fails.
-            if episode.play.is_made_up && run.events[faults..].iter().any(|event| event.kind == EventKind::Exception) {
+            // A game need not survive what is made up, and an optimiser need not keep how it fails. What is no error object
+            // was thrown on purpose.
+            let is_error = |event: &Event| event.kind == EventKind::Exception && event.text.contains("Error");
+            if episode.play.is_made_up && run.events[faults..].iter().any(is_error) {
                 return Ok(Ending::Played);
             }
             if activity.gain > 0 {
@@ -200,6 +212,9 @@ impl Search<'_> {
                 episode.worth = run.frame();
             }
             let liveliness = self.player.learn(&activity, sights, frames);
+            if self.player.has_got_on() {
+                self.spent_at_headway = self.spent;
+            }
             if liveliness >= episode.liveliest.0 && episode.worth == run.frame() {
                 episode.liveliest = (liveliness, run.frame() - 1);
             }
@@ -208,7 +223,7 @@ impl Search<'_> {
             }
             let makes_way = episode.occasion == Occasion::First && self.must_make_way(episode);
             let is_spent = self.spent > began + episode.loading + self.budget * episode.occasion.share();
-            if self.is_over() || makes_way || is_spent || episode.has_lost_patience() {
+            if self.is_over() || makes_way || is_spent || episode.has_lost_patience() && !self.player.is_pursuing() {
                 return Ok(Ending::Played);
             }
             if run.is_leaving() {
@@ -218,7 +233,7 @@ impl Search<'_> {
                 self.spent += STEPS_PER_PAGE;
                 until = run.frame() + FIRST_INPUT_FRAME;
             } else {
-                until = self.player.make_move(&mut episode.play, run.frame());
+                until = self.player.make_move(&mut episode.play, run.frame(), &self.coverage);
             }
             episode.moves += 1;
         }

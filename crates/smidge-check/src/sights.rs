@@ -19,9 +19,23 @@ pub struct Sights {
     pub page_changes: f64,
     /// How far down the first control lies, if all are below the window's edge; else 0.
     pub depth_of_controls: f64,
+    pub readings: Vec<Reading>,
     pub is_locked: bool,
     pub width: f64,
     pub height: f64,
+}
+
+/// What a comparison with only one outcome so far did in the last move, from `gauges.js`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Reading {
+    pub id: u32,
+    pub outcome: bool,
+    /// The least between its two sides, or less than 0 if it has now had both outcomes.
+    pub distance: f64,
+    /// That of the least.
+    pub frame: u32,
+    /// The distance at the end of the move, if the game was still making the comparison then.
+    pub standing: Option<f64>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -10,6 +10,10 @@ const EYE_HEIGHT = 1.6;
 /** In radians, from the middle of the screen to its edge. */
 const WIDEST_TURN = 2;
 const STEEPEST_TILT = 1;
+/** In metres. */
+const BENT_ARM = 0.4;
+const REACH_IN_A_FRAME = 0.04;
+const LONGEST_REACH = 0.25;
 const SESSION_EVENTS = "end inputsourceschange select selectstart selectend squeeze squeezestart squeezeend".split(" ");
 
 /** @typedef {{ position: DOMPoint, orientation: DOMPoint, matrix: Float32Array, inverse: Rigid }} Rigid */
@@ -17,8 +21,12 @@ const SESSION_EVENTS = "end inputsourceschange select selectstart selectend sque
 
 /** The head's turn to the left, and its tilt upwards. */
 const gaze = { turn: 0, tilt: 0 };
+/** The frame since which a button is down. */
+let pressedAt = Infinity;
 /** @type {any} */
 let liveSession = null;
+
+export const isInHeadset = () => Boolean(liveSession);
 
 /** @param {number} x @param {number} y @param {number} z @returns {Rigid} */
 const shifted = (x, y, z) => new XRRigidTransform({ x, y, z });
@@ -47,9 +55,12 @@ function referenceSpace(placed) {
   return Object.assign(new EventTarget(), { placed, getOffsetReferenceSpace, boundsGeometry: [] });
 }
 
+/** A hand that holds a button reaches out, as to put a thing down. */
+const reach = () => BENT_ARM + Math.min(Math.max(state.frame - pressedAt, 0) * REACH_IN_A_FRAME, LONGEST_REACH);
+
 /** @param {string} handedness @param {number} side */
 function controller(handedness, side) {
-  const space = { placed: () => combined(head(), shifted(side * 0.15, -0.15, -0.4)) };
+  const space = { placed: () => combined(head(), shifted(side * 0.15, -0.15, -reach())) };
   return {
     handedness,
     targetRayMode: "tracked-pointer",
@@ -128,6 +139,7 @@ function takeMouse(event) {
   for (const phase of inputSource ? phases : []) {
     tellSession(session, `${event.button ? "squeeze" : "select"}${phase}`, { inputSource });
   }
+  if (phases.length) pressedAt = event.type === "mousedown" ? state.frame : Infinity;
 }
 
 class HeadsetLayer {

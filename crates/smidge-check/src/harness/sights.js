@@ -1,6 +1,8 @@
 // What a player would see to press, for the search: controls, text and shapes, and which devices the game listens to.
+import { installGauges, takeReadings } from "./gauges.js";
+import { isInHeadset } from "./headset.js";
 import { controls, depthOfControls, waits } from "./input.js";
-import { prototypeOf, replaceMethods } from "./natives.js";
+import { prototypeOf, real, replaceMethods } from "./natives.js";
 import { state } from "./state.js";
 
 /** @typedef {{ kind: "control" | "text" | "shape", label: string, x: number, y: number }} Target */
@@ -80,14 +82,26 @@ function canvasTargets() {
   });
 }
 
+/** Menus often stay in the page, faded out. The root's opacity is the veil's.
+ * @param {Element | null} element @param {Map<Element, boolean>} known @returns {boolean} */
+function isFadedOut(element, known) {
+  if (!element || element === document.documentElement) return false;
+  const isFaded = known.get(element) ?? (isFadedOut(element.parentElement, known) || real.computedStyle(element).opacity === "0");
+  known.set(element, isFaded);
+  return isFaded;
+}
+
 /** @returns {Target[]} */
 function elementTargets() {
   /** @param {Element} element */
   const lookOf = (element) => ["fill", "stroke", "class"].map((name) => element.getAttribute(name)).find(Boolean) ?? "";
   /** @param {Element} element */
   const labelOf = (element) => element.textContent?.trim() || `${lookOf(element)} ${element.localName}`;
+  const faded = new Map();
   /** @type {Target[]} */
-  const targets = controls().map(({ element, x, y }) => ({ kind: "control", label: labelOf(element), x, y }));
+  const targets = controls()
+    .filter(({ element }) => !isFadedOut(element, faded))
+    .map(({ element, x, y }) => ({ kind: "control", label: labelOf(element), x, y }));
   const elements = Array.from(document.querySelectorAll("html, body, body :not(script, style)")).slice(0, MAX_ELEMENTS);
   for (const owner of [window, document, ...elements]) {
     for (const type of HANDLERS) if (/** @type {any} */ (owner)[`on${type}`]) listen(owner, type);
@@ -96,7 +110,7 @@ function elementTargets() {
     const box = element.getBoundingClientRect();
     const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
     const kind = pressable.has(element) ? "control" : element.textContent?.trim() ? "text" : "shape";
-    if (box.width && box.height) targets.push({ kind, label: labelOf(element), x, y });
+    if (box.width && box.height && !isFadedOut(element, faded)) targets.push({ kind, label: labelOf(element), x, y });
   }
   return targets;
 }
@@ -122,7 +136,8 @@ function savedGame() {
 export function sights() {
   /** @type {Map<string, Target>} */
   const distinct = new Map();
-  for (const { kind, label, x, y } of [...elementTargets(), ...canvasTargets()]) {
+  const targets = isInHeadset() ? [] : [...elementTargets(), ...canvasTargets()];
+  for (const { kind, label, x, y } of targets) {
     if (!(x >= 0 && x < innerWidth && y >= 0 && y < innerHeight)) continue;
     const place = `${kind} ${x >> 4} ${y >> 4}`;
     if (!distinct.has(place)) distinct.set(place, { kind, label: label.slice(0, 24), x: x | 0, y: y | 0 });
@@ -146,6 +161,7 @@ export function sights() {
     saved: savedGame(),
     longestWait: waits().reduce((longest, wait) => Math.max(longest, wait), 0),
     pageChanges,
+    readings: takeReadings(),
     depthOfControls: depthOfControls(),
     isLocked: Boolean(document.pointerLockElement),
     width: innerWidth,
@@ -154,6 +170,7 @@ export function sights() {
 }
 
 export function installSights() {
+  installGauges();
   const everything = { attributes: true, characterData: true, childList: true, subtree: true };
   new MutationObserver((changes) => (state.pageChanges += changes.length)).observe(document, everything);
   replaceMethods(prototypeOf("EventTarget"), "addEventListener", (native, self, args) => {

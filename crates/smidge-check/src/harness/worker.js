@@ -1,9 +1,10 @@
 // The harness in a worker, after the modules that it shares with the page. `workers.js` is the other side.
 import { installClock, runFrameRequests, runTask, runTimers } from "./clock.js";
+import { installGauges } from "./gauges.js";
 import { installLoads, sendAgain } from "./loads.js";
 import { URL, globals, prototypeOf, replaceConstructors, replaceMethods } from "./natives.js";
 import { installRelay } from "./relay.js";
-import { HANDLE, notice, state } from "./state.js";
+import { HANDLE, notice, settings, state } from "./state.js";
 
 /**
  * @typedef {{ now: number, skew: number, skipped: number }} Moment the page's clock
@@ -55,6 +56,8 @@ export function startWorker({ url, now, skew, skipped }) {
   installClock();
   installLoads();
   installRelay();
+  // A worker may be made of a function's text.
+  if (settings.drawing === "none") installGauges();
   replaceMethods(globals, "close", (native) => {
     // What the rest of this task sends still arrives.
     Promise.resolve().then(() => tellPage("closed"));

@@ -4,10 +4,13 @@ use super::chance::Chance;
 use super::hands::Point;
 use crate::sights::{Sights, Target, TargetKind};
 
+const MANY_TARGETS: f64 = 8.0;
+
 #[derive(Clone)]
 pub enum Aim {
     Anywhere,
     Near(Point),
+    Exactly(Point),
     /// At the things that are drawn with this label.
     At(String),
 }
@@ -24,6 +27,7 @@ impl Aim {
     pub fn point(&self, sights: &Sights, chance: &mut Chance) -> Point {
         let found = match self {
             Self::Anywhere => None,
+            Self::Exactly(point) => Some(*point),
             Self::Near((x, y)) => Some(within((x + chance.around(30.0), y + chance.around(30.0)), sights)),
             Self::At(label) => {
                 chance.weighted(sights.targets.iter().filter(|it| it.label == *label).map(|it| ((it.x, it.y), 1.0)))
@@ -37,9 +41,9 @@ impl Aim {
 pub fn spot(sights: &Sights, chance: &mut Chance) -> Point {
     // What there is much of is likely to be scenery.
     let weigh = |target: &Target| if target.kind == TargetKind::Shape { 1.0 / target.alike } else { 0.2 };
-    if chance.happens(0.6)
-        && let Some(target) =
-            chance.weighted(sights.targets.iter().map(|it| (it, weigh(it)))).filter(|_| sights.targets.len() > 3)
+    // A few targets are soon tried, and tell nothing of a game that draws by WebGL.
+    if chance.happens(0.6 * (sights.targets.len() as f64 / MANY_TARGETS).min(1.0).powi(2))
+        && let Some(target) = chance.weighted(sights.targets.iter().map(|it| (it, weigh(it))))
     {
         return (target.x, target.y);
     }

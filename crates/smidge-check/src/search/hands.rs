@@ -55,7 +55,11 @@ impl Pen<'_> {
     }
 
     pub fn release_keys(&mut self) {
-        self.hands.keys.clone().iter().for_each(|key| self.set_key(key, false));
+        self.release_keys_but(|_| false);
+    }
+
+    pub fn release_keys_but(&mut self, stays: impl Fn(&Key) -> bool) {
+        self.hands.keys.clone().iter().filter(|key| !stays(key)).for_each(|key| self.set_key(key, false));
     }
 
     pub fn point(&self) -> Point {

@@ -7,24 +7,27 @@ use super::aim::spot;
 use super::chance::Chance;
 use super::hands::{Hands, Pen};
 use super::hints::{Hints, Likelihood};
+use super::menus::Menus;
+use super::prizes::Prizes;
+use super::pursuit::Leads;
 use super::repertoire::Repertoire;
 use super::scenes::{Change, Move, Scenes};
 use super::style::Style;
-use crate::coverage::Activity;
-use crate::keyboard::{KEYS, keys};
-use crate::sights::{Sights, TargetKind};
+use super::trials::{GRID, Offer, square};
+use crate::coverage::{Activity, Coverage};
+use crate::keyboard::keys;
+use crate::sights::Sights;
 use crate::{Input, Key, Play, Screen};
 
 const ROAM_FRAMES: u32 = 30;
+/// The fewest frames of a try on a walk.
+const SHORTEST_TRY: u32 = 12;
 /// Frames after a press, for the next scene to show.
 const SETTLING_FRAMES: u32 = 8;
 const WAIT_FRAMES: u32 = 30;
 /// An idle player loses interest after this many moves without news.
 const IDLE_MOVES: u32 = 5;
-/// Targets this many pixels apart are different ones.
-const GRID: f64 = 24.0;
 /// What keys usually do, before anything is known of the game.
-const STARTING_KEYS: &str = "Enter Space";
 const PLAYING_KEYS: &str = "ArrowUp ArrowDown ArrowLeft ArrowRight KeyW KeyA KeyS KeyD Space";
 const DISRUPTING_KEYS: &str = "Escape KeyP KeyR KeyM Backspace Tab";
 
@@ -51,6 +54,11 @@ pub struct Player {
     scenes: Scenes,
     records: BTreeMap<Move, Record>,
     repertoire: Repertoire,
+    menus: Menus,
+    leads: Leads,
+    prizes: Prizes,
+    /// Those of the last move, each with its first frame.
+    gestures: Vec<(u32, Style)>,
     sights: Sights,
     hands: Hands,
     is_phone: bool,
@@ -65,19 +73,33 @@ impl Player {
     /// Sits down at a page that is about to load.
     pub fn start(&mut self, screen: Screen, is_idle: bool) {
         if self.is_phone != screen.touch {
-            (self.repertoire, self.scenes) = Default::default();
+            (self.repertoire, self.scenes, self.leads) = Default::default();
         }
         (self.hands, self.last_move, self.next_move) = Default::default();
         self.repertoire.interrupt();
+        self.leads.interrupt();
+        self.menus.interrupt();
         (self.is_phone, self.idling) = (screen.touch, if is_idle { IDLE_MOVES } else { 0 });
     }
 
     /// Takes in what the last move did, and tells how much is going on in the game.
     pub fn learn(&mut self, activity: &Activity, sights: Sights, frames: u32) -> usize {
-        activity.texts.iter().for_each(|text| self.hints.read(&text.code));
+        for text in &activity.texts {
+            self.hints.read(&text.code);
+            self.prizes.read(text);
+        }
+        let (gestures, was_pursuing) = (std::mem::take(&mut self.gestures), self.leads.is_pursuing());
+        self.leads.learn(&sights.readings, &gestures);
+        // A feat is often to be done again.
+        if let Some((_, gesture)) =
+            gestures.last().filter(|_| was_pursuing && activity.gain > 0 && !self.leads.is_pursuing())
+        {
+            self.repertoire.adopt(gesture.loosened());
+        }
         self.sights = sights;
         self.idling = if self.idling > 0 && activity.gain > 0 { IDLE_MOVES } else { self.idling.saturating_sub(1) };
-        let change = self.scenes.enter(activity, frames);
+        let is_hasty = matches!(self.last_move, Some((Move::Wait, ..))) || gestures.iter().any(|it| it.1.is_hasty());
+        let change = self.scenes.enter(activity, frames, is_hasty);
         let Some((made, scene, was_sideshow)) = self.last_move.take() else { return self.scenes.liveliness() };
         let record = self.records.entry(made.clone()).or_default();
         record.tries += 1;
@@ -87,20 +109,35 @@ impl Player {
         let scene = self.scenes.get_mut(scene);
         *scene.tries.entry(made.clone()).or_default() += 1;
         if change == Change::Richer {
-            scene.exits.insert(made.clone());
+            *scene.exits.entry(made.clone()).or_default() += 1;
         }
+        let has_paused = change == Change::Poorer && !was_sideshow;
+        self.menus.learn(&made, activity.gain > 0 && !has_paused, &self.sights);
         match made {
-            Move::Roam => self.repertoire.learn(activity, !was_sideshow && change == Change::Level),
+            Move::Roam => {
+                let is_level = change == Change::Level || is_hasty && change == Change::Richer;
+                self.repertoire.learn(activity, !was_sideshow && is_level);
+            }
             // What pauses a game usually resumes it.
-            Move::Tap(_) | Move::Press(..) if change == Change::Poorer && !was_sideshow => self.next_move = Some(made),
+            Move::Tap(_) | Move::Press(..) if has_paused => self.next_move = Some(made),
             _ => {}
         }
         self.scenes.liveliness()
     }
 
+    pub fn is_pursuing(&self) -> bool {
+        self.leads.is_pursuing()
+    }
+
+    /// Whether the last move made new code likelier, even if it ran none.
+    pub fn has_got_on(&self) -> bool {
+        self.leads.is_closing_in() || self.menus.has_opened_more()
+    }
+
     /// Adds a move to `play` from `frame` on, and gives the frame that follows it.
-    pub fn make_move(&mut self, play: &mut Play, frame: u32) -> u32 {
-        let chosen = self.next_move.take().or((self.idling > 0).then_some(Move::Wait)).unwrap_or_else(|| self.choose());
+    pub fn make_move(&mut self, play: &mut Play, frame: u32, coverage: &Coverage) -> u32 {
+        let chosen =
+            self.next_move.take().or((self.idling > 0).then_some(Move::Wait)).unwrap_or_else(|| self.choose(coverage));
         let mut pen = Pen { hands: std::mem::take(&mut self.hands), play, frame };
         self.perform(&chosen, &mut pen);
         self.hands = pen.hands;
@@ -108,10 +145,16 @@ impl Player {
         pen.frame
     }
 
-    fn choose(&mut self) -> Move {
+    fn choose(&mut self, coverage: &Coverage) -> Move {
+        if self.leads.is_pursuing() {
+            return Move::Pursue;
+        }
+        if let Some(press) = self.menus.undoing(&self.sights) {
+            return press;
+        }
         let (scene, is_sideshow) = (self.scenes.current(), self.scenes.is_sideshow());
-        let mut moves = self.trials();
-        for (trial, weight) in &mut moves {
+        let mut moves = self.offer().trials();
+        for (trial, weight) in moves.iter_mut().filter(|(trial, _)| !self.menus.leads_further(trial)) {
             let tries = f64::from(scene.tries.get(trial).copied().unwrap_or(0));
             let is_repeatable = matches!(trial, Move::Mash | Move::PressAnywhere | Move::Wait);
             *weight /= (1.0 + tries).powi(if is_repeatable { 1 } else { 3 });
@@ -124,65 +167,22 @@ impl Player {
         let to_try: f64 = moves.iter().map(|(_, weight)| weight).sum();
         moves.push((Move::Roam, if is_sideshow { 1.0 + to_try / 8.0 } else { 6.0 + to_try / 3.0 }));
         if is_sideshow {
-            let is_on_offer = |exit: &&Move| moves.iter().any(|(offered, _)| offered == *exit);
-            let exits: Vec<Move> = scene.exits.iter().filter(is_on_offer).cloned().collect();
+            // A move may have met the change by chance, so it counts by the share of its tries that did.
+            let odds = |(exit, &times): (&Move, &u32)| (exit.clone(), f64::from(times) / f64::from(scene.tries[exit]));
+            let is_on_offer = |(exit, _): &(Move, f64)| moves.iter().any(|(offered, _)| offered == exit);
+            let exits: Vec<(Move, f64)> = scene.exits.iter().map(odds).filter(is_on_offer).collect();
             let weight = (4.0 + to_try / 2.0) / exits.len() as f64;
-            moves.extend(exits.into_iter().map(|exit| (exit, weight)));
+            moves.extend(exits.into_iter().map(|(exit, odds)| (exit, weight * odds.powi(2))));
         }
-        self.chance.weighted(moves).unwrap_or(Move::Roam)
-    }
-
-    /// Every move but playing, weighted by its promise before it is tried.
-    fn trials(&self) -> Vec<(Move, f64)> {
-        let mut moves = vec![(Move::Wait, if self.sights.longest_wait > 0.0 { 4.0 } else { 1.0 })];
-        moves.extend(self.sights.hears(&["blur", "visibility", "resize"]).then_some((Move::LookAway, 1.5)));
-        if self.uses_keys() {
-            let starting = keys(STARTING_KEYS);
-            for (key, likelihood) in self.known_keys() {
-                let weight = match likelihood {
-                    _ if starting.contains(key) => 8.0,
-                    Some(Likelihood::Likely) => 3.0,
-                    Some(Likelihood::Possible) => 0.2,
-                    None => 0.04,
-                };
-                moves.push((Move::Tap(key.clone()), weight));
-            }
-            for likelihood in [Likelihood::Likely, Likelihood::Possible] {
-                let sequences = || self.hints.sequences.iter().filter(|(_, other)| *other == likelihood);
-                let all = if likelihood == Likelihood::Likely { 6.0 } else { 1.5 };
-                let weight = all / (sequences().count() as f64).max(2.0);
-                moves.extend(sequences().map(|(keys, _)| (Move::Type(keys.clone()), weight)));
-            }
-            moves.push((Move::Mash, 0.7));
+        let chosen = self.chance.weighted(moves).unwrap_or(Move::Roam);
+        if chosen == Move::Roam && self.repertoire.is_due() {
+            self.leads.take_up(|id| self.prizes.of(id, coverage), &mut self.chance);
         }
-        if self.is_phone || self.sights.hears(&["mouse", "pointer", "click"]) || self.offers(TargetKind::Control) > 0.0
-        {
-            moves.push((Move::PressAnywhere, 3.0));
-            for (kind, each, all) in
-                [(TargetKind::Control, 8.0, 60.0), (TargetKind::Text, 5.0, 30.0), (TargetKind::Shape, 1.5, 6.0)]
-            {
-                let weight = f64::min(each, all / self.offers(kind));
-                for target in self.sights.targets.iter().filter(|target| target.kind == kind) {
-                    // A score is the same text, whatever its number.
-                    let label = target.label.replace(|sign: char| sign.is_ascii_digit(), "");
-                    moves.push((Move::Press(label, square(target.x, target.y)), weight));
-                }
-            }
-        }
-        moves
+        if self.leads.is_pursuing() { Move::Pursue } else { chosen }
     }
 
-    fn offers(&self, kind: TargetKind) -> f64 {
-        self.sights.targets.iter().filter(|target| target.kind == kind).count() as f64
-    }
-
-    fn uses_keys(&self) -> bool {
-        !self.is_phone && self.sights.hears(&["key"])
-    }
-
-    fn known_keys(&self) -> impl Iterator<Item = (&Key, Option<Likelihood>)> {
-        let others = KEYS.iter().filter(|key| !self.hints.keys.contains_key(key)).map(|key| (key, None));
-        self.hints.keys.iter().map(|(key, likelihood)| (key, Some(*likelihood))).chain(others)
+    fn offer(&self) -> Offer<'_> {
+        Offer { hints: &self.hints, sights: &self.sights, is_phone: self.is_phone }
     }
 
     /// The keys to play with, and their weights.
@@ -201,16 +201,19 @@ impl Player {
             }
             (key.clone(), if is_among(&disrupting) { weight / 10.0 } else { weight })
         };
-        self.known_keys().filter(|_| self.uses_keys()).map(weigh).collect()
+        self.offer().known_keys().filter(|_| self.offer().uses_keys()).map(weigh).collect()
     }
 
     fn perform(&mut self, chosen: &Move, pen: &mut Pen) {
-        if self.scenes.is_sideshow() && *chosen != Move::Roam || matches!(chosen, Move::Type(_) | Move::Mash) {
+        if self.scenes.is_sideshow() && !matches!(chosen, Move::Roam | Move::Pursue)
+            || matches!(chosen, Move::Type(_) | Move::Mash)
+        {
             pen.release_keys();
             pen.release();
         }
         match chosen {
             Move::Roam => return self.roam(pen),
+            Move::Pursue => return self.pursue(pen),
             Move::Wait => {
                 let wait = self.sights.longest_wait.clamp(5000.0, 600_000.0) * 1.25;
                 pen.add(Input::Skip { milliseconds: wait as u32 / WAIT_FRAMES, frames: WAIT_FRAMES });
@@ -248,8 +251,22 @@ impl Player {
             self.repertoire.change(fresh, &mut self.chance);
         }
         if let Some(style) = self.repertoire.current() {
-            style.play(pen, ROAM_FRAMES, &self.sights, &mut self.chance);
+            self.gestures = style.play(pen, ROAM_FRAMES, &self.sights, &mut self.chance);
         }
+    }
+
+    fn pursue(&mut self, pen: &mut Pen) {
+        let fresh = Style::new(&self.playing_keys(), &self.sights, self.is_phone, &mut self.chance);
+        let Some(style) = self.leads.next_gesture(fresh, &self.sights, &mut self.chance) else { return };
+        style.let_go_of_others(pen);
+        // What was last thrown may still be on its way back.
+        if self.leads.is_throwing() {
+            pen.wait(SETTLING_FRAMES);
+            self.gestures = style.play(pen, style.period(), &self.sights, &mut self.chance);
+            return;
+        }
+        self.gestures =
+            style.play(pen, style.period() * SHORTEST_TRY.div_ceil(style.period()), &self.sights, &mut self.chance);
     }
 
     fn mash(&mut self, pen: &mut Pen) {
@@ -258,7 +275,7 @@ impl Player {
             let weight = [0.001, 0.05, 1.0][likelihood.map_or(0, |likelihood| 1 + likelihood as usize)];
             (key.clone(), weight + f64::from(gains(key)))
         };
-        let mut weighted: Vec<(Key, f64)> = self.known_keys().map(weigh).collect();
+        let mut weighted: Vec<(Key, f64)> = self.offer().known_keys().map(weigh).collect();
         let mut few = Vec::new();
         for _ in 0..self.chance.within(3..6) {
             few.extend(self.chance.weighted(weighted.iter().cloned()));
@@ -268,8 +285,4 @@ impl Player {
             pen.tap(&few[self.chance.within(0..few.len() as u32) as usize], 1);
         }
     }
-}
-
-fn square(x: f64, y: f64) -> (u32, u32) {
-    ((x / GRID) as u32, (y / GRID) as u32)
 }

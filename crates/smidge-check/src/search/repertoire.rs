@@ -62,6 +62,12 @@ impl Repertoire {
         }
     }
 
+    /// Starts a stint of a style that has just led to new code.
+    pub fn adopt(&mut self, style: Style) {
+        self.styles.push(Tried { style, earned: 0.0, moves: 0.0 });
+        self.stint = 5;
+    }
+
     /// Starts a stint of `fresh`, of a style that has done well, or of a cross of the two.
     pub fn change(&mut self, fresh: Style, chance: &mut Chance) {
         let total = |part: fn(&Tried) -> f64| self.styles.iter().map(part).sum::<f64>();

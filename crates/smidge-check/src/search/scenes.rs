@@ -15,14 +15,16 @@ pub struct Scene {
     steady: BTreeSet<Place>,
     visits: u32,
     pub tries: BTreeMap<Move, u32>,
-    /// The moves that have led to a richer scene.
-    pub exits: BTreeSet<Move>,
+    /// How often each move has led to a richer scene.
+    pub exits: BTreeMap<Move, u32>,
 }
 
 #[derive(Default)]
 pub struct Scenes {
     all: Vec<Scene>,
     current: usize,
+    /// The liveliness without haste, as far as that is known.
+    usual_liveliness: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +35,8 @@ pub enum Change {
 }
 
 impl Scenes {
-    pub fn enter(&mut self, activity: &Activity, frames: u32) -> Change {
+    /// In a move that `is_hasty` a game may update many times a frame, and so seem richer than it is.
+    pub fn enter(&mut self, activity: &Activity, frames: u32, is_hasty: bool) -> Change {
         let is_steady = |count: u64| count * 4 >= u64::from(frames) * 3;
         let steady: BTreeSet<Place> =
             activity.calls.iter().filter(|(_, count)| is_steady(*count)).map(|(place, _)| *place).collect();
@@ -41,13 +44,14 @@ impl Scenes {
             let shared = scene.steady.intersection(&steady).count();
             (shared + 1) as f64 / (scene.steady.len() + steady.len() - shared + 1) as f64
         };
-        let before = self.all.get(self.current).map_or(0, |scene| scene.steady.len());
         let nearest = self.all.iter().map(likeness).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
         self.current = nearest.filter(|(_, likeness)| *likeness >= LIKENESS).map_or(self.all.len(), |(index, _)| index);
         if self.current == self.all.len() {
             self.all.push(Scene { steady, ..Scene::default() });
         }
-        self.all[self.current].visits += 1;
+        self.all[self.current].visits += u32::from(!is_hasty);
+        let before = self.usual_liveliness;
+        self.usual_liveliness = if is_hasty { before.min(self.liveliness()) } else { self.liveliness() };
         match self.liveliness() {
             now if is_poorer(before, now) => Change::Richer,
             now if is_poorer(now, before) => Change::Poorer,
@@ -95,4 +99,6 @@ pub enum Move {
     /// To another tab, and back.
     LookAway,
     Roam,
+    /// A try at a branch that has never been taken.
+    Pursue,
 }

@@ -97,7 +97,62 @@ impl Style {
         style
     }
 
-    pub fn play(&self, pen: &mut Pen, frames: u32, sights: &Sights, chance: &mut Chance) {
+    /// This style with every gesture made between the same two points.
+    fn pinned(&self, from: Point, to: Point) -> Self {
+        let start = if matches!(self.pointer, Pointer::Holds | Pointer::Hovers) { to } else { from };
+        let pointer = if self.pointer == Pointer::Flicks { Pointer::Drags } else { self.pointer };
+        Self { pointer, aims: [Aim::Exactly(start), Aim::Exactly(to)], ..self.clone() }
+    }
+
+    /// A pinned style whose pointer ends elsewhere, so that a click becomes a drag; or, if `is_whole`, starts there too.
+    pub fn shifted(&self, (right, down): Point, is_whole: bool, sights: &Sights) -> Self {
+        let mut style = self.clone();
+        if self.pointer == Pointer::Clicks && !is_whole {
+            style.pointer = Pointer::Drags;
+        }
+        for aim in &mut style.aims[usize::from(style.pointer == Pointer::Drags && !is_whole)..] {
+            if let Aim::Exactly((x, y)) = aim {
+                (*x, *y) = within((*x + right, *y + down), sights);
+            }
+        }
+        style
+    }
+
+    /// How likely it is that something other than the pointer's goal decides a walk, or a throw.
+    pub fn share_of_keys(&self, is_walk: bool) -> f64 {
+        match self.pointer {
+            Pointer::Rests => 1.0,
+            _ if is_walk && !self.keys.is_empty() => 0.4,
+            _ => 0.15,
+        }
+    }
+
+    /// A pinned style that aims less exactly.
+    pub fn loosened(&self) -> Self {
+        let loosen = |aim| if let Aim::Exactly(point) = aim { Aim::Near(point) } else { aim };
+        Self { aims: self.aims.clone().map(loosen), ..self.clone() }
+    }
+
+    /// Releases what is held and is not this style's to hold.
+    pub fn let_go_of_others(&self, pen: &mut Pen) {
+        pen.release_keys_but(|held| self.keys.iter().any(|(key, ..)| key.code == held.code));
+        if self.pointer != Pointer::Holds {
+            pen.release();
+        }
+    }
+
+    pub fn is_hasty(&self) -> bool {
+        self.haste > 0
+    }
+
+    /// The frames of one gesture.
+    pub fn period(&self) -> u32 {
+        self.period
+    }
+
+    /// Gives the gestures that it made, each pinned and with its first frame.
+    pub fn play(&self, pen: &mut Pen, frames: u32, sights: &Sights, chance: &mut Chance) -> Vec<(u32, Self)> {
+        let mut gestures = Vec::new();
         if self.haste > 0 {
             pen.add(Input::Skip { milliseconds: self.haste, frames });
         }
@@ -131,6 +186,7 @@ impl Style {
                     Pointer::Drags => self.aims[1].point(sights, chance),
                     _ => self.aims[0].point(sights, chance),
                 };
+                gestures.push((pen.frame, self.pinned(from, to)));
             }
             self.use_pointer(pen, beat, (from, to), sights);
             match self.pad_buttons {
@@ -148,6 +204,7 @@ impl Style {
             }
             pen.wait(1);
         }
+        gestures
     }
 
     fn use_pointer(&self, pen: &mut Pen, beat: u32, (from, to): (Point, Point), sights: &Sights) {

@@ -84,6 +84,15 @@ const SECOND_VISIT: &str = "if (localStorage.getItem('moth') == 'seen') isOpen =
 const LATER_LEVEL: &str = "const { level } = JSON.parse(localStorage.moth ?? '{\"level\":0}');
     localStorage.moth = JSON.stringify({ level });
     [() => 0, () => 1, () => 2, () => 3, () => isOpen = true][level]();";
+const DEEP_MENU: &str = "const menu = document.body.appendChild(document.createElement('div'));
+    menu.style = 'position: fixed; top: 0';
+    const show = (path) => {
+        menu.replaceChildren(...'abcd'.split('').map((letter) => Object.assign(document.createElement('button'), {
+            textContent: path + letter,
+            onclick: () => { if (path + letter == 'cadb') isOpen = true; show('cad'.startsWith(path + letter) ? path + letter : ''); },
+        })));
+    };
+    show('');";
 const HEADSET: &str = "onclick = async () => {
         if (!await navigator.xr.isSessionSupported('immersive-vr')) return;
         const session = await navigator.xr.requestSession('immersive-vr');
@@ -113,10 +122,19 @@ fn a_made_up_save_fails_only_a_build_that_differs() {
 }
 
 #[test]
+fn a_made_up_play_goes_on_past_a_promise_that_is_rejected_on_purpose() {
+    let source = game("if (+localStorage.moth) { Promise.reject(); setTimeout(() => isOpen = true, 1500); }");
+    let mut browser = launch(Engine::Chromium);
+    let (_, verdict) = search_and_check(&mut browser, &source, &source.replace("log(1)", "log(2)"), OPTIONS);
+    finding(&verdict, Rule::Difference, "in localStorage");
+}
+
+#[test]
 fn the_search_finds_a_fault_that_the_opening_misses() {
     let mut browser = launch(Engine::Chromium);
     let inputs = [START_BUTTON, THREE_KEYS, KEYS_OUT_OF_ORDER, HELD_KEY, ONE_MINUTE, COUNTDOWN, GAMEPAD, OTHER_TAB];
-    for script in inputs.into_iter().chain([BUTTON_BELOW, WIDE_WINDOW, IDLE_TITLE, SECOND_VISIT, LATER_LEVEL, HEADSET])
+    for script in
+        inputs.into_iter().chain([BUTTON_BELOW, WIDE_WINDOW, IDLE_TITLE, SECOND_VISIT, LATER_LEVEL, DEEP_MENU, HEADSET])
     {
         let source = game(script);
         let (source, build) = (site(&source), site(&source.replace("log(1)", "log(2)")));

@@ -9,6 +9,7 @@ pub(crate) mod debugging;
 mod enums;
 mod fields;
 pub(crate) mod functions;
+mod gauges;
 pub(crate) mod joined_sources;
 pub(crate) mod literals;
 pub(crate) mod markers;
