@@ -19,7 +19,7 @@ fn game(script: &str) -> Folder {
 
 const THROW: &str = "let holds = false;
     onmousedown = ({ x }) => holds = x % 400 < 200;
-    onmouseup = ({ x, y }) => { if (holds && Math.hypot(x - 105, y - 530) < 9) WIN };";
+    onmouseup = ({ x, y }) => { if (holds && Math.hypot(x - 612, y - 41) < 9) WIN };";
 const WALK: &str = "const keys = {}; let x = 0, y = 0;
     onkeydown = onkeyup = (event) => keys[event.code] = event.type === 'keydown';
     update = () => {

@@ -92,7 +92,8 @@ impl Loader<'_> {
         }
         let (index, kind) = (assets.len(), extension(&found.path));
         let data = self.files.bytes(&found.path)?;
-        if is_among(&kind, "ts tsx mts jsx scss") {
+        // Tiled's tile sets are `.tsx` too.
+        if is_among(&kind, "ts tsx mts jsx scss") && !data.starts_with(b"<?xml") {
             let cause = "only the entry page's scripts and styles are compiled; list a script under [outputs]";
             self.site.warnings.push(format!("{} ships as it is: {cause}", found.path.display()));
         }

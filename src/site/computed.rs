@@ -199,7 +199,10 @@ impl Loader<'_> {
                     let respelled = may_fit.then(|| pattern.respelled(name, &spellings)).flatten();
                     respelled.filter(|it| it != name && !is_spelt()).unwrap_or_else(|| name.clone())
                 };
-                let listing: BTreeSet<String> = listing.iter().map(as_asked).collect();
+                // A map names its tiles from its own folder, which the code puts ahead.
+                let climbs = |word: &&String| word.starts_with("../") && !pattern.folder.is_empty();
+                let above = possible.all.iter().filter(climbs).cloned();
+                let listing: BTreeSet<String> = listing.iter().map(as_asked).chain(above).collect();
                 for name in listing
                     .iter()
                     .filter(|name| pattern.known().all(|text| name.contains(text.trim_start_matches('/'))))
@@ -294,6 +297,14 @@ impl Loader<'_> {
             files.iter().filter(|found| !is_settled(found)).map(|found| found.name.as_str()).collect();
         // A project that lists one of them has decided.
         if files.iter().any(|found| self.listed_paths.contains(&found.path)) || (names.is_empty() && !files.is_empty())
+        {
+            return;
+        }
+        // In a function that only a worker calls, the page's analysis takes each gap for a number.
+        let may_be_it = |name: &str| pattern.has_name() && pattern.known().all(|text| name.contains(text));
+        if files.is_empty()
+            && pattern.rest.first() == Some(&Part::Number)
+            && self.site.assets.iter().any(|it| may_be_it(&it.name))
         {
             return;
         }

@@ -36,7 +36,7 @@ impl Loader<'_> {
         }
         // A whole name in a message is reason enough to ship any kind of file.
         if requests.meets_unknown && (analysis.has_member("data") || reads("data")) {
-            let sent = self.site.analysis.stored_texts().into_iter();
+            let sent = self.site.analysis.sent_texts().into_iter();
             // The page's own address may stand ahead of it.
             let names = sent.filter_map(|parts| match &parts[..] {
                 [Part::Known(name)] | [Part::Unknown, Part::Known(name)] => {
@@ -80,7 +80,7 @@ impl Loader<'_> {
         }
         let mut texts = self.data_blocks.clone();
         texts.extend(code_in(&analysis, Sink::Blob));
-        texts.extend(analysis.printed_functions().map(|function| format!("({function})()")));
+        texts.extend(analysis.printed_functions().map(|function| format!("({function})(event)")));
         let cause = analysis.reads_by_name("Worker").unwrap_or_default();
         // What does not parse is data, or a piece of a longer text.
         for program in texts.iter().filter_map(|code| as_program(code).ok()) {

@@ -106,6 +106,11 @@ impl References {
                     self.add_contents(&tag, &text[contents]);
                     tag
                 }
+                // In XML this links a sheet, with attributes as in a tag.
+                TokenKind::Plain(NodeKind::Comment(text)) if text.starts_with("<?xml-stylesheet") => {
+                    self.add_markup(&text.replacen("?xml-stylesheet", "link rel=stylesheet", 1));
+                    continue;
+                }
                 TokenKind::Plain(_) => continue,
             };
             tag.attributes.iter().for_each(|attribute| self.add_attribute(&tag, &attribute.name, &attribute.value));

@@ -47,6 +47,24 @@ fn a_map_of_styles_and_a_code_point_name_their_pictures() {
 }
 
 #[test]
+fn a_worker_gets_the_files_in_its_messages_and_no_others() {
+    let main = "const code = new Blob(['onmessage = ({ data }) => fetch(data.names[0])']);
+        new Worker(URL.createObjectURL(code)).postMessage({ names: ['words.txt'] }); localStorage.setItem('secrets.json', 1)";
+    assert_eq!(shipped(&[("main.js", main), ("words.txt", "")]).0, ["words.txt"]);
+}
+
+#[test]
+fn a_file_may_name_one_above_its_folder_or_an_xml_stylesheet() {
+    let main = "fetch('maps/town.json').then((it) => it.json()).then((map) => new Image().src = 'maps/' + map.image)";
+    let map = ("maps/town.json", r#"{ "image": "../art/tiles.gif" }"#);
+    let files = [("main.js", main), map, ("art/tiles.gif", ""), ("art/draft.gif", "")];
+    assert_eq!(shipped(&files).0, ["art/tiles.gif", "maps/town.json"]);
+    let drawing = ("logo.svg", r#"<?xml-stylesheet type="text/css" href="logo.css"?><svg/>"#);
+    let page = ("index.html", "<object data=logo.svg></object><script>alert(1)</script>");
+    assert_eq!(shipped(&[page, drawing, ("logo.css", "")]).0, ["logo.css", "logo.svg"]);
+}
+
+#[test]
 fn a_mention_ships_nothing() {
     let scripts = [
         r#"alert('see "secrets.json"')"#,

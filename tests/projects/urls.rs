@@ -107,6 +107,15 @@ fn a_worker_with_no_file_gets_the_file_that_a_message_names() {
 }
 
 #[test]
+fn a_function_that_only_a_worker_calls_gets_its_files_with_no_warning() {
+    let main = "async function load({ data }) { postMessage(await (await fetch(data.base + 'levels/' + data.level + '.txt')).text()) }
+        const worker = new Worker(URL.createObjectURL(new Blob(['onmessage=' + load])));
+        worker.postMessage({ base: new URL('.', location).href, level: 1 });
+        window.finished = new Promise((done) => worker.onmessage = (it) => done(console.log(it.data)))";
+    Folder::of(&[]).assert_built(&[(&[CLASSIC, ("main.js", main), ("levels/1.txt", "level")], &["level"], "")]);
+}
+
+#[test]
 fn a_worker_made_of_a_blob_brings_its_scripts_however_it_is_constructed() {
     let main = "const code = `importScripts('${location.href.replace(/[^/]*$/, '')}noise.js')`;
         const worker = Reflect.construct(Worker, [URL.createObjectURL(Reflect.construct(Blob, [[code]]))]);

@@ -18,8 +18,10 @@ const PATIENCE: u32 = 8;
 const MOST_TRIES: u32 = 30;
 /// Other play is taken to be worth as much as a lead to this many characters.
 const WORTH_OF_PLAY: f64 = 200.0;
-/// In pixels.
+/// In pixels, while it is not known how far the pointer is from where it should be.
 const SHIFTS: [f64; 3] = [30.0, 80.0, 200.0];
+/// A distance that has varied by this share surely answers to play.
+const CLEAR_SPREAD: f64 = 0.2;
 
 struct Lead {
     outcome: bool,
@@ -42,6 +44,8 @@ struct Pursuit {
     shift: Option<Point>,
     /// The end of a drag made no difference, so its start is shifted too.
     shifts_start: bool,
+    /// The most that a pixel of shift has changed a throw.
+    slope: f64,
     misses: u32,
     tries: u32,
 }
@@ -93,11 +97,14 @@ impl Leads {
             self.open.remove(&id);
             self.closed.insert(id);
         }
+        if let Some(lead) = self.open.get_mut(&id) {
+            (lead.seen, lead.standing) = (self.moves, standing);
+        }
         let Some(gesture) = gesture.filter(|_| !self.closed.contains(&id)) else { return };
-        let (nearest, farthest) = (distance, distance);
-        let new = || Lead { outcome, nearest, farthest, gesture: gesture.clone(), tries: 0, seen: 0, standing };
+        let (nearest, farthest, seen) = (distance, distance, self.moves);
+        let new = || Lead { outcome, nearest, farthest, gesture: gesture.clone(), tries: 0, seen, standing };
         let lead = self.open.entry(id).or_insert_with(new);
-        (lead.seen, lead.standing, lead.farthest) = (self.moves, standing, lead.farthest.max(distance));
+        lead.farthest = lead.farthest.max(distance);
         if distance < lead.nearest * NEARER {
             (lead.nearest, lead.gesture, lead.tries) = (distance, gesture.clone(), lead.tries / 2);
             self.pursuit.iter_mut().filter(|it| it.id == id).for_each(|it| it.tries = 0);
@@ -116,6 +123,7 @@ impl Leads {
             mark: lead.standing.unwrap_or(lead.nearest),
             shift: None,
             shifts_start: false,
+            slope: 0.0,
             misses: 0,
             tries: 0,
         });
@@ -123,9 +131,16 @@ impl Leads {
 
     /// The next try of the pursuit, which may borrow from a `fresh` style.
     pub fn next_gesture(&mut self, fresh: Style, sights: &Sights, chance: &mut Chance) -> Option<Style> {
-        let Pursuit { is_walk, gesture, shift, shifts_start, misses, .. } = self.pursuit.as_mut()?;
+        let Pursuit { is_walk, gesture, shift, shifts_start, mark, slope, misses, .. } = self.pursuit.as_mut()?;
         if *is_walk && *misses == 0 {
             return Some(gesture.clone());
+        }
+        if *is_walk
+            && chance.happens(0.6)
+            && let Some(turned) = gesture.holding_keys_of(&fresh, chance)
+        {
+            *shift = None;
+            return Some(turned);
         }
         // A walk may have met a wall.
         if *is_walk && chance.happens(1.5 * f64::from(*misses) / f64::from(PATIENCE)) {
@@ -134,8 +149,9 @@ impl Leads {
         if shift.is_none() && chance.happens(gesture.share_of_keys(*is_walk)) {
             return Some(gesture.crossed(fresh, chance));
         }
-        let reach = chance.one_of(&SHIFTS);
-        let shift = shift.get_or_insert_with(|| (chance.around(reach), chance.around(reach)));
+        let reach = if *slope > 0.0 { (*mark / *slope).clamp(4.0, 200.0) } else { chance.one_of(&SHIFTS) };
+        let (x, y) = shift.unwrap_or_else(|| (chance.around(1.0), chance.around(1.0)));
+        let shift = shift.insert((x * reach / x.hypot(y), y * reach / x.hypot(y)));
         Some(gesture.shifted(*shift, *shifts_start, sights))
     }
 }
@@ -145,7 +161,9 @@ impl Lead {
     fn hope(&self, moves: u32) -> f64 {
         // A walk goes on only from where the game compares.
         let age = f64::from(moves - self.seen) / if self.standing.is_some() { 2.0 } else { 30.0 };
-        (1.0 - self.nearest / self.farthest) / (1.0 + f64::from(self.tries) / 20.0).powi(2) / (1.0 + age)
+        ((1.0 - self.nearest / self.farthest) / CLEAR_SPREAD).min(1.0)
+            / (1.0 + f64::from(self.tries) / 20.0).powi(2)
+            / (1.0 + age)
     }
 }
 
@@ -153,6 +171,9 @@ impl Pursuit {
     fn learn(&mut self, result: Option<(&Reading, &Style)>) {
         self.tries += 1;
         let distance = result.map_or(f64::INFINITY, |(it, _)| it.standing.unwrap_or(it.distance));
+        if let Some((x, y)) = self.shift.filter(|_| !self.is_walk && result.is_some()) {
+            self.slope = self.slope.max((distance - self.mark).abs() / x.hypot(y));
+        }
         if let Some((_, gesture)) = result.filter(|_| distance < self.mark * NEARER) {
             (self.mark, self.gesture, self.misses) = (distance, gesture.clone(), 0);
             return;

@@ -118,6 +118,13 @@ impl Style {
         style
     }
 
+    /// This style with one or two keys of the `other` held down, in place of its own.
+    pub fn holding_keys_of(&self, other: &Self, chance: &mut Chance) -> Option<Self> {
+        let (down, up) = RHYTHMS[0];
+        let keys = other.keys.iter().take(chance.within(1..3) as usize).map(|(key, ..)| (key.clone(), down, up));
+        Some(Self { keys: keys.collect(), ..self.clone() }).filter(|style| !style.keys.is_empty())
+    }
+
     /// How likely it is that something other than the pointer's goal decides a walk, or a throw.
     pub fn share_of_keys(&self, is_walk: bool) -> f64 {
         match self.pointer {

@@ -324,6 +324,11 @@ impl Analysis {
         self.strings.stored_spelt(&self.solver).rows.iter().map(|(_, parts, _)| parts.clone()).collect()
     }
 
+    /// Those of them that may be in a message.
+    pub fn sent_texts(&self) -> Vec<Vec<Part>> {
+        if self.follows_texts() { strings::Strings::sent(&self.solver) } else { self.stored_texts() }
+    }
+
     /// The texts of the functions that may be run as text, as in a worker.
     pub fn printed_functions(&self) -> impl Iterator<Item = &str> {
         let printed = self.solver.graph.functions.iter().filter(|it| self.code.printed_at(it).is_some());

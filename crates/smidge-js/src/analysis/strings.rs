@@ -220,6 +220,13 @@ impl Strings {
         })
     }
 
+    /// The spellings of the strings that are put in a message or in JSON.
+    pub(super) fn sent(solver: &Solver) -> Vec<Vec<Part>> {
+        let mut speller = Speller::new(solver);
+        speller.add_fillers(&Vec::from_iter(solver.contacts.sent.iter().copied()));
+        speller.fillers().into_iter().map(|(_, row, _)| row).collect()
+    }
+
     fn spell_vars(&self, solver: &Solver, vars: &[(Var, At, bool)], page: &[String]) -> Spelt {
         let (mut speller, mut spelt, mut seen) = (Speller::new(solver), Spelt::default(), FxHashSet::default());
         for &(var, at, is_certain) in vars {

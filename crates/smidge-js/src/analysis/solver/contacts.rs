@@ -1,5 +1,7 @@
 //! Notes what the program does to the objects that it did not make: the page, the window and the built-ins.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smidge_source::is_among;
 
@@ -39,6 +41,8 @@ pub(crate) struct Contacts {
     pub converters: Vec<(Var, At)>,
     /// Slots with their getters and setters.
     pub accessors: Vec<(SlotId, [Var; 2])>,
+    /// The strings that are put in a message or in JSON.
+    pub sent: BTreeSet<Value>,
     pub reads_constructors: bool,
     /// It may see in which order a class has its methods.
     pub lists_methods: bool,
@@ -193,6 +197,7 @@ impl Solver {
                 Sweep::Expose => self.note_string(value, Sink::Unknown),
                 Sweep::Freeze | Sweep::Pin(_) => {}
                 Sweep::Keys(_, Reason::Logged | Reason::Listed) | Sweep::Values(_) | Sweep::Serialise(_) => {
+                    self.contacts.sent.extend((sweep == Sweep::Serialise(Reason::Serialised)).then_some(value));
                     self.note_string(value, Sink::Inspected);
                 }
                 _ => self.note_string(value, Sink::Stored),
