@@ -131,16 +131,18 @@ impl Session {
         self.before.compare(seen, &after, outcome.is_ok());
         *seen = after;
         if let Err(error) = &outcome {
+            let known = self.inputs.clone();
             self.inputs.extend(before::files_named(error, project));
-            self.see_new_inputs(seen);
+            self.see_new_inputs(&known, seen);
         }
         outcome
     }
 
-    /// Those outside the project are only known once they have been read.
-    fn see_new_inputs(&mut self, seen: &mut Snapshot) {
+    /// Those outside the project are only known once they have been read. One that was `known` and is not in `seen`
+    /// has appeared during the build, which may have missed it.
+    fn see_new_inputs(&mut self, known: &BTreeSet<PathBuf>, seen: &mut Snapshot) {
         for (input, stamp) in self.watcher.snapshot(&self.inputs) {
-            if self.inputs.contains(&input) {
+            if self.inputs.contains(&input) && !known.contains(&input) {
                 seen.entry(input).or_insert(stamp);
             }
         }
@@ -148,10 +150,10 @@ impl Session {
 
     /// Watches what a build of `project` has read. Gives the state of those files.
     fn adopt(&mut self, project: &Project, inputs: &BTreeSet<PathBuf>, seen: &mut Snapshot) -> Option<Snapshot> {
-        self.inputs = inputs.clone();
+        let known = std::mem::replace(&mut self.inputs, inputs.clone());
         self.inputs.extend(ENV_FILES.iter().chain(&[config::FILE_NAME]).map(|name| project.root.join(name)));
         self.inputs.extend(project.finished.iter().map(|zip| zip.path.clone()).chain([lock::path(project)]));
-        self.see_new_inputs(seen);
+        self.see_new_inputs(&known, seen);
         Some(self.of_inputs(seen))
     }
 
