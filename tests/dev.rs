@@ -125,7 +125,8 @@ fn serves_the_inputs_with_source_maps_and_nothing_else() {
 
 #[test]
 fn files_are_served_as_a_web_server_would_and_a_new_env_file_counts() {
-    let page = format!("<?xml version=\"1.0\"?>{PAGE}<a href=help.html></a><audio src=a.wav></audio>");
+    let page =
+        format!("<?xml version=\"1.0\"?>{PAGE}").replace("<p>", "<a href=help.html></a><audio src=a.wav></audio><p>");
     let dev =
         Dev::start(&[("index.html", &page), ("main.ts", "alert(import.meta.env.VITE_A)"), ("a.wav", "0123456789")]);
     let page = dev.get("/").1;
