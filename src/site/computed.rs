@@ -300,14 +300,6 @@ impl Loader<'_> {
         {
             return;
         }
-        // In a function that only a worker calls, the page's analysis takes each gap for a number.
-        let may_be_it = |name: &str| pattern.has_name() && pattern.known().all(|text| name.contains(text));
-        if files.is_empty()
-            && pattern.rest.first() == Some(&Part::Number)
-            && self.site.assets.iter().any(|it| may_be_it(&it.name))
-        {
-            return;
-        }
         let message = if names.is_empty() {
             format!("cannot find {shown}, which the code loads")
         } else {
