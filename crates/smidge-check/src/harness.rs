@@ -20,6 +20,7 @@ const MODULES: &[&str] = &[
     include_str!("harness/painting.js"),
     include_str!("harness/graphics.js"),
     include_str!("harness/audio.js"),
+    include_str!("harness/animations.js"),
     include_str!("harness/document.js"),
     include_str!("harness/relay.js"),
     include_str!("harness/services.js"),

@@ -1,5 +1,5 @@
 // Virtual time and seeded chance. Time stands still until the page has loaded, then moves as fast as the game runs.
-import { holdAnimations } from "./document.js";
+import { holdAnimations } from "./animations.js";
 import { globals, prototypeOf, real, replaceGetter, replaceMethods } from "./natives.js";
 import { recordCall } from "./record.js";
 import { FRAME_MILLISECONDS, state } from "./state.js";

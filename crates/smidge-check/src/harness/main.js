@@ -1,8 +1,9 @@
 // Installs the harness, and plays when smidge asks.
+import { advanceAnimations, holdAnimations, installAnimations } from "./animations.js";
 import { installAudio } from "./audio.js";
 import { advanceClock, installClock, runTask, skipIdleTime } from "./clock.js";
 import { installDevices } from "./devices.js";
-import { advanceAnimations, holdAnimations, recordDocument, watchAnimationListeners, watchForActivity } from "./document.js";
+import { recordDocument, watchForActivity } from "./document.js";
 import { installGraphics } from "./graphics.js";
 import { installHeadset } from "./headset.js";
 import { installImports } from "./imports.js";
@@ -103,6 +104,6 @@ if (window !== window.top || location.protocol === "http:") {
   poseAsPhone();
   if (settings.drawing === "none") installSights();
   watchForActivity();
-  watchAnimationListeners();
+  installAnimations();
   if (window === window.top) real.requestAnimationFrame(holdAnimationsWhileLoading);
 }

@@ -54,6 +54,7 @@ fn every_case(engine: Engine) {
     shaders_count_by_their_pixels(browser);
     an_unstable_program_is_not_blamed_on_the_build(browser);
     clock::background_work_is_on_the_clock(browser);
+    clock::a_reversed_transition_starts_where_it_was(browser);
     the_harness_leaves_no_trace(browser);
     keys_scroll_in_whole_steps(browser);
     play_goes_on_after_a_reload(browser);

@@ -42,3 +42,19 @@ pub fn background_work_is_on_the_clock(browser: &mut Browser) {
     let findings: Vec<_> = verdict.findings.iter().map(|finding| (finding.rule, finding.message.as_str())).collect();
     assert_eq!((findings, verdict.comparison), (vec![(Rule::ConsoleError, ended)], Some(Comparison::Same)));
 }
+
+pub fn a_reversed_transition_starts_where_it_was(browser: &mut Browser) {
+    // The sums give the browser time to render between frames.
+    let page = r#"<p id=bar style="width:0;transition:width 1s linear">Bar<script>
+        const widths = [], note = () => widths.push(Math.round(bar.offsetWidth / 10) + bar.getAnimations()[0].playState);
+        setInterval(() => { for (sum = step = 0; step < 2e5; step++) sum += step }, 16);
+        setTimeout(() => bar.style.width = "600px", 105);
+        setTimeout(() => bar.style.width = 0, 605);
+        setTimeout(() => { note(); bar.getAnimations()[0].pause() }, 705);
+        setTimeout(() => { note(); bar.getAnimations()[0].play() }, 905);
+        setTimeout(() => { note(); console.error(widths.join()) }, 1005);
+    </script>"#;
+    let findings = super::check(browser, page).findings;
+    let messages: Vec<_> = findings.iter().map(|finding| finding.message.as_str()).collect();
+    assert_eq!(messages, ["console error: 24running,24paused,18running"]);
+}
