@@ -48,7 +48,10 @@ impl Access {
         ];
         let (fidelity, reads_sheets) = levels.into_iter().find(|(_, cause)| cause.is_some()).unwrap_or_default();
         let shown = shown_sheet(&site.nodes);
-        let reads_text = finds("style").and(code.reads_text.clone()).filter(|_| has_sheets).or(shown.clone());
+        let reads_text = finds("style")
+            .and(code.reads_text.clone().or(code.reads_nodes.clone()))
+            .filter(|_| has_sheets)
+            .or(shown.clone());
         let uses_href = reads("href").or(writes(analysis, "href"));
         let tells_apart = finds("link").or(names(analysis, "styleSheets").and(uses_href));
         let is_base = Observer { text: "a URL in a custom property".to_owned(), place: None };

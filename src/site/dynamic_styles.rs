@@ -67,7 +67,7 @@ pub(super) fn add_selectors(analysis: &Analysis, effects: &mut StyleEffects) {
 /// With `reaches_sheets`, code may get hold of one of the page's own `<style>` elements.
 pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mut StyleEffects) {
     // The text of a constructed sheet is not always followed.
-    if let Some(cause) = names(analysis, "adoptedStyleSheets") {
+    if let Some(cause) = names(analysis, "CSSStyleSheet").or(names(analysis, "adoptedStyleSheets")) {
         effects.add_unknown(&cause);
     }
     // A slot gives its own styles to what it shows, and shows its default only if there is not even blank text.
@@ -105,7 +105,7 @@ pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mu
             false => {}
         }
     }
-    if let Some(cause) = reads(analysis, "attributeStyleMap styleMap") {
+    if let Some(cause) = reads(analysis, "attributeStyleMap styleMap appendRule") {
         effects.add_unknown_declarations(&cause);
     }
     if makes_sheets {

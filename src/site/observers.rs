@@ -67,14 +67,18 @@ fn dom_effects(nodes: &[Node], analysis: &Analysis) -> DomEffects {
         replaceChild moveBefore insertNode surroundContents write writeln",
     );
     let inserts = inserts.or(writes("outerHTML outerText")).or(is_edited);
-    let sets_attributes = reads("setAttribute setAttributeNS setAttributeNode attributes getAttributeNode");
+    let sets_attributes = reads(
+        "setAttribute setAttributeNS setAttributeNode setAttributeNodeNS attributes getAttributeNode getAttributeNodeNS",
+    );
     DomEffects {
         reads_neighbours: reads_nodes
             .clone()
             .or(reads("firstElementChild lastElementChild nextElementSibling previousElementSibling")),
         counts_children: reads("children childElementCount childNodes"),
         reads_comments: reads(SERIALISERS).or(reads_nodes.as_ref().and(reads_text.clone())),
-        reads_attributes: reads("getAttribute getAttributeNS getAttributeNode attributes").or(reads(SERIALISERS)),
+        reads_attributes: reads("getAttribute getAttributeNS getAttributeNode getAttributeNodeNS attributes")
+            .or(reads(SERIALISERS))
+            .or(reads("MutationObserver").and(reads("oldValue"))),
         moves_nodes: appends.clone().or(inserts.clone()).or(reads("replaceChildren")),
         sets_classes: writes("className classList")
             .or(reads("classList baseVal"))

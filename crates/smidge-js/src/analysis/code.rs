@@ -107,6 +107,9 @@ impl CodeInStrings {
             markup.pieces().flat_map(|piece| piece.split('<').skip(1).filter_map(|it| words(it).next()));
         search.found.makes_frames |= markup.pieces().chain(tags.pieces()).flat_map(words).any(is_frame)
             || tags_in_markup.chain(tags.rows.iter().filter_map(|it| whole(&it.0))).any(is_embedding);
+        if search.found.makes_frames {
+            search.markup(&spell(&[Sink::Blob]));
+        }
 
         let is_script = |text: &str| text.trim().eq_ignore_ascii_case("script");
         let may_be_cut = |text: &str| words(text).any(is_script);

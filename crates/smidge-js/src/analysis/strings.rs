@@ -10,7 +10,9 @@ use super::graph::*;
 use super::solver::Solver;
 use super::solver::rows::{Part, Speller};
 use crate::platform::Sink;
-use crate::platform::members::{LAST_MATCH, PAINTING_ATTRIBUTES, is_handler, may_be_handler, sink_of_member};
+use crate::platform::members::{
+    ATTRIBUTE_NODES, LAST_MATCH, PAINTING_ATTRIBUTES, is_handler, may_be_handler, sink_of_member,
+};
 
 /// The values of a variable reach a sink.
 #[derive(Clone, Copy)]
@@ -120,6 +122,16 @@ impl Strings {
             solver,
             Ending { var: graph.converted, sink: Sink::Stored, at: At::NOWHERE, is_certain: true, is_label: false },
         );
+        // A node does not tell which attribute it is.
+        if ATTRIBUTE_NODES.split(' ').any(|member| solver.reads_member(member)) {
+            for &(var, at) in solver.contacts.node_values.iter().filter(|(_, at)| graph.is_live(at.region)) {
+                strings.sets_handlers = true;
+                strings.set_attributes.push((None, at));
+                for sink in [Sink::Unknown, Sink::Handler] {
+                    strings.add(solver, Ending { var, sink, at, is_certain: false, is_label: false });
+                }
+            }
+        }
         for (var, names, at) in attributes {
             let names = strings.spell_vars(solver, &[(names, At::NOWHERE, true)], &[]);
             strings.set_attributes.extend(names.rows.iter().filter_map(|(row, ..)| match &row[..] {

@@ -95,7 +95,7 @@ type Method = (&'static str, &'static [usize], Sink);
 const ANY_PLACE: &[usize] = &[0, 1, 2, 3];
 
 const METHODS: &[Method] = &[
-    ("fetch Audio Request", &[0], Sink::Url),
+    ("fetch fetchLater Audio Request", &[0], Sink::Url),
     ("open", &[1], Sink::Url),
     ("URL assign replace navigate openWindow redirect sendBeacon EventSource WebSocket", &[0], Sink::Link),
     ("Worker SharedWorker addModule register", &[0], Sink::Script),
@@ -104,19 +104,22 @@ const METHODS: &[Method] = &[
     ("write writeln", ANY_PLACE, Sink::Markup),
     ("insertAdjacentHTML", &[1], Sink::Markup),
     ("execCommand", &[2], Sink::Markup),
-    ("createContextualFragment parseFromString setHTML setHTMLUnsafe parseHTMLUnsafe", &[0], Sink::Markup),
-    ("insertRule replaceSync", &[0], Sink::Style),
+    ("createContextualFragment parseFromString setHTML setHTMLUnsafe parseHTML parseHTMLUnsafe", &[0], Sink::Markup),
+    ("insertRule appendRule replaceSync", &[0], Sink::Style),
     ("FontFace addRule", &[1], Sink::Style),
     (
-        "querySelector querySelectorAll closest matches getElementById getElementsByClassName getElementsByName \
-         getElementsByTagName",
+        "querySelector querySelectorAll closest matches webkitMatchesSelector getElementById \
+         getElementsByClassName getElementsByName getElementsByTagName",
         &[0],
         Sink::Selector,
     ),
+    ("getElementsByTagNameNS", &[1], Sink::Selector),
     ("createElement", &[0], Sink::Tag),
     ("createElementNS", &[1], Sink::Tag),
     ("append prepend after before replaceWith replaceChildren createTextNode Text", ANY_PLACE, Sink::Content),
-    ("insertAdjacentText", &[1], Sink::Content),
+    ("appendData", &[0], Sink::Content),
+    ("insertAdjacentText insertData", &[1], Sink::Content),
+    ("replaceData", &[2], Sink::Content),
     ("Blob File", &[0], Sink::Blob),
     ("shaderSource", &[1], Sink::Shader),
     ("getUniformLocation getAttribLocation getUniformBlockIndex getFragDataLocation", &[1], Sink::ShaderName),
@@ -173,6 +176,11 @@ pub(crate) fn sink_of_member(member: &str) -> Sink {
         _ => Sink::Stored,
     }
 }
+
+/// What leads to an attribute as a node, and the members that set its value.
+pub(crate) const ATTRIBUTE_NODES: &str =
+    "attributes createAttribute createAttributeNS getAttributeNode getAttributeNodeNS";
+pub(crate) const NODE_VALUES: &str = "value nodeValue textContent";
 
 /// `whiteSpace` as `white-space`.
 pub fn dashed(member: &str) -> String {

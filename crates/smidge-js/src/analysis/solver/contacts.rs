@@ -9,7 +9,7 @@ use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
 use crate::platform::members::{
-    ADDRESSES, LINK_OPTIONS, SCRIPT_FILLERS, dashed, is_handler, may_be_handler, sink_of_member,
+    ADDRESSES, LINK_OPTIONS, NODE_VALUES, SCRIPT_FILLERS, dashed, is_handler, may_be_handler, sink_of_member,
 };
 use crate::platform::{Builtin, Context, Interface, Sink, Traits};
 
@@ -37,6 +37,8 @@ pub(crate) struct Contacts {
     pub evaluator_exposed: Option<At>,
     /// A script element that the program makes may be given a text.
     pub fills_script: bool,
+    /// What is assigned to a member that holds an attribute's value, if its object is an attribute.
+    pub node_values: Vec<(Var, At)>,
     /// The program's own `toString`, `valueOf` and their kin.
     pub converters: Vec<(Var, At)>,
     /// Slots with their getters and setters.
@@ -129,6 +131,13 @@ impl Solver {
         }
         if object == BROWSER || !is_pattern && traits.is_some() {
             self.contacts.writes.entry(name).or_insert(self.graph.at);
+        }
+        if is_among(&word, NODE_VALUES) {
+            self.contacts.node_values.push((from, self.graph.at));
+        }
+        // That of an `<object>` is a link, and that of a text node its text.
+        if object == BROWSER && word == "data" {
+            self.graph.use_as(from, Sink::Content);
         }
         match object {
             _ if word == "filter" && matches!(kind, ValueKind::Interface(Interface::Context(_))) => {

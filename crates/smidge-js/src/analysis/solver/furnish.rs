@@ -196,6 +196,8 @@ impl Solver {
         }
         if traits.has(Traits::HOLDS_OBJECT) {
             self.graph.flow(self.platform_objects, values);
+        } else if traits.has(Traits::HOLDS_STRING) && !is_on_window {
+            self.string_members.push(values);
         }
         if traits.has(Traits::HOLDS_DATA) {
             self.graph.flow(self.anything, values);

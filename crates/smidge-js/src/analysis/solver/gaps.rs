@@ -13,12 +13,27 @@ use crate::platform::members::NAMED_ITEMS;
 impl Solver {
     /// Says whether there is more to solve.
     pub(super) fn fill_gaps(&mut self) -> bool {
-        self.distrust_unexplained()
+        self.allow_for_named_items()
+            || self.distrust_unexplained()
             || self.answer_the_unanswered()
             || self.export_the_unread()
             || self.seek_the_lost()
             || self.spell_pieced_keys()
             || self.distrust_blind_calls()
+    }
+
+    /// In `attributes.src` and `elements.name`, a member that is known to hold a string holds a node.
+    fn allow_for_named_items(&mut self) -> bool {
+        if self.has_named_items() {
+            for values in std::mem::take(&mut self.string_members) {
+                self.graph.flow(self.platform_objects, values);
+            }
+        }
+        self.graph.is_unsettled()
+    }
+
+    fn has_named_items(&self) -> bool {
+        NAMED_ITEMS.split(' ').any(|word| self.reads_member(word))
     }
 
     /// `list[name](…)` calls a built-in method, if no function is to be found in the list.
@@ -84,7 +99,7 @@ impl Solver {
             return false;
         }
         let explained = self.groups_with_own_definition();
-        let has_named_items = NAMED_ITEMS.split(' ').any(|word| self.reads_member(word));
+        let has_named_items = self.has_named_items();
         for id in std::mem::take(&mut self.unexplained) {
             let leader = self.leader(id);
             let Slot { object, name, values, is_own, .. } = self.graph.slots[id];

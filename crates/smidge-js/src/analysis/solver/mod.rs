@@ -98,6 +98,8 @@ pub(crate) struct Solver {
     pub replaced_globals: FxHashSet<Name>,
     /// Slots of the browser and the window that the list does not explain.
     pub unexplained: Vec<SlotId>,
+    /// What the browser's members that only hold strings may give.
+    string_members: Vec<Var>,
     /// Calls and writes that have been seen to reach nothing so far.
     unanswered: Vec<Rule>,
     /// The same for any use of a member.
