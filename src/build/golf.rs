@@ -73,7 +73,7 @@ impl Price<Choices> for GaugedBits<'_> {
 pub fn tune(steps: &Steps, starts: &[Choices], gauge: Gauge, monitor: &dyn Monitor) -> Result<Priced<Choices, Gauge>> {
     let (rounds, most_changes, renamings) = match steps.settings.effort {
         Effort::Fast => (0, 0, 500),
-        Effort::Default => (2, 150, 8_000),
+        Effort::Default => (4, 150, 4_000),
         Effort::Max => (16, 400, 25_000),
     };
     let tuner = Tuner::new(GaugedBits { steps, gauge }, monitor);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The first words of the decisions that inlining makes, and of those with which golfing moves code.
 const INLINING_DECISIONS: [&str; 5] = ["ahead", "split", "constant", "expand", "move"];
-const MOVING_DECISIONS: [&str; 13] = [
+const MOVING_DECISIONS: [&str; 14] = [
     "bitwise",
     "count",
     "forward",
@@ -20,6 +20,7 @@ const MOVING_DECISIONS: [&str; 13] = [
     "share",
     "sink",
     "types",
+    "zero",
 ];
 /// Each family of golfing rewrites, by the decision that turns it off.
 const GOLFING: [(&str, &str); 7] = [
@@ -28,7 +29,7 @@ const GOLFING: [(&str, &str); 7] = [
     ("locals", "shared locals"),
     ("merging", "merged assignments"),
     ("types", "operators by type"),
-    ("respellings", "order of operands, and tagged calls"),
+    ("respellings", "order of operands, tagged calls, guards and lists"),
     ("bare bodies", "functions and loops without braces"),
 ];
 

@@ -51,18 +51,33 @@ impl Speller<'_> {
         }
     }
 
+    /// In a template, `\n` becomes a line break.
+    fn break_lines(&mut self, span: Span) {
+        let text = span.source_text(self.text);
+        for (offset, _) in text.match_indices(r"\n") {
+            // A carriage return would make one break with it.
+            if !is_escaped(text, offset) && !text[..offset].ends_with('\r') {
+                let at = span.start as usize + offset;
+                self.edits.push((at..at + 2, "\n".to_owned()));
+            }
+        }
+    }
+
     /// `<!--` becomes `\x3c!--`, and the same for `</script`.
     fn escape_markup(&mut self, span: Span) {
         let text = span.source_text(self.text);
         for (offset, _) in text.match_indices('<').filter(|_| self.must_escape) {
             let rest = &text[offset + 1..];
             if rest.starts_with("!--") || rest.get(..7).is_some_and(|tag| tag.eq_ignore_ascii_case("/script")) {
-                let is_escaped = (offset - text[..offset].trim_end_matches('\\').len()) % 2 == 1;
                 let at = span.start as usize + offset;
-                self.edits.push((at..at + 1, if is_escaped { "x3c" } else { "\\x3c" }.to_owned()));
+                self.edits.push((at..at + 1, if is_escaped(text, offset) { "x3c" } else { "\\x3c" }.to_owned()));
             }
         }
     }
+}
+
+fn is_escaped(text: &str, offset: usize) -> bool {
+    (offset - text[..offset].trim_end_matches('\\').len()) % 2 == 1
 }
 
 impl<'a> Visit<'a> for Speller<'_> {
@@ -168,7 +183,12 @@ impl<'a> Visit<'a> for Speller<'_> {
         if template.expressions.is_empty() && self.quote != '`' {
             self.requote(template.span);
         }
-        template.quasis.iter().for_each(|piece| self.escape_markup(piece.span));
+        for piece in &template.quasis {
+            self.escape_markup(piece.span);
+            if !template.expressions.is_empty() {
+                self.break_lines(piece.span);
+            }
+        }
         self.visit_expressions(&template.expressions);
     }
 

@@ -147,6 +147,101 @@ fn a_hot_function_keeps_its_variables_and_gets_no_with() {
 }
 
 #[test]
+fn a_variable_needs_no_declaration_if_it_is_never_seen_without_a_value() {
+    let declares =
+        |code: &str| golfed(&format!("let late; const log = console.log; {code}"), &usual(), &[]).contains("let ");
+    let (set, show) = ("late = Math.random()", "log(late, late)");
+    assert!(!declares(&format!("function show() {{ {show} }} onclick = () => {{ {set}; show(); show() }}")));
+    assert!(!declares(&format!("function set() {{ {set}; log(1) }} set(); a.onkeydown = set; onclick = () => {show}")));
+    assert!(!declares("onclick = () => { late = [Math.random()] }; a.onkeydown = () => log(late[0])"));
+    for code in [
+        format!("a.onkeydown = () => {{ {set} }}; onclick = () => {show}"),
+        format!("function show() {{ {show} }} onclick = () => {{ show(); {set}; show() }}"),
+        format!("onclick = () => {{ show(); {set}; show(); function show() {{ {show} }} }}"),
+        format!("function set() {{ if (!b.x) return; {set} }} set(); a.onkeydown = set; onclick = () => {show}"),
+        format!("function set() {{ b.x && ({set}) }} set(); a.onkeydown = set; onclick = () => {show}"),
+        format!("async function set() {{ await 0; {set} }} set(); a.onkeydown = set; {show}"),
+        format!("function* set() {{ {set} }} set(); set(); onclick = () => {show}"),
+        format!("const set = () => {{ {set} }}; b.x && set(); a.onkeydown = set; onclick = () => {show}"),
+        format!("try {{ b.x.y; {set} }} catch {{}} onclick = () => {show}"),
+        format!("const box = {{ get size() {{ {show} }} }}; box.size; {set}; box.size"),
+        "a.onkeydown = () => { late = [Math.random()] }; onclick = () => log(late?.[0])".to_owned(),
+        "a.onkeydown = () => { late = [1] }; onclick = () => { try { log(late[0]) } catch (e) { log(e.name) } }"
+            .to_owned(),
+    ] {
+        assert!(declares(&code), "{code}");
+    }
+}
+
+#[test]
+fn a_variable_starts_as_zero_only_if_nothing_but_its_truth_is_seen() {
+    let declares = |reader: &str| {
+        let source =
+            format!("let late; a.onkeydown = () => {{ late = [Math.random()] }}; onclick = () => {{ {reader} }}");
+        let prepared = prepare(&program(&source), &usual(), &Choices::for_golfing()).unwrap();
+        let decisions = prepared.finish(&Choices::for_golfing()).unwrap().decisions;
+        let zeroing: Vec<&str> = decisions.iter().map(String::as_str).filter(|it| it.starts_with("zero ")).collect();
+        golfed(&source, &usual(), &zeroing).contains("let ")
+    };
+    assert!(!declares("if (late) console.log(late[0])"));
+    for reader in [
+        "console.log(late && late[0])",
+        "console.log(late ?? 1)",
+        "console.log(late == null)",
+        "late ??= [2]; console.log(late[0])",
+    ] {
+        assert!(declares(reader), "{reader}");
+    }
+}
+
+#[test]
+fn a_call_takes_what_comes_before_it_only_if_its_function_cannot_tell() {
+    let golfed = |function: &str, call: &str| {
+        let start = format!("let x = 1; const show = {function}; a.onkeydown = () => show(x);");
+        golfed(&format!("{start} onclick = () => {{ if (x) {{ b.title = x++; {call} }} }}"), &usual(), &[])
+    };
+    let body = "{ for (const y of [1, 2]) console.log(y, x, it) }";
+    assert!(golfed(&format!("it => {body}"), "show(7)").contains("(7,b.title="));
+    golfed(&format!("it => {body}"), "show(x)");
+    golfed(&format!("it => {body}"), "show()");
+    golfed(&format!("it => {body}"), "show(...[])");
+    golfed(&format!("(one, it = 3) => {body}"), "show(7)");
+    golfed(&format!("(...it) => {body}"), "show(7)");
+    golfed(&format!("function () {{ const it = arguments.length; {body} }}"), "show(7)");
+}
+
+#[test]
+fn calls_are_chained_only_if_their_results_make_numbers() {
+    let golfed = |first: &str| {
+        let source = format!("onclick = () => {{ if (!b.x) {{ {first}; c.fillRect(1, 2, 3, 4) }} }}");
+        golfed(&source, &usual(), &[])
+    };
+    assert!(golfed("c.fill()").contains("c.fill()|"));
+    for first in ["b.list.pop()", "b.make()"] {
+        golfed(&format!("b.list = [Symbol()]; b.make = () => Object.create(null); if (!b.y) {{ {first}; c.fill() }}"));
+    }
+}
+
+#[test]
+fn a_guard_changes_its_form_only_where_its_value_is_not_used() {
+    let golfed = |code: &str| golfed(&format!("b.x = b.y = 0; onclick = () => {{ {code}; b.x++ }}"), &usual(), &[]);
+    assert!(golfed("if (b.x || b.y) b.title = 1").contains("b.x||b.y?b.title=1:0"));
+    golfed("console.log((b.x > 0 || b.y > 0) && (b.title = 1))");
+    golfed("console.log(!b.x && b.y > 0 && c.fill())");
+    golfed("(b.z ?? b.w) ?? (b.title = 1); console.log(b.title)");
+    golfed("if (!b.y && b.x && b.x < 2) c.fill()");
+}
+
+#[test]
+fn a_line_break_in_a_template_is_written_out() {
+    let golfed = |text: &str| golfed(&format!("console.log(JSON.stringify({text}))"), &usual(), &[]);
+    assert!(golfed(r"`a\n${b.x}\\\nb`").contains("a\n${b.x}\\\\\nb"));
+    for text in [r"`a\\n${b.x}b`", r"String.raw`a\n${b.x}b`", "`a\r\\n${b.x}b`", r"`a\r\n${b.x}b`"] {
+        golfed(text);
+    }
+}
+
+#[test]
 fn a_handler_does_not_come_to_return_false() {
     assert!(golfed("onclick = () => { b.hidden = a.x > 1 }", &usual(), &[]).contains('{'));
     assert!(!golfed("onclick = () => { b.title = a.x + 1 }", &usual(), &[]).contains('{'));
@@ -175,6 +270,8 @@ fn the_shims_body_stands_in_only_while_the_body_stays() {
         "document.documentElement.innerHTML = '<body>'",
         "document.body.outerHTML = '<body>'",
         "b.parentNode.innerHTML = '<body>'",
+        "document.querySelector('html').innerHTML = '<body>'",
+        "document.lastChild.textContent = ''",
         "b.replaceWith(document.createElement('body'))",
     ] {
         assert!(has_body(start), "{start}");

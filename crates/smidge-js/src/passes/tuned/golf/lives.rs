@@ -37,15 +37,7 @@ impl Events<'_, '_> {
     pub fn life(&self, symbol: SymbolId) -> Option<Life> {
         let view = self.view;
         let first = self.uses(symbol).next().filter(|it| it.act == Act::Write(symbol) && !view.is_pinned(symbol))?;
-        let mut region = first.node;
-        while region != NodeId::ROOT && self.always_runs(region) {
-            region = view.parent(region);
-        }
-        match view.parent_kind(region) {
-            AstKind::ForInStatement(it) if it.left.node_id() == region => region = view.parent(region),
-            AstKind::ForOfStatement(it) if it.left.node_id() == region => region = view.parent(region),
-            _ => {}
-        }
+        let region = self.region_after(first.node);
         let mut life = Life { frame: first.frame, start: first.time, end: first.time };
         for event in self.uses(symbol) {
             if event.frame != life.frame || !self.contains(region, event.node) {
@@ -54,6 +46,19 @@ impl Events<'_, '_> {
             life.end = life.end.max(event.time).max(self.end_of_repeats(event.node, life.start).unwrap_or(0));
         }
         Some(life)
+    }
+
+    /// The largest node in which all that comes after `node` runs only once `node` has.
+    pub fn region_after(&self, mut node: NodeId) -> NodeId {
+        let view = self.view;
+        while node != NodeId::ROOT && self.always_runs(node) {
+            node = view.parent(node);
+        }
+        match view.parent_kind(node) {
+            AstKind::ForInStatement(it) if it.left.node_id() == node => view.parent(node),
+            AstKind::ForOfStatement(it) if it.left.node_id() == node => view.parent(node),
+            _ => node,
+        }
     }
 
     /// Whether the frame cannot be entered again while `symbol` is needed.

@@ -2,9 +2,9 @@
 //!
 //! ```text
 //! inlined -> shorter -> forward -> globals -> nesting -> locals -> sink -> lives
-//!   | bodies -> spellings -> with -> print -> spell -> letters
+//!   | spellings -> lists -> guards -> bodies -> with -> print -> spell -> letters
 //! ```
-//! The steps ahead of the bar move code, and their result is cached. Those after it keep the order of all effects, so
+//! The steps ahead of the bar move code, and their result is cached. Those after it keep the order of all writes, so
 //! what `lives` found still holds.
 
 mod bodies;
@@ -12,7 +12,9 @@ mod calls;
 mod events;
 mod forward;
 mod globals;
+mod guards;
 mod letters;
+mod lists;
 mod lives;
 mod locals;
 mod nesting;
@@ -20,6 +22,7 @@ mod shorter;
 mod sink;
 mod spellings;
 mod types;
+mod unset;
 mod with;
 
 use std::collections::BTreeSet;
@@ -83,7 +86,14 @@ impl Run<'_> {
     }
 
     pub(super) fn finish_golfed(mut self) -> Result<Minified, Error> {
-        self.rewrite(&[&[spellings::choose], &[bodies::open], &[with::enclose]])?;
+        self.rewrite(&[
+            &[spellings::choose],
+            &[lists::dissolve],
+            &[guards::choose],
+            &[bodies::open],
+            &[lists::fill_calls],
+            &[with::enclose],
+        ])?;
         self.print(false)?;
         self.code = spell::finish(&self.code, self.choices)?;
         let (edits, variables) = self.look(|view| letters::give(view, &self.globals))?;
@@ -143,6 +153,21 @@ impl View<'_> {
     fn is_context(&self, node: NodeId) -> bool {
         let name = self.prepared.shim.map(|context| context.variable());
         name.is_some_and(|name| self.is_free(node, name) && self.is_built_in(name))
+    }
+
+    /// Whether nothing but the truth of the expression matters.
+    fn is_tested(&self, node: NodeId) -> bool {
+        let parent = self.parent(node);
+        match self.kind(parent) {
+            AstKind::IfStatement(_)
+            | AstKind::WhileStatement(_)
+            | AstKind::DoWhileStatement(_)
+            | AstKind::ForStatement(_) => true,
+            AstKind::UnaryExpression(unary) => unary.operator.is_not(),
+            AstKind::ConditionalExpression(choice) => choice.test.node_id() == node || self.is_tested(parent),
+            AstKind::LogicalExpression(either) => !either.operator.is_coalesce() && self.is_tested(parent),
+            _ => self.is_discarded(node),
+        }
     }
 
     /// Whether any expression but a comma list can stand at `node` without parentheses.

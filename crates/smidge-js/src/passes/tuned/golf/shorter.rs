@@ -61,7 +61,7 @@ fn shorter<'a>(node: NodeId, kind: AstKind<'a>, events: &Events<'_, 'a>) -> Opti
                 }),
                 _ => true,
             };
-            let is_same = is_tested(node, view)
+            let is_same = view.is_tested(node)
                 && [&it.left, &it.right].iter().all(|it| !matches!(it, Expression::LogicalExpression(_)))
                 && types.is(left, TypeSet::BOOLEAN)
                 && types.is(right, TypeSet::BOOLEAN)
@@ -159,19 +159,4 @@ fn count_down<'a>(each: &ForStatement<'a>, view: &View<'a>) -> Option<(Span, Pie
     let name = view.name(symbol);
     (is_counter && view.decides("count", symbol, true))
         .then(|| (Span::new(variable.span.start, step.span.end), pieces![name, "=", count.span(), ";", name, "--;"]))
-}
-
-/// Whether nothing but the truth of the expression matters.
-fn is_tested(node: NodeId, view: &View<'_>) -> bool {
-    let parent = view.parent(node);
-    match view.kind(parent) {
-        AstKind::IfStatement(_)
-        | AstKind::WhileStatement(_)
-        | AstKind::DoWhileStatement(_)
-        | AstKind::ForStatement(_) => true,
-        AstKind::UnaryExpression(unary) => unary.operator == UnaryOperator::LogicalNot,
-        AstKind::ConditionalExpression(choice) => choice.test.node_id() == node || is_tested(parent, view),
-        AstKind::LogicalExpression(either) => either.operator != LogicalOperator::Coalesce && is_tested(parent, view),
-        _ => view.is_discarded(node),
-    }
 }
