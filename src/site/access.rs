@@ -5,7 +5,7 @@ use smidge_page::{Node, Observer, Observers, Tag};
 use smidge_source::LeftAlone;
 
 use super::Site;
-use super::members::{names, reads, writes};
+use super::members::{cause, names, reads, selects, writes};
 use super::observers::{finds_sheet, style_effects};
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -53,11 +53,12 @@ impl Access {
             .filter(|_| has_sheets)
             .or(shown.clone());
         let uses_href = reads("href").or(writes(analysis, "href"));
-        let tells_apart = finds("link").or(names(analysis, "styleSheets").and(uses_href));
+        let by_href = selects(analysis, |it| it.starts_with("[href")).map(|it| cause("a selector in the code", &it));
+        let tells_apart = finds("link").or(by_href).or(names(analysis, "styleSheets").and(uses_href));
         let is_base = Observer { text: "a URL in a custom property".to_owned(), place: None };
         // A link that is taken in becomes a `<style>`.
-        let selects = styles.selects("link").or(styles.selects("style")).or(styles.tests_attribute("rel"));
-        let finds_link = selects.cloned().or(tells_apart).or(shown).or(site.has_urls_from_sheets.then_some(is_base));
+        let selected = styles.selects("link").or(styles.selects("style")).or(styles.tests_attribute("rel"));
+        let finds_link = selected.cloned().or(tells_apart).or(shown).or(site.has_urls_from_sheets.then_some(is_base));
         let finds_link = finds_link.filter(|_| !site.originals.sheets.is_empty());
         let has_own_page = !site.page_is_generated && site.shim.is_none();
         let stray = smidge_page::stray_script(&site.nodes, &site.observers).filter(|_| has_own_page).cloned();

@@ -56,23 +56,26 @@ impl super::Site {
         self.outside.texts.extend(taken.map(str::to_owned));
     }
 
-    /// Whether code may edit the text of the page's own markup, in which a tag loads a file.
-    pub(super) fn edits_loading_markup(&self) -> bool {
+    /// The sinks to which code may give an edited text of the page's own markup, in which a tag loads a file.
+    pub(super) fn edited_loads(&self) -> Vec<Sink> {
         let loads =
             |tag: &Tag| tag.attributes.iter().any(|it| references::is_loaded(tag, &it.name) && is_local(&it.value));
         let in_block = |node: &Node| match &node.kind {
             NodeKind::Verbatim(text) => References::in_markup(text).loaded.iter().any(|url| is_local(url)),
             _ => false,
         };
-        (self.nodes.iter().filter_map(Node::tag).any(loads) || self.nodes.iter().any(in_block))
-            && ["innerHTML", "outerHTML"].iter().any(|member| self.analysis.edits_address(member))
+        let edits = |members: [&str; 2]| members.iter().any(|member| self.analysis.edits_address(member));
+        let loading = || self.nodes.iter().filter_map(Node::tag).filter(|tag| loads(tag));
+        let in_markup = (loading().count() > 0 || self.nodes.iter().any(in_block)) && edits(["innerHTML", "outerHTML"]);
+        let in_drawing = loading().any(|tag| tag.foreign) && edits(["href", "baseVal"]);
+        in_markup.then_some(Sink::Markup).into_iter().chain(in_drawing.then_some(Sink::Link)).collect()
     }
 
     /// Where code may look into the URL of an asset that it finds in the page.
     pub fn url_inspection(&self) -> Option<Cause> {
         // What these give is not followed.
         const READERS: &str = "attributes getAttributeNode getAttributeNodeNS getAttributeNS getHTML serializeToString \
-            computedStyleMap attributeStyleMap";
+            computedStyleMap attributeStyleMap getData getEntries getEntriesByName getEntriesByType";
         let mut attributes = self.nodes.iter().filter_map(Node::tag).flat_map(|tag| &tag.attributes);
         let has_links = attributes.any(|it| it.name.ends_with("href") && it.rewritten.is_some());
         // `content` is far more often a template's than a style's.

@@ -124,6 +124,10 @@ pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mu
     let has_rules = makes_sheets || adds_rules;
     for (text, cause) in styles.all.iter().chain(markup.pieces.iter().filter(|_| has_sheet_in_markup)) {
         effects.add_inline(text, has_rules, cause);
+        // A key that is not among the browser's names comes as it is written.
+        if let Some((name, value)) = text.split_once(':').filter(|(name, _)| name.contains(char::is_uppercase)) {
+            effects.add_inline(&format!("{}:{value}", dashed(name)), false, cause);
+        }
     }
     if styles.all.keys().any(|text| text != GAP && is_open_outside_values(text)) {
         for (name, cause) in &styles.pieces {

@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use smidge_js::{Analysis, Goal, Part, Program, Sink};
+use smidge_js::{Analysis, EMPTIERS, Goal, Part, Program, Sink};
 use smidge_page::{Node, NodeKind, Tag, is_blank};
-use smidge_source::Result;
+use smidge_source::{Result, is_among};
 
 use super::markup::{ScriptElement, Timing};
+use super::members::selects;
 use super::words::is_made_of;
 use super::{Loader, PageScript};
 
 /// The members that give the text of a script element.
 const TEXT_READERS: &str = "text textContent innerText innerHTML outerHTML firstChild childNodes";
-const APPENDERS: &str = "append appendChild insertAdjacentHTML insertAdjacentText innerHTML";
+/// Those that may put a node where the parser is.
+const APPENDERS: &str = "after append appendChild innerHTML insertAdjacentElement insertAdjacentHTML insertAdjacentText \
+    insertBefore insertNode replaceChildren write writeln";
 
 /// A script, and its place among the programs of the analysis.
 pub struct Placed {
@@ -23,17 +26,12 @@ pub struct Placed {
 /// Whether code may look up the page's script elements as such.
 pub fn finds_scripts(analysis: &Analysis) -> bool {
     // One that asks for a type is after a data block.
-    let asks_for_scripts = |text: &str| {
-        let mut compounds = text.split([' ', '>', ',', '+', '~']).map(str::to_ascii_lowercase);
-        compounds.any(|it| {
-            it.strip_prefix("script")
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(':') || rest.starts_with("[src"))
-        })
+    let asks_for_scripts = |compound: &str| {
+        let rest = compound.strip_prefix("script");
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+            || rest.unwrap_or(compound).starts_with("[src")
     };
-    let selectors = analysis.texts(Sink::Selector);
-    let mut parts = selectors.rows.iter().filter(|row| row.is_certain).flat_map(|row| &row.parts);
-    analysis.reads_by_name("scripts").is_some()
-        || parts.any(|part| matches!(part, Part::Known(text) if asks_for_scripts(text)))
+    analysis.reads_by_name("scripts").or_else(|| selects(analysis, asks_for_scripts)).is_some()
 }
 
 /// Whether code may get hold of this script's element and read its text.
@@ -90,7 +88,12 @@ pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, s
 /// The parser would put the scripts that follow into the old one, where they never run.
 fn may_replace_body(analysis: &Analysis) -> bool {
     let writes = |member| analysis.writes_by_name(member);
-    writes("body") || writes("outerHTML") || writes("innerHTML") && analysis.reads_by_name("documentElement").is_some()
+    let reads = |members: &str| members.split(' ').any(|member| analysis.reads_by_name(member).is_some());
+    let finds_root = || reads("documentElement") || selects(analysis, |it| is_among(it, "html :root")).is_some();
+    writes("body")
+        || writes("outerHTML")
+        || reads("replaceWith") && reads("body")
+        || (EMPTIERS.split(' ').any(writes) || reads("replaceChild replaceChildren")) && finds_root()
 }
 
 /// Makes a script wait for the end of parsing, as its source did.
@@ -136,9 +139,9 @@ impl Loader<'_> {
                         analysis.reads_by_name(member).and_then(|_| analysis.reads_while_loading(index, member))
                     };
                     let appends = in_body && APPENDERS.split(' ').find_map(loads).is_some();
-                    // White space parts the text that one script adds from that of the next.
-                    let parts_text = appends && !run.spaces[1].is_empty() && adds_text(&analysis);
-                    if !script.tag.attributes.is_empty() || run.scripts.end != index || parts_text {
+                    // White space parts what one script adds from what the next does.
+                    let is_parted = appends && !run.spaces[1].is_empty();
+                    if !script.tag.attributes.is_empty() || run.scripts.end != index || is_parted {
                         self.end_run(std::mem::take(&mut run), &analysis)?;
                         run.scripts = index..index;
                     }
@@ -186,12 +189,4 @@ impl Loader<'_> {
     pub(super) fn analysis_of(&self, programs: &[Program]) -> Result<Arc<Analysis>> {
         Ok(Arc::new(Analysis::of(programs, &self.site.outside)?))
     }
-}
-
-/// Whether code may put text straight into the body, with no element around it.
-fn adds_text(analysis: &Analysis) -> bool {
-    let is_read = |member| analysis.reads_by_name(member).is_some();
-    is_read("body")
-        && ["append", "createTextNode", "insertAdjacentText"].into_iter().any(is_read)
-        && analysis.texts(Sink::Content).rows.iter().any(|row| row.is_certain && row.parts != [Part::Unknown])
 }

@@ -1,6 +1,6 @@
 //! Asks the analysis which members of the browser's objects the code may use, and words the answer for the report.
 
-use smidge_js::Analysis;
+use smidge_js::{Analysis, Part, Sink};
 use smidge_page::Observer;
 use smidge_source::Cause;
 
@@ -22,4 +22,13 @@ pub(super) fn names(analysis: &Analysis, member: &str) -> Option<Observer> {
 pub(super) fn writes(analysis: &Analysis, members: &str) -> Option<Observer> {
     let mut members = members.split_ascii_whitespace();
     members.find_map(|member| analysis.writes(member).map(|it| cause(&format!("code that may set `{member}`"), &it)))
+}
+
+/// Where code looks up elements by a selector with a compound, in lower case, that passes the `test`.
+pub(super) fn selects(analysis: &Analysis, test: impl Fn(&str) -> bool) -> Option<Cause> {
+    let has_it = |text: &str| {
+        text.to_ascii_lowercase().split([' ', '>', ',', '+', '~']).any(|it| test(it.trim_start_matches('*')))
+    };
+    let mut rows = analysis.texts(Sink::Selector).rows.into_iter();
+    rows.find(|row| row.is_certain && row.parts.iter().filter_map(Part::known).any(has_it)).map(|row| row.cause)
 }

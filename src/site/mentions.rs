@@ -60,7 +60,7 @@ impl Loader<'_> {
             }
         }
         let has_library = self.site.outside.has_libraries || self.site.outside.open;
-        let mut requests = Requests::of(analysis, has_library, self.site.edits_loading_markup())?;
+        let mut requests = Requests::of(analysis, has_library, &self.site.edited_loads())?;
         // The scripts that have turned up since were searched on their own, each from its own folder.
         requests.all.retain(|request| is_first || request.cause.place.is_some());
         self.site.add_custom_properties(&mut requests);

@@ -19,7 +19,7 @@ impl Loader<'_> {
         // The page may tell them what to load.
         let texts = known_pieces(&self.site.analysis.stored_texts()).collect();
         let analysis = Analysis::of(programs, &Page { handlers, texts, ..Page::default() })?;
-        Requests::of(&analysis, false, false).map(|requests| (analysis, requests))
+        Requests::of(&analysis, false, &[]).map(|requests| (analysis, requests))
     }
 
     fn add_requests(&mut self, analysis: &Analysis, mut requests: Requests, base: &Base) -> Result<()> {

@@ -92,6 +92,10 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
             let end = if text.rfind('(') > text.rfind(')') { "\u{fdd1}" } else { "" };
             references::in_css(&format!("{text}{end}")).into_iter().map(|url| (url, sink == Sink::Style)).collect()
         }
+        // The `values` of an animation.
+        Sink::Link if text.contains(';') && is_local(text) => {
+            text.split(';').map(|url| (url.trim().to_owned(), false)).collect()
+        }
         Sink::Link if text.contains([',', ' ']) => {
             let has_sizes = text.split(',').any(|candidate| candidate.trim_end().ends_with(['x', 'w']));
             references::in_srcset(text).filter(|_| has_sizes).map(|url| (url, false)).collect()
@@ -130,7 +134,7 @@ fn in_unread_code(code: &str) -> Vec<String> {
     let analysed = || -> Result<Vec<String>> {
         // The page's globals are as unknown to it as a library's.
         let page = Page { has_libraries: true, ..Page::default() };
-        let requests = Requests::of(&Analysis::of(&[as_program(code)?], &page)?, false, false)?;
+        let requests = Requests::of(&Analysis::of(&[as_program(code)?], &page)?, false, &[])?;
         Ok(requests.all.iter().map(|it| written(&it.parts)).filter(is_file).collect())
     };
     if quoted.is_empty() { quoted } else { analysed().unwrap_or(quoted) }
@@ -151,6 +155,19 @@ pub fn code_in(analysis: &Analysis, sink: Sink) -> Vec<String> {
     rows.chain(&texts.fillers).map(|row| written(row)).collect()
 }
 
+/// The URLs in strings that only another string of the program makes the browser take for such.
+fn of_commands(analysis: &Analysis) -> Vec<Request> {
+    let texts = |sink, is_meant: bool| {
+        let rows = is_meant.then(|| analysis.texts(sink).rows).into_iter().flatten();
+        rows.map(|row| written(&row.parts)).filter(|text| !text.starts_with(UNKNOWN))
+    };
+    let images = texts(Sink::Markup, analysis.reads_by_name("execCommand").is_some());
+    let refreshes = ["httpEquiv", "http-equiv"].iter().any(|member| analysis.writes(member).is_some());
+    let contents = texts(Sink::Stored, refreshes).filter(|text| text.contains(';'));
+    let urls = images.chain(contents.map(|content| smidge_page::refresh_target(&content).to_owned()));
+    urls.map(|url| Request { parts: parts_of(&url), is_embedded: true, ..Request::default() }).collect()
+}
+
 /// What the code in strings and blobs may load.
 fn of_unread_code(analysis: &Analysis) -> Vec<Request> {
     let sinks = [Sink::Code, Sink::Handler].into_iter().chain(runs_blobs(analysis).then_some(Sink::Blob));
@@ -161,9 +178,9 @@ fn of_unread_code(analysis: &Analysis) -> Vec<Request> {
 }
 
 impl Requests {
-    /// With `has_library`, a string that unknown code gets may be a list of a component's properties. With
-    /// `edits_page`, code may edit markup of the page that holds a URL.
-    pub fn of(analysis: &Analysis, has_library: bool, edits_page: bool) -> Result<Self> {
+    /// With `has_library`, a string that unknown code gets may be a list of a component's properties. Code
+    /// may edit a URL in the page's markup, and give that to the `edited_sinks`.
+    pub fn of(analysis: &Analysis, has_library: bool, edited_sinks: &[Sink]) -> Result<Self> {
         let handled = analysis.texts(Sink::Stored);
         let handled: Vec<_> = handled.rows.into_iter().map(|row| row.parts).chain(handled.fillers).collect();
         let mut requests = Self { handled: known_pieces(&handled).collect(), ..Self::default() };
@@ -197,7 +214,7 @@ impl Requests {
             let mut edited =
                 handled.iter().filter(|_| texts.meets_unknown).flat_map(|row| embedded(sink, &written(row)));
             if let Some(row) = texts.rows.iter().find(|row| row.is_certain && row.parts.contains(&Part::Unknown))
-                && (sink == Sink::Markup && edits_page || edited.any(|(url, is_loaded)| is_loaded && is_local(&url)))
+                && (edited_sinks.contains(&sink) || edited.any(|(url, is_loaded)| is_loaded && is_local(&url)))
             {
                 add(vec![Part::Unknown], true, true, false, &row.cause);
             }
@@ -216,7 +233,7 @@ impl Requests {
             // A link to a URL of which nothing is known gives no reason to ship any file but a sheet.
             let sheets = known_pieces(&texts.stored).filter(|text| extension(split_url(text).0) == "css");
             requests.stored.extend(sheets.filter(|_| gaps.peek().is_some()));
-            if gaps.any(|request| sink != Sink::Link || request.parts.len() > 1) {
+            if gaps.any(|request| sink != Sink::Link || request.is_certain || request.parts.len() > 1) {
                 let in_markup = texts.stored.iter().map(|row| written(row)).filter(|text| text.contains('<'));
                 let attributes: Vec<_> =
                     in_markup.flat_map(|text| References::in_markup(&text).data).map(|(_, it)| parts_of(&it)).collect();
@@ -225,7 +242,7 @@ impl Requests {
                 requests.stored.extend(analysis.names_of_functions().filter(|_| texts.meets_unknown));
             }
         }
-        requests.all.extend(of_unread_code(analysis));
+        requests.all.extend(of_unread_code(analysis).into_iter().chain(of_commands(analysis)));
         if analysis.reads_by_name("caches").is_some() {
             let cached = analysis.texts(Sink::Cached).rows.into_iter().filter(|row| row.parts != [Part::Unknown]);
             let request = |Row { parts, cause, .. }| Request { parts, is_repeated: true, cause, ..Request::default() };

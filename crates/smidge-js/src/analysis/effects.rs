@@ -7,7 +7,7 @@ use smidge_source::is_among;
 
 use super::graph::*;
 use super::{Analysis, Reason};
-use crate::platform::members::{BODY_REPLACERS, ITERATOR_MAKERS, LAST_MATCH, is_handler};
+use crate::platform::members::{BODY_REPLACERS, ELEMENT_FINDERS, EMPTIERS, ITERATOR_MAKERS, LAST_MATCH, is_handler};
 use crate::platform::methods::{BIG_INTEGERS, INPUT_DISPATCHERS, MUTABLE_TEXTS, URL_PARTS};
 use crate::platform::{Builtin, Class, Conduct, Sink};
 
@@ -127,6 +127,8 @@ impl Analysis {
             swaps_prototypes: graph.known_name("__proto__").is_some()
                 || solver.models.keys().any(|(_, builtin)| *builtin == Builtin::SetPrototype),
             replaces_body: BODY_REPLACERS.split(' ').any(|name| self.reads_by_name(name).is_some())
+                || ELEMENT_FINDERS.split(' ').any(|name| self.reads_by_name(name).is_some())
+                    && EMPTIERS.split(' ').any(|name| self.writes(name).is_some())
                 || ["body", "outerHTML", "outerText"].iter().any(|name| self.writes(name).is_some())
                 || self.calls.may_run_later(graph, |region| region.writes_document.is_some()),
             accessors: all(is_window_unknown && has_foreign_calls),

@@ -262,7 +262,7 @@ impl Analysis {
         let by_css_name = || {
             let (graph, name) = (&self.solver.graph, dashed(member));
             let mut keys = graph.values(graph.odd_keys).iter().filter_map(|&key| graph.made(key));
-            let is_name = |key: &str| key.contains('-') && key.trim_start_matches('-') == name;
+            let is_name = |key: &str| key.contains('-') && key == name;
             keys.find(|key| key.literal().is_some_and(is_name)).map(|key| key.at)
         };
         looked_at.map(|fate| fate.at).or_else(by_css_name).or_else(|| self.unseen(member)).map(|at| self.cause(at))

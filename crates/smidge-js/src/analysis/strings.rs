@@ -11,7 +11,7 @@ use super::solver::Solver;
 use super::solver::rows::{Part, Speller};
 use crate::platform::Sink;
 use crate::platform::members::{
-    ATTRIBUTE_NODES, LAST_MATCH, PAINTING_ATTRIBUTES, is_handler, may_be_handler, sink_of_member,
+    ANIMATED_VALUES, ATTRIBUTE_NODES, LAST_MATCH, PAINTING_ATTRIBUTES, is_handler, may_be_handler, sink_of_member,
 };
 
 /// The values of a variable reach a sink.
@@ -277,6 +277,7 @@ fn sinks_of_attribute(names: &Spelt) -> Vec<Sink> {
         let own: &[Sink] = match &row[..] {
             [Part::Known(_)] if may_be_handler(&start) => &[Sink::Handler],
             [Part::Known(_)] if is_among(&start, PAINTING_ATTRIBUTES) => &[Sink::Style, Sink::Stored],
+            [Part::Known(_)] if is_among(&start, ANIMATED_VALUES) => &[Sink::Link, Sink::Stored],
             [Part::Known(_)] => &[sink_of_member(&start), Sink::Stored][..1 + usize::from(start.contains("href"))],
             _ if start.starts_with("on") || start == "o" => &[Sink::Handler],
             [] | [Part::Known(_) | Part::Number, ..] => &[Sink::Stored],

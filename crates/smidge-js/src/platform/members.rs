@@ -185,7 +185,8 @@ pub(crate) const NODE_VALUES: &str = "value nodeValue textContent";
 /// `whiteSpace` as `white-space`.
 pub fn dashed(member: &str) -> String {
     let spelt = |letter: char| letter.is_ascii_uppercase().then_some('-').into_iter().chain(letter.to_lowercase());
-    member.chars().flat_map(spelt).collect()
+    let prefix = member.strip_prefix("webkit").is_some_and(|rest| rest.starts_with(char::is_uppercase)).then_some('-');
+    prefix.into_iter().chain(member.chars().flat_map(spelt)).collect()
 }
 
 /// Browsers have these attributes, and no standard's interface does.
@@ -213,9 +214,9 @@ pub(crate) const EVENT_TARGETS: &str =
 pub(crate) const NODE_HOLDERS: &str = "firstChild lastChild nextSibling previousSibling";
 
 /// Members whose text may hold the URL of an asset.
-pub const ADDRESSES: &str = "src currentSrc srcset poster href url responseURL innerHTML outerHTML cssText \
+pub const ADDRESSES: &str = "src currentSrc srcset poster href baseVal animVal url responseURL innerHTML outerHTML cssText \
     background backgroundImage borderImage borderImageSource content cursor listStyle listStyleImage mask maskImage \
-    clipPath shapeOutside webkitMask webkitMaskImage";
+    clipPath shapeOutside webkitMask webkitMaskImage webkitMaskBoxImage webkitMaskBoxImageSource";
 
 /// What leads to an object that keeps a callback, and runs it inside one of its own methods or a change of the document.
 pub(crate) const CALLING_BACK: &str = "customElements customElementRegistry createTreeWalker createNodeIterator \
@@ -224,6 +225,17 @@ pub(crate) const CALLING_BACK: &str = "customElements customElementRegistry crea
 /// What takes the body away, or leads to the element that holds it.
 pub(crate) const BODY_REPLACERS: &str =
     "open replaceWith replaceChild replaceChildren documentElement parentNode parentElement scrollingElement";
+
+/// What may lead to that element too, among others.
+pub(crate) const ELEMENT_FINDERS: &str = "all children childNodes closest composedPath elementFromPoint \
+    elementsFromPoint firstChild firstElementChild getElementsByTagName lastChild lastElementChild querySelector \
+    querySelectorAll target";
+
+/// To set one of these replaces all that is in an element.
+pub const EMPTIERS: &str = "innerHTML innerText textContent";
+
+/// The attributes by which SVG animates another, which may hold a URL.
+pub(crate) const ANIMATED_VALUES: &str = "from to values";
 
 /// The members of `RegExp` that give parts of the text which was last matched.
 pub(crate) const LAST_MATCH: &str = "$1 $2 $3 $4 $5 $6 $7 $8 $9 $_ lastMatch lastParen leftContext rightContext";

@@ -15,7 +15,7 @@ pub(crate) const TIMERS: &str = "queueMicrotask requestAnimationFrame setInterva
 pub(crate) const INPUT: &str = "click contextmenu dblclick drag drop input key mouse pointer resize scroll touch wheel";
 /// What leads to an object of the browser's whose text or number can change, or changes it.
 pub(crate) const MUTABLE_TEXTS: &str = "URL URLSearchParams searchParams classList relList getSelection createRange \
-    encode getChannelData getImageData \
+    Range location media encode getChannelData getImageData \
     DOMMatrix getTransform hash pushState replaceState setTime setDate setHours setMinutes setSeconds setMilliseconds \
     setMonth setFullYear setYear setUTCDate setUTCHours setUTCMinutes setUTCSeconds setUTCMilliseconds setUTCMonth \
     setUTCFullYear";

@@ -114,6 +114,11 @@ impl Solver {
         if object != DATA && is_among(word, MAP_LIKES) {
             self.allow_for_maps();
         }
+        // The list that it gives ends in the window.
+        if word == "composedPath" {
+            let items = self.slot(BROWSER, ELEMENTS);
+            self.hold(self.graph.slots[items].values, Member::Interface(Interface::EventTarget), word);
+        }
         if object == DATA {
             self.graph.flow(self.anything, values);
         }

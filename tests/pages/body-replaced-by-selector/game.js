@@ -1,0 +1,1 @@
+console.log("started", await 1);

@@ -1,0 +1,1 @@
+document.querySelector("html").innerHTML = "<p>Ready";

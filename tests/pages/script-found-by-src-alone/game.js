@@ -1,0 +1,1 @@
+console.log(document.querySelector('[src$="game.js"]').getAttribute("src"));
