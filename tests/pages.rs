@@ -33,6 +33,13 @@ const CASES: &[Case] = &[
         ],
     ),
     (
+        "script-as-anchor",
+        &[(
+            "index.html",
+            "<!doctype html><p>Game</p><script>console.log(document.querySelector('script').parentNode.nodeName);/*LONG*/</script>",
+        )],
+    ),
+    (
         "quirks",
         &[(
             "index.html",

@@ -66,6 +66,7 @@ impl Drafter<'_> {
             Layout::Script => {
                 self.script(choices.wrapped).or_else(|| self.script_element().filter(|_| !choices.wrapped))?
             }
+            Layout::Prelude | Layout::Page if self.site.shows_decoder => return None,
             Layout::Prelude => self.prelude(choices.wrapped)?,
             Layout::Page if choices.wrapped => return None,
             Layout::Page => self.page()?,
@@ -182,7 +183,9 @@ impl Drafter<'_> {
         }
         let (doctype, rest) = self.split_doctype();
         let is_script = |node: &Node| matches!(node.kind, NodeKind::Script(_)) || is_verbatim_script(node);
-        if rest.iter().skip_while(|node| !holds_up_scripts(node)).any(is_script) {
+        let writes_sheet =
+            |node: &Node| matches!(node.kind, NodeKind::Script(it) if self.site.writes_sheets && self.needs_parser[it]);
+        if rest.iter().skip_while(|node| !holds_up_scripts(node) && !writes_sheet(node)).skip(1).any(is_script) {
             return None;
         }
         Some(Draft {
@@ -243,6 +246,7 @@ impl Drafter<'_> {
             let escape = |text: &str| utf8_percent_encode(text, quote::URL_IN_ATTRIBUTE).to_string();
             element.append_escaped(program.mapped(), escape);
             element.push("\">", None);
+            element.push(&script.contents, None);
         } else {
             element.push(">", None);
             element.append(program.mapped());

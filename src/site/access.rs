@@ -93,11 +93,12 @@ impl Access {
     }
 }
 
-/// A `<style>` in the body whose text a rule puts on show.
+/// A `<style>` whose text a rule puts on show.
 fn shown_sheet(nodes: &[Node]) -> Option<Observer> {
     let styles = style_effects(nodes);
-    let mut body = nodes.iter().skip_while(|node| !node.starts("body"));
+    let shows_head = smidge_page::is_displayed_in_head(&styles, "style");
+    let mut places = nodes.iter().skip_while(|node| !shows_head && !node.starts("body"));
     let is_shown = |tag: &Tag| tag.name == "style" && smidge_page::is_displayed_in_body(&styles, tag);
-    let shown = body.find(|node| node.tag().is_some_and(is_shown))?;
+    let shown = places.find(|node| node.tag().is_some_and(is_shown))?;
     Some(Observer { text: "a rule that displays a stylesheet".to_owned(), place: shown.place.clone() })
 }

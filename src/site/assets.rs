@@ -75,7 +75,7 @@ impl super::Site {
     pub fn url_inspection(&self) -> Option<Cause> {
         // What these give is not followed.
         const READERS: &str = "attributes getAttributeNode getAttributeNodeNS getAttributeNS getHTML serializeToString \
-            computedStyleMap attributeStyleMap getData getEntries getEntriesByName getEntriesByType";
+            computedStyleMap attributeStyleMap dataTransfer getEntries getEntriesByName getEntriesByType";
         let mut attributes = self.nodes.iter().filter_map(Node::tag).flat_map(|tag| &tag.attributes);
         let has_links = attributes.any(|it| it.name.ends_with("href") && it.rewritten.is_some());
         // `content` is far more often a template's than a style's.

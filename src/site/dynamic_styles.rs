@@ -136,6 +136,13 @@ pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mu
     }
 }
 
+/// Whether markup that code makes may hold a `<link>` or an `@import`.
+pub(super) fn may_link_sheet(analysis: &Analysis) -> bool {
+    let markup = Strings::of(analysis, Sink::Markup, "");
+    let mut texts = markup.all.keys().map(|text| text.to_ascii_lowercase());
+    texts.any(|text| text.contains("link") || text.contains("@import"))
+}
+
 /// Whether a gap stands where the name of a property, or a whole declaration, would.
 fn is_open_outside_values(text: &str) -> bool {
     text.split([';', '{', '}']).any(|declaration| declaration.split(':').next().is_some_and(|name| name.contains(GAP)))

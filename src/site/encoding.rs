@@ -6,12 +6,13 @@ use smidge_source::is_among;
 
 use super::Site;
 
-/// A URL's query and a form's fields are sent in the page's encoding, and a framed blob is read in it.
+/// A URL's query and a form's fields are sent in the page's encoding, and a framed blob or a sheet with no file is read in it.
 pub(super) fn is_shown(site: &Site) -> bool {
     let analysis = &site.analysis;
     let in_markup = site.nodes.iter().filter_map(Node::tag).any(|tag| {
         let mut urls = tag.attributes.iter().filter(|it| is_among(&it.name, "href src"));
-        tag.name == "form" || urls.any(|url| has_wide_query(&[Part::Known(url.value.clone())]))
+        let is_data_sheet = tag.lists("rel", "stylesheet") && tag.get("href").is_some_and(|it| it.starts_with("data:"));
+        tag.name == "form" || is_data_sheet || urls.any(|url| has_wide_query(&[Part::Known(url.value.clone())]))
     });
     let in_code = |sink| {
         let texts = analysis.texts(sink);
@@ -22,6 +23,8 @@ pub(super) fn is_shown(site: &Site) -> bool {
     };
     in_markup
         || site.has_frames() && !analysis.texts(Sink::Blob).rows.is_empty()
+        || (site.writes_sheets || analysis.usage("stylesheet").read_at.is_some())
+            && analysis.texts(Sink::Blob).rows.iter().any(|row| row.is_certain)
         || [Sink::Url, Sink::Link, Sink::Markup].into_iter().any(in_code)
         || ["characterSet", "charset", "inputEncoding"].iter().any(|member| analysis.reads_by_name(member).is_some())
         || analysis.reads_by_name("location").and(analysis.writes("search")).is_some()

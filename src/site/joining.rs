@@ -74,11 +74,12 @@ pub fn page_script(element: &ScriptElement, index: usize, analysis: &Analysis, s
             && is_looked_up(element, analysis)
     };
     // The element of a file has no text, and only it gets a `load` event.
-    let external = element.url.is_some()
-        && (element.tag.get("onload").is_some()
-            || may_be_heard()
-            || !element.tag.attributes.is_empty() && is_read_as_text(element, index, analysis));
-    let mut script = PageScript { program: analysis.programs()[index].clone(), tag: element.tag.clone(), external };
+    let has_data = !element.tag.attributes.is_empty() || !is_blank(&element.contents);
+    let is_read = element.url.is_some() && has_data && is_read_as_text(element, index, analysis);
+    let external = is_read || element.url.is_some() && (element.tag.get("onload").is_some() || may_be_heard());
+    let contents = if is_read { element.contents.clone() } else { String::new() };
+    let mut script =
+        PageScript { program: analysis.programs()[index].clone(), tag: element.tag.clone(), external, contents };
     if element.timing != Timing::Blocking && (stays || sees_parser()) {
         hold(&mut script);
     }
@@ -93,7 +94,12 @@ fn may_replace_body(analysis: &Analysis) -> bool {
     writes("body")
         || writes("outerHTML")
         || reads("replaceWith") && reads("body")
-        || (EMPTIERS.split(' ').any(writes) || reads("replaceChild replaceChildren")) && finds_root()
+        || analysis
+            .texts(Sink::Tag)
+            .rows
+            .iter()
+            .any(|row| matches!(&row.parts[..], [Part::Known(tag)] if tag == "body"))
+        || (EMPTIERS.split(' ').any(writes) || reads("removeChild replaceChild replaceChildren")) && finds_root()
 }
 
 /// Makes a script wait for the end of parsing, as its source did.
@@ -141,11 +147,12 @@ impl Loader<'_> {
                     let appends = in_body && APPENDERS.split(' ').find_map(loads).is_some();
                     // White space parts what one script adds from what the next does.
                     let is_parted = appends && !run.spaces[1].is_empty();
-                    if !script.tag.attributes.is_empty() || run.scripts.end != index || is_parted {
+                    let is_plain = script.tag.attributes.is_empty() && !script.external;
+                    if !is_plain || run.scripts.end != index || is_parted {
                         self.end_run(std::mem::take(&mut run), &analysis)?;
                         run.scripts = index..index;
                     }
-                    if script.tag.attributes.is_empty() {
+                    if is_plain {
                         (run.scripts.end, run.appends) = (index + 1, run.appends || appends);
                     } else {
                         self.push_script(script);
@@ -174,7 +181,12 @@ impl Loader<'_> {
         self.site.nodes.extend(before);
         for joined in smidge_js::join(analysis, scripts)? {
             self.site.left_alone.extend(joined.apart);
-            self.push_script(PageScript { program: joined.program, tag: Tag::named("script"), external: false });
+            self.push_script(PageScript {
+                program: joined.program,
+                tag: Tag::named("script"),
+                external: false,
+                contents: String::new(),
+            });
         }
         self.site.nodes.extend(after);
         Ok(())

@@ -13,7 +13,8 @@ use super::references::{self, References};
 use super::{Freedom, Loader};
 
 const CLASSIC_TYPES: &str = "text/javascript application/javascript text/ecmascript application/ecmascript \
-    application/x-javascript text/x-javascript text/jscript";
+    application/x-javascript application/x-ecmascript text/x-javascript text/x-ecmascript text/jscript text/livescript \
+    text/javascript1.0 text/javascript1.1 text/javascript1.2 text/javascript1.3 text/javascript1.4 text/javascript1.5";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Timing {
@@ -34,6 +35,8 @@ pub struct ScriptElement {
     /// With only the attributes that the page itself may care about.
     pub tag: Tag,
     pub span: Range<usize>,
+    /// The text between its tags, if that is not its code.
+    pub contents: String,
 }
 
 /// The page before its scripts are compiled. Its `Script` nodes count into `scripts`.
@@ -81,16 +84,17 @@ impl Loader<'_> {
         let source = self.site.page.clone();
         let mut markup = Markup::default();
         let tokens = smidge_page::parse(&source)?;
-        let sheets = tokens.iter().filter_map(|token| match &token.kind {
+        let linked = tokens.iter().filter_map(|token| match &token.kind {
             TokenKind::Plain(NodeKind::Start(tag)) if tag.name == "link" && is_always_applied(tag) => tag.get("href"),
+            TokenKind::Raw { element: RawElement { tag, .. }, .. } => tag.get("src").filter(|_| tag.name == "script"),
             _ => None,
         });
-        let sheets: Vec<String> = sheets.map(|url| self.base.name_of(url)).collect();
+        let linked: Vec<String> = linked.map(|url| self.base.name_of(url)).collect();
         for smidge_page::Token { kind, span } in tokens {
             let place = (!self.site.page_is_generated).then(|| Place { source: source.clone(), offset: span.start });
             let mut nodes = Vec::new();
             match kind {
-                TokenKind::Plain(NodeKind::Start(tag)) => self.read_tag(tag, &span, &sheets, &mut nodes)?,
+                TokenKind::Plain(NodeKind::Start(tag)) => self.read_tag(tag, &span, &linked, &mut nodes)?,
                 TokenKind::Plain(kind) => {
                     if let NodeKind::Text { text, .. } = &kind {
                         self.site.outside.texts.extend((!smidge_page::is_blank(text)).then(|| text.trim().to_owned()));
@@ -106,8 +110,8 @@ impl Loader<'_> {
         Ok(markup)
     }
 
-    /// `sheets` are the names of those that the page links.
-    fn read_tag(&mut self, tag: Tag, span: &Range<usize>, sheets: &[String], nodes: &mut Vec<Node>) -> Result<()> {
+    /// `linked` are the names of the sheets and scripts that the page links.
+    fn read_tag(&mut self, tag: Tag, span: &Range<usize>, linked: &[String], nodes: &mut Vec<Node>) -> Result<()> {
         let page = self.site.page.clone();
         let href = tag.get("href").unwrap_or_default().to_owned();
         let is_sought = self.access.keeps_charset || tag.get("id").is_some();
@@ -128,7 +132,7 @@ impl Loader<'_> {
                 nodes.push(Node { kind: NodeKind::Start(tag.without(&["href"])), place: None })
             }
             "link"
-                if is_spent_preload(&tag, sheets.contains(&self.base.name_of(&href)))
+                if is_spent_preload(&tag, linked.contains(&self.base.name_of(&href)))
                     || self.files.find(&href, &self.base).is_some_and(|it| self.files.is_excluded(&it.path)) =>
             {
                 self.site.originals.edits.push((span.clone(), String::new()));
@@ -158,7 +162,9 @@ impl Loader<'_> {
     ) -> Result<()> {
         let page = self.site.page.clone();
         let RawElement { tag, contents } = element;
-        let kind = tag.get("type").unwrap_or_default().trim_ascii().to_ascii_lowercase();
+        let language = tag.get("language").filter(|it| tag.name == "script" && !it.is_empty());
+        let kind = tag.get("type").map(str::to_owned).or(language.map(|it| format!("text/{it}"))).unwrap_or_default();
+        let kind = kind.trim_ascii().to_ascii_lowercase();
         let is_code = tag.name == "script" && (kind.is_empty() || kind == "module" || is_among(&kind, CLASSIC_TYPES));
         let is_named = tag.get("id").or(tag.get("class")).is_some();
         let is_unseen_fallback = tag.name == "noscript" && !is_named && !self.access.keeps_noscript;
@@ -237,6 +243,7 @@ impl Loader<'_> {
         module: bool,
     ) -> Result<ScriptElement> {
         let page = self.site.page.clone();
+        let between = tag.get("src").map_or("", |_| &page.text()[contents.clone()]).to_owned();
         let (script, unchecked) = match tag.get("src") {
             None => (Script { source: page, range: contents }, false),
             Some(url) => {
@@ -267,7 +274,15 @@ impl Loader<'_> {
         let spent =
             ["src", "type", "defer", "async", "charset", "language", "crossorigin", "integrity", "nomodule", "onerror"];
         let tag = self.read_attributes(tag.without(&spent), span.start)?;
-        Ok(ScriptElement { script, timing, url, follows_outside_script: false, tag, span: span.clone() })
+        Ok(ScriptElement {
+            script,
+            timing,
+            url,
+            follows_outside_script: false,
+            tag,
+            span: span.clone(),
+            contents: between,
+        })
     }
 
     fn read_attributes(&mut self, mut tag: Tag, offset: usize) -> Result<Tag> {
@@ -339,13 +354,19 @@ fn has_module_syntax(script: &Script) -> bool {
 
 /// Whether a link only fetches ahead what the page now holds. Code may find one that has a name, and make use of it.
 fn is_spent_preload(link: &Tag, is_linked_too: bool) -> bool {
-    (link.lists("rel", "modulepreload") || link.lists("as", "script") || link.lists("as", "style") && is_linked_too)
+    (link.lists("rel", "modulepreload")
+        || link.lists("as", "script")
+        || (link.lists("as", "style") || link.lists("rel", "prefetch")) && is_linked_too)
         && !link.lists("rel", "stylesheet")
         && ["onload", "id", "class"].iter().all(|name| link.get(name).is_none())
 }
 
 fn is_always_applied(link: &Tag) -> bool {
-    link.lists("rel", "stylesheet") && !link.lists("rel", "alternate") && link.get("disabled").is_none()
+    let kind = link.get("type").unwrap_or_default().split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    link.lists("rel", "stylesheet")
+        && !link.lists("rel", "alternate")
+        && link.get("disabled").is_none()
+        && (kind.is_empty() || is_among(&kind, "text/css text/scss"))
 }
 
 pub fn element_nodes(tag: Tag, contents: Vec<Node>) -> Vec<Node> {

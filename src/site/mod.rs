@@ -90,6 +90,10 @@ pub struct Site {
     pub observers: Observers,
     /// It must be read as UTF-8 even where it is all ASCII.
     pub shows_encoding: bool,
+    /// Code may find a further script element in the head, or a rule may display it.
+    pub shows_decoder: bool,
+    /// Markup in the code may link a stylesheet.
+    pub writes_sheets: bool,
     /// A URL may start from the folder of a sheet, which must then stay there.
     has_urls_from_sheets: bool,
     /// A worker, or a script that is loaded later, may fetch a file and look at its bytes.
@@ -124,6 +128,8 @@ pub struct PageScript {
     pub tag: Tag,
     /// It must be loaded from a URL, for its `defer` or its load event.
     pub external: bool,
+    /// What stands in the element of a file, for code that reads it.
+    pub contents: String,
 }
 
 /// A program in a file of its own: one of `[outputs]`, or a worker.
@@ -248,6 +254,8 @@ impl Site {
             left_alone: Vec::new(),
             observers: Observers::default(),
             shows_encoding: false,
+            shows_decoder: false,
+            writes_sheets: false,
             has_urls_from_sheets: false,
             reads_bytes_elsewhere: false,
             module_names: None,
@@ -328,6 +336,9 @@ impl Loader<'_> {
         }
         self.site.observers = observers::observers(&self.site);
         self.site.shows_encoding = encoding::is_shown(&self.site);
+        self.site.writes_sheets = dynamic_styles::may_link_sheet(&self.site.analysis);
+        self.site.shows_decoder = joining::finds_scripts(&self.site.analysis)
+            || smidge_page::is_displayed_in_head(&observers::style_effects(&self.site.nodes), "script");
         self.site.restrain();
         self.site.source_bytes = self.files.total_bytes as usize;
         if let Some(script) = self.files.expected.as_ref().filter(|script| !self.files.is_read(script)) {

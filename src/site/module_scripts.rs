@@ -26,7 +26,9 @@ impl Loader<'_> {
             // A promise's callback runs between two scripts, but not in the middle of one.
             let earlier = (run.len() > 1).then(|| bundle(&run[..run.len() - 1], false)).transpose()?;
             let analysis = earlier.map(|(_, earlier)| self.analysis_of(&[earlier.program])).transpose()?;
-            bundle(run, analysis.is_some_and(|it| it.queues_microtask(0)))
+            // A joined script leaves no element for its `id` or its handlers.
+            let has_attributes = run[..run.len() - 1].iter().any(|&it| !elements[it].tag.attributes.is_empty());
+            bundle(run, has_attributes || analysis.is_some_and(|it| it.queues_microtask(0)))
         };
         let bundles = runs.iter().map(bundle_run).collect::<Result<Vec<_>>>()?;
         let mut seen = BTreeSet::new();

@@ -92,10 +92,6 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
             let end = if text.rfind('(') > text.rfind(')') { "\u{fdd1}" } else { "" };
             references::in_css(&format!("{text}{end}")).into_iter().map(|url| (url, sink == Sink::Style)).collect()
         }
-        // The `values` of an animation.
-        Sink::Link if text.contains(';') && is_local(text) => {
-            text.split(';').map(|url| (url.trim().to_owned(), false)).collect()
-        }
         Sink::Link if text.contains([',', ' ']) => {
             let has_sizes = text.split(',').any(|candidate| candidate.trim_end().ends_with(['x', 'w']));
             references::in_srcset(text).filter(|_| has_sizes).map(|url| (url, false)).collect()
@@ -159,13 +155,17 @@ pub fn code_in(analysis: &Analysis, sink: Sink) -> Vec<String> {
 fn of_commands(analysis: &Analysis) -> Vec<Request> {
     let texts = |sink, is_meant: bool| {
         let rows = is_meant.then(|| analysis.texts(sink).rows).into_iter().flatten();
-        rows.map(|row| written(&row.parts)).filter(|text| !text.starts_with(UNKNOWN))
+        rows.filter(|row| row.is_certain && !row.parts.contains(&Part::Unknown)).map(|row| written(&row.parts))
     };
-    let images = texts(Sink::Markup, analysis.reads_by_name("execCommand").is_some());
-    let refreshes = ["httpEquiv", "http-equiv"].iter().any(|member| analysis.writes(member).is_some());
-    let contents = texts(Sink::Stored, refreshes).filter(|text| text.contains(';'));
-    let urls = images.chain(contents.map(|content| smidge_page::refresh_target(&content).to_owned()));
-    urls.map(|url| Request { parts: parts_of(&url), is_embedded: true, ..Request::default() }).collect()
+    let has = |literal| analysis.usage(literal).read_at.is_some();
+    let mut urls: Vec<String> = texts(Sink::Markup, analysis.reads_by_name("execCommand").is_some()).collect();
+    for content in texts(Sink::Stored, analysis.writes_by_name("httpEquiv") || has("http-equiv")) {
+        urls.extend(content.contains(';').then(|| smidge_page::refresh_target(&content).to_owned()));
+    }
+    for animated in texts(Sink::Link, analysis.writes("values").is_some()) {
+        urls.extend(animated.split(';').filter(|url| url.len() < animated.len()).map(|url| url.trim().to_owned()));
+    }
+    urls.iter().map(|url| Request { parts: parts_of(url), is_embedded: true, ..Request::default() }).collect()
 }
 
 /// What the code in strings and blobs may load.

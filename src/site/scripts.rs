@@ -161,6 +161,7 @@ impl Loader<'_> {
                     program: analysis.programs()[index].clone(),
                     tag: Tag::named("script"),
                     external: false,
+                    contents: String::new(),
                 },
                 None => page_script(&elements[element], index, &analysis, waits || self.access.keeps_script_places),
             };

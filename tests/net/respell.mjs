@@ -117,7 +117,7 @@ export function respell(files, random) {
   result["index.html"] = files["index.html"].replace(SCRIPT_ELEMENT, (element, attributes, contents) => {
     const [type, source] = ["type", "src"].map((name) => attributes.match(`${name}=["']?([^\\s"']+)`)?.[1]);
     const isModule = type === "module";
-    if ((type && !isModule) || (source && (isModule || !(source in files)))) return element;
+    if ((type && !isModule) || attributes.includes("language=") || (source && contents) || (source && (isModule || !(source in files)))) return element;
     if (source) classic.add(source);
     if (source?.endsWith(".ts")) return element;
     const isPlain = /^( src=\S+)?$/.test(attributes);

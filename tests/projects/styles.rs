@@ -42,3 +42,23 @@ fn a_url_in_a_partial_starts_from_its_folder_if_the_file_is_there() {
     let paths = json["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap());
     assert_eq!(paths.filter(|it| it.ends_with(".svg")).collect::<Vec<_>>(), ["hud/icon.svg", "back.svg"]);
 }
+
+#[test]
+fn a_page_keeps_its_encoding_for_a_sheet_that_has_none() {
+    let blob = "<script>document.head.append(Object.assign(document.createElement('link'), \
+        { rel: 'stylesheet', href: URL.createObjectURL(new Blob(['p::after{content:\"\\u2605\"}'], { type: 'text/css' })) }))</script>";
+    for sheet in ["<link rel=stylesheet href=data:text/css,p::after{content:%22%E2%98%85%22}>", blob] {
+        let folder = Folder::of(&[("index.html", &format!("<!doctype html><meta charset=utf-8>{sheet}<p>Rank"))]);
+        folder.smidge("build --effort fast", 0);
+        assert!(folder.entries("dist/game.zip")["index.html"].starts_with("\u{feff}".as_bytes()), "{sheet}");
+    }
+}
+
+#[test]
+fn a_link_that_is_spent_or_never_applies_adds_nothing_to_the_page() {
+    let page = "<link rel=prefetch href=game.js><link rel=stylesheet type=text/less href=red.less><p id=sky>Sky</p><script src=game.js></script>";
+    let game = ("game.js", "console.log(getComputedStyle(sky).color)");
+    let folder = Folder::of(&[]);
+    folder.assert_built(&[(&[("index.html", page), game, ("red.less", "p { color: red }")], &["rgb(0, 0, 0)"], "")]);
+    assert!(!folder.entries("0.zip").contains_key("game.js"));
+}

@@ -186,3 +186,15 @@ fn files_ship_from_under_a_workers_base_and_from_a_template_block() {
         (&[("index.html", page), ("art/cat.svg", cat)], &["shown"], ""),
     ]);
 }
+
+#[test]
+fn a_page_that_code_refreshes_to_ships() {
+    for start in ["meta.httpEquiv = 'refresh'", "meta.setAttribute('http-equiv', 'refresh')"] {
+        let main = format!(
+            "const meta = document.createElement('meta'); {start}; meta.content = '9; url=end.html'; document.head.append(meta)"
+        );
+        let folder = Folder::of(&[CLASSIC, ("main.js", &main), ("end.html", "The end")]);
+        folder.smidge("build --effort fast", 0);
+        assert!(folder.entries("dist/game.zip").contains_key("end.html"), "{start}");
+    }
+}

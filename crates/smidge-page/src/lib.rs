@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use smidge_source::Place;
 
-pub use css::is_displayed_in_body;
+pub use css::{is_displayed_in_body, is_displayed_in_head};
 pub use observer::Observer;
 pub use observers::{DomEffects, Observers};
 pub use outline::missing_ends;

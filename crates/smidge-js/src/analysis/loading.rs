@@ -44,8 +44,19 @@ impl Loading<'_> {
             let is_heard = graph.known_literal("slotchange").is_some() || graph.known_name("onslotchange").is_some();
             Some(At::NOWHERE).filter(|_| is_heard)
         };
-        self.queues_microtask =
-            self.queues_microtask.or(observer).or_else(on_window).or_else(slots).or(graph.defeated_at());
+        // What settles these promises has no model.
+        let settles = || {
+            let has_resolvers = graph.known_name("withResolvers").is_some();
+            let is_awaited = ["whenDefined", "finished"].iter().any(|member| analysis.solver.reads_member(member));
+            Some(At::NOWHERE).filter(|_| has_resolvers || is_awaited)
+        };
+        self.queues_microtask = self
+            .queues_microtask
+            .or(observer)
+            .or_else(on_window)
+            .or_else(slots)
+            .or_else(settles)
+            .or(graph.defeated_at());
     }
 
     /// Where it may tell whether the global `word` is declared yet.
@@ -105,6 +116,12 @@ impl Analysis {
     /// Whether a promise's callback may run as soon as the script has ended.
     pub fn queues_microtask(&self, script: usize) -> bool {
         self.loading_of(script).queues_microtask.is_some()
+    }
+
+    /// Where the script may stop the parser, so that no later one runs.
+    pub(crate) fn parser_stop(&self, script: usize) -> Option<At> {
+        self.solver.graph.known_name("stop").filter(|name| self.solver.contacts.read_on_window.contains(name))?;
+        self.loading_of(script).first_among(&self.solver.contacts.on_window, "stop")
     }
 
     pub(crate) fn parser_use(&self, script: usize) -> Option<At> {

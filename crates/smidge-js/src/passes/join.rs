@@ -152,7 +152,8 @@ impl<'a> Run<'a> {
         self.loading.add(next.index);
         self.declared
             .extend(analysis.global_names[next.index].declared.iter().map(|(name, &kind)| (name.as_str(), kind)));
-        self.ends = next.stands_alone.or(next.throws.map(|at| ("a script throws as it loads", at)));
+        let stops = || analysis.parser_stop(next.index).map(|at| ("a script may stop the page from loading", at));
+        self.ends = next.stands_alone.or(next.throws.map(|at| ("a script throws as it loads", at))).or_else(stops);
         if !next.is_strict {
             (self.has_sloppy_code, self.strict_start) = (true, self.parts.end);
         }

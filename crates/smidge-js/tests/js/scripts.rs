@@ -6,7 +6,7 @@ use crate::oracle::*;
 
 #[test]
 fn joining_changes_nothing() {
-    let cases: [(&[&str], usize); 14] = [
+    let cases: [(&[&str], usize); 16] = [
         (&["let a = 1 // no line end", "(console.log)(a)"], 1),
         (&["'use strict'; function f() { return later }", "'use strict'; const later = 1; console.log(f())"], 1),
         (&["'use strict'; let a = 1", "b = 2; console.log(a, b)"], 1),
@@ -19,6 +19,8 @@ fn joining_changes_nothing() {
         (&["console.log(typeof later)", "function later() {}"], 2),
         (&["function f() { index = 1 } f()", "let index = 2; console.log(index)"], 2),
         (&["throw Error()", "console.log(1)"], 2),
+        (&["if (globalThis.isSmall) window.stop()", "console.log(1)"], 2),
+        (&["const note = { stop() {} }; note.stop()", "console.log(1)"], 1),
         (&["Promise.resolve().then(() => console.log(1))", "console.log(2)"], 2),
         (&["console.log(document.currentScript)", "console.log(2)"], 2),
     ];

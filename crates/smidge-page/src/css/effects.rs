@@ -64,6 +64,15 @@ pub fn is_displayed_in_body(styles: &StyleEffects, element: &Tag) -> bool {
     styles.find(Displays, |subject| subject.may_match_in_body(element)).is_some()
 }
 
+/// Whether a rule that can be read, such as `*{display:flex}`, would show the text of such an element in the head.
+pub fn is_displayed_in_head(styles: &StyleEffects, name: &str) -> bool {
+    let displays = |name| {
+        let mut subjects = styles.effects.get(&Displays).into_iter().flatten();
+        subjects.any(|(subject, _)| subject.may_match_in_head(&Tag::named(name)))
+    };
+    displays("head") && displays(name)
+}
+
 impl StyleEffects {
     fn find(&self, effect: Effect, applies: impl Fn(&Subject) -> bool) -> Option<&Observer> {
         let mut found = self.effects.get(&effect).into_iter().flatten().filter(|(subject, _)| applies(subject));

@@ -19,7 +19,7 @@ mod values;
 
 use std::ops::Range;
 
-pub use effects::{Effect, StyleEffects, is_displayed_in_body};
+pub use effects::{Effect, StyleEffects, is_displayed_in_body, is_displayed_in_head};
 pub use module::scope;
 pub use selectors::Mutable;
 use syntax::{Body, Item, KEYFRAMES};

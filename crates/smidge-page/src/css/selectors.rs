@@ -67,6 +67,12 @@ impl Subject {
             && self.ancestor.as_ref().is_none_or(|it| it.name.is_none() || it.names("html") || it.names("body"))
     }
 
+    /// The same, for the head or a child of it.
+    pub fn may_match_in_head(&self, tag: &Tag) -> bool {
+        self.may_match(tag, Mutable { ids: false, classes: false })
+            && self.ancestor.as_ref().is_none_or(|it| it.name.is_none() || it.names("html") || it.names("head"))
+    }
+
     pub fn names(&self, name: &str) -> bool {
         self.name.as_deref() == Some(name)
     }
