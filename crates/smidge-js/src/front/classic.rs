@@ -70,8 +70,9 @@ fn prepare(
         if source_type.is_typescript() {
             let allocator = Allocator::default();
             let tree = syntax::parse(&allocator, &code.text, source_type).program;
-            let edits = Evaluation::of(&tree, &|path| ambient.values.get(path)?.clone()).edits;
-            code = code.edited([edits, fields::edits(&syntax::analyse(&tree))].concat());
+            let semantic = syntax::analyse(&tree);
+            let edits = Evaluation::with_local_enums(&semantic, &|path| ambient.values.get(path)?.clone()).edits;
+            code = code.edited([edits, fields::edits(&semantic)].concat());
             let tree = syntax::parse(&allocator, &code.text, source_type).program;
             code = code.edited(ambient.edits(&syntax::analyse(&tree)));
             let tree = syntax::parse(&allocator, &code.text, source_type).program;

@@ -1,15 +1,17 @@
 //! The values of TypeScript's enums, and of the constants that they may be made of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use oxc::ast::AstKind;
 use oxc::ast::ast::{
     Declaration, Expression, Program, Statement, TSEnumDeclaration, TSNamespaceDeclaration, TSNamespaceDeclarationBody,
 };
+use oxc::semantic::{ScopeId, Semantic};
 use oxc::span::GetSpan;
 use smidge_source::Edit;
 
 use crate::front::constant::Constant;
-use crate::syntax::{declared_names, range};
+use crate::syntax::{declared_names, range, statements_of};
 
 /// By dotted path, such as `Gl.TRIANGLES`. `None` is no constant, and hides any other of its name.
 pub(crate) type Values = BTreeMap<String, Option<Constant>>;
@@ -44,6 +46,35 @@ impl<'o> Evaluation<'o> {
         let is_global = !program.body.iter().any(Statement::is_module_declaration);
         evaluation
             .block(&program.body, Setting { is_ambient: program.source_type.is_typescript_definition(), is_global });
+        evaluation
+    }
+
+    /// The same, with the edits of the enums in functions and blocks too.
+    pub fn with_local_enums(semantic: &Semantic<'_>, outside: &'o dyn Fn(&str) -> Option<Constant>) -> Self {
+        let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
+        let mut evaluation = Self::of(nodes.program(), outside);
+        let owner = |scope| nodes.kind(scoping.get_node_id(scope));
+        let namespace = |scope| owner(scope).as_ts_namespace_declaration().map(|it| it.id.name.to_string());
+        let enums = scoping.symbol_ids().filter(|&it| scoping.symbol_flags(it).is_enum());
+        let around = enums.flat_map(|it| scoping.scope_ancestors(scoping.symbol_scope_id(it)));
+        // An outer scope has the lower number.
+        let scopes: BTreeSet<ScopeId> = around.filter(|&it| it != scoping.root_scope_id()).collect();
+        for scope in scopes.into_iter().filter(|&it| namespace(it).is_none()) {
+            let outer = scoping.scope_ancestors(scope).filter(|&it| it != scoping.root_scope_id());
+            evaluation.scope = outer.map(|it| namespace(it).unwrap_or_else(|| format!("#{}", it.index()))).collect();
+            evaluation.scope.reverse();
+            for name in scoping.get_bindings(scope).keys() {
+                evaluation.values.insert(evaluation.path(name), None);
+            }
+            let statements = match owner(scope) {
+                AstKind::Function(function) => function.body.as_ref().map_or(&[][..], |body| &body.statements),
+                AstKind::ArrowFunctionExpression(arrow) => {
+                    arrow.get_function_body().map_or(&[][..], |it| &it.statements)
+                }
+                other => statements_of(other),
+            };
+            evaluation.block(statements, Setting::default());
+        }
         evaluation
     }
 

@@ -253,6 +253,17 @@ fn a_step_reads_an_array_before_it_changes() {
 }
 
 #[test]
+fn a_callback_runs_after_the_arguments_that_follow_it() {
+    for sum in ["gems.reduce((sum, gem) => sum + gem * level, level)", "((gem) => gem * level + gem)(level)"] {
+        let source = format!(
+            "let level = 1, score = 0; const gems = [1, 2, 3];
+            onclick = () => {{ score += {sum}; level++; console.log(score) }}"
+        );
+        golfed(&source, &usual(), &[]);
+    }
+}
+
+#[test]
 fn the_last_match_is_read_before_the_next_one() {
     let source = "for (const text of ['1x2', '3x']) {
         /(\\d)/.test(text); const digit = RegExp.$1; console.log(text.split(/(x)/).length, digit) }";

@@ -84,3 +84,37 @@ fn a_private_field_sees_the_parameter_properties() {
         console.log(new Ship(3).hp(), Object.keys(new Ship(3)).join())";
     assert_logs(&[("main.ts", code)], &["3", "max"]);
 }
+
+#[test]
+fn a_field_does_not_see_the_names_of_the_constructor() {
+    for class in [
+        "width = size; constructor(size: number) { self.seen = size }",
+        "width = size; constructor(public size: number) {}",
+        "width = { size }.size\n constructor(given: number) { const size = given; self.seen = size }",
+        "get width() { return this.#read() } #read = () => size; tag = 1; constructor(); constructor(size?: number) {}",
+    ] {
+        let code = format!("const size = 5; class Ship {{ {class} }} console.log(new Ship(9).width)");
+        assert_logs(&[("main.ts", &code)], &["5"]);
+    }
+}
+
+#[test]
+fn an_enum_gives_no_values_to_another_of_its_name() {
+    for code in [
+        "enum Tint { Sky = 1 } function pick(Tint: any) { return Tint.Sky } console.log(pick({ Sky: 1 + Tint.Sky }))",
+        "enum Tint { Sky = 1 } { const Tint = { Sky: 1 }\n Tint['Sky']++; console.log(Tint.Sky) }",
+        "namespace Night { export const enum Tint { Sky = 1 } } const Tint = { Sky: 2 }; console.log(Tint.Sky * Night.Tint.Sky)",
+        "function one() { enum Tint { Sky = 1 } return Tint.Sky } class Tint { static Sky = 2 } console.log(Tint.Sky * one())",
+    ] {
+        assert_logs(&[("main.ts", &format!("{code}; export {{}}"))], &["2"]);
+    }
+}
+
+#[test]
+fn an_enum_in_a_function_has_no_reverse_entry_for_a_string() {
+    for (start, inner) in [("", "const GO = 'go';"), ("const GO = 'go';", ""), ("import { GO } from './words';", "")] {
+        let main = format!("{start} const list = () => {{ {inner} {{ enum Order {{ A = GO, B = 'stop' }} return Object.values(Order) }} }};
+            console.log(list().join()); export {{}}");
+        assert_logs(&[("main.ts", &main), ("words.ts", "export const GO = 'go'")], &["go,stop"]);
+    }
+}

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::{ImportDeclarationSpecifier as Specifier, Program, Statement};
+use oxc::semantic::Semantic;
 use smidge_source::{Edit, normalise};
 
 use super::loader::{Loader, is_script};
@@ -18,8 +19,9 @@ use crate::{Goal, Script, syntax};
 /// How many modules a value may come through.
 const LONGEST_WAY: usize = 16;
 
-pub(super) fn edits(program: &Program<'_>, path: &Path, loader: &Loader) -> Vec<Edit> {
-    let alone = Evaluation::of(program, &|_| None);
+pub(super) fn edits(semantic: &Semantic<'_>, path: &Path, loader: &Loader) -> Vec<Edit> {
+    let program = semantic.nodes().program();
+    let alone = Evaluation::with_local_enums(semantic, &|_| None);
     if alone.is_complete {
         return alone.edits;
     }
@@ -30,7 +32,7 @@ pub(super) fn edits(program: &Program<'_>, path: &Path, loader: &Loader) -> Vec<
         used.borrow_mut().extend(head.map(str::to_owned));
         value
     };
-    let edits = Evaluation::of(program, &outside).edits;
+    let edits = Evaluation::with_local_enums(semantic, &outside).edits;
     // An import that is no longer used would be dropped, with all that its module does.
     let end = program.source_text.len();
     edits.into_iter().chain(used.take().iter().map(|name| (end..end, format!("\n;() => {name};")))).collect()

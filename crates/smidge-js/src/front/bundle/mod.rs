@@ -12,6 +12,7 @@ mod lessons;
 mod library;
 mod loader;
 mod modules;
+mod namesakes;
 mod prepare;
 mod probe;
 mod receivers;

@@ -12,7 +12,7 @@ use oxc::span::GetSpan;
 use smidge_source::{Edit, Error, Mapped, extension};
 
 use super::loader::{Loader, is_text};
-use super::{branches, commonjs, computed, constants, receivers, urls};
+use super::{branches, commonjs, computed, constants, namesakes, receivers, urls};
 use crate::front::{fields, namespaces};
 use crate::platform::Traits;
 use crate::script::is_declarations;
@@ -33,8 +33,9 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
     let mut edits = namespaces::edits(&semantic, &code, Default::default())?;
     if source_type.is_typescript() {
         // What an enum's value is written over needs no other edit.
-        let values = constants::edits(&tree, path, loader);
+        let values = constants::edits(&semantic, path, loader);
         edits.extend(loader.ambient.edits(&semantic));
+        edits.extend(namesakes::edits(&semantic, &code)?);
         edits.retain(|(edited, _)| values.iter().all(|(value, _)| !value.contains(&edited.start)));
         edits.extend(values.into_iter().chain(fields::edits(&semantic)));
     }

@@ -5,7 +5,6 @@ use oxc::ast::ast::{AssignmentTarget, CallExpression, Expression};
 use oxc::semantic::{NodeId, SymbolId};
 use smidge_source::is_among;
 
-use crate::passes::tuned::effects::Purity;
 use crate::passes::tuned::view::{View, is_list};
 use crate::platform::methods::{INPUT, ITERATING, TIMERS};
 
@@ -127,11 +126,8 @@ impl<'v, 'a> Calls<'v, 'a> {
     /// Whether the function runs where it stands, like the body of a loop.
     pub fn is_inline(&self, function: NodeId) -> bool {
         let view = self.view;
-        let AstKind::CallExpression(call) = view.parent_kind(function) else { return false };
-        // It stands ahead of the later arguments, but runs after them.
-        let mut later = call.arguments.iter().filter(|it| it.node_id() > function);
-        view.callable(function).is_some_and(|it| it.is_plain)
+        matches!(view.parent_kind(function), AstKind::CallExpression(_))
+            && view.callable(function).is_some_and(|it| it.is_plain)
             && matches!(self.roles(function)[..], [(_, Role::Called | Role::Iterated)])
-            && later.all(|it| view.purity(it.node_id()) <= Purity::Once)
     }
 }

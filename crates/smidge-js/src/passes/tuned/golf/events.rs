@@ -348,6 +348,8 @@ fn times(view: &View<'_>) -> Vec<(u32, u32)> {
             AstKind::ForStatement(each) if each.update.is_some() => order.swap(count - 2, count - 1),
             AstKind::ForInStatement(_) | AstKind::ForOfStatement(_) => order.swap(0, 1),
             AstKind::VariableDeclarator(_) => order.reverse(),
+            // A function that is called in line runs after all the arguments.
+            AstKind::CallExpression(_) => order.sort_by_key(|&child| view.kind(child).is_function_like()),
             AstKind::AssignmentExpression(it) if it.left.is_assignment_target_pattern() => order.reverse(),
             _ => {}
         }
