@@ -71,6 +71,8 @@ export async function runTask(run) {
       state.clockReads = state.timerDepth = 0;
       taskChannel.port2.postMessage(0);
       run();
+      // A busy Firefox may render before the next task, and a short transition would be over by then.
+      Promise.resolve().then(holdAnimations);
     };
     queuedTasks.push(begin, () => resolve(undefined));
     taskChannel.port2.postMessage(0);
