@@ -69,13 +69,15 @@ export function pixelsOf(image, width, height) {
   }
 }
 
-/** @type {WeakMap<object, { url: string | undefined, text: string }>} */
+/** @type {WeakMap<object, { url: string | undefined, text: string, frame: number }>} */
 const knownImages = new WeakMap();
 
 /** @param {any} image an `<img>` or an `ImageBitmap` */
 export function describeImage(image) {
   if (isLoading(image) || image.complete === false) return "an image that is still loading";
   let known = knownImages.get(image);
+  // A new source takes a frame to load, and reading a long `data:` URL at every call would take most of the time.
+  if (known?.frame === state.frame) return known.text;
   if (!known || known.url !== image.src) {
     const [width, height] = [image.naturalWidth ?? image.width, image.naturalHeight ?? image.height];
     const pixels = pixelsOf(image, width, height);
@@ -85,9 +87,10 @@ export function describeImage(image) {
       pixels.fill(0, alpha - 3, alpha);
       state.usesTranslucentImage = true;
     }
-    known = { url: image.src, text: `image of ${width}x${height} pixels ${digestOfBytes(pixels)}` };
+    known = { url: image.src, text: `image of ${width}x${height} pixels ${digestOfBytes(pixels)}`, frame: state.frame };
     knownImages.set(image, known);
   }
+  known.frame = state.frame;
   return known.text;
 }
 
