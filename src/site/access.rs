@@ -53,8 +53,12 @@ impl Access {
             .filter(|_| has_sheets)
             .or(shown.clone());
         let uses_href = reads("href").or(writes(analysis, "href"));
-        let by_href = selects(analysis, |it| it.starts_with("[href")).map(|it| cause("a selector in the code", &it));
-        let tells_apart = finds("link").or(by_href).or(names(analysis, "styleSheets").and(uses_href));
+        let sheets = site.nodes.iter().filter_map(Node::tag).filter(|tag| tag.name == "style");
+        let attributes = sheets.flat_map(|tag| &tag.attributes).map(|it| it.name.as_str()).chain(["href", "rel"]);
+        let starts: Vec<String> = attributes.map(|name| format!("[{name}")).collect();
+        let by_attribute = selects(analysis, |compound| starts.iter().any(|start| compound.starts_with(start)));
+        let by_attribute = by_attribute.map(|it| cause("a selector in the code", &it));
+        let tells_apart = finds("link").or(by_attribute).or(names(analysis, "styleSheets").and(uses_href));
         let is_base = Observer { text: "a URL in a custom property".to_owned(), place: None };
         // A link that is taken in becomes a `<style>`.
         let selected = styles.selects("link").or(styles.selects("style")).or(styles.tests_attribute("rel"));

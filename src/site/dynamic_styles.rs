@@ -140,7 +140,7 @@ pub(super) fn add_styles(analysis: &Analysis, reaches_sheets: bool, effects: &mu
 pub(super) fn may_link_sheet(analysis: &Analysis) -> bool {
     let markup = Strings::of(analysis, Sink::Markup, "");
     let mut texts = markup.all.keys().map(|text| text.to_ascii_lowercase());
-    texts.any(|text| text.contains("link") || text.contains("@import"))
+    texts.any(|text| text.split(|it: char| !it.is_alphabetic()).any(|word| word == "link") || text.contains("@import"))
 }
 
 /// Whether a gap stands where the name of a property, or a whole declaration, would.

@@ -13,7 +13,7 @@ use super::{Loader, PageScript};
 
 /// The members that give the text of a script element.
 const TEXT_READERS: &str = "text textContent innerText innerHTML outerHTML firstChild childNodes";
-/// Those that may put a node where the parser is.
+/// The members that may put a node where the parser is.
 const APPENDERS: &str = "after append appendChild innerHTML insertAdjacentElement insertAdjacentHTML insertAdjacentText \
     insertBefore insertNode replaceChildren write writeln";
 
@@ -144,7 +144,8 @@ impl Loader<'_> {
                     let loads = |member| {
                         analysis.reads_by_name(member).and_then(|_| analysis.reads_while_loading(index, member))
                     };
-                    let appends = in_body && APPENDERS.split(' ').find_map(loads).is_some();
+                    let fills_body = || loads("body").is_some() && analysis.fills_while_loading(index);
+                    let appends = in_body && (APPENDERS.split(' ').find_map(loads).is_some() || fills_body());
                     // White space parts what one script adds from what the next does.
                     let is_parted = appends && !run.spaces[1].is_empty();
                     let is_plain = script.tag.attributes.is_empty() && !script.external;

@@ -244,6 +244,11 @@ impl Loader<'_> {
     ) -> Result<ScriptElement> {
         let page = self.site.page.clone();
         let between = tag.get("src").map_or("", |_| &page.text()[contents.clone()]).to_owned();
+        if !smidge_page::is_blank(&between) {
+            self.site.outside.texts.push(between.clone());
+            let found = References { data: vec![(None, between.clone())], ..References::default() };
+            self.add_references(found, &self.base.clone())?;
+        }
         let (script, unchecked) = match tag.get("src") {
             None => (Script { source: page, range: contents }, false),
             Some(url) => {

@@ -151,14 +151,14 @@ pub fn code_in(analysis: &Analysis, sink: Sink) -> Vec<String> {
     rows.chain(&texts.fillers).map(|row| written(row)).collect()
 }
 
-/// The URLs in strings that only another string of the program makes the browser take for such.
-fn of_commands(analysis: &Analysis) -> Vec<Request> {
+/// The URLs inside attributes that code sets: the `content` of a refresh, and the `values` of an animation.
+fn in_attributes(analysis: &Analysis) -> Vec<Request> {
     let texts = |sink, is_meant: bool| {
         let rows = is_meant.then(|| analysis.texts(sink).rows).into_iter().flatten();
         rows.filter(|row| row.is_certain && !row.parts.contains(&Part::Unknown)).map(|row| written(&row.parts))
     };
     let has = |literal| analysis.usage(literal).read_at.is_some();
-    let mut urls: Vec<String> = texts(Sink::Markup, analysis.reads_by_name("execCommand").is_some()).collect();
+    let mut urls: Vec<String> = Vec::new();
     for content in texts(Sink::Stored, analysis.writes_by_name("httpEquiv") || has("http-equiv")) {
         urls.extend(content.contains(';').then(|| smidge_page::refresh_target(&content).to_owned()));
     }
@@ -242,7 +242,7 @@ impl Requests {
                 requests.stored.extend(analysis.names_of_functions().filter(|_| texts.meets_unknown));
             }
         }
-        requests.all.extend(of_unread_code(analysis).into_iter().chain(of_commands(analysis)));
+        requests.all.extend(of_unread_code(analysis).into_iter().chain(in_attributes(analysis)));
         if analysis.reads_by_name("caches").is_some() {
             let cached = analysis.texts(Sink::Cached).rows.into_iter().filter(|row| row.parts != [Part::Unknown]);
             let request = |Row { parts, cause, .. }| Request { parts, is_repeated: true, cause, ..Request::default() };

@@ -34,6 +34,8 @@ impl Words {
     pub fn edited(&self) -> Self {
         let pieces =
             self.all.iter().flat_map(|word| word.split(|it: char| !it.is_alphanumeric()).chain([word.as_str()]));
+        // `die1` may become `die2`.
+        let pieces = pieces.flat_map(|piece| [piece, piece.trim_end_matches(char::is_numeric)]);
         Self { all: pieces.map(str::to_lowercase).collect(), ignores_case: true, ..*self }
     }
 

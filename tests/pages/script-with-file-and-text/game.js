@@ -1,1 +1,3 @@
-console.log(JSON.parse(document.currentScript.textContent).level);
+const settings = JSON.parse(document.currentScript.textContent), icon = new Image();
+icon.src = settings.icon;
+setTimeout(() => console.log(settings.level, icon.naturalWidth), 250);

@@ -103,6 +103,12 @@ impl Analysis {
         self.loading_of(script).reads(member).map(|at| self.cause(at))
     }
 
+    /// Whether the script may set the whole text or markup of an element as it loads.
+    pub fn fills_while_loading(&self, script: usize) -> bool {
+        let loading = self.loading_of(script);
+        self.solver.contacts.empties.iter().any(|at| loading.is_reached[at.region])
+    }
+
     /// Whether the script must run from its own element, while the parser is there.
     pub fn needs_parser(&self, script: usize) -> Option<Cause> {
         self.parser_use(script).map(|at| self.cause(at))

@@ -101,6 +101,10 @@ impl Strings {
         for Use { var, purpose, at } in uses {
             let sink = match purpose {
                 Purpose::For(Sink::Inspected) if keeps_matches => Sink::Stored,
+                Purpose::For(Sink::Inserted) => {
+                    strings.add(solver, Ending { var, sink: Sink::Link, at, is_certain: true, is_label: false });
+                    Sink::Markup
+                }
                 Purpose::For(sink) => sink,
                 // A proxy's trap gets the key.
                 Purpose::KeyOf(objects) if graph.values(objects).contains(&FOREIGN) => Sink::Stored,

@@ -67,6 +67,11 @@ impl<'o> Evaluation<'o> {
                 evaluation.values.insert(evaluation.path(name), None);
             }
             let statements = match owner(scope) {
+                AstKind::SwitchStatement(switch) => {
+                    switch.cases.iter().for_each(|case| evaluation.block(&case.consequent, Setting::default()));
+                    continue;
+                }
+                AstKind::StaticBlock(block) => &block.body[..],
                 AstKind::Function(function) => function.body.as_ref().map_or(&[][..], |body| &body.statements),
                 AstKind::ArrowFunctionExpression(arrow) => {
                     arrow.get_function_body().map_or(&[][..], |it| &it.statements)

@@ -23,19 +23,27 @@ fn sheltered_values(class: &Class<'_>, semantic: &Semantic<'_>) -> Vec<Edit> {
             .is_some_and(|it| scoping.get_binding(constructor.scope_id(), it.name).is_some())
     };
     let mut edits = Vec::new();
-    for value in fields(class).filter_map(|field| field.value.as_ref()) {
+    for (field, value) in fields(class).filter_map(|field| Some((field, field.value.as_ref()?))) {
         let inside = (value.node_id().index()..nodes.len()).map(|index| nodes.get_node(NodeId::from_usize(index)));
         let is_own = |it: &AstNode<'_>| {
             let symbol = it.kind().as_identifier_reference().and_then(|name| symbol_of(name, scoping));
             symbol.is_some_and(|it| value.span().contains_inclusive(scoping.symbol_span(it)))
         };
         if inside.take_while(|it| value.span().contains_inclusive(it.span())).any(|it| is_declared(it) && !is_own(it)) {
-            let [start, end] = [value.span().start, value.span().end].map(|it| it as usize);
-            edits.push((start..start, format!("this.#value{start}(); #value{start}() {{ return (")));
-            edits.push((end..end, ") }".to_owned()));
+            edits.extend(into_method(field, semantic.source_text()).into_iter().flatten());
         }
     }
     edits
+}
+
+/// These replace the signs on either side of the value, so that they enclose what other edits add to it.
+fn into_method(field: &PropertyDefinition<'_>, text: &str) -> Option<[Edit; 2]> {
+    let name_end = field.type_annotation.as_ref().map_or(field.key.span(), |it| it.span).end as usize;
+    let equals = name_end + text[name_end..].find('=')?;
+    let end = field.span.end as usize - usize::from(field.span.source_text(text).ends_with(';'));
+    let after = text[end..].chars().next()?;
+    let opening = format!("= this.#value{equals}(); #value{equals}() {{ return (");
+    Some([(equals..equals + 1, opening), (end..end + after.len_utf8(), format!(") }}{after}"))])
 }
 
 fn fields<'c, 'a>(class: &'c Class<'a>) -> impl Iterator<Item = &'c PropertyDefinition<'a>> + Clone {

@@ -20,6 +20,8 @@ pub enum Sink {
     /// The method of a request.
     Verb,
     Markup,
+    /// What an editing command inserts. It counts as markup and as a link.
+    Inserted,
     /// Declarations or rules. A value that is assigned to one property comes with it, as in `display:none`.
     Style,
     /// A member of an object that the browser is given, written as a declaration, since it may be part of a keyframe.
@@ -103,7 +105,7 @@ const METHODS: &[Method] = &[
     ("importScripts", ANY_PLACE, Sink::Script),
     ("write writeln", ANY_PLACE, Sink::Markup),
     ("insertAdjacentHTML", &[1], Sink::Markup),
-    ("execCommand", &[2], Sink::Markup),
+    ("execCommand", &[2], Sink::Inserted),
     ("createContextualFragment parseFromString setHTML setHTMLUnsafe parseHTML parseHTMLUnsafe", &[0], Sink::Markup),
     ("insertRule appendRule replaceSync", &[0], Sink::Style),
     ("FontFace addRule", &[1], Sink::Style),

@@ -90,10 +90,13 @@ fn a_field_does_not_see_the_names_of_the_constructor() {
     for class in [
         "width = size; constructor(size: number) { self.seen = size }",
         "width = size; constructor(public size: number) {}",
+        "constructor(size: number) {} width: number=(Side.Left + size)",
         "width = { size }.size\n constructor(given: number) { const size = given; self.seen = size }",
         "get width() { return this.#read() } #read = () => size; tag = 1; constructor(); constructor(size?: number) {}",
     ] {
-        let code = format!("const size = 5; class Ship {{ {class} }} console.log(new Ship(9).width)");
+        let code = format!(
+            "enum Side {{ Left }} {{ enum Side {{ Left = 1 }} }} const size = 5; class Ship {{ {class} }} console.log(new Ship(9).width)"
+        );
         assert_logs(&[("main.ts", &code)], &["5"]);
     }
 }
@@ -107,6 +110,21 @@ fn an_enum_gives_no_values_to_another_of_its_name() {
         "function one() { enum Tint { Sky = 1 } return Tint.Sky } class Tint { static Sky = 2 } console.log(Tint.Sky * one())",
     ] {
         assert_logs(&[("main.ts", &format!("{code}; export {{}}"))], &["2"]);
+    }
+}
+
+#[test]
+fn an_import_may_have_the_name_of_a_local_enum() {
+    let main =
+        "import { Tint } from './tint'; const sky = Tint.Sky; { enum Tint { Sky = 1 } console.log(Tint.Sky, sky) }";
+    assert_logs(&[("main.ts", main), ("tint.ts", "export const Tint = { Sky: 2 }")], &["1", "2"]);
+}
+
+#[test]
+fn an_enum_in_a_case_or_a_static_block_has_no_reverse_entry_for_a_string() {
+    let body = "enum Key { Up = START + 'p' } console.log(Object.keys(Key).join())";
+    for place in [format!("switch (1) {{ case 1: {body} }}"), format!("class Keys {{ static {{ {body} }} }}")] {
+        assert_logs(&[("main.ts", &format!("const START = 'u'; {place} export {{}}"))], &["Up"]);
     }
 }
 

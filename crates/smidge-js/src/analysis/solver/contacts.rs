@@ -9,7 +9,7 @@ use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
 use crate::platform::members::{
-    ADDRESSES, LINK_OPTIONS, NODE_VALUES, SCRIPT_FILLERS, dashed, is_handler, may_be_handler, sink_of_member,
+    ADDRESSES, EMPTIERS, LINK_OPTIONS, NODE_VALUES, SCRIPT_FILLERS, dashed, is_handler, may_be_handler, sink_of_member,
 };
 use crate::platform::{Builtin, Context, Interface, Sink, Traits};
 
@@ -19,6 +19,8 @@ pub(crate) struct Contacts {
     /// The members of the browser's objects that are read or called, and where.
     pub reads: FxHashMap<Name, Vec<At>>,
     pub writes: FxHashMap<Name, At>,
+    /// Where code sets a member that replaces all that is in an element.
+    pub empties: Vec<At>,
     /// Where unknown code gets one of the browser's objects.
     pub page_exposed: Option<At>,
     /// The names that are used as properties of the window, and where.
@@ -131,6 +133,9 @@ impl Solver {
         }
         if object == BROWSER || !is_pattern && traits.is_some() {
             self.contacts.writes.entry(name).or_insert(self.graph.at);
+        }
+        if is_among(&word, EMPTIERS) {
+            add_place(&mut self.contacts.empties, self.graph.at);
         }
         if is_among(&word, NODE_VALUES) {
             self.contacts.node_values.push((from, self.graph.at));

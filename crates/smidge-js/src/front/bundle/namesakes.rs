@@ -17,7 +17,10 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped) -> Result<Vec<Edit>,
     for symbol in scoping.symbol_ids().filter(|&it| names.contains(scoping.symbol_name(it))) {
         let (name, flags) = (scoping.symbol_name(symbol), scoping.symbol_flags(symbol));
         let has_namesake = enums.iter().any(|&other| other != symbol && scoping.symbol_name(other) == name);
-        if !has_namesake || !flags.is_value() || flags.intersects(SymbolFlags::ConstEnum | SymbolFlags::EnumMember) {
+        if !has_namesake
+            || !flags.is_value()
+            || flags.intersects(SymbolFlags::ConstEnum | SymbolFlags::EnumMember | SymbolFlags::Import)
+        {
             continue;
         }
         let is_exported = |node| nodes.ancestor_kinds(node).take(3).any(|it| it.is_module_declaration());
