@@ -142,6 +142,8 @@ choices! {
         plain_numbers: bool = [false, true],
         /// `["a", "b"]` or `"a.b".split(".")`.
         split_lists: bool = [false, true],
+        /// `\n` or a line break, in a template with holes.
+        line_breaks: bool = [false, true],
     }
     inlined {
         functions: Functions = [Functions::Arrows, Functions::AsWritten],
@@ -202,6 +204,7 @@ impl Choices {
             plain_numbers: true,
             split_declarations: true,
             constants_last: true,
+            line_breaks: true,
             ..Self::default()
         }
     }
@@ -257,7 +260,14 @@ impl Choices {
 
     /// What is shortest on most programs.
     pub fn for_golfing() -> Self {
-        Self { sequences: true, opens_at_top: true, constant_length: 4, expansion: 1, ..Self::default() }
+        Self {
+            sequences: true,
+            opens_at_top: true,
+            constant_length: 4,
+            expansion: 1,
+            line_breaks: true,
+            ..Self::default()
+        }
     }
 
     /// False where a choice is made that only helps the model, or that golfing decides place by place.

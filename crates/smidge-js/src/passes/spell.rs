@@ -185,7 +185,7 @@ impl<'a> Visit<'a> for Speller<'_> {
         }
         for piece in &template.quasis {
             self.escape_markup(piece.span);
-            if !template.expressions.is_empty() {
+            if self.choices.line_breaks && !template.expressions.is_empty() {
                 self.break_lines(piece.span);
             }
         }
