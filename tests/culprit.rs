@@ -61,7 +61,7 @@ fn an_image_whose_size_is_read_is_named() {
     folder.write("index.html", format!("<img src=art/hero.png><img src=art/level.png>{PAGE}"));
     folder.write("art/hero.png", noisy_png(9, 1).0);
     folder.write("art/level.png", level);
-    assert_eq!(blamed(&folder, ""), (json!(["images", "assets"]), json!([["art/level.png", null]])));
+    assert_eq!(blamed(&folder, ""), (json!(["images"]), json!([["art/level.png", null]])));
 }
 
 #[test]
