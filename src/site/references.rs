@@ -1,7 +1,7 @@
 //! The files that markup, styles and manifests make the browser load. A comment or an editor's metadata loads nothing.
 
 use serde_json::Value;
-use smidge_js::PAINTING_ATTRIBUTES;
+use smidge_js::{ANIMATED_VALUES, PAINTING_ATTRIBUTES};
 use smidge_page::quote::BYTE_ORDER_MARK;
 use smidge_page::{NodeKind, RawElement, Tag, TokenKind, css};
 use smidge_source::{Source, is_among};
@@ -141,7 +141,7 @@ impl References {
             "content" if tag.lists("http-equiv", "refresh") => {
                 self.linked.push(smidge_page::refresh_target(value).to_owned())
             }
-            "from" | "to" | "values" if is_among(&tag.name, "set animate") => {
+            _ if is_among(name, ANIMATED_VALUES) && is_among(&tag.name, "set animate") => {
                 self.linked.extend(value.split(';').map(|url| url.trim().to_owned()))
             }
             "srcdoc" => self.add_markup(value),

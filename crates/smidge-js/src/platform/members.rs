@@ -237,7 +237,7 @@ pub(crate) const ELEMENT_FINDERS: &str = "all children childNodes closest compos
 pub const EMPTIERS: &str = "innerHTML innerText textContent";
 
 /// The attributes by which SVG animates another, which may hold a URL.
-pub(crate) const ANIMATED_VALUES: &str = "from to values";
+pub const ANIMATED_VALUES: &str = "from to values";
 
 /// The members of `RegExp` that give parts of the text which was last matched.
 pub(crate) const LAST_MATCH: &str = "$1 $2 $3 $4 $5 $6 $7 $8 $9 $_ lastMatch lastParen leftContext rightContext";

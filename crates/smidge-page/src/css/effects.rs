@@ -61,14 +61,14 @@ pub struct StyleEffects {
 
 /// Whether a rule such as `body>*{display:flex}` would show the text of a script or a stylesheet in the body.
 pub fn is_displayed_in_body(styles: &StyleEffects, element: &Tag) -> bool {
-    styles.find(Displays, |subject| subject.may_match_in_body(element)).is_some()
+    styles.find(Displays, |subject| subject.may_match_in("body", element)).is_some()
 }
 
 /// Whether a rule that can be read, such as `*{display:flex}`, would show the text of such an element in the head.
 pub fn is_displayed_in_head(styles: &StyleEffects, name: &str) -> bool {
     let displays = |name| {
         let mut subjects = styles.effects.get(&Displays).into_iter().flatten();
-        subjects.any(|(subject, _)| subject.may_match_in_head(&Tag::named(name)))
+        subjects.any(|(subject, _)| subject.may_match_in("head", &Tag::named(name)))
     };
     displays("head") && displays(name)
 }

@@ -61,16 +61,10 @@ impl Subject {
             && (mutable.classes || self.classes.iter().all(|class| tag.lists("class", class)))
     }
 
-    /// The same, for a child of the body that code leaves alone.
-    pub fn may_match_in_body(&self, tag: &Tag) -> bool {
+    /// The same, for a child of `parent`, the head or the body, that code leaves alone.
+    pub fn may_match_in(&self, parent: &str, tag: &Tag) -> bool {
         self.may_match(tag, Mutable { ids: false, classes: false })
-            && self.ancestor.as_ref().is_none_or(|it| it.name.is_none() || it.names("html") || it.names("body"))
-    }
-
-    /// The same, for the head or a child of it.
-    pub fn may_match_in_head(&self, tag: &Tag) -> bool {
-        self.may_match(tag, Mutable { ids: false, classes: false })
-            && self.ancestor.as_ref().is_none_or(|it| it.name.is_none() || it.names("html") || it.names("head"))
+            && self.ancestor.as_ref().is_none_or(|it| it.name.is_none() || it.names("html") || it.names(parent))
     }
 
     pub fn names(&self, name: &str) -> bool {

@@ -1,7 +1,5 @@
 //! The bundler inlines an enum's members by its name alone, and so into whatever else in the file has that name.
 
-use std::collections::BTreeSet;
-
 use oxc::semantic::{Semantic, SymbolFlags};
 use oxc::span::GetSpan;
 use smidge_source::{Edit, Error, Mapped};
@@ -12,9 +10,8 @@ use crate::syntax::guard_statement;
 pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped) -> Result<Vec<Edit>, Error> {
     let (scoping, nodes) = (semantic.scoping(), semantic.nodes());
     let enums: Vec<_> = scoping.symbol_ids().filter(|&it| scoping.symbol_flags(it).is_enum()).collect();
-    let names: BTreeSet<&str> = enums.iter().map(|&it| scoping.symbol_name(it)).collect();
     let mut edits = Vec::new();
-    for symbol in scoping.symbol_ids().filter(|&it| names.contains(scoping.symbol_name(it))) {
+    for symbol in scoping.symbol_ids() {
         let (name, flags) = (scoping.symbol_name(symbol), scoping.symbol_flags(symbol));
         let has_namesake = enums.iter().any(|&other| other != symbol && scoping.symbol_name(other) == name);
         if !has_namesake
