@@ -1,6 +1,7 @@
 //! Minified shaders, WebGL constants and hashed methods, with Chromium as the judge.
 
 mod generator;
+mod seams;
 
 use std::sync::Arc;
 use std::time::Duration;

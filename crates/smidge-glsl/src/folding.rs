@@ -6,8 +6,9 @@ use crate::tree::Expression;
 
 /// Functions that are defined wherever their first argument is positive.
 const OF_POSITIVES: [&str; 8] = ["sqrt", "inversesqrt", "log", "log2", "pow", "atan", "normalize", "uint"];
-/// Functions with other domains, or whose ties each implementation breaks in its own way.
-const PARTIAL: [&str; 10] = ["asin", "acos", "acosh", "atanh", "inverse", "round", "int", "uvec2", "uvec3", "uvec4"];
+/// Functions with other domains, that overflow on the way, or whose ties each implementation breaks in its own way.
+const PARTIAL: [&str; 13] =
+    ["sinh", "cosh", "tanh", "asin", "acos", "acosh", "atanh", "inverse", "round", "int", "uvec2", "uvec3", "uvec4"];
 
 /// How many operations in it a compiler can fold, and are not shown to be defined.
 pub(crate) fn hazards(expression: &Expression, effects: &Effects) -> usize {
@@ -32,6 +33,10 @@ fn is_hazard(node: &Expression, effects: &Effects) -> bool {
         },
         Expression::Binary("/", operands) => are_constant(&operands[..]) && may_be_zero(&operands[1]),
         Expression::Binary("%" | "<<" | ">>", operands) => are_constant(&operands[..]),
+        // A branch that a compiler drops may take the last use of a uniform or an attribute with it.
+        Expression::Binary("<" | ">" | "<=" | ">=" | "==" | "!=", operands) => {
+            are_constant(&operands[..]) && !node.nodes().any(|it| it.builtin().is_some_and(|it| it.starts_with("gl_")))
+        }
         // A constant index that is out of range is an error; any other is clamped.
         Expression::Index(parts) => parts.len() == 2 && are_constant(&parts[1..]),
         _ => false,

@@ -137,7 +137,15 @@ impl Shader {
         let is_open = is_spliced || template.holes.iter().any(|&hole| hole != Hole::Number);
         let no_words = Words::new();
         let defined = if is_open { &options.outside_macros.names } else { &no_words };
-        let is_hidden = options.outside_macros.hide_code && lex::words(&tokens).any(|word| defined.contains(word));
+        let Macros { hide_code, starts_declaration, opens_comment, .. } = *options.outside_macros;
+        if is_open && opens_comment {
+            return Err(Error::syntax("a comment of another text may end in this one", 0).into_limit());
+        }
+        let mut befores = std::iter::once(None).chain(tokens.iter().map(Some)).zip(&tokens);
+        let follows_other = |before: Option<&Token>| before.is_none_or(|it| it.kind == TokenKind::Hole(Hole::Code));
+        let ends_declaration = befores.any(|(before, token)| token.is(";") && follows_other(before));
+        let is_hidden = hide_code && lex::words(&tokens).any(|word| defined.contains(word))
+            || is_open && (starts_declaration || ends_declaration);
         let outside = if is_open { options.outside_words } else { &no_words };
         let (expanded, own_macros) = macros::expand(tokens.clone(), outside);
         let tree = match parse::tree(&expanded, outside, defined, own_macros) {
@@ -149,7 +157,9 @@ impl Shader {
         let tree = tree.map(|tree| optimise(tree, options.inline));
         let text = template.texts.join(" ").replace("\\\n", "");
         let last_line = text.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default();
-        let has_directive_at = [&*text, last_line].map(|it| it.trim_start().starts_with('#'));
+        let mut has_directive_at = [&*text, last_line].map(|it| it.trim_start().starts_with('#'));
+        // A comment on its line does not part it from the text before.
+        has_directive_at[0] |= tokens.first().is_some_and(|it| it.directive().is_some() && it.gap != Gap::Line);
         Ok(Self { tokens, end, is_spliced, has_directive_at, tree })
     }
 
@@ -206,14 +216,16 @@ impl Shader {
     }
 }
 
-/// An attribute that loses its last use may lose its location, and so move those of the others.
+/// A uniform or an attribute that loses its last use is no longer active. The host can tell, and the locations of other
+/// attributes may move.
 fn optimise(tree: Tree, inline: bool) -> Tree {
-    let used_attributes = |tree: &Tree| {
+    let in_use = |tree: &Tree| {
         let effects = effects::Effects::of(tree);
-        tree.attributes.iter().filter(|&&symbol| effects.symbols[symbol].mentions > 1).count()
+        (tree.exports_in_use(), tree.attributes.iter().filter(|&&symbol| effects.symbols[symbol].mentions > 1).count())
     };
-    let optimised = to_fixed_point(tree.clone(), inline);
-    if used_attributes(&optimised) < used_attributes(&tree) { tree } else { optimised }
+    let active = in_use(&tree);
+    let tries = [true, false].into_iter().filter(|&inlines| inline || !inlines);
+    tries.map(|inlines| to_fixed_point(tree.clone(), inlines)).find(|it| in_use(it) == active).unwrap_or(tree)
 }
 
 fn to_fixed_point(mut tree: Tree, inline: bool) -> Tree {

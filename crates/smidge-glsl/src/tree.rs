@@ -1,5 +1,7 @@
 //! The syntax tree. Names are resolved while parsing, so moving code cannot change what a name means.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::lex::Token;
 use crate::{ExportKind, Words, builtins};
 
@@ -44,6 +46,32 @@ pub(crate) enum Role {
 }
 
 impl Tree {
+    /// The uniforms, attributes and outputs that `main`, or a function which other text may call, can reach.
+    pub fn exports_in_use(&self) -> BTreeSet<SymbolId> {
+        let mut uses: BTreeMap<SymbolId, Vec<SymbolId>> = BTreeMap::new();
+        for statement in &self.items {
+            match statement {
+                Statement::Function(function) => uses.entry(function.symbol).or_default().extend(statement.symbols()),
+                Statement::Declaration(declaration) => {
+                    for Variable { target, value } in &declaration.variables {
+                        let Some(symbol) = target.root().symbol() else { continue };
+                        uses.entry(symbol).or_default().extend(value.iter().flat_map(Expression::symbols));
+                    }
+                }
+                _ => {}
+            }
+        }
+        let mut pending: Vec<_> = self.functions().map(|it| it.symbol).filter(|&it| self.is_pinned(it)).collect();
+        let mut reached = BTreeSet::new();
+        while let Some(symbol) = pending.pop() {
+            pending.extend(uses.get(&symbol).filter(|_| !reached.contains(&symbol)).into_iter().flatten());
+            reached.insert(symbol);
+        }
+        reached
+            .retain(|&symbol| matches!(self.symbols[symbol].role, Role::Export(kind) if kind != ExportKind::Varying));
+        reached
+    }
+
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
         self.items
             .iter()

@@ -63,7 +63,8 @@ impl Writer {
 
     pub fn directive(&mut self, token: &Token, macros: &Renames) {
         // Straight after a hole, it is the hole that ends the line.
-        if !self.text.is_empty() && (token.gap == Gap::Line || self.owes_line || !self.text.ends_with(HOLE)) {
+        let before = self.text.trim_end_matches(' ');
+        if !before.is_empty() && (token.gap == Gap::Line || self.owes_line || !before.ends_with(HOLE)) {
             self.gap(Gap::Line);
         }
         self.owes_line = false;

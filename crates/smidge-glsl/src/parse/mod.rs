@@ -44,7 +44,19 @@ pub(crate) fn tree(tokens: &[Token], outside: &Words, outside_macros: &Words, ma
         return Err(Error::syntax("a directive hides part of the shader", token.offset));
     }
     parser.tree.items = parser.list(None)?;
+    let is_renamed = |symbol: &crate::tree::Symbol| parser.defined.contains(symbol.name.as_str());
+    if parser.tree.symbols.iter().any(is_renamed) || selects_by_macro(tokens, outside_macros) {
+        return Err(Error::syntax("a macro stands for a name", 0).into_limit());
+    }
     Ok(parser.finish())
+}
+
+/// Whether a field is a macro that may stand for more than a name, as in `uv.FLIP` with `#define FLIP yx * 2.`.
+fn selects_by_macro(tokens: &[Token], outside_macros: &Words) -> bool {
+    let definitions = tokens.iter().filter(|token| token.directive() == Some("define")).map(Token::arguments);
+    let is_long = |it: &&[Token]| it.len() > 2 && !macros::has_parameters(&it[1..]);
+    let long: BTreeSet<&String> = definitions.filter(is_long).map(|it| &it[0].text).chain(outside_macros).collect();
+    tokens.windows(2).any(|pair| pair[0].is(".") && long.contains(&pair[1].text))
 }
 
 /// `#include`, token pasting, and a macro that may start or end a statement, open or close a scope, or use an argument
@@ -80,7 +92,6 @@ struct Parser<'t> {
     defined: BTreeSet<&'t str>,
     /// The words of that text.
     outside: &'t Words,
-    /// Inputs without a `layout`.
     is_vertex_shader: bool,
     tree: Tree,
 }

@@ -103,7 +103,7 @@ pub struct Analysis {
     pub(crate) strictness: Vec<Option<At>>,
     shared: Shared,
     pub(crate) code: CodeInStrings,
-    calls: CallGraph,
+    pub(crate) calls: CallGraph,
     reach: Reach,
     /// Those that a script assigns to without declaring them.
     written_globals: FxHashSet<Name>,

@@ -179,3 +179,13 @@ fn no_method_is_hashed_that_code_may_copy_onto_a_context() {
         assert_eq!(output.unwrap().text().contains("createVertexArray"), is_kept, "{copy}");
     }
 }
+
+#[test]
+fn no_member_is_hashed_that_data_may_have() {
+    let environment = Environment { may_hash: true, ..Default::default() };
+    for (code, is_kept) in [("", false), ("alert(JSON.parse(localStorage.level).viewport);", true)] {
+        let game = format!("{SETUP} {code} gl.viewport(0, 0, 9, 9)");
+        let output = minify(&program(&game), &environment, &serde_json::from_str(r#"{ "hashing": "all" }"#).unwrap());
+        assert_eq!(output.unwrap().text().contains("viewport"), is_kept, "{code}");
+    }
+}

@@ -18,7 +18,7 @@ fn value(read: &ConstantRead, analysis: &Analysis, effects: &Effects) -> Option<
     let graph = &analysis.solver.graph;
     let (site, word) = (&graph.sites[read.site], graph.word(graph.sites[read.site].name));
     // To read a constant from a missing context is one way to find that it is missing.
-    let is_tried = site.subjects.iter().any(|&(_, region)| graph.regions[region].is_tried);
+    let is_tried = site.subjects.iter().any(|&(_, region)| analysis.calls.is_caught[region]);
     let is_own = site.slots.iter().any(|&slot| graph.slots[slot].is_own);
     let has_getter = read.path.iter().any(|&name| effects.getters.has(graph.word(name)));
     if is_own || has_getter || is_tried && !read.follows_method {

@@ -8,6 +8,7 @@ use oxc::ast::ast::StaticMemberExpression;
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::span::{SPAN, Span};
 
+use crate::analysis::graph::{DATA, FOREIGN, Var};
 use crate::analysis::{Analysis, Effects};
 use crate::passes::choices::Hashing;
 use crate::passes::{Environment, Unit};
@@ -49,9 +50,16 @@ impl Aliases {
             }
             other => reads(other),
         };
+        // A level's JSON may have a `viewport` too, and a library's object a method of that name.
+        let graph = &analysis.solver.graph;
+        let may_be_other =
+            |&(subject, _): &(Var, _)| graph.values(subject).iter().any(|it| [DATA, FOREIGN].contains(it));
+        let sites = graph.sites.iter().filter(|site| site.subjects.iter().any(may_be_other));
+        let elsewhere: BTreeSet<&str> = sites.map(|site| graph.word(site.name)).collect();
         for (&name, owners) in METHODS.iter().filter(|(name, _)| name.len() > ALIAS_LENGTH) {
             let is_chosen = hashing == Hashing::All || owners.iter().all(|owner| owner.starts_with("WebGL"));
-            let may_be_own = || effects.own_members.has(name) || analysis.writes(name).is_some();
+            let may_be_own =
+                || effects.own_members.has(name) || analysis.writes(name).is_some() || elsewhere.contains(name);
             if is_chosen && reads(name) && !may_be_own() && owners.iter().any(is_in_use) {
                 aliases.names.insert(name, alias(name));
                 aliases.interfaces.extend(owners.iter().copied().filter(is_in_use));
