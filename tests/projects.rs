@@ -1,5 +1,6 @@
 //! `smidge build`: shapes of project, settings, assets, the lock file and bad input.
 
+mod assets;
 mod computed_imports;
 mod entries;
 mod init;

@@ -42,14 +42,15 @@ impl Forms {
     }
 }
 
-/// Files with the same contents must keep URLs that differ, since code may use those as keys. A fragment does that.
+/// Files with the same contents must keep URLs that differ, since code may use those as keys. A fragment does that;
+/// with a dot, it is no drawing's id.
 fn tell_twins_apart<'f>(all: impl Iterator<Item = &'f mut Forms>) {
     let mut counts: [BTreeMap<String, usize>; 2] = Default::default();
     for forms in all {
         for (url, counts) in [&mut forms.packed.text, &mut forms.unpacked].into_iter().zip(&mut counts) {
             let count = *counts.entry(url.clone()).and_modify(|count| *count += 1).or_default();
             if count > 0 {
-                *url += &format!("#{count}");
+                *url += &format!("#.{count}");
             }
         }
     }

@@ -61,7 +61,8 @@ impl Access {
         let tells_apart = finds("link").or(by_attribute).or(names(analysis, "styleSheets").and(uses_href));
         let is_base = Observer { text: "a URL in a custom property".to_owned(), place: None };
         // A link that is taken in becomes a `<style>`.
-        let selected = styles.selects("link").or(styles.selects("style")).or(styles.tests_attribute("rel"));
+        let selected = ["link", "style"].iter().find_map(|name| styles.selects(name).or(styles.has_rule_for(name)));
+        let selected = selected.or(styles.tests_attribute("rel"));
         let finds_link = selected.cloned().or(tells_apart).or(shown).or(site.has_urls_from_sheets.then_some(is_base));
         let finds_link = finds_link.filter(|_| !site.originals.sheets.is_empty());
         let has_own_page = !site.page_is_generated && site.shim.is_none();

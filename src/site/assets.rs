@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use smidge_js::{ADDRESSES, Library, Platform, Script, Sink};
-use smidge_page::{Link, Node, NodeKind, Tag};
+use smidge_js::{Library, Platform, STYLE_ADDRESSES, Script, Sink, addresses};
+use smidge_page::{Link, Node, NodeKind, Observers, Part, Tag};
 use smidge_source::{Cause, Result, Source, extension, is_among, normalise, relative};
 
 use super::files::{self, Base, Found, MEDIA, is_local, is_remote, site_path, split_url};
-use super::listings::{Listing, parses_xml};
+use super::listings::Listing;
 use super::references::{self, References};
-use super::{Loader, preprocess};
+use super::{Loader, observers, preprocess};
 use crate::project::PAGE_NAME;
 
 /// Files that make the browser load others.
@@ -56,19 +56,33 @@ impl super::Site {
         self.outside.texts.extend(taken.map(str::to_owned));
     }
 
-    /// The sinks to which code may give an edited text of the page's own markup, in which a tag loads a file.
+    /// The sinks to which code may give an edited text of the page's own markup or styles, which loads a file.
     pub(super) fn edited_loads(&self) -> Vec<Sink> {
+        let is_link = |part: &Part| !matches!(part, Part::Text(_));
+        let has = |name: &str| {
+            let mut attributes = self.nodes.iter().filter_map(Node::tag).flat_map(|tag| &tag.attributes);
+            attributes.any(|it| it.name.ends_with(name) && it.rewritten.iter().flatten().any(is_link))
+        };
         let loads =
             |tag: &Tag| tag.attributes.iter().any(|it| references::is_loaded(tag, &it.name) && is_local(&it.value));
-        let in_block = |node: &Node| match &node.kind {
+        let in_node = |node: &Node| match &node.kind {
+            NodeKind::Start(tag) => loads(tag),
             NodeKind::Verbatim(text) => References::in_markup(text).loaded.iter().any(|url| is_local(url)),
             _ => false,
         };
-        let edits = |members: [&str; 2]| members.iter().any(|member| self.analysis.edits_address(member));
-        let loading = || self.nodes.iter().filter_map(Node::tag).filter(|tag| loads(tag));
-        let in_markup = (loading().count() > 0 || self.nodes.iter().any(in_block)) && edits(["innerHTML", "outerHTML"]);
-        let in_drawing = loading().any(|tag| tag.foreign) && edits(["href", "baseVal"]);
-        in_markup.then_some(Sink::Markup).into_iter().chain(in_drawing.then_some(Sink::Link)).collect()
+        let in_sheet = |node: &Node| matches!(&node.kind, NodeKind::Css(parts) if parts.iter().any(is_link));
+        let edits = |members: &str| members.split_whitespace().any(|member| self.analysis.edits_address(member));
+        let has_styles = has("style") || self.nodes.iter().any(in_sheet);
+        let in_markup = (has_styles || has("srcset") || self.nodes.iter().any(in_node)) && edits("innerHTML outerHTML");
+        let in_link = (has("href") || !self.originals.sheets.is_empty()) && edits("href baseVal")
+            || has("srcset") && edits("srcset");
+        let edits_sheet = || {
+            let Observers { code, styles } = observers::observers(self);
+            code.reads_text.and(observers::finds_sheet("style", &self.nodes, &self.analysis, &styles)).is_some()
+        };
+        let in_style = has_styles && (edits(STYLE_ADDRESSES) || edits_sheet());
+        let sinks = [(in_markup, Sink::Markup), (in_link, Sink::Link), (in_style, Sink::Style)];
+        sinks.into_iter().filter_map(|(is_edited, sink)| is_edited.then_some(sink)).collect()
     }
 
     /// Where code may look into the URL of an asset that it finds in the page.
@@ -79,7 +93,7 @@ impl super::Site {
         let mut attributes = self.nodes.iter().filter_map(Node::tag).flat_map(|tag| &tag.attributes);
         let has_links = attributes.any(|it| it.name.ends_with("href") && it.rewritten.is_some());
         // `content` is far more often a template's than a style's.
-        let mut holders = ADDRESSES.split(' ').filter(|&member| member != "content" && (member != "href" || has_links));
+        let mut holders = addresses().filter(|&member| member != "content" && (member != "href" || has_links));
         let inspected = holders.find_map(|member| self.analysis.inspects_address(member));
         inspected.or_else(|| READERS.split(' ').find_map(|member| self.analysis.reads_by_name(member)))
     }
@@ -115,17 +129,8 @@ impl Loader<'_> {
             self.site.outside.open |= is_among(&kind, "html htm");
             let own = Base::of(&found.path, &found.name);
             match kind.as_str() {
-                "html" | "htm" | "svg" => {
-                    if (kind != "svg" || parses_xml(&self.site.analysis))
-                        && [Some(&*found.name), None].into_iter().any(|it| self.site.analysis.may_request(it))
-                    {
-                        self.listings.push(Listing::of(None, &text, &own));
-                    }
-                    let found = References::in_markup(&text);
-                    // A document in a frame or an `<object>` has the page for its `parent`.
-                    self.site.outside.open |= !(found.scripts.is_empty() && found.handlers.is_empty());
-                    self.add_references(found, &own)?;
-                }
+                "svg" if freedom > Freedom::Fixed => self.drawings.push((index, text)),
+                "html" | "htm" | "svg" => self.read_document(index, &text)?,
                 "css" => self.add_urls(references::in_css(&text), &own)?,
                 "webmanifest" | "gltf" => self.add_urls(references::in_manifest(&text), &own)?,
                 "js" | "mjs" => {

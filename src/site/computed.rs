@@ -13,10 +13,15 @@ use super::Loader;
 use super::files::{self, Base, Found, MAX_NAME_BYTES, MEDIA};
 use super::mentions::is_extension;
 use super::requests::{Request, Requests};
-use super::words::{Words, is_sentence};
+use super::words::{Words, is_number, is_sentence};
 
 const CASE_CHANGES: &str = "toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase";
 const NAMED_IN_WARNING: usize = 3;
+
+/// A file's name as a part of a URL.
+fn escaped(name: &str) -> String {
+    name.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
+}
 
 /// A request with gaps, without its query.
 struct Pattern {
@@ -67,6 +72,23 @@ impl Pattern {
 
     /// Whether `name`, a path from the folder, fits. Without `words`, a gap holds anything but a `/`.
     fn fits(&self, name: &str, words: Option<&Words>) -> bool {
+        self.fits_if(name, |start, end| words.map_or(!name[start..end].contains('/'), |it| it.has(name, start, end)))
+    }
+
+    /// Whether it fits by more than chance, which `secrets.json` does not with `s*.json`, nor `server/a.json` with
+    /// `*/a.json`.
+    fn singles_out(&self, name: &str) -> bool {
+        let is_in_word =
+            |at: usize| name[..at].ends_with(char::is_lowercase) && name[at..].starts_with(char::is_lowercase);
+        let is_any_folder = self.folder.is_empty()
+            && matches!(&self.rest[..], [Part::Unknown, Part::Known(it), ..] if it.starts_with('/'));
+        !is_any_folder
+            && self
+                .fits_if(name, |start, end| !(name[start..end].contains('/') || is_in_word(start) || is_in_word(end)))
+    }
+
+    /// `holds` says whether a part of the name, by its start and end, may be one of the strings in a gap.
+    fn fits_if(&self, name: &str, holds: impl Fn(usize, usize) -> bool) -> bool {
         let mut reached = BTreeSet::from([0]);
         for (index, part) in self.rest.iter().enumerate() {
             let ends = |start: usize| (start + 1..=name.len()).filter(move |&end| name.is_char_boundary(end));
@@ -83,20 +105,14 @@ impl Pattern {
                         .chain(first.map(str::len))
                         .collect()
                 }
-                Part::Number => {
-                    let is_number = |text: &str| text.parse::<f64>().is_ok() || is_among(text, "true false");
-                    reached
-                        .iter()
-                        .flat_map(|&start| ends(start).filter(move |&end| is_number(&name[start..end])))
-                        .collect()
-                }
+                Part::Number => reached
+                    .iter()
+                    .flat_map(|&start| ends(start).filter(move |&end| is_number(&name[start..end])))
+                    .collect(),
                 Part::Unknown => {
                     for start in (0..name.len()).filter(|&start| name.is_char_boundary(start)) {
                         if reached.contains(&start) {
-                            let holds = |&end: &usize| {
-                                words.map_or(!name[start..end].contains('/'), |it| it.has(name, start, end))
-                            };
-                            reached.extend(ends(start).filter(holds));
+                            reached.extend(ends(start).filter(|&end| holds(start, end)));
                         }
                     }
                     reached
@@ -115,7 +131,7 @@ impl Pattern {
                 let piece = name.get(start..end)?;
                 match part {
                     Part::Known(text) => (piece.to_lowercase() == text.to_lowercase()).then_some(text.as_str()),
-                    Part::Number => piece.parse::<f64>().is_ok().then_some(piece),
+                    Part::Number => is_number(piece).then_some(piece),
                     Part::Unknown => words.get(&piece.to_lowercase()).copied().or(Some(piece)),
                 }
             };
@@ -162,6 +178,7 @@ impl Loader<'_> {
         let slugs = Words::slugs(requests.handled.iter().filter(|_| requests.meets_unknown));
         let has = |member| self.site.analysis.has_member(member);
         let has_codes = has("toString") && (has("codePointAt") || has("charCodeAt"));
+        let edits_links = self.site.analysis.edits_address("href");
         let trapped = self.site.analysis.keys_of_proxies();
         // A file that is found may be a list that names more.
         loop {
@@ -216,7 +233,7 @@ impl Loader<'_> {
                     };
                     let is_possible = pattern.fits(name, Some(&possible))
                         || (request.is_certain || pattern.has_extension()) && requests.meets_unknown && is_edited();
-                    let url = format!("{}{name}", pattern.folder);
+                    let url = format!("{}{}", pattern.folder, escaped(name));
                     let Some(found) = (is_possible || fits).then(|| self.files.find(&url, base)).flatten() else {
                         continue;
                     };
@@ -235,9 +252,12 @@ impl Loader<'_> {
                     if self.is_compiled(&found) || !is_plain || is_echo() {
                         continue;
                     }
-                    let is_media =
-                        is_among(&extension(name), MEDIA) || extension(name) == "css" && possible.all.contains(&url);
-                    let is_named = (fits || is_possible) && pattern.has_name() && pattern.has_extension();
+                    let is_sheet =
+                        extension(name) == "css" && (possible.all.contains(&url) || edits_links && is_possible);
+                    let is_media = is_sheet || is_among(&extension(name), MEDIA);
+                    let is_named = (is_possible || fits && (is_media || pattern.singles_out(name)))
+                        && pattern.has_name()
+                        && pattern.has_extension();
                     let is_slug = fits && request.is_certain && pattern.has_extension() && slugs.has_slug(name);
                     if is_named || is_slug || (is_possible && (is_media || pattern.fits(name, Some(&sure)))) {
                         is_found = true;

@@ -2,7 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use smidge_js::{Analysis, Part, Platform, Role, Row, Sink};
-use smidge_source::Result;
+use smidge_page::Node;
+use smidge_source::{Result, extension, is_among};
 
 use super::{Asset, Freedom, Site, members};
 use crate::project::transformation::Transformation;
@@ -14,6 +15,10 @@ const UPLOADERS: &str =
     "texImage2D texSubImage2D texImage3D texSubImage3D copyExternalImageToTexture VideoFrame ImageDecoder";
 const BYTE_READERS: &str = "arrayBuffer bytes getReader headers pipeThrough pipeTo stream text XMLHttpRequest FileReader ImageDecoder @@asyncIterator";
 const BLOB_READERS: &str = "size slice type ClipboardItem File FormData share";
+const TYPE_READERS: &str = "type ClipboardItem File FormData FileReader share";
+/// The binary files that are no sound or video, and those whose usual media type every browser takes for one.
+const TYPES_THAT_LOAD: &str =
+    "png jpg jpeg gif webp avif bmp ico ttf otf woff woff2 wasm glb mp3 ogg oga ogv opus wav flac aac mp4 webm";
 const HEADER_READERS: &str = "headers getResponseHeader getAllResponseHeaders";
 
 /// Whether a program may fetch files, and look at more of them than a decoded image shows.
@@ -38,7 +43,7 @@ impl Site {
     }
 
     /// Whether code may fetch this asset: by its name, as a `URL`, by an element's address, or by a name that it makes.
-    fn may_fetch(&self, asset: &Asset) -> bool {
+    pub(super) fn may_fetch(&self, asset: &Asset) -> bool {
         let analysis = &self.analysis;
         let is_linked = || asset.literals.keys().any(|literal| analysis.usage(literal).is_linked);
         asset.literals.keys().any(|literal| analysis.may_request(Some(literal)))
@@ -54,8 +59,24 @@ impl Site {
 
     /// Whether code may look at the headers that it comes with, or send something to its URL. A `data:` URL would not do.
     pub(super) fn needs_server_for(&self, asset: &Asset) -> bool {
-        let reads_headers = || HEADER_READERS.split(' ').any(|member| self.analysis.reads_by_name(member).is_some());
-        self.may_fetch(asset) && (reads_headers() || self.may_send())
+        let names = |member| self.analysis.reads_by_name(member).is_some();
+        let is_object_url = |row: &Row| row.parts[0].known().is_some_and(|start| start.starts_with("blob:"));
+        let links_blob = || self.analysis.texts(Sink::Link).rows.iter().any(is_object_url);
+        // A blob has the type that its response had.
+        let reads_type = || names("blob") && (TYPE_READERS.split(' ').any(names) || links_blob());
+        self.may_fetch(asset) && (HEADER_READERS.split(' ').any(names) || self.may_send() || reads_type())
+    }
+
+    /// Whether a media element may get this asset, and refuse it as a `data:` URL. Chromium goes by the type of those.
+    pub(super) fn may_refuse_type_of(&self, asset: &Asset) -> bool {
+        let is_player = |text: &str| ["audio", "video"].iter().any(|name| text.to_ascii_lowercase().contains(name));
+        let has_player = || {
+            let mut rows = [Sink::Tag, Sink::Markup].into_iter().flat_map(|sink| self.analysis.texts(sink).rows);
+            self.nodes.iter().filter_map(Node::tag).any(|tag| is_player(&tag.name))
+                || self.may_use("Audio")
+                || rows.any(|row| row.parts.iter().filter_map(Part::known).any(is_player))
+        };
+        !is_among(&extension(&asset.name), TYPES_THAT_LOAD) && str::from_utf8(&asset.data).is_err() && has_player()
     }
 
     /// Whether a request may have another method than `GET`.

@@ -293,8 +293,6 @@ impl Loader<'_> {
     fn read_attributes(&mut self, mut tag: Tag, offset: usize) -> Result<Tag> {
         let (page, base) = (self.site.page.clone(), self.base.clone());
         let written = tag.clone();
-        // These go by the file's type, refuse a `data:` URL, or name files relative to their own URL.
-        let is_fixed = is_among(&tag.name, "use object embed iframe frame") || tag.lists("rel", "manifest");
         for attribute in &mut tag.attributes {
             let (name, value) = (attribute.name.as_str(), attribute.value.as_str());
             let script_url =
@@ -309,7 +307,7 @@ impl Loader<'_> {
             } else if name == "style" {
                 attribute.rewritten = Some(self.read_style_attribute(value, offset)?);
             } else if references::is_loaded(&written, name) {
-                let freedom = if is_fixed { Freedom::Fixed } else { Freedom::Inline };
+                let freedom = if references::needs_file(&written) { Freedom::Fixed } else { Freedom::Inline };
                 let link = self.link(value, &base, freedom, &page, offset)?.map(Part::Url);
                 if let Some(Part::Url(link)) = link.as_ref().filter(|_| written.lists("rel", "manifest")) {
                     let manifest = self.site.assets[link.asset].clone();

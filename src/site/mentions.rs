@@ -1,10 +1,9 @@
 //! Ships the files that code loads. A string that only mentions a file ships nothing.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use smidge_js::{Analysis, ImportedAsset, Part, Platform, Role, Row, SCRIPT_EXTENSIONS, Script, Sink};
+use smidge_js::{ImportedAsset, Part, Platform, Role, Row, SCRIPT_EXTENSIONS, Script, Sink};
 use smidge_page::quote;
 use smidge_source::{Result, Source, extension, is_among};
 
@@ -16,24 +15,12 @@ use super::requests::{Request, Requests};
 use super::{Freedom, Loader};
 use crate::project::PAGE_NAME;
 
-const TEXTS: &str = "txt text md csv tsv svg xml obj map lvl level shader";
-
 pub fn is_extension(text: &str) -> bool {
     (1..=11).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 fn last_part(url: &str) -> String {
     split_url(url).0.rsplit('/').next().unwrap_or_default().to_owned()
-}
-
-/// Whether code may take a `URL` apart, or add to its text. A `data:` URL or a shorter name would then not do.
-fn looks_into_links(analysis: &Analysis) -> bool {
-    let is_extended = |pair: &[Part]| matches!(pair, [Part::Unknown, Part::Known(end)] if end.starts_with(['#', '?']));
-    let mut rows = [Sink::Markup, Sink::Style].into_iter().flat_map(|sink| analysis.texts(sink).rows);
-    analysis.inspects_address("href").is_some()
-        || ["pathname", "searchParams"].iter().any(|part| analysis.reads_by_name(part).is_some())
-        || analysis.writes_by_name("search")
-        || rows.any(|row| row.parts.windows(2).any(is_extended))
 }
 
 impl Loader<'_> {
@@ -47,20 +34,13 @@ impl Loader<'_> {
                 .for_each(|literal| roles.entry(literal.value).or_default().push(literal.role));
         }
         let base = self.base.clone();
-        let looks_into_links = LazyCell::new(|| looks_into_links(analysis));
-        for (asset, roles) in imported.iter().filter_map(|asset| Some((asset, roles.get(&asset.url)?))) {
-            let found =
-                Found { path: self.project.aliased(&asset.path), name: base.name_of(&asset.url), aliased: false };
-            if is_among(&extension(&found.path), SCRIPT_EXTENSIONS) && !self.files.is_excluded(&found.path) {
-                self.add_program(&asset.url, &found)?;
-            } else if roles.contains(&Role::Key) || analysis.usage(&asset.url).is_linked && *looks_into_links {
-                self.add_unchanged(&asset.url, &base, &found)?;
-            } else {
-                self.add_literal(&asset.url, roles.len(), &found)?;
-            }
-        }
+        self.add_imported(imported, &roles)?;
         let has_library = self.site.outside.has_libraries || self.site.outside.open;
-        let mut requests = Requests::of(analysis, has_library, &self.site.edited_loads())?;
+        let edited_loads = self.site.edited_loads();
+        let mut requests = Requests::of(analysis, has_library, &edited_loads)?;
+        if !edited_loads.is_empty() {
+            requests.stored.extend(self.site.assets.iter().map(|asset| asset.name.clone()));
+        }
         // The scripts that have turned up since were searched on their own, each from its own folder.
         requests.all.retain(|request| is_first || request.cause.place.is_some());
         self.site.add_custom_properties(&mut requests);
@@ -97,12 +77,14 @@ impl Loader<'_> {
                 self.warn_at(&cause, &format!("{url} keeps its name, which may matter here; {advice}"));
             }
         }
+        self.read_drawings()?;
         self.add_loaded_by_blobs()?;
         self.add_computed(&requests, &base)?;
         self.add_loaded_by_inserted_texts()?;
+        self.read_drawings()?;
         self.add_listed_files()?;
-
-        self.add_loaded_by_outputs()
+        self.add_loaded_by_outputs()?;
+        self.read_drawings()
     }
 
     /// A module that is bundled and that the browser also imports would run twice, each time with variables of its own.
@@ -125,26 +107,6 @@ impl Loader<'_> {
         Err(row.cause.error(format!(
             "this {culprit} is left to the browser, which would load a second copy of {name}; {advice}"
         )))
-    }
-
-    /// Some bundlers give the text of a file, where smidge gives its URL.
-    fn warn_of_unloaded(&mut self, imported: &[ImportedAsset], requests: &Requests) {
-        for asset in imported {
-            let (usage, kind) = (self.site.analysis.usage(&asset.url), extension(&asset.path));
-            let names_it = |part: &Part| matches!(part, Part::Known(text) if text.contains(&asset.url));
-            let may_load = usage.loaded
-                || requests.all.iter().flat_map(|it| &it.parts).any(names_it)
-                || requests.fillers.contains(&asset.url);
-            if let Some(cause) = usage.read_at.filter(|_| !may_load && is_among(&kind, TEXTS)) {
-                let advice =
-                    format!("for its text, add `text_imports = [\"{kind}\"]` to smidge.toml, or import it with ?raw");
-                self.warn_at(
-                    &cause,
-                    &format!("the import of {} gives its URL, which nothing loads; {advice}", asset.url),
-                );
-                self.site.unloaded_kinds.insert(kind);
-            }
-        }
     }
 
     /// A server reads files in ways that are not followed, so an asset that it may name keeps that name.
@@ -258,12 +220,14 @@ impl Loader<'_> {
             && requests.iter().all(|request| !request.is_module)
             && is_among(&extension(&found.path), SCRIPT_EXTENSIONS)
             && !self.files.is_excluded(&found.path)
-            && ["Worker", "SharedWorker", "addModule"]
-                .iter()
-                .any(|name| self.site.analysis.reads_by_name(name).is_some())
+            && self.starts_workers()
     }
 
-    fn add_program(&mut self, literal: &str, found: &Found) -> Result<()> {
+    pub(super) fn starts_workers(&self) -> bool {
+        ["Worker", "SharedWorker", "addModule"].iter().any(|name| self.site.analysis.reads_by_name(name).is_some())
+    }
+
+    pub(super) fn add_program(&mut self, literal: &str, found: &Found) -> Result<()> {
         let name = self.add_worker(found)?;
         self.site.program_urls.insert(literal.to_owned(), quote::url_path(&name) + &lasting_suffix(literal));
         Ok(())
@@ -281,7 +245,7 @@ impl Loader<'_> {
     }
 
     /// Ships a file that the code names only by `uses` copies of one literal, and gives its index.
-    fn add_literal(&mut self, literal: &str, uses: usize, found: &Found) -> Result<Option<usize>> {
+    pub(super) fn add_literal(&mut self, literal: &str, uses: usize, found: &Found) -> Result<Option<usize>> {
         if self.is_left_out(found) {
             return Ok(None);
         }

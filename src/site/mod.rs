@@ -5,6 +5,7 @@ mod assets;
 mod cart;
 mod computed;
 mod custom_properties;
+mod documents;
 mod dynamic_styles;
 mod encoding;
 mod entry;
@@ -13,6 +14,7 @@ mod files;
 pub mod guess;
 mod images;
 mod import_map;
+mod imported;
 mod joining;
 mod libraries;
 mod listings;
@@ -165,6 +167,8 @@ struct Loader<'a> {
     listings: Vec<listings::Listing>,
     /// The texts of the elements that hold data, and may hold a worker's code.
     data_blocks: Vec<String>,
+    /// The SVG files that are only known as images so far, by their index and with their text.
+    drawings: Vec<(usize, String)>,
     /// The files that `include` stands for.
     listed_paths: BTreeSet<PathBuf>,
     /// Those that the page's scripts are given back as their `src`.
@@ -281,6 +285,7 @@ impl Site {
             imports: project.imports()?,
             listings: Vec::new(),
             data_blocks: Vec::new(),
+            drawings: Vec::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             own_urls: BTreeSet::new(),
             script_bases: Vec::new(),

@@ -11,6 +11,7 @@ use smidge_js::{JoinedSource, Part, Row, Sink};
 use smidge_source::{Result, extension, is_among, relative};
 
 use super::files::{self, Found};
+use super::words::is_number;
 use super::{Loader, observers};
 use crate::project::transformation::Transformation;
 
@@ -78,16 +79,14 @@ impl Loader<'_> {
             [Part::Known(url)] if is_plain(url) => Some(vec![url.clone()]),
             [Part::Known(start), Part::Number, Part::Known(end)] if is_plain(start) && is_plain(end) => {
                 let (folder, stem) = start.split_at(start.rfind('/').map_or(0, |slash| slash + 1));
-                let is_number = |text: &str| text.parse::<f64>().is_ok() || is_among(text, "true false null undefined");
-                let fits =
-                    |name: &String| name.strip_prefix(stem).and_then(|it| it.strip_suffix(end)).is_some_and(is_number);
-                Some(
-                    self.listing(folder, &self.base)
-                        .into_iter()
-                        .filter(fits)
-                        .map(|name| format!("{folder}{name}"))
-                        .collect(),
-                )
+                // The file may be in another letter case than the code's.
+                let spelt = |name: &String| {
+                    let number = name.get(stem.len()..name.len().checked_sub(end.len())?)?;
+                    let fits = (is_number(number) || is_among(number, "null undefined"))
+                        && name.to_lowercase() == format!("{stem}{number}{end}").to_lowercase();
+                    fits.then(|| format!("{start}{number}{end}"))
+                };
+                Some(self.listing(folder, &self.base).iter().filter_map(spelt).collect())
             }
             _ => None,
         }

@@ -9,10 +9,9 @@ use smidge_source::{Source, is_among};
 use super::files::is_local;
 
 /// Attributes that hold a URL which the browser loads, and the elements on which they do.
-const URL_ATTRIBUTES: [(&str, &str); 6] = [
-    ("src", "img audio video source track input embed iframe frame script"),
+const URL_ATTRIBUTES: [(&str, &str); 5] = [
+    ("src", "img image audio video source track input embed iframe frame script"),
     ("href", "link image use feimage"),
-    ("xlink:href", "image use feimage"),
     ("poster", "video"),
     ("data", "object"),
     ("background", "body table thead tbody tfoot tr td th col colgroup"),
@@ -24,16 +23,28 @@ pub struct References {
     pub loaded: Vec<String>,
     /// Those that it may follow, or that a library may load.
     pub linked: Vec<String>,
+    /// Those of the loaded ones that must stay files.
+    pub immovable: Vec<String>,
     /// Text that code may read out, and then load, with the attribute that holds it.
     pub data: Vec<(Option<String>, String)>,
     pub scripts: Vec<String>,
     pub handlers: Vec<String>,
 }
 
+/// XML may call the namespace of `xlink:href` anything.
+fn unprefixed(attribute: &str) -> &str {
+    if attribute.ends_with(":href") { "href" } else { attribute }
+}
+
+/// These go by the file's type, refuse a `data:` URL, or name files relative to their own URL.
+pub fn needs_file(tag: &Tag) -> bool {
+    is_among(&tag.name, "use object embed iframe frame") || tag.lists("rel", "manifest")
+}
+
 pub fn is_loaded(tag: &Tag, attribute: &str) -> bool {
     let is_hint =
         tag.name == "link" && ["canonical", "preconnect", "dns-prefetch"].iter().any(|it| tag.lists("rel", it));
-    !is_hint && URL_ATTRIBUTES.iter().any(|&(name, tags)| name == attribute && is_among(&tag.name, tags))
+    !is_hint && URL_ATTRIBUTES.iter().any(|&(name, tags)| name == unprefixed(attribute) && is_among(&tag.name, tags))
 }
 
 /// Each URL of a `srcset`.
@@ -133,11 +144,17 @@ impl References {
     }
 
     pub fn add_attribute(&mut self, tag: &Tag, name: &str, value: &str) {
-        match name {
-            _ if is_loaded(tag, name) => self.loaded.push(value.to_owned()),
-            "href" | "xlink:href" if tag.name == "script" => self.loaded.push(value.to_owned()),
-            "href" | "xlink:href" | "action" | "formaction" if tag.name != "link" => self.linked.push(value.to_owned()),
-            "srcset" | "imagesrcset" => self.loaded.extend(in_srcset(value)),
+        match unprefixed(name) {
+            _ if is_loaded(tag, name) => {
+                self.loaded.push(value.to_owned());
+                self.immovable.extend(needs_file(tag).then(|| value.to_owned()));
+            }
+            "href" if tag.name == "script" => self.loaded.push(value.to_owned()),
+            "href" | "action" | "formaction" if tag.name != "link" => self.linked.push(value.to_owned()),
+            "srcset" | "imagesrcset" => {
+                self.loaded.extend(in_srcset(value));
+                self.immovable.extend(in_srcset(value));
+            }
             "content" if tag.lists("http-equiv", "refresh") => {
                 self.linked.push(smidge_page::refresh_target(value).to_owned())
             }

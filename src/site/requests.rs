@@ -70,15 +70,22 @@ pub fn known_pieces(rows: &[Vec<Part>]) -> impl Iterator<Item = String> {
     rows.iter().flatten().filter_map(Part::known).map(str::to_owned)
 }
 
+/// A tag may end in a later piece, so there is one result for each way in which it can.
+fn in_piece_of_markup(text: &str) -> Vec<References> {
+    let ends: &[&str] = match text.rfind('<') {
+        None => &[],
+        open if open > text.rfind('>') => &["\u{fdd1}>", "\u{fdd1}\">", "\u{fdd1}'>"],
+        _ => &[""],
+    };
+    ends.iter().map(|end| References::in_markup(&format!("{text}{end}"))).collect()
+}
+
 /// The URLs inside a string that ends in `sink`, each with whether it is certain to be loaded.
 fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
     match sink {
         Sink::Markup if text.contains('<') => {
-            // A tag may end in a later piece.
-            let ends: &[&str] =
-                if text.rfind('<') > text.rfind('>') { &["\u{fdd1}>", "\u{fdd1}\">", "\u{fdd1}'>"] } else { &[""] };
-            let found = ends.iter().map(|end| References::in_markup(&format!("{text}{end}")));
-            found
+            in_piece_of_markup(text)
+                .into_iter()
                 .flat_map(|it| {
                     // A handler that is known whole has been read.
                     let unread = it.handlers.iter().filter(|code| code.contains(UNKNOWN)).chain(&it.scripts);
@@ -98,6 +105,14 @@ fn embedded(sink: Sink, text: &str) -> Vec<(String, bool)> {
         }
         _ => Vec::new(),
     }
+}
+
+/// The URLs in the code's markup for which a `data:` URL would not do.
+pub fn immovable_urls(analysis: &Analysis) -> Vec<Vec<Part>> {
+    let texts = analysis.texts(Sink::Markup);
+    let rows = texts.rows.into_iter().map(|row| row.parts).chain(texts.fillers).chain(texts.stored);
+    let found = rows.flat_map(|row| in_piece_of_markup(&written(&row)));
+    found.flat_map(|it| it.linked.into_iter().chain(it.immovable)).map(|url| parts_of(&url)).collect()
 }
 
 /// `new URL(name, folder)` takes two links, and so may a library's loader.
@@ -213,7 +228,9 @@ impl Requests {
             // A URL in a text that is edited may become any other, as `icons/$1.png` does.
             let mut edited =
                 handled.iter().filter(|_| texts.meets_unknown).flat_map(|row| embedded(sink, &written(row)));
-            if let Some(row) = texts.rows.iter().find(|row| row.is_certain && row.parts.contains(&Part::Unknown))
+            // Any element whose text is set may be a sheet.
+            let is_meant = |row: &&Row| row.is_certain || sink == Sink::Style && edited_sinks.contains(&sink);
+            if let Some(row) = texts.rows.iter().filter(is_meant).find(|row| row.parts.contains(&Part::Unknown))
                 && (edited_sinks.contains(&sink) || edited.any(|(url, is_loaded)| is_loaded && is_local(&url)))
             {
                 add(vec![Part::Unknown], true, true, false, &row.cause);

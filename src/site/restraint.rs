@@ -28,13 +28,16 @@ impl Site {
         // Two spellings of one URL would become one key.
         let has_keys =
             |asset: &Asset| asset.literals.len() > 1 && asset.literals.keys().any(|it| self.analysis.usage(it).is_key);
+        let keeps_url = |asset: &Asset| self.needs_server_for(asset) || has_keys(asset);
         let seen: Vec<_> =
-            self.assets.iter().map(|it| (is_parsed(it), self.needs_server_for(it) || has_keys(it))).collect();
-        for (asset, (is_parsed, keeps_url)) in self.assets.iter_mut().zip(seen) {
+            self.assets.iter().map(|it| (is_parsed(it), keeps_url(it), self.may_refuse_type_of(it))).collect();
+        for (asset, (is_parsed, keeps_url, stays_file)) in self.assets.iter_mut().zip(seen) {
             let is_kept = is_parsed || config.keep.iter().any(|kept| kept.path == relative(root, &asset.path));
             asset.keeps_bytes = is_kept || !config.allows(Transformation::Images);
             if is_kept || keeps_url || !config.allows(Transformation::Assets) {
                 asset.freedom = Freedom::Fixed;
+            } else if stays_file {
+                asset.freedom = asset.freedom.min(Freedom::Rename);
             }
         }
     }

@@ -58,7 +58,7 @@ impl Loader<'_> {
         for (places, bundle) in self.bundle_modules(&elements)? {
             bundle.files.iter().try_for_each(|file| self.files.count(file))?;
             self.take_notes(&bundle);
-            self.bundled.extend(bundle.files);
+            self.bundled.extend(bundle.modules);
             styles.extend(bundle.styles);
             assets.extend(bundle.assets);
             libraries.extend(bundle.libraries);

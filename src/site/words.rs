@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use smidge_source::is_among;
+
 use super::files::{MAX_NAME_BYTES, split_url};
 
 const SEPARATORS: &[char] = &[' ', ',', '|', ';', '\n', '\r', '\t', '#', '='];
@@ -23,8 +25,10 @@ impl Words {
     pub fn of<'t>(texts: impl Iterator<Item = &'t String>) -> Self {
         let words = texts.flat_map(|text| text.split(SEPARATORS).chain([text.as_str()]));
         let short = words.filter(|word| word.len() <= MAX_NAME_BYTES);
+        // Code may escape a name such as `C#`.
+        let paths = short.flat_map(|word| [split_url(word).0, word.to_owned()]);
         Self {
-            all: short.map(|word| split_url(word).0.trim_start_matches("./").to_owned()).collect(),
+            all: paths.map(|path| path.trim_start_matches("./").to_owned()).collect(),
             ignores_case: false,
             has_codes: false,
         }
@@ -83,6 +87,11 @@ pub fn is_made_of(name: &str, pieces: &[impl AsRef<str>]) -> bool {
         }
     }
     ends.contains(&name.len())
+}
+
+/// Whether a number or a boolean may be written so.
+pub fn is_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok() && text.contains(char::is_numeric) || is_among(text, "true false Infinity NaN")
 }
 
 fn slug(text: &str) -> String {

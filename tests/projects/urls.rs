@@ -198,3 +198,39 @@ fn a_page_that_code_refreshes_to_ships() {
         assert!(folder.entries("dist/game.zip").contains_key("end.html"), "{start}");
     }
 }
+
+#[test]
+fn an_import_of_a_url_gets_the_modules_exports() {
+    let scripts = [
+        "import(new URL('level.js', import.meta.url))",
+        "import(new URL('./level.js', import.meta.url).href)",
+        "import(import.meta.resolve('./level.js'))",
+        "[new URL('./level.js', import.meta.url)].map((url) => import(url))[0]",
+    ]
+    .map(|import| format!("window.finished = {import}.then((it) => console.log(it.name))"));
+    let files =
+        scripts.each_ref().map(|it| [MODULE, ("src/main.js", it), ("src/level.js", "export const name = 'cave'")]);
+    Folder::of(&[]).assert_built(&files.each_ref().map(|files| (&files[..], &["cave"][..], "")));
+}
+
+#[test]
+fn a_url_from_a_module_keeps_its_query_and_gains_no_slash() {
+    let main = "const worker = new Worker(new URL('./ai.js?seed=4', import.meta.url));
+        console.log(new URL('./maps', import.meta.url).href.slice(-5), new URL('./maps/a.txt?n=3', import.meta.url).search);
+        window.finished = new Promise((done) => worker.onmessage = (it) => done(console.log(it.data)))";
+    let files = [MODULE, ("src/main.js", main), ("src/ai.js", "postMessage(location.search)"), ("src/maps/a.txt", "")];
+    Folder::of(&[]).assert_built(&[(&files, &["/maps ?n=3", "?seed=4"], "")]);
+}
+
+#[test]
+fn an_eval_that_may_miss_a_name_of_its_module_is_a_warning() {
+    let other = ("src/other.js", "const state = {}; export let hp = 1; onclick = () => alert(state, hp++)");
+    for (main, lost) in [
+        ("import './other.js'; const state = []; alert(eval('state.length'))", Some("state")),
+        ("import { hp as life } from './other.js'; alert(eval('life'))", Some("life")),
+        ("import { hp } from './other.js'; const state = []; alert(eval('hp'), state)", None),
+    ] {
+        let said = Folder::of(&[MODULE, ("src/main.js", main), other]).smidge("build --effort fast", 0).stderr;
+        assert_eq!(said.split("may not find `").nth(1).and_then(|it| it.split('`').next()), lost, "{said}");
+    }
+}

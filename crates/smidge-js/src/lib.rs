@@ -36,7 +36,7 @@ pub use passes::properties::{KeptProperty, MemberNames, Properties, PropertyChoi
 pub use passes::{
     Choices, Environment, Golf, Minified, Prepared, Variable, as_script, check_shaders, left_alone, minify, prepare,
 };
-pub use platform::{ADDRESSES, ANIMATED_VALUES, Context, EMPTIERS, PAINTING_ATTRIBUTES, Sink, dashed};
+pub use platform::{ANIMATED_VALUES, Context, EMPTIERS, PAINTING_ATTRIBUTES, STYLE_ADDRESSES, Sink, addresses, dashed};
 pub use program::{Platform, Program, classic_text};
 pub use script::{Goal, SCRIPT_EXTENSIONS, Script};
 pub use syntax::{check_syntax, is_module, is_shallow, without_layout};

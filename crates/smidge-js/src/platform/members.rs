@@ -215,10 +215,16 @@ pub(crate) const EVENT_TARGETS: &str =
 /// Members that may hold a text node.
 pub(crate) const NODE_HOLDERS: &str = "firstChild lastChild nextSibling previousSibling";
 
-/// Members whose text may hold the URL of an asset.
-pub const ADDRESSES: &str = "src currentSrc srcset poster href baseVal animVal url responseURL innerHTML outerHTML cssText \
-    background backgroundImage borderImage borderImageSource content cursor listStyle listStyleImage mask maskImage \
-    clipPath shapeOutside webkitMask webkitMaskImage webkitMaskBoxImage webkitMaskBoxImageSource";
+/// The members of a style whose text may hold the URL of an asset.
+pub const STYLE_ADDRESSES: &str = "cssText background backgroundImage borderImage borderImageSource content cursor \
+    listStyle listStyleImage mask maskImage clipPath shapeOutside webkitMask webkitMaskImage webkitMaskBoxImage \
+    webkitMaskBoxImageSource";
+
+/// Those of any object.
+pub fn addresses() -> impl Iterator<Item = &'static str> {
+    let others = "src currentSrc srcset poster href baseVal animVal url responseURL innerHTML outerHTML";
+    others.split(' ').chain(STYLE_ADDRESSES.split(' '))
+}
 
 /// What leads to an object that keeps a callback, and runs it inside one of its own methods or a change of the document.
 pub(crate) const CALLING_BACK: &str = "customElements customElementRegistry createTreeWalker createNodeIterator \

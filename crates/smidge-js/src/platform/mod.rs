@@ -11,4 +11,4 @@ pub(crate) use browser::Traits;
 pub(crate) use builtin::{Builtin, Class, Conduct};
 pub use contexts::Context;
 pub(crate) use members::Interface;
-pub use members::{ADDRESSES, ANIMATED_VALUES, EMPTIERS, PAINTING_ATTRIBUTES, Sink, dashed};
+pub use members::{ANIMATED_VALUES, EMPTIERS, PAINTING_ATTRIBUTES, STYLE_ADDRESSES, Sink, addresses, dashed};

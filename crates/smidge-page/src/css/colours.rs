@@ -33,7 +33,10 @@ fn read(token: &Token) -> Option<Rgba> {
 fn read_arguments(arguments: &[Token]) -> Option<Rgba> {
     let (channels, opacity) = match arguments {
         [r, g, b] => ([r, g, b], None),
-        [r, g, b, slash, a] if slash.is("/") => ([r, g, b], Some(a)),
+        // Chromium keeps this opacity as it is written, and mixes with that.
+        [r, g, b, slash, a] if slash.is("/") && a.text.parse().is_ok_and(|it: f64| (it * 5.0).fract() == 0.0) => {
+            ([r, g, b], Some(a))
+        }
         [r, x, g, y, b] if x.is(",") && y.is(",") => ([r, g, b], None),
         [r, x, g, y, b, z, a] if x.is(",") && y.is(",") && z.is(",") => ([r, g, b], Some(a)),
         _ => return None,

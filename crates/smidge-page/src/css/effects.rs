@@ -53,6 +53,8 @@ pub struct StyleEffects {
     attributes: BTreeMap<String, Observer>,
     /// The elements that selectors ask for.
     subjects: BTreeMap<Subject, Observer>,
+    /// Those that rules name anywhere in their selectors.
+    named: BTreeMap<Subject, Observer>,
     /// Styles that cannot be read, and so may do anything.
     unknown: Option<Observer>,
     unknown_lookups: Option<Observer>,
@@ -100,6 +102,11 @@ impl StyleEffects {
     /// The same, by a selector that can be read.
     pub fn names_element(&self, name: &str) -> Option<&Observer> {
         self.subjects.iter().find(|(subject, _)| subject.names(name)).map(|(_, cause)| cause)
+    }
+
+    /// Why a style rule may depend on elements of this name.
+    pub fn has_rule_for(&self, name: &str) -> Option<&Observer> {
+        self.named.iter().find(|(subject, _)| subject.names(name)).map(|(_, cause)| cause)
     }
 
     /// Why a selector that can be read tests this attribute.
@@ -226,6 +233,7 @@ impl StyleEffects {
 
     fn add_compound(&mut self, compound: &Compound, cause: &Observer) {
         let subject = std::slice::from_ref(&compound.subject);
+        self.named.entry(compound.subject.clone()).or_insert_with(|| cause.clone());
         if compound.is_adjacent {
             self.add(&[TestsNeighbours], subject, cause);
         }

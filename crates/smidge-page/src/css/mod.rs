@@ -57,9 +57,10 @@ pub struct Import {
 pub fn minify_sheet(css: &str, fidelity: Fidelity) -> Result<Vec<Rule>, TooDeep> {
     let mut rules = syntax::rules(without_html_comment_marks(tokenize(css)?));
     // These are ignored after another rule, and must not come to life if that one goes.
-    let mut is_late = false;
+    let (mut is_late, mut has_import) = (false, false);
     rules.retain(|rule| {
-        is_late |= !matches!(rule.body, Body::None);
+        is_late |= !matches!(rule.body, Body::None) || has_import && rule.is_at("layer");
+        has_import |= rule.is_at("import");
         !(rule.is_at("charset") || (is_late && rule.is_at("import namespace")))
     });
     let mut items: Vec<Item> = rules.into_iter().map(Item::Rule).collect();

@@ -9,7 +9,7 @@ use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
 use crate::platform::members::{
-    ADDRESSES, EMPTIERS, LINK_OPTIONS, NODE_VALUES, SCRIPT_FILLERS, dashed, is_handler, may_be_handler, sink_of_member,
+    EMPTIERS, LINK_OPTIONS, NODE_VALUES, SCRIPT_FILLERS, addresses, dashed, is_handler, may_be_handler, sink_of_member,
 };
 use crate::platform::{Builtin, Context, Interface, Sink, Traits};
 
@@ -267,7 +267,7 @@ impl Solver {
 
     pub(super) fn get_attribute(&mut self, name: Value, to: Var) {
         let (name, at) = (self.key_of(name), self.graph.at);
-        for member in ADDRESSES.split(' ') {
+        for member in addresses() {
             if self.graph.may_be(name, member) || member == "cssText" && self.graph.may_be(name, "style") {
                 let member = self.graph.name(member);
                 add_place(self.contacts.reads.entry(member).or_default(), at);

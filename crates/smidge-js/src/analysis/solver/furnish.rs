@@ -6,7 +6,7 @@ use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
 use crate::platform::library::{self, Member, Receiver};
-use crate::platform::members::{ADDRESSES, EVENT_TARGETS, MAP_LIKES, NODE_HOLDERS, TextArguments};
+use crate::platform::members::{EVENT_TARGETS, MAP_LIKES, NODE_HOLDERS, TextArguments, addresses};
 use crate::platform::{Builtin, Class, Interface, Traits};
 
 /// The globals of the JS1k shim. A demo may use one, and then put something else in it.
@@ -187,7 +187,7 @@ impl Solver {
     pub(super) fn hold_by_traits(&mut self, values: Var, traits: Traits, name: Name, is_on_window: bool) {
         let word = self.graph.word(name).to_owned();
         self.graph.add(values, NUMBER);
-        if is_among(&word, ADDRESSES) {
+        if addresses().any(|member| member == word) {
             let address = self.graph.named_text(Text::Address, name);
             self.graph.add(values, address);
         } else if traits.has(Traits::HOLDS_STRING) {

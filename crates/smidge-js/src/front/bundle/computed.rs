@@ -4,25 +4,27 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use oxc::ast::ast::{Expression, ImportExpression};
+use oxc::semantic::{AstNode, Semantic};
 use oxc::span::GetSpan;
 use smidge_source::{Cause, Edit, Error, Mapped, normalise, some_of};
 
 use super::lessons::{Candidates, Import, Lessons};
 use super::loader::{Loader, is_script};
 use super::probe::{self, Probe};
-use super::urls;
+use super::{commonjs, urls};
 use crate::Part;
 use crate::script::is_relative;
-use crate::syntax::{quoted, range, string_value, wrap};
+use crate::syntax::{guard_statement, quoted, range, string_value, wrap};
 
 /// Each level may name the next, and each that turns up takes another round. After these, all that fit are taken.
 const EXACT_ROUNDS: usize = 4;
 const NAMED_IN_WARNING: usize = 3;
 
-/// With `may_name_itself`, the module at `path` is one of the files. `guard` must go ahead of a bracket.
+/// With `may_name_itself`, the module at `path` is one of the files.
 pub(super) fn edits(
+    node: &AstNode<'_>,
     import: &ImportExpression<'_>,
-    guard: &str,
+    semantic: &Semantic<'_>,
     code: &Mapped,
     path: &Path,
     may_name_itself: bool,
@@ -60,8 +62,11 @@ pub(super) fn edits(
     loader.state().computed.insert(place.clone(), (computed, Cause { place: code.origin(source.start) }));
 
     let modules = loader.lessons.candidates.get(&place).into_iter().flat_map(|it| &it.modules);
+    if !commonjs::takes_exports(node, semantic) {
+        loader.state().bare_imports.extend(modules.clone().map(|(_, it)| (path.to_owned(), it.clone())));
+    }
     let table: String = modules.map(|(key, it)| format!("{}: () => import({}),", quoted(key), quoted(it))).collect();
-    let mut head = format!("{guard}({{{table}}}[(");
+    let mut head = format!("{}({{{table}}}[(", guard_statement(node, semantic));
     if !loader.lessons.are_complete {
         head += &format!("(key => (import({} + key), key))(", quoted(&probe::tag(&place)));
     }

@@ -20,6 +20,8 @@ pub(super) struct Lessons {
     pub loading_themselves: BTreeSet<PathBuf>,
     /// The files that `import()` makes modules of, although nothing in them says so.
     pub modules: BTreeSet<String>,
+    /// The modules that are imported with several queries. A browser makes a copy for each.
+    pub copied: BTreeSet<String>,
 }
 
 /// A computed `import()`.

@@ -1,16 +1,17 @@
 //! Finds modules for the bundler, and remembers what it has read.
 //!
-//! A module's id is its file's real path, followed by one of [`QUERIES`] if it was imported so.
+//! A module's id is its file's real path, followed by one of [`QUERIES`] if it was imported so, or by [`COPY`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use smidge_source::{Cause, Error, Mapped, Vfs, extension, is_among, normalise, relative};
 
 use super::lessons::{Import, Lessons, Place};
-use super::{BundleOptions, ImportedAsset, Library, commonjs};
+use super::{BundleOptions, ImportedAsset, Library, commonjs, evaluators};
 use crate::depth::Depth;
 use crate::front::ambient::Ambient;
 use crate::front::shader::is_shader_file;
@@ -21,6 +22,9 @@ use crate::{Defines, Platform, Script};
 /// Vite's ways to import a file, and two of smidge's own. Of two, such as `?worker&inline`, the earlier counts.
 pub(super) const QUERIES: [&str; 8] =
     ["raw", "url", "no-inline", "worker", "sharedworker", "inline", "sheet", "module"];
+
+/// What follows tells one copy of a module from another.
+const COPY: &str = "?copy=";
 
 /// A stylesheet's module is a call to this name and a number. The order of the calls is the order of the sheets.
 pub(super) const STYLE_MARKER: &str = "__smidge_style_";
@@ -60,11 +64,17 @@ pub(super) struct State {
     pub modules: BTreeMap<String, Arc<Mapped>>,
     pub files: BTreeSet<PathBuf>,
     assets: BTreeSet<PathBuf>,
+    /// Those of them whose import gives their URL.
+    pub assets_as_strings: BTreeSet<PathBuf>,
     pub styles: Vec<PathBuf>,
     pub libraries: BTreeSet<Library>,
     pub computed: BTreeMap<Place, (Import, Cause)>,
     /// The modules that use their own URL for more than a base.
     pub with_own_urls: BTreeSet<PathBuf>,
+    /// Those that call `eval`.
+    pub evaluating: BTreeMap<PathBuf, evaluators::Scope>,
+    /// For each script, the queries and fragments that it is imported with.
+    pub queries: BTreeMap<String, BTreeSet<String>>,
     pub needs_node: bool,
     pub bytes: u64,
     pub wanted_room: Option<Depth>,
@@ -95,6 +105,10 @@ pub(super) fn is_text(path: &Path) -> bool {
 pub(super) fn suffix_for(query: &str) -> String {
     let asks = |wish: &&str| query.split('&').any(|part| part.split('=').next() == Some(wish));
     QUERIES.into_iter().find(asks).map_or_else(String::new, |wish| format!("?{wish}"))
+}
+
+pub(super) fn without_copy(id: &str) -> &str {
+    id.split_once(COPY).map_or(id, |(path, _)| path)
 }
 
 /// Parcel's schemes, as the queries that give the same.
@@ -198,12 +212,24 @@ impl Loader {
     /// Whether an import runs the library `id` as a browser would, although it looks for CommonJS. A package that is
     /// imported by its name has never run so.
     pub fn runs_as_module(&self, id: &str, importer: &str, specifier: &str) -> bool {
-        let importer = Path::new(importer.trim_end_matches("?module"));
+        let importer = Path::new(without_copy(importer).trim_end_matches("?module"));
         let is_bare = self.state().bare_imports.contains(&(importer.to_owned(), specifier.to_owned()));
         is_bare
             && (is_relative(specifier) || !Path::new(id).iter().any(|part| part == "node_modules"))
             && !self.entries.iter().any(|entry| entry == id)
             && commonjs::makes_global(Path::new(id), &self.vfs)
+    }
+
+    /// The id of the copy of a module that an import with this query or fragment gets.
+    pub fn copy_for(&self, id: String, query: &str) -> String {
+        if !is_script(Path::new(&id)) || self.entries.contains(&id) {
+            return id;
+        }
+        self.state().queries.entry(id.clone()).or_default().insert(query.to_owned());
+        match self.lessons.copied.contains(&id) && !query.is_empty() {
+            true => format!("{id}{COPY}{}", utf8_percent_encode(query, NON_ALPHANUMERIC)),
+            false => id,
+        }
     }
 
     /// Whether a module may do without a package that it requires.
@@ -246,8 +272,13 @@ impl Loader {
     }
 
     pub fn assets(&self) -> Vec<ImportedAsset> {
-        let asset = |path: &PathBuf| ImportedAsset { path: self.shown(path), url: relative(&self.root, path) };
-        self.state().assets.iter().map(asset).collect()
+        let state = self.state();
+        let asset = |path: &PathBuf| ImportedAsset {
+            path: self.shown(path),
+            url: relative(&self.root, path),
+            is_string: state.assets_as_strings.contains(path),
+        };
+        state.assets.iter().map(asset).collect()
     }
 
     /// Removes the stylesheets' markers from the bundled `code`, and lists the sheets in their order.

@@ -4,6 +4,7 @@ mod branches;
 mod commonjs;
 mod computed;
 mod constants;
+mod evaluators;
 mod external;
 mod glob;
 mod imports;
@@ -86,6 +87,8 @@ pub struct Bundle {
     pub later: Vec<Program>,
     /// Every file that was read, sorted: modules, tsconfig.json, `.d.ts`, styles and assets.
     pub files: Vec<PathBuf>,
+    /// Those of them that are part of the program.
+    pub modules: Vec<PathBuf>,
     /// Imported stylesheets, in the order in which they apply.
     pub styles: Vec<PathBuf>,
     pub assets: Vec<ImportedAsset>,
@@ -104,6 +107,8 @@ pub struct ImportedAsset {
     pub path: PathBuf,
     /// The string literal that stands for it in the program: its path from the root, with `/` (and `../` if outside).
     pub url: String,
+    /// The program gets that literal itself, and not only a `URL` that is made of it.
+    pub is_string: bool,
 }
 
 /// Joins the modules that `entries` import, which run in order, into one program.
@@ -128,9 +133,9 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
         let (code, styles) = loader.take_styles(&room.run(|| lazy::without_helpers(&code))?);
         let program = Program::new(code, Goal::Module, options.platform).without_decorators()?;
         let state = loader.state();
-        lessons
-            .modules
-            .extend(state.imported_late.iter().filter(|id| state.plain_scripts.contains(Path::new(id))).cloned());
+        let is_plain = |id: &&String| state.plain_scripts.contains(Path::new(loader::without_copy(id)));
+        lessons.modules.extend(state.imported_late.iter().filter(is_plain).cloned());
+        lessons.copied.extend(state.queries.iter().filter(|(_, all)| all.len() > 1).map(|(id, _)| id.clone()));
         let is_probe = !lessons.are_complete && (!state.computed.is_empty() || !state.with_own_urls.is_empty());
         drop(state);
         // Until it is known which files are modules, the bundler's helpers for CommonJS blur the answers.
@@ -146,7 +151,8 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
             break (loader, program, styles);
         }
     };
-    let warnings = [loader.tsconfig.warnings.clone(), computed::doubts(&loader)?].concat();
+    let warnings =
+        [loader.tsconfig.warnings.clone(), computed::doubts(&loader)?, evaluators::doubts(&program, &loader)?].concat();
 
     let mut assets = loader.assets();
     // Code that was dropped takes its images with it.
@@ -159,8 +165,9 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
     let libraries = loader.state().libraries.iter().cloned().collect();
     let later = (1..entries.len()).filter(|_| options.parts_entries).map(schedule::entry_call);
     let later = later.map(|call| Program::new(Mapped::generated(call), Goal::Module, options.platform)).collect();
+    let modules = loader.state().files.iter().cloned().collect();
     let needs_node = loader.state().needs_node;
-    Ok(Bundle { program, later, files, styles, assets, libraries, takes_texts, needs_node, warnings })
+    Ok(Bundle { program, later, files, modules, styles, assets, libraries, takes_texts, needs_node, warnings })
 }
 
 fn ambient_enums(entries: &[Script], BundleOptions { root, vfs, .. }: &BundleOptions) -> Result<Ambient, Error> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smidge_source::{Error, Mapped, Source, extension, is_among};
 
-use super::loader::{Loader, QUERIES, STYLE_MARKER, is_script, is_stylesheet, is_text};
+use super::loader::{Loader, QUERIES, STYLE_MARKER, is_script, is_stylesheet, is_text, without_copy};
 use super::prepare::prepare;
 use crate::Script;
 use crate::front::tsconfig::tsconfig_of;
@@ -35,7 +35,7 @@ impl Loader {
 
     fn read(&self, id: &str) -> Result<(Mapped, Language), Error> {
         let (path, query) = id.rsplit_once('?').filter(|(_, query)| QUERIES.contains(query)).unwrap_or((id, ""));
-        let path = Path::new(path);
+        let path = Path::new(without_copy(path));
         let kind = extension(path);
         if query == "raw" || ["", "inline"].contains(&query) && is_text(path) {
             let source = self.script(path)?.source;
@@ -64,7 +64,7 @@ impl Loader {
                     "export default function (options) {{ return new {class}({url}, {{ type: \"module\", ...options }}) }}"
                 )
             }
-            _ if !query.is_empty() => exporting(&self.asset_url(path)),
+            _ if !query.is_empty() => self.exporting_url(path),
             _ if is_stylesheet(path) => {
                 let exports = generated()?.unwrap_or_else(|| "export {}".to_owned());
                 let mut state = self.state();
@@ -82,9 +82,14 @@ impl Loader {
                     format!("cannot import {}: compile .{kind} files with a `before` command", path.display());
                 return Err(Error::new(message));
             }
-            _ => exporting(&self.asset_url(path)),
+            _ => self.exporting_url(path),
         };
         Ok((Mapped::generated(code), Language::JavaScript))
+    }
+
+    fn exporting_url(&self, path: &Path) -> String {
+        self.state().assets_as_strings.insert(path.to_owned());
+        exporting(&self.asset_url(path))
     }
 
     /// The given entry or the file at `path`, counted against the limit before it is read.

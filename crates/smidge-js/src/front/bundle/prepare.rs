@@ -12,7 +12,7 @@ use oxc::span::GetSpan;
 use smidge_source::{Edit, Error, Mapped, extension};
 
 use super::loader::{Loader, is_text};
-use super::{branches, commonjs, computed, constants, namesakes, receivers, urls};
+use super::{branches, commonjs, computed, constants, evaluators, namesakes, receivers, urls};
 use crate::front::{fields, namespaces};
 use crate::platform::Traits;
 use crate::script::is_declarations;
@@ -98,17 +98,13 @@ pub(super) fn prepare(script: &Script, path: &Path, is_forced: bool, loader: &Lo
                 }
             }
             AstKind::ImportExpression(import) if let Some(edit) = typed_late_import(import) => edits.push(edit),
-            AstKind::ImportExpression(import) => edits.extend(computed::edits(
-                import,
-                syntax::guard_statement(node, &semantic),
-                &code,
-                path,
-                is_module && !is_entry,
-                loader,
-            )),
+            AstKind::ImportExpression(import) => {
+                edits.extend(computed::edits(node, import, &semantic, &code, path, is_module && !is_entry, loader));
+            }
             _ => {}
         }
     }
+    loader.state().evaluating.extend(evaluators::Scope::of(&semantic, &code).map(|it| (path.to_owned(), it)));
     if loader.options.platform == Platform::Browser {
         edits.extend(urls::edits(&semantic, &code, path, loader)?);
     }

@@ -27,7 +27,7 @@ pub(super) fn mark(node: &AstNode<'_>, semantic: &Semantic<'_>) -> Option<[Edit;
         AstKind::TaggedTemplateExpression(tagged) => &tagged.tag,
         _ => return None,
     };
-    let member = callee.get_inner_expression().as_member_expression().filter(|it| !it.optional())?;
+    let member = callee.get_inner_expression().as_member_expression()?;
     let (object, name) = (imported_path(member.object(), semantic)?, quoted(member.static_property_name()?));
     Some(wrap(member.span(), format!("{MARK}({object}, "), format!(", {name})")))
 }
@@ -39,7 +39,7 @@ fn imported_path(expression: &Expression<'_>, semantic: &Semantic<'_>) -> Option
             scoping.symbol_flags(symbol_of(name, scoping)?).is_import().then(|| name.name.to_string())
         }
         other => {
-            let member = other.as_member_expression().filter(|it| !it.optional())?;
+            let member = other.as_member_expression()?;
             Some(format!("{}[{}]", imported_path(member.object(), semantic)?, quoted(member.static_property_name()?)))
         }
     }

@@ -164,6 +164,9 @@ impl Plugin for Hooks {
             return fail("js13k allows no code from the network, but for the WebXR libraries that it hosts");
         }
         let (name, query) = specifier.split_once('?').unwrap_or((specifier, ""));
+        // A file's name may hold a `#`, and a package's own imports start with one.
+        let (name, query) =
+            name.rsplit_once('#').filter(|(start, _)| is_script(Path::new(start))).unwrap_or((name, query));
         let left_to_node = |name: &str| {
             let is_own = loader.module(importer).is_some();
             loader.state().needs_node |= is_own;
@@ -190,6 +193,7 @@ impl Plugin for Hooks {
                     }
                     let id = format!("{}{suffix}", path.display());
                     let id = if loader.runs_as_module(&id, importer, args.specifier) { id + "?module" } else { id };
+                    let id = loader.copy_for(id, query);
                     if self.is_optional(&id, &resolved) {
                         self.optional.lock().insert(id.clone());
                     }

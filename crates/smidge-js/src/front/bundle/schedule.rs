@@ -34,6 +34,9 @@ struct Module<'m> {
     initialiser: Option<&'m Initialiser>,
     /// The earlier modules that it must wait for.
     awaited: BTreeSet<usize>,
+    /// It has an `await` of its own, or an initialiser that does.
+    awaits: bool,
+    /// It does, or waits for one that does.
     is_async: bool,
 }
 
@@ -57,11 +60,20 @@ pub(super) fn schedule(
     let semantic = syntax::analyse(&tree);
     let written = places.iter().filter(|(_, place)| !code.text[place.clone()].trim().is_empty());
     let modules = modules(written, &semantic, &initialisers, imports, entries);
-    let holds_up = |index: usize| {
+    let (mut is_apart, mut promises): (Vec<bool>, Vec<Vec<usize>>) = Default::default();
+    for (index, module) in modules.iter().enumerate() {
+        // A browser runs all modules that are ready in one go. So one that only waits has no promise, and its importers
+        // wait for what it does, behind it.
+        let has_promise = |it: &usize| is_apart[*it] && modules[*it].awaits;
+        let is_last =
+            |it: &usize| !module.awaited.iter().any(|by| has_promise(by) && modules[*by].awaited.contains(it));
+        promises.push(module.awaited.iter().copied().filter(has_promise).filter(is_last).collect());
         let mut later = modules[index + 1..].iter().filter(|it| it.entry.is_some());
-        modules[index].is_async && (parts_entries || later.any(|it| !it.awaited.contains(&index)))
-    };
-    let is_apart: Vec<bool> = (0..modules.len()).map(holds_up).collect();
+        let holds_up = parts_entries || later.any(|it| !it.awaited.contains(&index));
+        is_apart.push(module.is_async && (module.awaits || !promises[index].is_empty()) && holds_up);
+    }
+    // All must take equally long to wake.
+    let has_lists = promises.iter().any(|it| it.len() > 1);
 
     // What only declares comes first, then the functions for the later entries, then what the first entry runs.
     let empty = Mapped { sources: code.sources.clone(), ..Mapped::default() };
@@ -79,9 +91,13 @@ pub(super) fn schedule(
         if is_apart[index] {
             body.push(&format!("{promise} = (async () => {{"), None);
         }
-        let is_last =
-            |it: &&usize| is_apart[**it] && module.awaited.iter().all(|&by| !modules[by].awaited.contains(it));
-        module.awaited.iter().filter(is_last).for_each(|it| body.push(&format!("await smidge$done{it};"), None));
+        let awaited = promises[index].iter().map(|it| format!("smidge$done{it}")).collect::<Vec<_>>().join(",");
+        if !awaited.is_empty() {
+            body.push(
+                &if has_lists { format!("await Promise.all([{awaited}]);") } else { format!("await {awaited};") },
+                None,
+            );
+        }
         match is_apart[index] || entry > 0 {
             true => hoist(&code, module.place.clone(), &semantic, &mut whole, body),
             false => body.copy(&code, module.place.clone()),
@@ -117,10 +133,11 @@ fn modules<'m>(
         let imported = if asynchronous.is_empty() { BTreeSet::new() } else { imports.reached([id]) };
         let awaited: BTreeSet<usize> =
             asynchronous.iter().copied().filter(|&it| imported.contains(modules[it].id.as_str())).collect();
-        let waits = !awaited.is_empty() || awaits.iter().any(|it| place.contains(&(it.start as usize)));
-        let is_async = initialiser.map_or(waits && entry.is_some(), |it| it.is_async);
+        let awaits =
+            initialiser.is_some_and(|it| it.is_async) || awaits.iter().any(|it| place.contains(&(it.start as usize)));
+        let is_async = initialiser.map_or((awaits || !awaited.is_empty()) && entry.is_some(), |it| it.is_async);
         asynchronous.extend(is_async.then_some(modules.len()));
-        modules.push(Module { id, place: place.clone(), entry, initialiser, awaited, is_async });
+        modules.push(Module { id, place: place.clone(), entry, initialiser, awaited, awaits, is_async });
     }
     modules
 }

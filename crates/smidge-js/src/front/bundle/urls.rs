@@ -10,11 +10,12 @@ use percent_encoding::percent_decode_str;
 use smidge_source::{Edit, Error, Mapped, file_name, normalise, relative};
 
 use super::lessons::Lessons;
-use super::loader::{Loader, is_script};
+use super::loader::{Loader, is_script, suffix_for};
 use super::probe::{self, Probe};
 use super::specifiers::escaped;
 use crate::Part;
-use crate::syntax::{guard_statement, quoted, range, string_value, variable_of};
+use crate::script::is_relative;
+use crate::syntax::{guard_statement, is_global, quoted, range, string_value, variable_of};
 
 pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
     // An inline module has the page's URL, and a worker is a file of its own.
@@ -22,9 +23,14 @@ pub(super) fn edits(semantic: &Semantic<'_>, code: &Mapped, path: &Path, loader:
     let is_worker = loader.options.own_name.is_some() && loader.entries.iter().any(|entry| Path::new(entry) == path);
     let has_stand_in = !is_worker && (!is_inline || path.parent() != Some(&loader.root));
     let is_probe = has_stand_in && !loader.lessons.are_complete;
-    let mut edits: Vec<Edit> = Vec::new();
+    let (mut edits, mut imported): (Vec<Edit>, Span) = Default::default();
     for node in semantic.nodes().iter() {
         match node.kind() {
+            kind if imported.contains_inclusive(kind.span()) => {}
+            AstKind::ImportExpression(import) if let Some(url) = own_specifier(&import.source, semantic) => {
+                imported = import.source.span();
+                edits.push((range(imported), quoted(&url)));
+            }
             // `new URL("./a.png", import.meta.url)` becomes `new URL("src/a.png", document.baseURI)`.
             AstKind::NewExpression(new) => {
                 if let [first, base] = new.arguments.as_slice()
@@ -139,6 +145,24 @@ fn is_own_url(expression: &Expression<'_>, semantic: &Semantic<'_>, follows: boo
     }
 }
 
+/// `./a.js` for `new URL("a.js", import.meta.url)`, its `href`, or `import.meta.resolve("./a.js")`.
+fn own_specifier(url: &Expression<'_>, semantic: &Semantic<'_>) -> Option<String> {
+    let text = |argument: &Argument<'_>| Some(string_value(argument.as_expression()?)?.to_owned());
+    match url.get_inner_expression() {
+        Expression::StaticMemberExpression(it) if it.property.name == "href" => own_specifier(&it.object, semantic),
+        Expression::CallExpression(call) if meta_member(&call.callee) == Some("resolve") => {
+            text(call.arguments.first()?)
+        }
+        Expression::NewExpression(new) if is_global(&new.callee, "URL", semantic.scoping()) => {
+            let [name, base] = new.arguments.as_slice() else { return None };
+            let name = text(name).filter(|it| is_script(it.as_ref()) && !it.contains([':', '%']))?;
+            let start = if is_relative(&name) || name.starts_with('/') { "" } else { "./" };
+            is_own_url(base.as_expression()?, semantic, true).then(|| format!("{start}{name}"))
+        }
+        _ => None,
+    }
+}
+
 /// `import.meta.resolve("./a.png")` becomes `new URL("src/a.png", document.baseURI).href`.
 fn resolved_url(call: &CallExpression<'_>, code: &Mapped, path: &Path, loader: &Loader) -> Result<Vec<Edit>, Error> {
     let (Some("resolve"), [first]) = (meta_member(&call.callee), call.arguments.as_slice()) else {
@@ -223,9 +247,17 @@ fn url_arguments(
     }
     let file = found.ok_or_else(|| error(format!("cannot find \"{url}\"")))?;
     if !loader.vfs.is_file(&file) {
-        return Ok(Some((first.span().start as usize..base.end as usize, folder_arguments(&file, loader))));
+        let arguments = folder_arguments(&file, loader);
+        let has_slash = ["", ".", ".."].contains(&name.rsplit('/').next().unwrap_or_default());
+        let arguments = if has_slash { arguments } else { arguments.replacen("/\", ", "\", ", 1) };
+        return Ok(Some((first.span().start as usize..base.end as usize, arguments)));
     }
     let url = loader.asset_url(loader.aliased(&file, None));
-    let suffix = if suffix.starts_with('#') { format!(" + {}", quoted(suffix)) } else { String::new() };
+    // A query that is meant for a bundler has done its work.
+    let suffix = if suffix.len() > 1 && suffix_for(&suffix[1..]).is_empty() {
+        format!(" + {}", quoted(suffix))
+    } else {
+        String::new()
+    };
     Ok(Some((first.span().start as usize..base.end as usize, format!("{}{suffix}, {}", quoted(&url), loader.root_url))))
 }

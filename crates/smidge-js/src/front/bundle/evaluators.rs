@@ -1,0 +1,57 @@
+//! A direct `eval` sees its module's names, which the bundle may spell otherwise.
+
+use std::collections::BTreeSet;
+
+use oxc::semantic::Semantic;
+use smidge_source::{Cause, Error, Mapped};
+
+use super::loader::Loader;
+use crate::Program;
+use crate::analysis::graph::words;
+use crate::syntax::is_global;
+
+/// The top-level names of a module that calls `eval`, and where it does.
+#[derive(Debug)]
+pub(super) struct Scope {
+    names: Vec<String>,
+    cause: Cause,
+}
+
+impl Scope {
+    pub fn of(semantic: &Semantic<'_>, code: &Mapped) -> Option<Self> {
+        let scoping = semantic.scoping();
+        let mut calls = semantic.nodes().iter().filter_map(|node| node.kind().as_call_expression());
+        let call = calls.find(|call| is_global(&call.callee, "eval", scoping))?;
+        let names = scoping.iter_bindings_in(scoping.root_scope_id());
+        let names = names.filter(|&it| scoping.symbol_flags(it).is_value() || scoping.symbol_flags(it).is_import());
+        let names = names.map(|it| scoping.symbol_name(it).to_owned()).collect();
+        Some(Self { names, cause: Cause { place: code.origin(call.span.start as usize) } })
+    }
+}
+
+/// A warning for each such name that a string spells, and that the bundle lacks or has more than once.
+pub(super) fn doubts(program: &Program, loader: &Loader) -> Result<Vec<String>, Error> {
+    let scopes = &loader.state().evaluating;
+    if scopes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (literals, declared) = (
+        program.literals()?,
+        program.study(|semantic| {
+            let scoping = semantic.scoping();
+            scoping
+                .iter_bindings_in(scoping.root_scope_id())
+                .map(|it| scoping.symbol_name(it).to_owned())
+                .collect::<BTreeSet<_>>()
+        })?,
+    );
+    let spelt: BTreeSet<&str> = literals.iter().flat_map(|it| words(&it.value)).collect();
+    let is_lost = |name: &&String| {
+        spelt.contains(name.as_str()) && (!declared.contains(*name) || declared.contains(&format!("{name}$1")))
+    };
+    let warning = |scope: &Scope| {
+        let name = scope.names.iter().filter(is_lost).min()?;
+        Some(scope.cause.warning(&format!("this `eval` may not find `{name}` in the bundle; give that one name in every module, which nothing else has")))
+    };
+    Ok(scopes.values().filter_map(warning).collect())
+}

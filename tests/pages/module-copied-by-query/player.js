@@ -1,0 +1,3 @@
+let points = 0;
+export const score = () => ++points, colour = "red";
+export function owner() { return this?.colour; }

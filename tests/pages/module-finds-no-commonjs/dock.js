@@ -1,0 +1,1 @@
+module.crew += 5;

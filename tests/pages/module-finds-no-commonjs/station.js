@@ -1,0 +1,2 @@
+window.module = { crew: 1 };
+export {};

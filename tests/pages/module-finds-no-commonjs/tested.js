@@ -1,0 +1,2 @@
+if (typeof module != "undefined") module.exports = {};
+else window.Tested = {};

@@ -1,0 +1,2 @@
+const api = {};
+try { module.exports = api; } catch { window.Tried = api; }

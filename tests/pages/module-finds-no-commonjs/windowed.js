@@ -1,0 +1,2 @@
+if (typeof window == "undefined") module.exports = {};
+else window.Windowed = {};

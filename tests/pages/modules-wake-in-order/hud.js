@@ -1,0 +1,2 @@
+import { layers } from "./art.js";
+console.log(layers.push("hud"), layers.join());

@@ -1,0 +1,2 @@
+import "./sound.js";
+console.log("music");

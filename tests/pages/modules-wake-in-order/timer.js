@@ -1,0 +1,2 @@
+import "./art.js";
+console.log("timer");
