@@ -178,7 +178,15 @@ impl Drafter<'_> {
             let (compiled, others) = (self.site.scripts.len(), self.site.outside.scripts.len());
             position + 1 < last && (compiled..compiled + others).any(|index| self.site.analysis.queues_microtask(index))
         });
-        if self.script_nodes().any(holds_up_callback) || verbatim_holds_up {
+        // An empty frame loads at once, and its handler may leave a callback too.
+        let frame = self
+            .nodes
+            .iter()
+            .position(|node| node.starts("iframe") && node.tag().is_some_and(|it| it.get("onload").is_some()));
+        if self.script_nodes().any(holds_up_callback)
+            || verbatim_holds_up
+            || frame.is_some_and(|position| position < last)
+        {
             return None;
         }
         let (doctype, rest) = self.split_doctype();

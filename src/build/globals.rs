@@ -36,8 +36,11 @@ impl Scope<'_> {
 
     pub fn may_eval(&self, index: usize) -> bool {
         let mut declared = self.scripts[index].global_names.declared.iter();
-        declared
-            .all(|(name, &declaration)| !self.eval_hides(index, declaration) || self.may_hide(index, name, declaration))
+        declared.all(|(name, &declaration)| match self.eval_hides(index, declaration) {
+            true => self.may_hide(index, name, declaration),
+            // Unlike a script's, the globals of an `eval` can be deleted.
+            false => !self.reach.may_delete(name),
+        })
     }
 
     /// Whether it is both safe and useful to put the script in a function.

@@ -26,6 +26,8 @@ pub struct Reach {
     pub(crate) in_code: BTreeMap<String, At>,
     /// Where code may run of which nothing is known.
     pub(crate) unknown_code: Option<At>,
+    /// The globals that code may try to delete.
+    deleted: BTreeSet<String>,
 }
 
 impl Reach {
@@ -37,6 +39,10 @@ impl Reach {
     /// The names that can be listed.
     pub fn names(&self) -> impl Iterator<Item = &String> {
         self.on_window.keys().chain(self.in_code.keys())
+    }
+
+    pub fn may_delete(&self, name: &str) -> bool {
+        self.deleted.contains(name)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -96,6 +102,10 @@ impl Analysis {
         let spelt = self.shared.globals.keys().filter(|_| self.code.unknown.is_none());
         reach.in_code.extend(spelt.filter_map(|name| Some((name.clone(), self.code.spells(name)?))));
         reach.in_code.extend(self.code.words.clone());
+        let deleted = &self.shared.deleted;
+        let by_key =
+            reach.on_window.keys().filter(|_| deleted.contains("") || graph.known_name("deleteProperty").is_some());
+        reach.deleted = by_key.chain(deleted.iter().filter(|it| reach.on_window.contains_key(*it))).cloned().collect();
         reach
     }
 

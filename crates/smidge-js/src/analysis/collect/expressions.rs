@@ -171,6 +171,9 @@ impl<'a> Collector<'_, 'a> {
             (_, argument) => _ = self.value(argument),
         }
         if unary.operator == UnaryOperator::Delete {
+            let argument = unary.argument.get_inner_expression();
+            let name = argument.as_member_expression().and_then(|it| it.static_property_name());
+            self.shared.deleted.insert(name.unwrap_or_default().to_owned());
             self.note_member_write();
         }
         match unary.operator {

@@ -45,6 +45,8 @@ pub(crate) struct Shared {
     pub has_dynamic_import: bool,
     /// It uses `in`, which tells a property that is undefined from one that is absent.
     pub tests_keys: bool,
+    /// The members that `delete` is given. A computed one is empty.
+    pub deleted: BTreeSet<String>,
     /// The region of each script's top level.
     pub top_levels: Vec<RegionId>,
 }
