@@ -8,7 +8,7 @@ use super::Analysis;
 use super::graph::*;
 use crate::Declaration;
 use crate::platform::members::may_be_handler;
-use crate::platform::{Sink, Traits};
+use crate::platform::{Class, Sink, Traits};
 
 impl Analysis {
     /// Each with the sites that name it as a property of the window.
@@ -59,7 +59,11 @@ impl Analysis {
                         })
                 }
             };
+            let is_inherited = |it: &Slot| {
+                it.name == name && it.is_own && graph.kind(it.object) == ValueKind::Prototype(Class::Object)
+            };
             is_alone
+                && !(graph.extended.contains(&Class::Object) && graph.slots.iter().any(is_inherited))
                 && !self.reach.in_code.contains_key(word)
                 && !graph.used_in_with.contains(&name)
                 && !solver.kept_names.contains(&name)

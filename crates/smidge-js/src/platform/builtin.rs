@@ -72,6 +72,7 @@ pub(crate) enum Builtin {
     GivesString,
     GivesSymbol,
     GivesData,
+    MatchAll,
     GivesThis,
     Split,
     IterateLetters,
@@ -167,7 +168,7 @@ impl Builtin {
             GivesDigits | GivesString | Trim | ToString | Split | Slice | Concat | Join | Flat => (false, false),
             Visit | Find | Filter | Transform | FlatMap | Reduce | From | MapVisit => (false, true),
             Push | Splice | Fill | Shift | Reverse | Overwrite | MapSet | SetAdd | Random => (true, false),
-            Timer | GivesData => (true, false),
+            Timer | GivesData | MatchAll => (true, false),
             Log | Warn | Assert | GetContext | SetStyle => (true, false),
             Sort | Replace => (true, true),
             Browser(traits) | TakesText(traits, _) => {

@@ -48,6 +48,7 @@ const EVERY_OBJECT: Table = &[
     ("valueOf", Function(Builtin::GivesThis)),
     ("isPrototypeOf", Function(Builtin::Inert)),
     ("constructor __proto__", Member::Present),
+    ("@@toStringTag", Member::String),
     ("__defineGetter__ __defineSetter__", Function(Builtin::DefineAccessor)),
     ("__lookupGetter__ __lookupSetter__", Member::Unknown),
 ];
@@ -79,7 +80,8 @@ const STRINGS: Table = &[
     ("split", Function(Builtin::Split)),
     ("@@iterator", Function(Builtin::IterateLetters)),
     ("replace replaceAll", Function(Builtin::Replace)),
-    ("match matchAll exec", Function(Builtin::GivesData)),
+    ("match exec", Function(Builtin::GivesData)),
+    ("matchAll", Function(Builtin::MatchAll)),
     ("length", Member::Number),
     ("description", Member::String),
 ];
@@ -148,7 +150,7 @@ const ERRORS: Table = &[("name message stack", Member::String)];
 const HOSTS: Table = &[
     ("postMessage pushState replaceState structuredClone", Function(Builtin::Clone)),
     ("defaultView", Member::Window),
-    ("indexedDB ml when opener contentWindow", Member::Unknown),
+    ("indexedDB ml when opener contentWindow DurationFormat", Member::Unknown),
 ];
 
 /// These names have no other meaning on the browser's objects.
@@ -193,7 +195,7 @@ const GLOBALS: Table = &[
     ("setTimeout setInterval", Function(Builtin::Timer)),
     (
         "Proxy Observable WebAssembly WeakRef FinalizationRegistry Iterator AggregateError SuppressedError \
-         DisposableStack AsyncDisposableStack require module exports process global registerProcessor \
+         DisposableStack AsyncDisposableStack Temporal require module exports process global registerProcessor \
          registerPaint registerAnimator registerLayout",
         Member::Unknown,
     ),
@@ -239,6 +241,7 @@ fn statics(builtin: Builtin) -> Table {
         Builtin::Symbol => &[
             ("iterator asyncIterator toPrimitive toStringTag hasInstance dispose asyncDispose", Member::Symbol),
             ("for", Function(Builtin::GivesSymbol)),
+            ("prototype", Member::Prototype(Class::String)),
             (HOOKS, Member::Symbol),
         ],
         Builtin::String => &[

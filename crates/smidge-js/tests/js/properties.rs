@@ -253,3 +253,29 @@ fn a_tangle_is_given_up_on() {
     let properties = of(&format!("let all; {}", lines.collect::<String>()));
     assert!(!properties.kept().is_empty() && properties.kept().iter().all(|it| it.reason == Reason::TooComplex));
 }
+
+#[test]
+fn the_corners_of_the_built_ins_behave() {
+    assert_all_behave(&[
+        "const say = (text, colour) => Object.assign(text, { colour });
+         for (const line of [say('hi', 'red'), { colour: 'blue' }]) console.log(line.colour)",
+        "const line = new String('hi'); line.about = { level: 1 }; console.log(JSON.stringify(line.about))",
+        "Promise.any([Promise.reject({ level: 3 })]).catch((error) => console.log(JSON.stringify(error.errors)))",
+        "const job = new Promise(() => {}); job.about = { level: 7 }; console.log((Promise.resolve(job).about || { level: 1 }).level)",
+        "const job = Promise.resolve(); job.then = (done) => done({ level: 7 }); Promise.all([job]).then(([it]) => console.log(it.level))",
+        "const add = Set.prototype.add; Set.prototype.add = function (it) { console.log(it.level); return add.call(this, it) }; new Set([{ level: 7 }])",
+        "function* walk() { yield { level: 7 } } walk.prototype.first = function () { return this.next().value }; console.log(walk().first().level)",
+        "Float32Array.__proto__.prototype.same = (it) => it; console.log(new Float32Array().same({ level: 7 }).level)",
+        "Symbol.prototype.wrap = () => ({ level: 7 }); console.log(Symbol.iterator.wrap().level)",
+        "const steps = { [Symbol.iterator]() { return this }, next: () => ({}), throw: (it) => (console.log((it || { level: 1 }).level), {}) };
+         const walk = (function* () { yield* steps })(); walk.next(); walk.throw({ level: 7 })",
+        "class Day extends Date { toISOString() { return 'day' } } console.log(JSON.stringify(new Day))",
+        "console.log((/(?<level>\\d)/[Symbol.match]('a7').groups || { level: 1 }).level)",
+        "console.log({ Map: 1 }[new Map()[Symbol.toStringTag]])",
+        "console.log('' + { 0: 1, 1: 2, length: 2, toString: [].join })",
+        "function show(it) { if (typeof it == 'number') { arguments[0] = { level: 7 }; console.log((it || { level: 1 }).level) } } show(1)",
+        "function outer() { inner() } function inner() { console.log((outer.arguments[0] || { level: 1 }).level) } outer({ level: 7 })",
+        "hero = { level: 7 }; function show() { console.log((this.hero || { level: 1 }).level) } show.call(late); var late = { hero: { level: 2 } }",
+        "hero = { level: 7 }; console.log((Object.create(globalThis).hero || { level: 1 }).level)",
+    ]);
+}

@@ -134,7 +134,16 @@ impl<'a> Collector<'_, 'a> {
             _ => value.is_function(),
         };
         let Expression::Identifier(name) = expression else { return is_made(expression) };
-        self.always_holds(name, is_made)
+        // A `var` is undefined until its declaration has run.
+        let may_be_unset = |symbol: SymbolId| {
+            let declarator = self.semantic.symbol_declaration(symbol);
+            let around = nodes.parent_kind(nodes.parent_id(declarator.id()));
+            scoping.symbol_flags(symbol).is_function_scoped_declaration()
+                && matches!(declarator.kind(), AstKind::VariableDeclarator(_))
+                && !(matches!(around, AstKind::Program(_) | AstKind::FunctionBody(_))
+                    && declarator.span().end <= name.span.start)
+        };
+        self.always_holds(name, is_made) && !symbol_of(name, scoping).is_some_and(may_be_unset)
     }
 
     /// Whether the variable keeps its first value, and that is a function, a class or what passes `test`.

@@ -80,10 +80,12 @@ impl<'a> Collector<'_, 'a> {
                 let mut value = self.or_default(NOTHING, step.argument.as_ref());
                 let sent = self.graph.load(self.context.generator, KEYS);
                 if step.delegate {
-                    let arguments = vec![sent];
-                    let iterator = self.graph.invoke(value, "@@iterator", Call::default());
-                    let iterator = self.graph.union(&[iterator, value]);
-                    self.graph.invoke(iterator, "next", Call { arguments, ..Call::default() });
+                    let [plain, later] =
+                        ["@@iterator", "@@asyncIterator"].map(|it| self.graph.invoke(value, it, Call::default()));
+                    let iterator = self.graph.union(&[plain, later, value]);
+                    for method in ["next", "return", "throw"] {
+                        self.graph.invoke(iterator, method, Call { arguments: vec![sent], ..Call::default() });
+                    }
                     value = self.graph.derive(value, Action::Iterate);
                 }
                 self.graph.flow(value, self.context.returned);

@@ -1,6 +1,7 @@
 //! Follows `typeof x == "number"`. Without that, a function like `vec2(numberOrVector)` would put vectors in every
 //! variable that holds a number.
 
+use oxc::ast::AstKind;
 use oxc::ast::ast::Expression;
 use oxc::semantic::{ScopeId, Scoping, SymbolId};
 use oxc::syntax::operator::{BinaryOperator, UnaryOperator};
@@ -26,6 +27,15 @@ impl<'a> Collector<'_, 'a> {
         result
     }
 
+    fn may_write_arguments(&self) -> bool {
+        let (scoping, nodes) = (self.semantic.scoping(), self.semantic.nodes());
+        scoping.root_unresolved_references().get("arguments").into_iter().flatten().any(|&it| {
+            let node = scoping.get_reference(it).node_id();
+            let is_read = !matches!(nodes.parent_kind(nodes.parent_id(node)), AstKind::AssignmentExpression(_));
+            !(nodes.parent_kind(node).is_member_expression_kind() && is_read)
+        })
+    }
+
     fn shown_number(&mut self, test: &Expression<'a>, outcome: bool) -> Option<Var> {
         let Expression::BinaryExpression(comparison) = test else { return None };
         let is_equal = matches!(comparison.operator, BinaryOperator::Equality | BinaryOperator::StrictEquality);
@@ -45,7 +55,9 @@ impl<'a> Collector<'_, 'a> {
             && function == function_of(scoping.symbol_scope_id(symbol), scoping)
             && !self.shared_with_closures.contains(&symbol)
             && !self.blurred.contains(name.name.as_str())
-            && self.with_objects.is_empty();
+            && self.with_objects.is_empty()
+            // In sloppy code, that may assign to a parameter.
+            && (scoping.scope_flags(function).is_strict_mode() || !self.may_write_arguments());
         is_local.then(|| self.variable(symbol))
     }
 }

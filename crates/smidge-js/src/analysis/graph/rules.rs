@@ -139,6 +139,10 @@ pub(crate) enum Action {
     OwnFunctions(Var),
     /// If the value is a typed array, or the constructor of one, the first variable flows to the second.
     Typed(Var, Var),
+    /// If the value is a string of the program's, the second variable gets a copy of the objects in the first.
+    Boxed(Var, Var),
+    /// The value flows to the variable if it is a promise.
+    Promises(Var),
     /// The value is the name of an element that is made.
     Element(Var),
     /// The value is an argument of `getContext`.

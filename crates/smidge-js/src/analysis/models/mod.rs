@@ -13,6 +13,7 @@ pub(crate) struct Model<'a> {
     pub origin: CallId,
     /// The number of arguments, if it is known.
     pub given: Option<usize>,
+    pub is_new: bool,
     /// Which of the first arguments are shown not to be `null` or `undefined`.
     pub has_argument: [bool; 3],
     pub platform_objects: Var,
@@ -42,6 +43,16 @@ impl Graph {
 impl Model<'_> {
     /// Adds the rules of `builtin`, and returns its result.
     pub fn of(&mut self, builtin: Builtin) -> Var {
+        let result = self.of_unboxed(builtin);
+        if !(self.is_new && matches!(builtin, Builtin::String | Builtin::Number)) {
+            return result;
+        }
+        // Unlike the primitive in it, such an object keeps the properties that it is given.
+        let boxed = self.graph.fresh(ValueKind::Literal);
+        self.graph.union(&[result, boxed])
+    }
+
+    fn of_unboxed(&mut self, builtin: Builtin) -> Var {
         let (this, [first, second, third]) = (self.frame.this, [0, 1, 2].map(|place| self.frame.parameters[place]));
         let (string, number) = (self.graph.just(STRING), self.graph.just(NUMBER));
         let all = self.arguments_from(0);
@@ -50,7 +61,12 @@ impl Model<'_> {
         }
         if matches!(
             builtin,
-            Builtin::GivesString | Builtin::GivesData | Builtin::Split | Builtin::IterateLetters | Builtin::Replace
+            Builtin::GivesString
+                | Builtin::GivesData
+                | Builtin::MatchAll
+                | Builtin::Split
+                | Builtin::IterateLetters
+                | Builtin::Replace
         ) {
             self.graph.use_as(this, Sink::Stored);
         }
@@ -76,6 +92,10 @@ impl Model<'_> {
                 self.graph.just(symbol)
             }
             Builtin::GivesData => self.graph.just(DATA),
+            Builtin::MatchAll => {
+                let data = self.graph.just(DATA);
+                self.graph.collection(ValueKind::Iterator, data)
+            }
             Builtin::Trim => self.text(this, Shape::Trimmed),
             Builtin::String | Builtin::ToString => {
                 // `toLocaleString` takes options.
@@ -113,7 +133,8 @@ impl Model<'_> {
                 let (error, prototype) = (self.graph.fresh(ValueKind::Instance), self.graph.prototype(Class::Error));
                 let prototype = self.graph.just(prototype);
                 self.graph.rule(error, Action::InheritFrom(prototype));
-                self.graph.define_word(error, "cause", cause);
+                // A clone has it too.
+                self.graph.store_word(error, "cause", cause);
                 error
             }
             Builtin::Timer => {
@@ -141,7 +162,7 @@ impl Model<'_> {
             }
             Builtin::Parse => {
                 let data = self.graph.just(DATA);
-                let revived = self.call_on(second, data, &[string, data]);
+                let revived = self.call_on(second, data, &[string, data, data]);
                 // A reviver is shown every key and value.
                 let shown = if self.given == Some(1) { NOTHING } else { data };
                 self.graph.sweep(shown, Sweep::Serialise(Reason::Serialised));
@@ -195,7 +216,10 @@ impl Model<'_> {
                 let all = self.graph.union(&[handled, this]);
                 self.graph.promise(all)
             }
-            Builtin::Resolve => self.graph.promise(first),
+            Builtin::Resolve => {
+                let all = [self.graph.promise(first), self.graph.derive(first, Action::Promises)];
+                self.graph.union(&all)
+            }
             Builtin::Reject => {
                 self.graph.flow(first, self.graph.thrown);
                 self.graph.promise(NOTHING)
@@ -204,6 +228,12 @@ impl Model<'_> {
                 let items = self.graph.derive(first, Action::Iterate);
                 let outcomes = self.graph.derive(items, Action::Await);
                 let list = self.graph.list(outcomes);
+                if builtin == Builtin::Race {
+                    // `any` rejects with a list of all the errors.
+                    let (error, errors) = (self.graph.fresh(ValueKind::Literal), self.graph.list(self.graph.thrown));
+                    self.graph.store_word(error, "errors", errors);
+                    self.graph.flow(error, self.graph.thrown);
+                }
                 self.graph.promise(if builtin == Builtin::All { list } else { outcomes })
             }
             Builtin::DefineProperty => {
@@ -275,7 +305,9 @@ impl Model<'_> {
             Builtin::Assign => {
                 let sources = self.arguments_from(1);
                 self.graph.rule(first, Action::CopyFrom(sources));
-                first
+                let result = self.graph.derive(first, Action::FlowTo);
+                self.graph.rule(first, Action::Boxed(sources, result));
+                result
             }
             Builtin::Create => {
                 let object = self.graph.fresh(ValueKind::Instance);

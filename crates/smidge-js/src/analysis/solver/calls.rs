@@ -107,6 +107,7 @@ impl Solver {
             frame: &frame,
             origin: call.origin,
             given: (call.origin != 0 && call.spread == NOTHING).then_some(call.arguments.len()),
+            is_new: call.is_new,
             has_argument: call.has_argument.map(|has| has && is_sole),
             platform_objects: self.platform_objects,
             anything: self.anything,

@@ -44,7 +44,10 @@ impl Solver {
             ValueKind::Builtin(builtin) if builtin != Builtin::Math && !is_builtin && traits.is_some() => {
                 self.graph.add(values, FOREIGN);
             }
-            _ if is_builtin || word.is_empty() || word.starts_with('@') || self.graph.defined.contains(&name) => {}
+            _ if is_builtin || word.is_empty() || word.starts_with('@') => {}
+            // Browsers keep adding methods to iterators, and so do programs, by way of `Iterator`.
+            ValueKind::Iterator => self.graph.add(values, FOREIGN),
+            _ if self.graph.defined.contains(&name) => {}
             // A method that is newer than the tables.
             ValueKind::Builtin(_) => self.graph.add(values, FOREIGN),
             ValueKind::Prototype(_) => {}
@@ -97,6 +100,10 @@ impl Solver {
         function.is_constructed |= word == "prototype";
         if word == "name" {
             (function.name_is_read, function.is_named_in_text) = (Some(self.graph.at), true);
+        } else if is_among(word, "arguments caller") && function.is_sloppy {
+            self.graph.give_up(Reason::Syntax);
+        } else if word == "prototype" && !function.is_constructor && self.graph.regions[function.region].defers_errors {
+            self.hold(values, Member::Prototype(Class::Iterator), word);
         } else if word == "prototype" && function.is_constructor && !function.is_class {
             let (prototype, constructor) = (self.graph.fresh(ValueKind::Instance), self.graph.just(object));
             self.graph.define_word(prototype, "constructor", constructor);
@@ -131,6 +138,9 @@ impl Solver {
         }
         if matches!(word, "error" | "reason") {
             self.graph.flow(self.graph.thrown, values);
+        }
+        if word.strip_prefix("@@").is_some_and(|symbol| is_among(symbol, library::HOOKS)) {
+            self.graph.add(values, FOREIGN);
         }
         if word.is_empty() || word.starts_with('@') {
             self.graph.flow(self.platform_objects, values);

@@ -86,6 +86,8 @@ pub(crate) struct Solver {
     pub handles_rejections: bool,
     /// The sums that are followed as texts of their own.
     sums: BTreeSet<Value>,
+    /// The results of `Object.assign` that hold a boxed string.
+    boxes: FxHashSet<Var>,
     /// Those that may give a string which is not followed.
     unknown_sums: BTreeSet<Value>,
     copied_keys: FxHashSet<(usize, Name)>,
@@ -277,8 +279,19 @@ impl Solver {
                     self.graph.flow(list, to);
                 }
             }
+            Action::Boxed(sources, to) if self.graph.made(value).is_some() => {
+                if self.boxes.insert(to) {
+                    let boxed = self.graph.fresh(ValueKind::Literal);
+                    self.graph.rule(boxed, Action::CopyFrom(sources));
+                    self.graph.flow(boxed, to);
+                }
+            }
+            Action::Promises(to) if self.graph.kind(value) == ValueKind::Promise => self.graph.add(to, value),
+            Action::Boxed(..) | Action::Promises(_) => {}
             Action::OwnFunctions(to) => {
-                if value == FOREIGN || matches!(self.graph.kind(value), ValueKind::Function(_)) {
+                if value == FOREIGN
+                    || matches!(self.graph.kind(value), ValueKind::Function(_) | ValueKind::Builtin(Builtin::Join))
+                {
                     self.graph.add(to, value);
                 }
             }

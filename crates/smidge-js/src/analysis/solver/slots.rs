@@ -85,6 +85,13 @@ impl Solver {
         match (self.graph.word(name), access) {
             ("__proto__", Access::Read(to)) => self.prototypes(object, to),
             ("__proto__", Access::Write(prototypes)) => self.graph.rule(prototypes, Action::PrototypeOf(object)),
+            // Generators and typed arrays inherit from functions that have no name in the language.
+            ("prototype", Access::Read(to)) if self.graph.kind(object) == ValueKind::Prototype(Class::Function) => {
+                for class in [Class::Iterator, Class::List] {
+                    let prototype = self.graph.prototype(class);
+                    self.graph.add(to, prototype);
+                }
+            }
             ("constructor", Access::Read(_) | Access::Invoke(_)) => {
                 self.contacts.reads_constructors = true;
                 if let ValueKind::Builtin(_) = self.graph.kind(value) {
@@ -152,6 +159,15 @@ impl Solver {
             if self.graph.word(name).starts_with("@@") && self.graph.slots[id].is_builtin {
                 self.graph.give_up(Reason::Symbol);
             }
+        }
+        // Constructors and `Promise.all` call these in their turn.
+        let is_called = match kind {
+            ValueKind::Promise | ValueKind::Prototype(Class::Promise) => self.graph.word(name) == "then",
+            ValueKind::Prototype(Class::Map | Class::Set) => is_among(self.graph.word(name), "add set"),
+            _ => false,
+        };
+        if is_called {
+            self.graph.give_up(Reason::Builtin);
         }
         self.note_write(receiver, name, from);
         self.graph.flow(from, values);
@@ -223,6 +239,11 @@ impl Solver {
                 self.sweep(prototype, Sweep::Expose);
             }
             return self.graph.sweep(heirs, Sweep::Expose);
+        }
+        // Any of its members may be a global.
+        if prototype == GLOBAL {
+            self.open_page();
+            self.sweep(GLOBAL, Sweep::Expose);
         }
         if heir == FOREIGN {
             return self.sweep(prototype, Sweep::Expose);

@@ -1,11 +1,16 @@
 //! What happens to a whole object: it is listed, copied, indexed by an unknown key, or handed to other code.
 
+use smidge_source::is_among;
+
 use super::Solver;
 use crate::analysis::Reason;
 use crate::analysis::graph::*;
 use crate::platform::contexts::members_of;
 use crate::platform::members::RESULT_GIVERS;
 use crate::platform::{Builtin, Interface, Sink, Traits};
+
+/// What the other methods of a regular expression or a date call, in a subclass too.
+const OVERRIDDEN: &str = "exec toISOString";
 
 impl Solver {
     pub fn sweep(&mut self, value: Value, sweep: Sweep) {
@@ -264,7 +269,9 @@ impl Solver {
         if is_builtin || matches!(word, "constructor" | "prototype") {
             return;
         }
+        let is_hook = is_among(word, OVERRIDDEN) && self.graph.kind(object) == ValueKind::Instance;
         let traits = Traits::of(word).filter(|traits| traits.has(Traits::IS_OPTION));
+        let traits = traits.or(is_hook.then_some(Traits::IS_CALLBACK));
         self.note_option(name, values);
         self.options.extend((self.graph.kind(object) == ValueKind::Literal).then_some(values));
         let Some(traits) = traits else { return };
