@@ -9,6 +9,7 @@ use super::graph::*;
 use super::{Analysis, Reason};
 use crate::platform::members::{BODY_REPLACERS, ELEMENT_FINDERS, EMPTIERS, ITERATOR_MAKERS, LAST_MATCH, is_handler};
 use crate::platform::methods::{BIG_INTEGERS, INPUT_DISPATCHERS, MUTABLE_TEXTS, URL_PARTS};
+use crate::platform::methods::{NAVIGATING, REPLACING};
 use crate::platform::{Builtin, Class, Conduct, Sink};
 
 /// A set of names that may also be all of them.
@@ -82,12 +83,26 @@ pub(crate) struct Effects {
     pub has_own_iterators: bool,
     /// The program's code may run wherever the browser or a library is used, or an operator has a hook.
     pub has_hooks: bool,
+    /// The browser may call the program back from inside any change to the page.
+    has_reactions: bool,
     /// The members that may be read from the browser or a library.
     pub browser_members: Names,
     /// A member of one of the browser's objects may be set by a computed name.
-    pub writes_browser_blindly: bool,
+    writes_browser_blindly: bool,
     /// What the functions do that the members and globals of each name hold. `None` is anything.
     pub conducts: FxHashMap<String, Option<Conduct>>,
+}
+
+/// Whether the browser may run a handler inside an assignment to this member.
+fn is_reacted_to(member: &str) -> bool {
+    is_among(member, REPLACING) || is_among(member, NAVIGATING)
+}
+
+impl Effects {
+    /// Whether the browser may, inside an assignment to this member, or to a computed one.
+    pub fn write_may_run_code(&self, member: Option<&str>) -> bool {
+        self.has_reactions || member.map_or(self.writes_browser_blindly, is_reacted_to)
+    }
 }
 
 impl Analysis {
@@ -143,7 +158,11 @@ impl Analysis {
                 || super::has_reactions(graph, &self.code)
                 || graph.keeps_properties.is_some_and(|blame| blame.reason != Reason::TooComplex),
             browser_members: all(is_unknown),
-            writes_browser_blindly: contacts.writes.keys().any(|&name| graph.is_pattern(name)),
+            writes_browser_blindly: contacts.writes.keys().any(|&name| {
+                let is_by_key = || solver.slot_ids.get(&(BROWSER, name)).is_some_and(|&it| graph.slots[it].is_unnamed);
+                graph.is_pattern(name) || is_reacted_to(graph.word(name)) && is_by_key()
+            }),
+            has_reactions: super::has_reactions(graph, &self.code),
             conducts: self.conducts(),
         };
         contacts.reads.keys().for_each(|&name| effects.browser_members.add(graph, name));

@@ -302,3 +302,34 @@ fn only_the_documents_write_becomes_a_tag() {
         assert!(!tags(source), "{source}");
     }
 }
+
+#[test]
+fn recursion_through_arguments_keeps_its_locals() {
+    let source = "function tree(n) { for (var i = 0; i < 2; i++) n ? arguments.callee(n - 1) : console.log(i) } tree(1); onclick = () => tree(1)";
+    golfed(source, &usual(), &[]);
+}
+
+#[test]
+fn nothing_moves_past_a_write_that_may_run_a_handler() {
+    let reactions =
+        "customElements.define('x-y', class extends HTMLElement { attributeChangedCallback() { level++ } });";
+    for (setup, write, stays) in [
+        ("", "b.title = 1", false),
+        ("", "location.hash = 1", true),
+        ("", "location = '#'", true),
+        (reactions, "b.title = 1", true),
+    ] {
+        let source = format!(
+            "let level = 0; {setup} onpopstate = () => level++; onclick = () => {{ const twice = level * 2; {write}; console.log(twice) }}"
+        );
+        let output = minify(&program(&source), &usual(), &Choices::for_golfing()).unwrap().text().to_owned();
+        assert_eq!(output.find("*2") < output.find("console.log"), stays, "{output}");
+    }
+}
+
+#[test]
+fn a_measurement_does_not_move_into_a_branch() {
+    let source = "onclick = (event) => { const width = b.offsetWidth; if (event.x) console.log(width) }";
+    let output = minify(&program(source), &usual(), &Choices::for_golfing()).unwrap().text().to_owned();
+    assert!(output.find("offsetWidth") < output.find("console.log"), "{output}");
+}

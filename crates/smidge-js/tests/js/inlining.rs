@@ -67,6 +67,8 @@ fn variables_are_not_read_before_their_time() {
 #[test]
 fn functions_keep_their_context_and_identity() {
     assert_all_behave(&[
+        "function* walk() { yield 1 } const all = []; for (let i = 0; i < 2; i++) all.push(walk());
+         console.log(Object.getPrototypeOf(all[0]) === Object.getPrototypeOf(all[1]))",
         "const o = { n: 1, get() { return this.n } }, call = f => f(), pick = p => p.get; console.log(call(o.get), pick(o)(), o.get())",
         "const o = { v: 1, m() { const self = this; return [1].map(function () { return self.v + this.v }, { v: 5 }) } }; console.log(o.m())",
         "function f() { const get = () => this.v + arguments[0]; return { v: 9, m() { return get() } }.m(7) } console.log(f.call({ v: 1 }, 2))",

@@ -9,7 +9,6 @@ use smidge_source::is_among;
 
 use super::facts::{Access, Accesses, Member, Places};
 use super::view::View;
-use crate::platform::methods::{NAVIGATING, REPLACING};
 use crate::platform::{Conduct, Traits};
 use crate::syntax::scopes_between;
 
@@ -361,9 +360,7 @@ impl<'v, 'a> Finder<'v, 'a> {
             (None, false) if effects.accessors.has(name) => Access { is_probe: true, ..Access::READING_ALL },
             (None, false) => Access { is_probe: effects.browser_members.has(name), ..Access::READING },
             (None, true) if effects.accessors.has(name) || name == "__proto__" || is_lost => Access::ANYTHING,
-            (None, true) if is_among(name, REPLACING) || is_among(name, NAVIGATING) || effects.has_hooks => {
-                Access::ANYTHING
-            }
+            (None, true) if effects.write_may_run_code(Some(name)) || effects.has_hooks => Access::ANYTHING,
             (None, true) => Access::WRITING,
         }
     }
@@ -372,7 +369,7 @@ impl<'v, 'a> Finder<'v, 'a> {
         let effects = self.view.effects();
         match () {
             () if effects.has_hooks || effects.has_computed_getter => Access::ANYTHING,
-            () if is_write && (effects.has_computed_accessor || effects.writes_browser_blindly) => Access::ANYTHING,
+            () if is_write && (effects.has_computed_accessor || effects.write_may_run_code(None)) => Access::ANYTHING,
             () if is_write => Access::WRITING,
             () if effects.has_computed_accessor => Access { is_probe: true, ..Access::READING_ALL },
             () => Access { is_probe: effects.browser_members.has(""), ..Access::READING },

@@ -43,6 +43,10 @@ fn split_one<'a>(
     }
 
     let written: BTreeSet<_> = accesses.iter().filter(|it| view.is_written(it.0)).map(|it| it.1).collect();
+    // The other variables of its list may keep that from becoming `let`.
+    if !written.is_empty() && view.scoping().symbol_flags(symbol).is_const_variable() {
+        return None;
+    }
     for &(node, key) in &accesses {
         // A call would lose its `this`, and any other use of a function could read its `name`.
         let value = view.kind(by_key[key].value.node_id());

@@ -59,7 +59,9 @@ fn plan(symbol: SymbolId, view: &View<'_>) -> Option<Move> {
                 if callee_name(&call.callee).is_some_and(|name| name.ends_with("Listener")));
             let is_called = matches!(view.parent_kind(user), AstKind::CallExpression(_))
                 && (view.is_callee(user) || view.is_callback(user) && !is_listener);
-            (runs_once || is_called && !function.names_itself && !view.uses_arguments(value))
+            // A generator's objects inherit from its own `prototype`.
+            let is_generator = matches!(view.kind(value), AstKind::Function(it) if it.generator);
+            (runs_once || is_called && !is_generator && !function.names_itself && !view.uses_arguments(value))
                 && !(function.is_arrow && view.uses_context(value))
         }),
     };

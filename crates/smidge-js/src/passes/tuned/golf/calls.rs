@@ -75,8 +75,9 @@ impl<'v, 'a> Calls<'v, 'a> {
         let holders = view.scoping().symbol_ids().filter(|symbol| self.held[symbol.index()] == Some(function));
         let mut places: Vec<NodeId> = holders.flat_map(|it| view.uses(it)).filter(|&it| !view.is_written(it)).collect();
         match view.kind(function) {
+            _ if view.uses_arguments(function) => return vec![(function, Role::Unknown)],
             AstKind::Function(it) if it.is_declaration() && self.held.contains(&Some(function)) => {}
-            _ if view.callable(function).is_none_or(|it| it.names_itself || view.uses_arguments(function)) => {
+            _ if view.callable(function).is_none_or(|it| it.names_itself) => {
                 return vec![(function, Role::Unknown)];
             }
             _ => places.push(function),

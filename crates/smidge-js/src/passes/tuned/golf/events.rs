@@ -15,7 +15,7 @@ use super::calls::{Calls, Role, callback_place};
 use super::types::{TypeSet, Types};
 use crate::passes::tuned::view::View;
 use crate::platform::Traits;
-use crate::platform::methods::{READING, REPLACING};
+use crate::platform::methods::READING;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Act {
@@ -175,7 +175,7 @@ impl<'v, 'a> Events<'v, 'a> {
         let view = self.view;
         let converts = |it: &Expression<'a>| !self.types.is(it.node_id(), TypeSet::PRIMITIVE);
         let reads_object = match kind {
-            AstKind::IdentifierReference(name) => return self.note_name(node, view.symbol(name), &name.name),
+            AstKind::IdentifierReference(name) => return self.note_name(node, view.symbol(name), &name.name, call),
             AstKind::BindingIdentifier(name) => return self.note_binding(node, name.symbol_id()),
             AstKind::StaticMemberExpression(_)
             | AstKind::ComputedMemberExpression(_)
@@ -247,7 +247,7 @@ impl<'v, 'a> Events<'v, 'a> {
         }
     }
 
-    fn note_name(&mut self, node: NodeId, symbol: Option<SymbolId>, name: &str) {
+    fn note_name(&mut self, node: NodeId, symbol: Option<SymbolId>, name: &str, call: &mut dyn FnMut(NodeId)) {
         let view = self.view;
         let writing = view.is_written(node).then(|| self.writing(node));
         // Other globals, such as `innerWidth` and `event`, change by themselves.
@@ -264,6 +264,9 @@ impl<'v, 'a> Events<'v, 'a> {
         if let Some((at, _)) = writing {
             symbol.into_iter().for_each(|symbol| self.add(node, at, Act::Write(symbol)));
             is_member.then(|| self.add(node, at, Act::WriteObject));
+            if symbol.is_none() && name == "location" {
+                call(ANY_FUNCTION);
+            }
         }
     }
 
@@ -285,7 +288,7 @@ impl<'v, 'a> Events<'v, 'a> {
         }
         if let Some((at, _)) = writing {
             self.add(node, at, Act::WriteObject);
-            if name.is_some_and(|name| is_among(name, REPLACING)) {
+            if view.effects().write_may_run_code(name) {
                 call(ANY_FUNCTION);
             }
         }

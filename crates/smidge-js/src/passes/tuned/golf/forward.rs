@@ -41,6 +41,16 @@ pub(super) fn movable_events<'v, 'a>(view: &'v View<'a>) -> Option<Events<'v, 'a
     if catches { None } else { Events::of(view) }
 }
 
+/// Whether it may make the browser lay the page out, which starts transitions.
+fn measures(value: NodeId, view: &View<'_>) -> bool {
+    let is_browsers = |name: &str| view.effects().browser_members.has(name);
+    view.tree(value).any(|(_, kind)| match kind {
+        AstKind::StaticMemberExpression(it) => view.math_member(kind).is_none() && is_browsers(&it.property.name),
+        AstKind::ComputedMemberExpression(_) => is_browsers(""),
+        _ => false,
+    })
+}
+
 /// `None` if it cannot move.
 fn is_worth_moving(symbol: SymbolId, value: NodeId, events: &Events<'_, '_>) -> Option<bool> {
     let view = events.view;
@@ -60,7 +70,7 @@ fn is_worth_moving(symbol: SymbolId, value: NodeId, events: &Events<'_, '_>) -> 
         && uses.iter().all(|&user| !view.is_deleted(user) && view.can_move(value, user))
         && !(is_copied && (makes_object || !is_reading || view.length(value) > LONGEST_COPIED || view.is_hot(symbol)))
         && !(is_repeated && view.uses_context(declaration))
-        && (is_reading || events.run_together(declaration, *uses.first()?))
+        && (is_reading && !measures(value, view) || events.run_together(declaration, *uses.first()?))
         && events.can_wait(&acts, life.frame, life.start, life.end);
     // A variable takes its value, two characters to set it, and one at each place.
     let is_shorter = view.length(value) * uses.len().checked_sub(1)? < 3 + uses.len();
