@@ -51,7 +51,7 @@ pub fn compare(
     if let Some(Difference { first, second, .. }) = &named {
         message += &format!(": the source has {first} where the build has {second}");
     } else if first_difference_in_sketches(original, built) == Some(frame) {
-        message += ": a WebGL canvas shows another picture";
+        message += ": a WebGL canvas or a translucent image shows another picture";
     }
     Ok((Comparison::Different, Some(Finding::new(Rule::Difference, message, named.and_then(|named| named.location)))))
 }

@@ -20,6 +20,8 @@ const MODULES: &[&str] = &[
     include_str!("harness/painting.js"),
     include_str!("harness/graphics.js"),
     include_str!("harness/audio.js"),
+    include_str!("harness/media.js"),
+    include_str!("harness/elements.js"),
     include_str!("harness/animations.js"),
     include_str!("harness/document.js"),
     include_str!("harness/relay.js"),

@@ -1,9 +1,8 @@
 // Sound. The real audio context stays suspended, so the browser still checks every call but renders nothing, while
 // the game sees one that runs on the virtual clock.
 import { schedule } from "./clock.js";
-import { waitFor } from "./loads.js";
-import { dataUrlBytes, prototypeOf, real, replaceConstructors, replaceGetter, replaceMethods } from "./natives.js";
-import { digestOfBytes, recordCall, recordConstructors, recordInterfaces, recordText } from "./record.js";
+import { interfaceOf, prototypeOf, replaceConstructors, replaceGetter, replaceMethods } from "./natives.js";
+import { digestOfBytes, parameterOwners, recordCall, recordConstructors, recordInterfaces, recordText } from "./record.js";
 import { notice, settings, state } from "./state.js";
 
 const AUDIO_NODES = `AudioBufferSourceNode BiquadFilterNode ConstantSourceNode ConvolverNode DelayNode
@@ -13,13 +12,20 @@ DynamicsCompressorNode GainNode OscillatorNode PannerNode StereoPannerNode WaveS
 const TAKES_NOTHING = /^create(Analyser|BiquadFilter|BufferSource|ConstantSource|Convolver|Dynamics|Gain|Osc|Panner|Stereo|WaveSh)/;
 
 const UNHEARD_INTERVAL = 120;
+/** A synthesiser takes long, so outside the opening it runs only this often. */
+const SAMPLED_BLOCKS = 8;
 
 /** @type {WeakMap<object, { state: string, elapsed: number, since: number }>} */
 const audioClocks = new WeakMap();
 /** @type {WeakSet<object>} */
 const endedSources = new WeakSet();
+/** The timer of each source's last `stop`. @type {WeakMap<object, number | undefined>} */
+const stopTimers = new WeakMap();
+/** The channels that each script processor fills. @type {WeakMap<object, number>} */
+const outputCounts = new WeakMap();
 /** @type {WeakSet<object>} */
-const playingMedia = new WeakSet();
+const connectedProcessors = new WeakSet();
+const NativeAudioBuffer = window.AudioBuffer;
 
 const audioTime = () => state.now + state.skipped;
 
@@ -28,8 +34,8 @@ const secondsOn = (clock) => clock.elapsed + (clock.state === "running" ? (audio
 
 /** @param {AudioScheduledSourceNode} source @param {number} time on its context's clock */
 function endAt(source, time) {
-  if (!audioClocks.has(source.context) || !(time < Infinity)) return;
-  schedule(Math.max(3, (time - source.context.currentTime) * 1000), () => {
+  if (!audioClocks.has(source.context) || !(time < Infinity)) return undefined;
+  return schedule(Math.max(3, (time - source.context.currentTime) * 1000), () => {
     if (endedSources.has(source)) return;
     endedSources.add(source);
     source.dispatchEvent(new Event("ended"));
@@ -43,21 +49,38 @@ const unheard = new Set();
 function recordSamples(buffer) {
   unheard.delete(buffer);
   const channels = Array.from({ length: buffer.numberOfChannels }, (_, index) => buffer.getChannelData(index));
-  recordText(`sound of ${buffer.length} samples ${channels.map(digestOfBytes).join(" ")}`);
+  recordText(`sound of ${buffer.length} samples at ${buffer.sampleRate} Hz ${channels.map(digestOfBytes).join(" ")}`);
 }
 
-/** A page's policy may let it play a `data:` URL and forbid fetching it. @param {string} url */
-async function bytesAt(url) {
-  return dataUrlBytes(url) ?? new Uint8Array(await real.arrayBuffer.call(await real.fetch(url)));
+/** A processor's handler fills one block after the other, as long as the node is connected. @param {ScriptProcessorNode} node */
+function startProcessing(node) {
+  const { bufferSize: length, channelCount, context } = node;
+  const { sampleRate } = context;
+  let blocksLeft = settings.drawing === "full" ? Infinity : SAMPLED_BLOCKS;
+  const process = () => {
+    if (!connectedProcessors.has(node) || !blocksLeft--) return void connectedProcessors.delete(node);
+    schedule((length / sampleRate) * 1000, process);
+    if (audioClocks.get(context)?.state !== "running") return;
+    const inputBuffer = new NativeAudioBuffer({ length, sampleRate, numberOfChannels: channelCount || 1 });
+    const outputBuffer = new NativeAudioBuffer({ length, sampleRate, numberOfChannels: outputCounts.get(node) || 1 });
+    const fields = { inputBuffer, outputBuffer, playbackTime: context.currentTime };
+    node.dispatchEvent(Object.assign(new Event("audioprocess"), fields));
+    if (settings.recording) recordSamples(outputBuffer);
+  };
+  connectedProcessors.add(node);
+  schedule(0, process);
 }
 
-/** Media counts by its bytes, wherever they come from. @param {HTMLMediaElement} media */
-function recordMedia(media) {
-  recordCall(media, "play", [media.volume, media.playbackRate, media.loop]);
-  if (!settings.recording || !media.src) return;
-  let digest = "that cannot be read";
-  waitFor(bytesAt(media.src).then((bytes) => (digest = digestOfBytes(bytes))));
-  schedule(0, () => recordText(`media ${digest}`));
+function nameParameters() {
+  for (const prototype of `AudioListener ${AUDIO_NODES}`.split(" ").map(prototypeOf).filter(Boolean)) {
+    for (const name of Object.keys(prototype)) {
+      replaceGetter(prototype, name, (native, node) => {
+        const value = native.call(node);
+        if (interfaceOf(value) === "AudioParam") parameterOwners.set(value, { node, name });
+        return value;
+      });
+    }
+  }
 }
 
 export function installAudio() {
@@ -75,6 +98,8 @@ export function installAudio() {
     replaceMethods(prototypeOf("AudioContext"), method, async (_native, self) => {
       const clock = audioClocks.get(self);
       if (!clock || clock.state === next) return;
+      if (clock.state === "closed") throw new DOMException(`Cannot ${method} a closed AudioContext.`, "InvalidStateError");
+      recordCall(self, method, []);
       audioClocks.set(self, { state: next, elapsed: secondsOn(clock), since: audioTime() });
       schedule(0, () => self.dispatchEvent(new Event("statechange")));
     });
@@ -98,29 +123,23 @@ export function installAudio() {
   });
   replaceMethods(prototypeOf("AudioNode"), "connect", (native, self, args) => {
     if (args[0] === self.context?.destination) notice("unseen-output");
+    if (outputCounts.has(self) && !connectedProcessors.has(self)) startProcessing(self);
     return Reflect.apply(native, self, args);
   });
   replaceMethods(prototypeOf("AudioScheduledSourceNode"), "stop", (native, self, args) => {
     Reflect.apply(native, self, args);
-    endAt(self, args[0] ?? 0);
+    state.timers.delete(stopTimers.get(self) ?? 0);
+    stopTimers.set(self, endAt(self, args[0] ?? 0));
   });
 
-  replaceMethods(prototypeOf("HTMLMediaElement"), "play", async (_native, self) => {
-    if (!state.isActivated && !(self.muted && self.localName === "video")) {
-      throw new DOMException("play() failed because the user didn't interact with the document first.", "NotAllowedError");
-    }
-    notice("unseen-output");
-    playingMedia.add(self);
-    recordMedia(self);
+  replaceMethods(prototypeOf("BaseAudioContext"), "createScriptProcessor", (native, self, args) => {
+    const node = Reflect.apply(native, self, args);
+    if (audioClocks.has(self)) outputCounts.set(node, args[2] ?? 2);
+    return node;
   });
-  replaceMethods(prototypeOf("HTMLMediaElement"), "pause", (_native, self) => {
-    if (playingMedia.delete(self)) recordCall(self, "pause", []);
-  });
-  replaceGetter(prototypeOf("HTMLMediaElement"), "paused", (_native, self) => !playingMedia.has(self));
-  replaceMethods(prototypeOf("SpeechSynthesis"), "speak", (_native, self, [utterance]) => {
-    notice("unseen-output");
-    recordCall(self, "speak", [utterance.text, utterance.pitch, utterance.rate]);
-    schedule(500, () => utterance.dispatchEvent(new Event("end")));
+  replaceMethods(prototypeOf("AudioNode"), "disconnect", (native, self, args) => {
+    Reflect.apply(native, self, args);
+    connectedProcessors.delete(self);
   });
 
   if (!settings.recording) return;
@@ -130,10 +149,16 @@ export function installAudio() {
     unheard.add(buffer);
     return buffer;
   });
+  replaceConstructors("AudioBuffer", (create, args) => {
+    const buffer = create(args);
+    unheard.add(buffer);
+    return buffer;
+  });
+  nameParameters();
   state.afterFrame.push(() => {
     if (state.frame % UNHEARD_INTERVAL === 0 || state.frame === settings.frames - 1) unheard.forEach(recordSamples);
   });
-  recordInterfaces(`BaseAudioContext AudioNode AudioParam AudioScheduledSourceNode ${AUDIO_NODES}`, (method, args) =>
+  recordInterfaces(`BaseAudioContext AudioListener AudioNode AudioParam AudioScheduledSourceNode ${AUDIO_NODES}`, (method, args) =>
     TAKES_NOTHING.test(method) ? [] : args,
   );
   recordConstructors(`PeriodicWave ${AUDIO_NODES}`);

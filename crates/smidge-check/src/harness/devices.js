@@ -41,9 +41,11 @@ export async function switchTab(isLeaving) {
 
 export function installDevices() {
   // A player's own controller would make two runs differ.
-  replaceMethods(prototypeOf("Navigator"), "getGamepads", () => {
+  replaceMethods(prototypeOf("Navigator"), "getGamepads", (native, self) => {
     state.listened.add("gamepad");
-    return heldPad ? [gamepadState()] : [];
+    // Chromium always has four places.
+    const places = Array.from(native.call(self), () => null);
+    return heldPad ? [gamepadState(), ...places.slice(1)] : places;
   });
   replaceMethods(prototypeOf("Document"), "hasFocus", () => !isAway);
   replaceGetter(prototypeOf("Document"), "hidden", () => isAway);

@@ -1,6 +1,6 @@
 // What the page shows outside its canvases: compared as it is laid out, not as it is written.
-import { real } from "./natives.js";
-import { describeImage, recordText } from "./record.js";
+import { recordElement } from "./elements.js";
+import { recordText } from "./record.js";
 import { notice, settings, state } from "./state.js";
 
 const TEXT_INTERVAL = 5;
@@ -8,9 +8,7 @@ const LAYOUT_INTERVAL = 60;
 const MAX_COMPARED_ELEMENTS = 1000;
 /** Code, and what a game without code is played with. */
 const ACTIVE_ELEMENTS = `script, iframe, embed, object, input, select, details, [popovertarget], a[href]:not([href*="//"])`;
-const COMPARED_STYLES = `color background-color background-image border-top-color border-top-left-radius box-shadow
-  text-shadow opacity visibility transform filter font-size font-weight z-index fill stroke stroke-width
-  stroke-dashoffset rotate scale translate transition-duration transition-delay`.split(/\s+/);
+const UNSEEN = "head, script, style, link, meta, title";
 
 let shownText = "";
 
@@ -31,31 +29,11 @@ export function watchForActivity() {
   observer.observe(document, { childList: true, subtree: true });
 }
 
-/** A CSS minifier rounds numbers and moves files. @param {string} value */
-const normalStyle = (value) =>
-  value
-    .replace(/url\("(\\.|[^"])*"\)/g, "url()")
-    .replace(/-?\d*\.\d+(e-?\d+)?/g, (number) => String(+(+number).toFixed(2)));
-
-/** @param {Element} element */
-function recordElement(element) {
-  const { x, y, width, height } = element.getBoundingClientRect();
-  if (!width && !height) return;
-  const name = `<${element.localName}>`;
-  recordText(`${name} of ${Math.round(width)}x${Math.round(height)} at ${Math.round(x)},${Math.round(y)}`);
-  const style = real.computedStyle(element);
-  for (const property of COMPARED_STYLES) {
-    const value = style.getPropertyValue(property);
-    // Gradients keep their spelling when computed, so only their presence counts.
-    recordText(
-      `${name} with ${property}: ${property === "background-image" ? value.split("(")[0] : normalStyle(value)}`,
-    );
-  }
-  if (element.localName === "img") recordText(`${name} with ${describeImage(element)}`);
-  if (/^(input|textarea|select)$/.test(element.localName)) {
-    recordText(`${name} with the value ${JSON.stringify(/** @type {HTMLInputElement} */ (element).value)}`);
-  }
-}
+/** @param {Document | ShadowRoot} root @param {string} selector @returns {Element[]} with those in open shadow trees */
+const elementsIn = (root, selector) =>
+  Array.from(root.querySelectorAll(selector)).flatMap((element) =>
+    element.shadowRoot ? [element, ...elementsIn(element.shadowRoot, `:not(${UNSEEN})`)] : [element],
+  );
 
 export function recordDocument() {
   const isLast = state.frame === settings.frames - 1;
@@ -65,7 +43,8 @@ export function recordDocument() {
     shownText = text;
   }
   if ((state.frame + 1) % LAYOUT_INTERVAL === 0 || isLast) {
-    const shown = document.querySelectorAll("body, body :not(script, style, link, meta, title)");
-    Array.from(shown).slice(0, MAX_COMPARED_ELEMENTS).forEach(recordElement);
+    const shown = elementsIn(document, `html, html > :not(${UNSEEN}), body :not(${UNSEEN})`);
+    for (const element of shown.slice(0, MAX_COMPARED_ELEMENTS)) recordElement(element, isLast || settings.drawing === "full");
+    recordText(`the title ${JSON.stringify(document.title)}`);
   }
 }

@@ -220,6 +220,11 @@ export function installGraphics() {
 
   if (!settings.recording) return;
   recordInterfaces("CanvasRenderingContext2D OffscreenCanvasRenderingContext2D CanvasGradient CanvasPattern Path2D");
+  recordInterfaces("ImageBitmapRenderingContext");
+  // A number that is shown counts with all of its digits.
+  for (const prototype of ["CanvasRenderingContext2D", "OffscreenCanvasRenderingContext2D"].map(prototypeOf)) {
+    replaceMethods(prototype, "fillText strokeText", (native, self, args) => Reflect.apply(native, self, args.length ? args.with(0, `${args[0]}`) : args));
+  }
   recordConstructors("Path2D");
   recordInterfaces("WebGLRenderingContext WebGL2RenderingContext", webglEssentials);
 }

@@ -86,7 +86,8 @@ const position = ({ x, y }) => ({ clientX: x, clientY: y, screenX: x, screenY: y
 /** @param {Element | null} target @param {string} phase @param {PointerEventInit} init */
 async function sendPointerAndMouse(target, phase, init) {
   const common = { ...BUBBLING, ...position(pointer), ...modifiers(), buttons, ...init };
-  await send(target, () => new PointerEvent(`pointer${phase}`, { ...common, ...MOUSE }));
+  const event = (/** @type {PointerEvent[]} */ coalescedEvents) => new PointerEvent(`pointer${phase}`, { ...common, ...MOUSE, coalescedEvents });
+  await send(target, () => event(phase === "move" ? [event([])] : []));
   return send(target, () => new MouseEvent(`mouse${phase}`, common));
 }
 

@@ -20,7 +20,7 @@ function hold(work) {
 }
 
 /** @param {EventTarget} target @param {string} types separated by spaces */
-const nextEvent = (target, types) =>
+export const nextEvent = (target, types) =>
   new Promise((resolve) => {
     for (const type of types.split(" ")) target.addEventListener(type, resolve, { once: true, capture: true });
   });
@@ -33,6 +33,9 @@ export const sendAgain = (target, event) => target.dispatchEvent(new event.const
 
 /** The load that each target is in the middle of. @type {WeakMap<EventTarget, HeldLoad>} */
 const heldTargets = new WeakMap();
+
+/** What ends the load of each image that began before the window's `load`. @type {(() => unknown)[] | null} */
+let earlyImages = [];
 
 /** @typedef {{ intercept: (event: Event) => void, abandon: () => void }} HeldLoad */
 
@@ -81,9 +84,25 @@ function holdEvents(target, early, final) {
   listenForHeld(target, types);
   heldTargets.set(target, load);
   waitFor(finished);
-  schedule(FRAME_MILLISECONDS, () => {
+  const release = () => {
     stop();
-    for (const event of events) sendAgain(target, event);
+    for (const event of events.splice(0)) sendAgain(target, event);
+  };
+  schedule(FRAME_MILLISECONDS, release);
+  if (earlyImages && interfaceOf(target) === "HTMLImageElement") earlyImages.push(() => events.length && release());
+}
+
+/** The window's `load` waits for the images that have been asked for by then, and a game that hears it counts on that. */
+function releaseImagesAtLoad() {
+  let hearsLoad = false;
+  real.listen.call(window, "load", () => {
+    const releases = earlyImages ?? [];
+    earlyImages = null;
+    if (hearsLoad || window.onload) releases.forEach((release) => release());
+  });
+  replaceMethods(prototypeOf("EventTarget"), "addEventListener", (native, self, args) => {
+    hearsLoad ||= args[0] === "load" && (self ?? window) === window;
+    return Reflect.apply(native, self, args);
   });
 }
 
@@ -154,6 +173,7 @@ export function installLoads() {
     hold(new Promise((resolve) => Reflect.apply(native, self, [resolve, ...rest]))).then(callback);
   });
   holdStreams();
+  releaseImagesAtLoad();
   // For these Chromium calls listeners in the order of their adding, whether they capture or not.
   replaceConstructors("FileReader OfflineAudioContext XMLHttpRequest", (create, args) => {
     const target = create(args);

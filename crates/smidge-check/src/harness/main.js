@@ -9,6 +9,7 @@ import { installHeadset } from "./headset.js";
 import { installImports } from "./imports.js";
 import { poseAsPhone, sendInputs } from "./input.js";
 import { installLoads, watchInsertions } from "./loads.js";
+import { installMedia } from "./media.js";
 import { real, realDelay, realFrame } from "./natives.js";
 import { installPainting } from "./painting.js";
 import { installServices } from "./services.js";
@@ -98,6 +99,7 @@ if (window !== window.top || location.protocol === "http:") {
   installWorkers();
   installGraphics();
   installAudio();
+  installMedia();
   installServices();
   installDevices();
   installHeadset();

@@ -4,6 +4,7 @@
 // Games declare their own `Map`, `Event` or `Touch`. In the joined function these constants hide such globals.
 export const { Array, ArrayBuffer, Date, Error, JSON, Map, Math, Object, Promise, Proxy, Reflect, Set, String } =
   window;
+export const { Boolean, MutationObserver, Number } = window;
 export const { Event, KeyboardEvent, MouseEvent, PointerEvent, Touch, TouchEvent, WheelEvent } = window;
 export const { Blob, CloseEvent, EventTarget, MessageEvent, WebSocket } = window;
 export const { CSSAnimation, CSSStyleSheet, CSSTransition } = window;
@@ -26,6 +27,10 @@ export const real = {
   unescape,
   encode: encodeURIComponent,
   listen: EventTarget.prototype.addEventListener,
+  // A worker has no images.
+  Image: window.Image,
+  setImageSource: Object.getOwnPropertyDescriptor(window.HTMLImageElement?.prototype ?? {}, "src")?.set,
+  decodeImage: window.HTMLImageElement?.prototype.decode,
   offscreenContext: OffscreenCanvas.prototype.getContext,
   drawImage: OffscreenCanvasRenderingContext2D.prototype.drawImage,
 };

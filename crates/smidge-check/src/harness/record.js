@@ -69,39 +69,62 @@ export function pixelsOf(image, width, height) {
   }
 }
 
-/** @type {WeakMap<object, { url: string | undefined, text: string, frame: number }>} */
+/** @type {WeakMap<object, { url: string | undefined, text: string, tint: number[] | null, frame: number }>} */
 const knownImages = new WeakMap();
+const TINT_INTERVAL = 60;
 
-/** @param {any} image an `<img>` or an `ImageBitmap` */
-export function describeImage(image) {
+/**
+ * A browser's PNG and WebP decoders round the colour of a translucent pixel differently, so this clears those colours.
+ * @param {Uint8ClampedArray | Uint8Array} pixels @returns {number[] | null} their premultiplied mean
+ */
+function takeTint(pixels) {
+  let [red, green, blue, count] = [0, 0, 0, 0];
+  for (let start = 0; start < pixels.length; start += 4) {
+    const opacity = (pixels[start + 3] ?? 0) / 255;
+    if (opacity === 0 || opacity === 1) continue;
+    red += (pixels[start] ?? 0) * opacity;
+    green += (pixels[start + 1] ?? 0) * opacity;
+    blue += (pixels[start + 2] ?? 0) * opacity;
+    pixels.fill(0, start, start + 3);
+    count++;
+  }
+  return count ? [red, green, blue].map((sum) => Math.round(sum / count)) : null;
+}
+
+/** @param {any} image an `<img>` or an `ImageBitmap` @param {boolean} [isBackground] so it is the harness's own */
+export function describeImage(image, isBackground) {
   if (isLoading(image) || image.complete === false) return "an image that is still loading";
   let known = knownImages.get(image);
   // A new source takes a frame to load, and reading a long `data:` URL at every call would take most of the time.
-  if (known?.frame === state.frame) return known.text;
+  if (known?.frame === state.frame && !isBackground) return known.text;
+  const isTintDue = isBackground || !known || state.frame % TINT_INTERVAL === 0;
   if (!known || known.url !== image.src) {
     const [width, height] = [image.naturalWidth ?? image.width, image.naturalHeight ?? image.height];
     const pixels = pixelsOf(image, width, height);
-    // A browser's PNG and WebP decoders round the colour of a translucent pixel differently, so only its alpha counts.
-    for (let alpha = 3; alpha < pixels.length; alpha += 4) {
-      if (pixels[alpha] === 0 || pixels[alpha] === 255) continue;
-      pixels.fill(0, alpha - 3, alpha);
-      state.usesTranslucentImage = true;
-    }
-    known = { url: image.src, text: `image of ${width}x${height} pixels ${digestOfBytes(pixels)}`, frame: state.frame };
+    const tint = takeTint(pixels);
+    state.usesTranslucentImage ||= Boolean(tint) && !isBackground;
+    known = { url: image.src, text: `image of ${width}x${height} pixels ${digestOfBytes(pixels)}`, tint, frame: -1 };
     knownImages.set(image, known);
   }
+  if (known.tint && isTintDue) state.sketches.push({ frame: state.frame, cells: known.tint });
   known.frame = state.frame;
   return known.text;
 }
 
-/** Such as `WebGLUniformLocation#3`: the third of its kind that the game has used. @param {object} object */
+/** The node that each `AudioParam` belongs to. @type {WeakMap<object, { node: object, name: string }>} */
+export const parameterOwners = new WeakMap();
+
+/** Such as `WebGLUniformLocation#3`: the third of its kind that the game has used. @param {any} object @returns {string} */
 export function handleOf(object) {
   let handle = state.handles.get(object);
-  if (!handle) {
-    const kind = interfaceOf(object);
-    const count = (state.handleCounts.get(kind) ?? 0) + 1;
-    state.handleCounts.set(kind, count);
-    state.handles.set(object, (handle = `${kind}#${count}`));
+  if (handle) return handle;
+  const [kind, owner] = [interfaceOf(object), parameterOwners.get(object)];
+  const count = (state.handleCounts.get(kind) ?? 0) + 1;
+  state.handleCounts.set(kind, count);
+  state.handles.set(object, (handle = owner ? `${handleOf(owner.node)}.${owner.name}` : `${kind}#${count}`));
+  if (kind.includes("RenderingContext")) {
+    const isOpaque = object.getContextAttributes?.()?.alpha === false;
+    recordText(`${handle} draws on ${handleOf(object.canvas)}${isOpaque ? ", which is opaque" : ""}`);
   }
   return handle;
 }
@@ -133,7 +156,8 @@ function tokenOf(value, depth = 0) {
 }
 
 const DICTIONARY_KEYS = `a b c d e f x y type frequency detune gain Q pan delayTime offset buffer loop playbackRate
-  curve real imag length sampleRate numberOfChannels`.split(/\s+/);
+  curve real imag length sampleRate numberOfChannels positionX positionY positionZ panningModel distanceModel
+  refDistance maxDistance rolloffFactor threshold knee ratio attack release loopStart loopEnd maxDelayTime`.split(/\s+/);
 
 /** @param {object} dictionary @param {number} depth */
 function dictionaryFields(dictionary, depth) {

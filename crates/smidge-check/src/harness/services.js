@@ -178,8 +178,10 @@ function standInForPlayer() {
     let current = null;
     const grant = async (/** @type {Element | null} */ element) => {
       if (element === current) return;
+      const told = holder === "fullscreenElement" ? (element ?? current) : null;
       current = element;
-      schedule(1, () => document.dispatchEvent(new Event(change, { bubbles: true })));
+      recordNamed(change, [element?.localName]);
+      schedule(1, () => (told?.isConnected ? told : document).dispatchEvent(new Event(change, { bubbles: true })));
     };
     replaceMethods(Element.prototype, request, (_native, self) => grant(self));
     replaceMethods(Document.prototype, exit, () => grant(null));

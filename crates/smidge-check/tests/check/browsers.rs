@@ -1,6 +1,7 @@
 //! Planted faults and sound games, in real browsers. Each browser is started once for all of them.
 
 mod clock;
+mod effects;
 
 use std::io::ErrorKind;
 use std::net::{TcpListener, UdpSocket};
@@ -51,6 +52,8 @@ fn every_case(engine: Engine) {
     outside_requests_are_reported_and_never_sent(browser);
     other_spellings_are_the_same(browser);
     miscompilations_are_named(browser);
+    effects::what_a_player_sees_or_hears_is_compared(browser);
+    effects::the_stand_ins_act_as_a_browser_does(browser);
     shaders_count_by_their_pixels(browser);
     an_unstable_program_is_not_blamed_on_the_build(browser);
     clock::background_work_is_on_the_clock(browser);
@@ -178,7 +181,7 @@ fn other_spellings_are_the_same(browser: &mut Browser) {
 fn miscompilations_are_named(browser: &mut Browser) {
     for (from, to, words, line) in [
         ("player.speed", "player.s", r#""moth:x", "NaN""#, "localStorage"),
-        ("= 440", "= 441", "value = 440` where the build has `AudioParam#1.value = 441", "= 440"),
+        ("= 440", "= 441", "value = 440` where the build has `OscillatorNode#1.frequency.value = 441", "= 440"),
         ("context.drawImage(tile, tileFrame / 10, time / 100);", "", "drawImage(", "drawImage"),
     ] {
         let verdict = compare(browser, SOUND, &edited(SOUND, &[(from, to)]));
@@ -194,7 +197,7 @@ fn miscompilations_are_named(browser: &mut Browser) {
             "<script>new AudioContext().createBuffer(1, 4, 8000).getChannelData(0)[1] = 0.7</script>",
             "sound of 4 samples",
         ),
-        ("<svg><circle r=4 stroke-width=7></circle></svg>", "stroke-width: 7px"),
+        ("<svg><circle r=4 style=stroke-width:7></circle></svg>", "stroke-width: 7px"),
     ] {
         finding(&compare(browser, source, &source.replace('7', "6")), Rule::Difference, words);
     }
