@@ -73,7 +73,8 @@ impl super::Site {
         let in_sheet = |node: &Node| matches!(&node.kind, NodeKind::Css(parts) if parts.iter().any(is_link));
         let edits = |members: &str| members.split_whitespace().any(|member| self.analysis.edits_address(member));
         let has_styles = has("style") || self.nodes.iter().any(in_sheet);
-        let in_markup = (has_styles || has("srcset") || self.nodes.iter().any(in_node)) && edits("innerHTML outerHTML");
+        let in_markup = (has_styles || has("srcset") || self.nodes.iter().any(in_node)) && edits("innerHTML outerHTML")
+            || self.assets.iter().any(|asset| self.is_filled_template(asset));
         let in_link = (has("href") || !self.originals.sheets.is_empty()) && edits("href baseVal")
             || has("srcset") && edits("srcset");
         let edits_sheet = || {
@@ -83,6 +84,15 @@ impl super::Site {
         let in_style = has_styles && (edits(STYLE_ADDRESSES) || edits_sheet());
         let sinks = [(in_markup, Sink::Markup), (in_link, Sink::Link), (in_style, Sink::Style)];
         sinks.into_iter().filter_map(|(is_edited, sink)| is_edited.then_some(sink)).collect()
+    }
+
+    /// Whether code may fetch this file, and fill in a URL of its markup, as in `<img src="{{icon}}">`.
+    fn is_filled_template(&self, asset: &Asset) -> bool {
+        let has_gap = |url: &String| url.contains(['{', '$', '%', '<']);
+        ["replace", "replaceAll"].iter().any(|method| self.analysis.has_member(method))
+            && is_among(&extension(&asset.path), "html htm")
+            && self.may_fetch(asset)
+            && References::in_markup(&String::from_utf8_lossy(&asset.data)).loaded.iter().any(has_gap)
     }
 
     /// Where code may look into the URL of an asset that it finds in the page.

@@ -16,6 +16,8 @@ use super::requests::{Request, Requests};
 use super::words::{Words, is_number, is_sentence};
 
 const CASE_CHANGES: &str = "toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase";
+/// Fewer letters start too many words.
+const SHORTEST_STEM: usize = 4;
 const NAMED_IN_WARNING: usize = 3;
 
 /// A file's name as a part of a URL.
@@ -78,12 +80,18 @@ impl Pattern {
     /// Whether it fits by more than chance, which `secrets.json` does not with `s*.json`, nor `server/a.json` with
     /// `*/a.json`.
     fn singles_out(&self, name: &str) -> bool {
+        if self.folder.is_empty()
+            && matches!(&self.rest[..], [Part::Unknown, Part::Known(it), ..] if it.starts_with('/'))
+        {
+            // The browser gives such a name for its language.
+            return name.split(['/', '-', '_']).next().is_some_and(|code| code.len() == 2);
+        }
+        let known: String = self.known().collect();
         let is_in_word =
             |at: usize| name[..at].ends_with(char::is_lowercase) && name[at..].starts_with(char::is_lowercase);
-        let is_any_folder = self.folder.is_empty()
-            && matches!(&self.rest[..], [Part::Unknown, Part::Known(it), ..] if it.starts_with('/'));
-        !is_any_folder
-            && self
+        self.folder.contains(char::is_alphanumeric)
+            || known.rfind('.').is_some_and(|stem| stem >= SHORTEST_STEM)
+            || self
                 .fits_if(name, |start, end| !(name[start..end].contains('/') || is_in_word(start) || is_in_word(end)))
     }
 
@@ -272,7 +280,7 @@ impl Loader<'_> {
                         if is_possible { &mut unsure } else { &mut unspelt }.push(found);
                     }
                 }
-                answered.extend(is_found.then(|| pattern.shown()));
+                answered.extend((is_found || !unspelt.is_empty() && pattern.has_extension()).then(|| pattern.shown()));
                 let has_lost_sight = requests.meets_unknown && pattern.rest.contains(&Part::Unknown);
                 let is_specific = pattern.has_name() || pattern.has_extension();
                 unsure.extend(unspelt.into_iter().filter(|_| is_specific && (!is_found || has_lost_sight)));

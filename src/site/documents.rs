@@ -19,12 +19,23 @@ impl Loader<'_> {
         let found = References::in_markup(text);
         // A document in a frame or an `<object>` has the page for its `parent`.
         self.site.outside.open |= !(found.scripts.is_empty() && found.handlers.is_empty());
-        for url in found.loaded.iter().filter(|url| is_local(url) && !self.note_library(url)).collect::<Vec<_>>() {
-            if self.files.find(url, &own).is_none() && !self.is_provided(&own.name_of(url)) {
+        let missing = found.loaded.iter().filter(|url| is_local(url) && self.files.find(url, &own).is_none());
+        self.missing_in_documents.extend(missing.map(|url| (index, url.clone())).collect::<Vec<_>>());
+        self.add_references(found, &own)
+    }
+
+    /// One that code fetches may be a template, whose URLs start from the page.
+    pub(super) fn warn_of_missing_in_documents(&mut self) {
+        for (index, url) in std::mem::take(&mut self.missing_in_documents) {
+            let asset = self.site.assets[index].clone();
+            let is_opened = !self.site.may_fetch(&asset) && (extension(&asset.path) != "svg" || self.site.has_frames());
+            if is_opened
+                && !self.note_library(&url)
+                && !self.is_provided(&Base::of(&asset.path, &asset.name).name_of(&url))
+            {
                 self.site.warnings.push(format!("cannot find {url}, which {} loads", asset.name));
             }
         }
-        self.add_references(found, &own)
     }
 
     /// Reads the drawings that have turned out to be more than images.

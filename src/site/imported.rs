@@ -33,9 +33,6 @@ impl Loader<'_> {
         let immovable = LazyCell::new(|| immovable_urls(analysis));
         let needs_real_url =
             LazyCell::new(|| looks_into_links(analysis) || immovable.iter().any(|url| url.contains(&Part::Unknown)));
-        let may_import_url = LazyCell::new(|| {
-            analysis.texts(Sink::Module).rows.iter().any(|row| row.is_certain && row.parts[0] == Part::Unknown)
-        });
         for (asset, roles) in imported.iter().filter_map(|asset| Some((asset, roles.get(&asset.url)?))) {
             let found =
                 Found { path: self.project.aliased(&asset.path), name: base.name_of(&asset.url), aliased: false };
@@ -45,7 +42,7 @@ impl Loader<'_> {
             let is_named =
                 |url: &Vec<Part>| url.first().and_then(Part::known).is_some_and(|it| it.starts_with(&asset.url));
             // A module for `import()` must keep its exports.
-            if is_script && !(is_linked && *may_import_url && self.is_for_import(&found)?) {
+            if is_script && !(is_linked && analysis.imports_address("href") && self.is_for_import(&found)?) {
                 self.add_program(&asset.url, &found)?;
             } else if is_script
                 || roles.contains(&Role::Key)
@@ -62,7 +59,8 @@ impl Loader<'_> {
 
     /// Where there are workers too, its exports tell a module from one of those.
     fn is_for_import(&mut self, found: &Found) -> Result<bool> {
-        Ok(!self.starts_workers() || Outline::of(&Script::whole(self.files.text(&found.path)?))?.has_exports)
+        let script = Script::whole(self.files.text(&found.path)?);
+        Ok(!self.starts_workers() || is_among(&extension(&found.path), "js mjs") && Outline::of(&script)?.has_exports)
     }
 
     /// Some bundlers give the text of a file, where smidge gives its URL.

@@ -169,6 +169,8 @@ struct Loader<'a> {
     data_blocks: Vec<String>,
     /// The SVG files that are only known as images so far, by their index and with their text.
     drawings: Vec<(usize, String)>,
+    /// The URLs in further pages and drawings that lead to no file, each with the index of its asset.
+    missing_in_documents: Vec<(usize, String)>,
     /// The files that `include` stands for.
     listed_paths: BTreeSet<PathBuf>,
     /// Those that the page's scripts are given back as their `src`.
@@ -286,6 +288,7 @@ impl Site {
             listings: Vec::new(),
             data_blocks: Vec::new(),
             drawings: Vec::new(),
+            missing_in_documents: Vec::new(),
             listed_paths: files::listed(project, &project.config.include)?.into_iter().collect(),
             own_urls: BTreeSet::new(),
             script_bases: Vec::new(),
@@ -302,17 +305,19 @@ impl Site {
         let has_unread_script = loader.site.outside.open;
         for round in 0.. {
             let analysed = known(&loader.site.outside);
+            let edited_loads = loader.site.edited_loads();
             loader.find_assets(&imported, round == 0)?;
             loader.site.add_loaded_texts();
             // An asset may be a script, a page or a piece of markup.
             if known(&loader.site.outside) != analysed {
                 loader.site.analyse()?;
             }
-            // A script may call a function that nothing else does, and that may load more.
-            if loader.site.outside.scripts.len() == analysed.0 {
+            // A script may call a function that nothing else does, and that may load more. So may a template.
+            if loader.site.outside.scripts.len() == analysed.0 && loader.site.edited_loads() == edited_loads {
                 break;
             }
         }
+        loader.warn_of_missing_in_documents();
         loader.refuse_second_copies()?;
         loader.site.check_reading_itself()?;
         // A script that was not read may define anything. A further page cannot.

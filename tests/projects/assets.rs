@@ -80,6 +80,8 @@ fn a_computed_name_takes_no_file_that_fits_by_chance() {
             "p1.json pBoss.json",
         ),
         ("fetch((localStorage.theme || 'day') + '/set.json')", &["day/set.json", "server/set.json"], "day/set.json"),
+        ("fetch(navigator.language + '/set.json')", &["en-GB/set.json", "server/set.json"], "en-GB/set.json"),
+        ("fetch(`text${navigator.language}.json`)", &["texten.json"], "texten.json"),
         ("onclick = (event) => fetch(event.x * 2 + '.txt')", &["2.txt", "infinity.txt"], "2.txt"),
         (
             "for (const note of ['C', 'C#']) fetch(`notes/${encodeURIComponent(note)}.wav`)",
@@ -99,10 +101,19 @@ fn a_drawing_brings_its_files_unless_it_is_only_an_image() {
     let files = [("art.svg", &traced[..]), ("photo.gif", b"")];
     assert_eq!(built("<img src=art.svg>", "new Image().src = 'art.svg'", &files).1, "");
     assert_eq!(built("<img src=art.svg>", "", &files).0, "");
+    assert_eq!(built("<p id=box>", "box.innerHTML = '<img src=art.svg>'", &files).1, "");
     let (names, said) = built("<object data=art.svg></object>", "", &files);
     assert_eq!(names, "art.svg photo.gif");
     assert!(said.contains("cannot find gone.gif, which art.svg loads"), "{said}");
     assert_eq!(built("<p id=box>", "box.innerHTML = '<image src=photo.gif>'", &files).0, "photo.gif");
+}
+
+#[test]
+fn a_fetched_template_gets_its_files_from_the_page() {
+    let code = "box.innerHTML = (await (await fetch('ui/card.html')).text()).replace('{{icon}}', 'cat.gif')";
+    let card = ("ui/card.html", &b"<img src=frame.gif><img src='{{icon}}'>"[..]);
+    let shipped = built("<p id=box>", code, &[card, ("frame.gif", b""), ("cat.gif", b""), ("draft.gif", b"")]);
+    assert_eq!(shipped, ("cat.gif frame.gif ui/card.html".to_owned(), String::new()));
 }
 
 #[test]

@@ -229,8 +229,41 @@ fn an_eval_that_may_miss_a_name_of_its_module_is_a_warning() {
         ("import './other.js'; const state = []; alert(eval('state.length'))", Some("state")),
         ("import { hp as life } from './other.js'; alert(eval('life'))", Some("life")),
         ("import { hp } from './other.js'; const state = []; alert(eval('hp'), state)", None),
+        ("import { hp as life } from './other.js'; alert(eval('1') + life + 'You lost a life')", None),
     ] {
         let said = Folder::of(&[MODULE, ("src/main.js", main), other]).smidge("build --effort fast", 0).stderr;
         assert_eq!(said.split("may not find `").nth(1).and_then(|it| it.split('`').next()), lost, "{said}");
     }
+}
+
+#[test]
+fn a_worker_with_exports_is_compiled_beside_an_import_of_any_path() {
+    let main = "const worker = new Worker(new URL('./ai.js', import.meta.url), { type: 'module' });
+        if (location.hash) import(location.hash.slice(1));
+        window.finished = new Promise((done) => worker.onmessage = (it) => done(console.log(it.data)))";
+    let worker = ("src/ai.js", "import book from './book.json'; export const move = book.move; postMessage(move)");
+    Folder::of(&[]).assert_built(&[(
+        &[MODULE, ("src/main.js", main), worker, ("src/book.json", r#"{"move":"e4"}"#)],
+        &["e4"],
+        "",
+    )]);
+}
+
+#[test]
+fn a_library_finds_commonjs_unless_its_exports_plainly_go_nowhere() {
+    let library =
+        ("src/lib/l1.js", "if (typeof module != 'undefined') module.exports = 'exported'; else window.made = 'global'");
+    for (code, wanted) in [
+        ("const load = (n) => import(`./lib/l${n}.js`); console.log((await load(1)).default)", "exported"),
+        (
+            "const all = await Promise.all([1].map((n) => import(`./lib/l${n}.js`))); console.log(all[0].default)",
+            "exported",
+        ),
+        ("await Promise.all([1].map((n) => import(`./lib/l${n}.js`))); console.log(window.made)", "global"),
+    ] {
+        let main = format!("window.finished = (async () => {{ {code} }})()");
+        Folder::of(&[]).assert_built(&[(&[MODULE, ("src/main.js", &main), library], &[wanted], "")]);
+    }
+    let leftover = ("src/main.js", "import unused from './lib/l1.js'; console.log(typeof window.made)");
+    Folder::of(&[]).assert_built(&[(&[MODULE, leftover, library], &["undefined"], "")]);
 }

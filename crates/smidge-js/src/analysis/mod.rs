@@ -279,6 +279,11 @@ impl Analysis {
             .any(|fate| matches!(fate.sink, Sink::Url | Sink::Script | Sink::Module) && !fate.is_joined)
     }
 
+    /// Whether `import()` may be given that URL.
+    pub fn imports_address(&self, member: &str) -> bool {
+        self.fates_of_address(member).any(|fate| fate.sink == Sink::Module)
+    }
+
     fn fates_of_address(&self, member: &str) -> impl Iterator<Item = &strings::Fate> {
         let values = (0..self.solver.graph.objects.len()).filter(move |&value| self.is_address(value, member));
         values.flat_map(|value| self.strings.fates(value))

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::Expression;
+use oxc::ast::ast::{Expression, ImportDeclarationSpecifier};
 use oxc::semantic::{AstNode, NodeId, Semantic};
 use oxc::span::{GetSpan, Span};
 use smidge_source::{Edit, Vfs, extension, is_among};
@@ -45,16 +45,35 @@ pub(super) fn hidden(semantic: &Semantic<'_>) -> Vec<Edit> {
 pub(super) fn bare_import<'a>(node: &AstNode<'a>, semantic: &Semantic<'a>) -> Option<&'a str> {
     match node.kind() {
         AstKind::ImportDeclaration(import) => {
-            let mut names = import.specifiers.iter().flatten().map(|it| it.local().symbol_id());
-            names.all(|it| semantic.symbol_references(it).next().is_none()).then(|| import.source.value.as_str())
+            let is_idle = |it: &ImportDeclarationSpecifier<'_>| {
+                matches!(it, ImportDeclarationSpecifier::ImportNamespaceSpecifier(_))
+                    && semantic.symbol_references(it.local().symbol_id()).next().is_none()
+            };
+            import.specifiers.iter().flatten().all(is_idle).then(|| import.source.value.as_str())
         }
         AstKind::ImportExpression(import) => string_value(&import.source).filter(|_| !takes_exports(node, semantic)),
         _ => None,
     }
 }
 
+/// Whether the module of an `import()` goes nowhere, as in `await Promise.all(names.map((name) => import(name)));`.
+pub(super) fn is_dropped(node: &AstNode<'_>, semantic: &Semantic<'_>) -> bool {
+    let passes_on = |kind: &AstKind<'_>| match kind {
+        AstKind::CallExpression(call) => {
+            let method = call.callee.as_member_expression().and_then(|it| it.static_property_name());
+            method.is_some_and(|it| is_among(it, "all forEach map"))
+        }
+        _ => matches!(
+            kind,
+            AstKind::AwaitExpression(_) | AstKind::ArrowFunctionExpression(_) | AstKind::ParenthesizedExpression(_)
+        ),
+    };
+    let end = semantic.nodes().ancestor_kinds(node.id()).find(|kind| !passes_on(kind));
+    matches!(end, Some(AstKind::ExpressionStatement(_)))
+}
+
 /// Of an `import()`.
-pub(super) fn takes_exports(node: &AstNode<'_>, semantic: &Semantic<'_>) -> bool {
+fn takes_exports(node: &AstNode<'_>, semantic: &Semantic<'_>) -> bool {
     let mut around =
         semantic.nodes().ancestor_kinds(node.id()).filter(|it| !matches!(it, AstKind::ParenthesizedExpression(_)));
     // A browser would give no exports, so code that plainly takes some was written for a bundler.

@@ -62,7 +62,7 @@ pub(super) fn edits(
     loader.state().computed.insert(place.clone(), (computed, Cause { place: code.origin(source.start) }));
 
     let modules = loader.lessons.candidates.get(&place).into_iter().flat_map(|it| &it.modules);
-    if !commonjs::takes_exports(node, semantic) {
+    if commonjs::is_dropped(node, semantic) {
         loader.state().bare_imports.extend(modules.clone().map(|(_, it)| (path.to_owned(), it.clone())));
     }
     let table: String = modules.map(|(key, it)| format!("{}: () => import({}),", quoted(key), quoted(it))).collect();

@@ -6,9 +6,9 @@ use oxc::semantic::Semantic;
 use smidge_source::{Cause, Error, Mapped};
 
 use super::loader::Loader;
-use crate::Program;
 use crate::analysis::graph::words;
 use crate::syntax::is_global;
+use crate::{Program, classic_text};
 
 /// The top-level names of a module that calls `eval`, and where it does.
 #[derive(Debug)]
@@ -29,6 +29,13 @@ impl Scope {
     }
 }
 
+/// A piece of code need not parse, but seldom has three plain words in a row.
+fn is_prose(text: &str) -> bool {
+    let is_plain = |word: &&str| word.trim_end_matches(['.', ',', '!', '?', ':']).chars().all(char::is_alphabetic);
+    text.split_whitespace().collect::<Vec<_>>().windows(3).any(|it| it.iter().all(is_plain))
+        && classic_text(text).is_err()
+}
+
 /// A warning for each such name that a string spells, and that the bundle lacks or has more than once.
 pub(super) fn doubts(program: &Program, loader: &Loader) -> Result<Vec<String>, Error> {
     let scopes = &loader.state().evaluating;
@@ -45,7 +52,8 @@ pub(super) fn doubts(program: &Program, loader: &Loader) -> Result<Vec<String>, 
                 .collect::<BTreeSet<_>>()
         })?,
     );
-    let spelt: BTreeSet<&str> = literals.iter().flat_map(|it| words(&it.value)).collect();
+    let spelt: BTreeSet<&str> =
+        literals.iter().filter(|it| !is_prose(&it.value)).flat_map(|it| words(&it.value)).collect();
     let is_lost = |name: &&String| {
         spelt.contains(name.as_str()) && (!declared.contains(*name) || declared.contains(&format!("{name}$1")))
     };
