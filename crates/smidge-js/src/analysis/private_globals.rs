@@ -62,8 +62,9 @@ impl Analysis {
             let is_inherited = |it: &Slot| {
                 it.name == name && it.is_own && graph.kind(it.object) == ValueKind::Prototype(Class::Object)
             };
+            let is_on_every_object = graph.extended.contains(&Class::Object) && graph.slots.iter().any(is_inherited);
             is_alone
-                && !(graph.extended.contains(&Class::Object) && graph.slots.iter().any(is_inherited))
+                && !is_on_every_object
                 && !self.reach.in_code.contains_key(word)
                 && !graph.used_in_with.contains(&name)
                 && !solver.kept_names.contains(&name)
