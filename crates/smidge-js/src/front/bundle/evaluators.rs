@@ -1,11 +1,11 @@
 //! A direct `eval` sees its module's names, which the bundle may spell otherwise.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use oxc::semantic::Semantic;
 use smidge_source::{Cause, Error, Mapped};
 
-use super::loader::Loader;
 use crate::analysis::graph::words;
 use crate::syntax::is_global;
 use crate::{Program, classic_text};
@@ -37,8 +37,7 @@ fn is_prose(text: &str) -> bool {
 }
 
 /// A warning for each such name that a string spells, and that the bundle lacks or has more than once.
-pub(super) fn doubts(program: &Program, loader: &Loader) -> Result<Vec<String>, Error> {
-    let scopes = &loader.state().evaluating;
+pub(super) fn doubts(program: &Program, scopes: &BTreeMap<PathBuf, Scope>) -> Result<Vec<String>, Error> {
     if scopes.is_empty() {
         return Ok(Vec::new());
     }

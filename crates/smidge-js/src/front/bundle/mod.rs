@@ -151,8 +151,8 @@ pub fn bundle(entries: &[Script], options: &BundleOptions) -> Result<Bundle, Err
             break (loader, program, styles);
         }
     };
-    let warnings =
-        [loader.tsconfig.warnings.clone(), computed::doubts(&loader)?, evaluators::doubts(&program, &loader)?].concat();
+    let lost_names = evaluators::doubts(&program, &loader.state().evaluating)?;
+    let warnings = [loader.tsconfig.warnings.clone(), computed::doubts(&loader)?, lost_names].concat();
 
     let mut assets = loader.assets();
     // Code that was dropped takes its images with it.
